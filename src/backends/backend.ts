@@ -1,0 +1,105 @@
+import { checkOptions, is, rule, type Rule } from '../compare/options.ts'
+import { isRecord } from '../compare/errors.ts'
+import type { Distribution, Tensor } from '../compare/tensor.ts'
+import type { AnswerReply, AnswerRequest, Image, Question } from './answers.ts'
+import { type Device, type DeviceName, type DeviceRequest, isDeviceName } from './device.ts'
+
+export type Awaitable<T> = T | Promise<T>
+
+export interface ClassifyInput {
+  /** Text, or any JSON value. */
+  state: unknown
+  images?: Image[]
+  /** `label` is what the model sees: the option's description, or else its key. */
+  options: { key: string; label: string }[]
+}
+
+export interface GenerateRequest {
+  prompt: string
+  /** The start of the answer, forced. It is not part of the returned text. */
+  answerPrefix?: string
+  maxTokens: number
+}
+
+export interface GenerateReply {
+  text: string
+  /** The tokens that the model was fed, with its chat template. */
+  promptTokens?: number
+  tokens?: number[]
+  /** When each token arrived, in milliseconds from the start of the request. */
+  tokenTimesMs?: number[]
+  /** The device memory in use, and held by the runtime's allocator, at their highest during the request. */
+  peakVramBytes?: number
+  peakReservedBytes?: number
+}
+
+/** What an open backend can do. It has only some of these, and a gate that needs a missing one says which. */
+export interface Abilities {
+  /** Probabilities by key, or in the order of the options. */
+  classify?(input: ClassifyInput): Awaitable<Distribution>
+  classifyBatch?(inputs: ClassifyInput[]): Awaitable<Distribution[]>
+  /** Tokenises or decodes ahead of a `classify` call with the same object, so that this work is timed apart. */
+  prepare?(input: ClassifyInput): Awaitable<void>
+  run?(feeds: Record<string, Tensor>): Awaitable<Record<string, Tensor>>
+  /** One row for each text. */
+  embed?(texts: string[]): Awaitable<Tensor>
+  /** The text's own tokens, with no special token added. */
+  tokenize?(text: string): Awaitable<number[]>
+  detokenize?(tokens: number[]): Awaitable<string>
+  /** The logits after each forced token: as many rows as tokens. */
+  scoreTokens?(tokens: number[]): AsyncIterable<Float32Array> | Iterable<Float32Array>
+  /** Greedy generation. */
+  generate?(request: GenerateRequest): Awaitable<GenerateReply>
+  answer?(request: AnswerRequest): Awaitable<AnswerReply>
+  splitPrompt?(state: unknown, question: Question): Awaitable<{ prefix: number[]; suffix: number[]; whole: number[] }>
+  /** The most tokens that fit. A longer input throws `DoesNotFitError`. */
+  contextSize?: number
+  /** True when `classify` and `answer` look at `images`. Without it, a gate never sends one. */
+  vision?: boolean
+  /** As measured after loading, never copied from the request. */
+  device?: Device
+  close?(): Awaitable<void>
+}
+
+export interface OpenContext {
+  device: DeviceRequest
+  /** Aborts when the test times out or the run is cancelled. */
+  signal: AbortSignal
+}
+
+/** What decides a backend's outputs. It is known without loading the model. */
+export interface BackendIdentity {
+  /** Such as "onnxruntime-node 1.31.1". */
+  runtime?: string
+  /** The files that the outputs depend on, each a path or an `hf:` name. */
+  files?: string[]
+  /** The options that the outputs depend on, as plain JSON. Never a secret. */
+  settings?: Record<string, unknown>
+}
+
+/** A lazy description of a model on a runtime. Nothing loads until a test needs it. */
+export interface Backend {
+  readonly name: string
+  /** A device of its own. Without one, a reference runs on the CPU, and a candidate where its suite says. */
+  readonly device?: DeviceName
+  open(context: OpenContext): Awaitable<Abilities>
+  identity?(): Awaitable<BackendIdentity>
+  /** The same model under settings that should not matter, by name. Calibration measures the noise on these. */
+  variations?(): Record<string, Backend>
+}
+
+export const isBackend: Rule = rule(
+  'a backend, such as onnx({ model }), llamaCpp({ model }) or defineBackend({ name, open })',
+  (value) => isRecord(value) && typeof value.name === 'string' && typeof value.open === 'function',
+)
+
+/** Describes a backend of your own. `open` returns only the abilities that it has. */
+export function defineBackend(backend: Backend): Backend {
+  checkOptions(
+    'defineBackend',
+    backend,
+    { name: is.text, device: isDeviceName, open: is.function, identity: is.function, variations: is.function },
+    ['name', 'open'],
+  )
+  return { ...backend }
+}

@@ -1,0 +1,76 @@
+import { GateInputError } from '../compare/errors.ts'
+import { is, type Rule } from '../compare/options.ts'
+import { printable } from '../compare/text.ts'
+
+export const GPU_APIS = ['cuda', 'vulkan', 'metal', 'webgpu', 'coreml', 'dml'] as const
+export type GpuApi = (typeof GPU_APIS)[number]
+
+/** What a backend's `device` option takes. `gpu` leaves the choice of API to `GPU_API` or to the runtime. */
+export type DeviceName = 'cpu' | 'gpu' | GpuApi
+export const isDeviceName: Rule = is.oneOf('cpu', 'gpu', ...GPU_APIS)
+
+/** Where a backend is asked to run. */
+export interface DeviceRequest {
+  kind: 'hardware' | 'software' | 'cpu'
+  api?: string
+}
+
+/** Where a backend really runs. */
+export interface Device extends DeviceRequest {
+  name: string
+}
+
+export const GPU_SKIP_NOTE = 'GPU tests are opt-in: run them with GPU_TEST=1'
+
+/** Reads `GPU_TEST`, `GPU_DEVICE` and `GPU_API`. A value that is not understood is an error, never a skip. */
+export function gpuSettings(): { enabled: boolean; request: DeviceRequest } {
+  const enabled = readChoice('GPU_TEST', ['0', '1']) === '1'
+  const kind = readChoice('GPU_DEVICE', ['hardware', 'software', 'cpu']) ?? 'hardware'
+  const api = readChoice('GPU_API', GPU_APIS)
+  return { enabled, request: api && kind !== 'cpu' ? { kind, api } : { kind } }
+}
+
+/** The value of an environment variable that takes one of a few words. Empty counts as unset. */
+export function readChoice<const T extends string>(variable: string, allowed: readonly T[]): T | undefined {
+  const value = process.env[variable]?.trim()
+  if (!value) return undefined
+  if (allowed.includes(value as T)) return value as T
+  throw new GateInputError(`${variable}=${printable(value)} is not understood. It takes ${allowed.join(', ')}.`)
+}
+
+export function requestFor(name: DeviceName): DeviceRequest {
+  if (name === 'cpu') return { kind: 'cpu' }
+  const { request } = gpuSettings()
+  return name === 'gpu' || request.kind === 'cpu' ? request : { kind: request.kind, api: name }
+}
+
+/** Tells a rasteriser that runs on the CPU from a real GPU, by the name that its driver gives. */
+export function gpuKind(name: string): 'hardware' | 'software' {
+  return /llvmpipe|lavapipe|swiftshader|softpipe|basic render|\bwarp\b/i.test(name) ? 'software' : 'hardware'
+}
+
+export function describeDevice({ kind, api, name }: Device): string {
+  return `${printable(name, 80)} (${api ? `${kind}, ${printable(api)}` : kind})`
+}
+
+/** The one message for a GPU that was asked for and not found. `found` says what there was. */
+export function noGpuError(request: DeviceRequest, found: string): Error {
+  const wanted = `${request.kind} ${request.api ? `${request.api} ` : ''}GPU`
+  return new Error(
+    [
+      `A ${wanted} was asked for, but ${found}.`,
+      '  GPU_TEST=1 GPU_DEVICE=software  runs the Vulkan and WebGPU code on a software device, such as lavapipe',
+      '  GPU_TEST=1 GPU_DEVICE=cpu       runs on the CPU on purpose',
+    ].join('\n'),
+  )
+}
+
+/** Throws unless the measured device is the kind of GPU that was asked for, so that a fallback never passes. */
+export function proveDevice(backend: string, request: DeviceRequest, device: Device | undefined): void {
+  if (request.kind === 'cpu') return
+  if (!device)
+    throw noGpuError(request, `${printable(backend)} does not report a device, so nothing proves that it used one`)
+  if (device.kind !== request.kind || (request.api !== undefined && device.api !== request.api)) {
+    throw noGpuError(request, `${printable(backend)} ran on ${describeDevice(device)}`)
+  }
+}

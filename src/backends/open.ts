@@ -1,0 +1,35 @@
+import { GateInputError, isRecord } from '../compare/errors.ts'
+import { describeValue, printable } from '../compare/text.ts'
+import type { Abilities, Backend, OpenContext } from './backend.ts'
+import { proveDevice } from './device.ts'
+
+/** Opens a backend and proves its device. On any failure, what was loaded is released. */
+export async function openBackend(backend: Backend, context: OpenContext): Promise<Abilities> {
+  const abilities: unknown = await backend.open(context)
+  if (!isRecord(abilities)) {
+    const got = describeValue(abilities)
+    throw new GateInputError(`${printable(backend.name)}: open() must return an object of abilities, not ${got}`)
+  }
+  const opened = abilities as Abilities
+  try {
+    context.signal.throwIfAborted()
+    proveDevice(backend.name, context.device, opened.device)
+  } catch (error) {
+    await opened.close?.()
+    throw error
+  }
+  return opened
+}
+
+export type WithAbilities<Name extends keyof Abilities> = Abilities & Required<Pick<Abilities, Name>>
+
+/** Narrows to the abilities that a gate needs, or says which are missing. `who` is as in "the candidate (int8)". */
+export function needAbilities<Name extends keyof Abilities>(
+  who: string,
+  abilities: Abilities,
+  ...names: Name[]
+): WithAbilities<Name> {
+  const missing = names.filter((name) => abilities[name] === undefined)
+  if (missing.length > 0) throw new GateInputError(`${who} lacks what this gate needs: ${missing.join(', ')}`)
+  return abilities as WithAbilities<Name>
+}

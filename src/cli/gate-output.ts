@@ -1,0 +1,23 @@
+import { printable } from '../compare/text.ts'
+import type { GateResult } from '../gates/gate.ts'
+import type { CommandResult } from './command.ts'
+
+const MARKS = { passed: '✓', failed: '✗', 'not-run': '↓' }
+
+/** A gate's result as a command's: a line for each check, then `details`. Failures go to standard error in full. */
+export function gateOutput(result: GateResult, details: string[] = []): CommandResult {
+  const lines = result.checks.map(
+    ({ name, status, message }) => `${MARKS[status]} ${printable(name, 100)}: ${message.split('\n')[0]}`,
+  )
+  // Checks that share a measurement share its error too, and once is enough.
+  const failures = new Map<string, string>()
+  for (const { name, status, message } of result.checks) {
+    if (status === 'failed' && !failures.has(message)) failures.set(message, `${printable(name, 100)}: ${message}`)
+  }
+  return {
+    pass: result.pass,
+    json: result,
+    summary: [...lines, ...(details.length > 0 ? ['', ...details] : []), ''].join('\n'),
+    failure: [...failures.values()].join('\n\n') || 'Nothing was checked: no check passed on real outputs.',
+  }
+}

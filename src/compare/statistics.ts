@@ -1,0 +1,49 @@
+/** The true median: the mean of the middle two when the count is even. NaN for no values. */
+export function median(values: ArrayLike<number>): number {
+  const sorted = Float64Array.from(values).sort()
+  const middle = sorted.length >> 1
+  return sorted.length % 2 === 1 ? sorted[middle]! : (sorted[middle - 1]! + sorted[middle]!) / 2
+}
+
+/** The nearest-rank quantile, which is always one of the values. NaN for no values. */
+export function quantile(values: ArrayLike<number>, fraction: number): number {
+  const sorted = Float64Array.from(values).sort()
+  return sorted[Math.max(0, Math.ceil(fraction * sorted.length - 1e-9) - 1)] ?? NaN
+}
+
+export function sum(values: Iterable<number>): number {
+  let total = 0
+  for (const value of values) total += value
+  return total
+}
+
+/** The exact (Clopper-Pearson) one-sided upper bound on a rate, after `count` events in `trials`. */
+export function rateUpperBound(count: number, trials: number, confidence = 0.95): number {
+  if (count >= trials) return 1
+  let low = count / trials
+  let high = 1
+  for (let step = 0; step < 50; step++) {
+    const rate = (low + high) / 2
+    if (binomialAtMost(count, trials, rate) > 1 - confidence) low = rate
+    else high = rate
+  }
+  return high
+}
+
+/** The exact two-sided interval of a rate. */
+export function rateInterval(count: number, trials: number, confidence = 0.95): [low: number, high: number] {
+  const eachSide = (1 + confidence) / 2
+  return [1 - rateUpperBound(trials - count, trials, eachSide), rateUpperBound(count, trials, eachSide)]
+}
+
+/** The chance of at most `count` events. Terms are built in logarithms, since the first ones underflow. */
+export function binomialAtMost(count: number, trials: number, rate: number): number {
+  const logOdds = Math.log(rate) - Math.log1p(-rate)
+  let logTerm = trials * Math.log1p(-rate)
+  let total = 0
+  for (let events = 0; events <= count; events++) {
+    total += Math.exp(logTerm)
+    logTerm += Math.log((trials - events) / (events + 1)) + logOdds
+  }
+  return total
+}

@@ -1,0 +1,70 @@
+export type NumberArray =
+  | Float32Array
+  | Float64Array
+  | Int8Array
+  | Int16Array
+  | Int32Array
+  | Uint8Array
+  | Uint8ClampedArray
+  | Uint16Array
+  | Uint32Array
+
+export type TypedArray = NumberArray | BigInt64Array | BigUint64Array
+
+/**
+ * Row-major values. `ort.Tensor` is one. `type` uses ONNX Runtime's names (`float32`, `int64`, `bool`, ...); the `data`
+ * of a `float16` or `bfloat16` tensor may be a `Uint16Array` of bit patterns.
+ */
+export interface Tensor {
+  data: TypedArray | readonly number[]
+  dims: readonly number[]
+  type?: string
+}
+
+export function isTypedArray(value: unknown): value is TypedArray {
+  return ArrayBuffer.isView(value) && 'length' in value
+}
+
+/** "Float32Array" and so on, also for an array from another realm. */
+export function arrayKind(value: object): string {
+  return Object.prototype.toString.call(value).slice(8, -1)
+}
+
+export function isTensor(value: unknown): value is Tensor {
+  if (typeof value !== 'object' || value === null || !('dims' in value) || !('data' in value)) return false
+  return Array.isArray(value.dims) && (isTypedArray(value.data) || Array.isArray(value.data))
+}
+
+export function elementCount(dims: readonly number[]): number {
+  return dims.reduce((count, size) => count * size, 1)
+}
+
+export function halfToFloat(bits: number): number {
+  const sign = bits & 0x8000 ? -1 : 1
+  const exponent = (bits >> 10) & 0x1f
+  const mantissa = bits & 0x3ff
+  if (exponent === 0x1f) return mantissa === 0 ? sign * Infinity : NaN
+  return exponent === 0 ? sign * mantissa * 2 ** -24 : sign * (1024 + mantissa) * 2 ** (exponent - 25)
+}
+
+/** A tensor's values as numbers. Only 16-bit float patterns and 64-bit integers are copied. */
+export function tensorNumbers({ data, type }: Tensor): NumberArray | readonly number[] {
+  const kind = arrayKind(data)
+  if (kind.startsWith('Big')) return Float64Array.from(data as BigInt64Array, Number)
+  if (kind === 'Uint16Array' && type === 'float16') return Float32Array.from(data as Uint16Array, halfToFloat)
+  if (kind === 'Uint16Array' && type === 'bfloat16') {
+    return new Float32Array(Uint32Array.from(data as Uint16Array, (bits) => bits << 16).buffer)
+  }
+  return data as NumberArray | readonly number[]
+}
+
+/** Any one distribution over options. */
+export type Distribution =
+  | readonly number[]
+  | NumberArray
+  | Readonly<Record<string, number>>
+  | ReadonlyMap<string, number>
+  | readonly { label: string; score: number }[]
+  | { probabilities: readonly number[] | NumberArray | Readonly<Record<string, number>> | ReadonlyMap<string, number> }
+  | { noul: number }
+  | { type: 'noul'; value: number }

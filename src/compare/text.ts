@@ -1,0 +1,84 @@
+// Control characters, line separators and the marks that reorder text.
+const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu
+const SHORT_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' }
+
+/** The most lines that a message may have, whatever the size of the input. */
+export const MAX_MESSAGE_LINES = 25
+
+/** A user's or a model's text as one harmless line, of at most `max` characters. */
+export function printable(text: string, max = 60): string {
+  const characters = Array.from(
+    text
+      .slice(0, 2 * max + 2)
+      .replace(UNPRINTABLE, (one) => SHORT_ESCAPES[one] ?? `\\u${one.charCodeAt(0).toString(16).padStart(4, '0')}`),
+  )
+  return characters.length > max ? `${characters.slice(0, max - 1).join('')}…` : characters.join('')
+}
+
+/** Text of several lines, such as another program's error, made harmless. A long one keeps its start and its end. */
+export function printableLines(text: string, maxLines = MAX_MESSAGE_LINES): string {
+  const lines = text.trimEnd().split(/\r?\n/)
+  const tail = Math.floor((maxLines * 2) / 3)
+  const kept = lines.length > maxLines ? [...lines.slice(0, maxLines - tail - 1), '…', ...lines.slice(-tail)] : lines
+  return kept.map((line) => printable(line, 500)).join('\n')
+}
+
+/** A short name for any value, for "must be X, not Y". */
+export function describeValue(value: unknown): string {
+  if (typeof value === 'string') return `"${printable(value)}"`
+  if (typeof value === 'function') return 'a function'
+  if (typeof value === 'bigint') return `${value}n`
+  if (typeof value !== 'object' || value === null) return String(value)
+  if (Array.isArray(value)) return value.length === 0 ? 'an empty array' : `an array of ${value.length}`
+  const tag = Object.prototype.toString.call(value).slice(8, -1)
+  return tag === 'Object' ? 'an object' : `${/^[AEIO]/.test(tag) ? 'an' : 'a'} ${tag}`
+}
+
+/** Up to `max` names, and a count of the rest. */
+export function listNames(names: readonly string[], max = 5): string {
+  const shown = names.slice(0, max).map((name) => printable(name))
+  return shown.join(', ') + (names.length > max ? ` and ${formatCount(names.length - max)} more` : '')
+}
+
+/** Left-aligned columns, indented by two spaces. Cells are made printable. */
+export function table(header: readonly string[], rows: readonly (readonly string[])[], maxCell = 40): string[] {
+  const cells = [header, ...rows].map((row) => row.map((cell) => printable(cell, maxCell)))
+  const widths = header.map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0)))
+  return cells.map((row) => `  ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')}`.trimEnd())
+}
+
+/** 1234567 as "1,234,567". */
+export function formatCount(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ',')
+}
+
+/** "1 case", "2 cases". */
+export function plural(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`
+}
+
+/** To `digits` significant digits, with no trailing zeros. */
+export function formatNumber(value: number, digits = 2): string {
+  return String(Number(value.toPrecision(digits)))
+}
+
+/** Rounded up, so that a value over an upper limit never prints as equal to it, and the result passes as a limit. */
+export function roundUp(value: number, digits = 2): number {
+  return roundToward(1, value, digits)
+}
+
+/** Rounded down: the twin of `roundUp` for a lower limit. */
+export function roundDown(value: number, digits = 2): number {
+  return roundToward(-1, value, digits)
+}
+
+function roundToward(direction: 1 | -1, value: number, digits: number): number {
+  if (value === 0 || !Number.isFinite(value)) return value
+  const nearest = Number(value.toPrecision(digits))
+  // 0.52 - 0.5 is 0.02 and a hair; that hair is not worth a whole step.
+  if ((value - nearest) * direction <= Math.min(Math.abs(value) * 1e-12, 2 ** -51 * Math.max(1, Math.abs(value)))) {
+    return nearest
+  }
+  const step = 10 ** (Math.floor(Math.log10(Math.abs(value))) - digits + 1)
+  return Number((nearest + direction * step).toPrecision(digits))
+}

@@ -1,0 +1,87 @@
+import type { Device } from '../backends/device.ts'
+import { is, rule, type Rules } from '../compare/options.ts'
+import type { Verdict } from '../compare/verdict.ts'
+import type { Session } from './session.ts'
+
+export type GateKind = 'agreement' | 'shared-document' | 'compression' | 'recall' | 'contract'
+
+/** The options that every gate takes. */
+export interface GateOptions {
+  /** Makes the gate opt-in (`GPU_TEST=1`), and opens its candidate, or its only backend, on the GPU. */
+  gpu?: boolean
+  /** Fails the gate when that backend's device has another name. */
+  requireDevice?: RegExp
+  /** How long one check may take, in milliseconds, loading included. Default: 30 minutes in a suite, else no limit. */
+  timeout?: number
+  signal?: AbortSignal
+}
+
+export const GATE_RULES: Rules<GateOptions> = {
+  gpu: is.boolean,
+  requireDevice: is.regExp,
+  timeout: is.positive,
+  signal: rule('an AbortSignal', (value) => value instanceof AbortSignal),
+}
+
+export interface Outcome {
+  status: 'passed' | 'failed' | 'not-run'
+  message: string
+  /** On a check that did not run: the user asked for it, so a release counts it as skipped. */
+  requested?: boolean
+  /** On a check that passed under a looser characterisation bound: by how much it missed the strict limit. */
+  strict_limit_missed_by?: number
+}
+
+export interface Check extends Outcome {
+  name: string
+}
+
+export interface BackendFacts {
+  role: string
+  name: string
+  /** `null` when the backend reports none. */
+  device: Device | null
+  load_ms: number
+}
+
+/** What `runX` resolves to: plain JSON. Each gate adds its figures. */
+export interface GateResult {
+  format_version: 1
+  gate: GateKind
+  /** No check failed, and at least one passed on real outputs. */
+  pass: boolean
+  checks: Check[]
+  backends: BackendFacts[]
+}
+
+export interface PlannedCheck {
+  name: string
+  /** Passing it proves nothing about the outputs, as with opening a backend or tokenising. */
+  preparatory?: boolean
+  /** It must work when no other check has run, since `-t` can pick it alone. A `GateInputError` is misuse; any other error fails the check. */
+  run(): Promise<Outcome>
+}
+
+export interface Plan<Figures> {
+  checks: PlannedCheck[]
+  /** What has been measured so far. It is called after failed and partial runs too. */
+  figures(): Figures
+}
+
+/** One experiment. `runX`, `describeX` and the command all run this same plan. */
+export interface Gate<Options extends GateOptions, Figures extends object> {
+  kind: GateKind
+  /** Checks the options and names the checks. It loads nothing: a suite calls it while tests are collected. */
+  plan(options: Options, session: Session): Plan<Figures>
+}
+
+export const passed = (message: string): Outcome => ({ status: 'passed', message })
+export const failed = (message: string): Outcome => ({ status: 'failed', message })
+export const notRun = (message: string): Outcome => ({ status: 'not-run', message })
+export const fromVerdict = ({ pass, message }: Verdict): Outcome => (pass ? passed(message) : failed(message))
+
+/** Runs a measurement at most once, for the checks that share it. A failure is shared too. */
+export function once<T>(measure: () => Promise<T>): () => Promise<T> {
+  let result: Promise<T> | undefined
+  return () => (result ??= measure())
+}

@@ -1,0 +1,5 @@
+// The plugin adds this file to `setupFiles`.
+import { expect } from 'vitest'
+import * as matchers from './index.ts'
+
+expect.extend({ ...matchers } as Parameters<typeof expect.extend>[0])

@@ -1,0 +1,77 @@
+import { spawn } from 'node:child_process'
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { stripVTControlCharacters } from 'node:util'
+import { onTestFinished } from 'vitest'
+
+export const ROOT = join(import.meta.dirname, '..', '..')
+
+/** A folder with these files, removed when the test ends. */
+export function scratch(files: Record<string, string | Uint8Array> = {}): string {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'model-gates-')))
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }))
+  for (const [name, contents] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true })
+    writeFileSync(join(folder, name), contents)
+  }
+  return folder
+}
+
+/** A user's project that depends on Vitest and on the built package. */
+export function project(files: Record<string, string | Uint8Array>, { config = true } = {}): string {
+  const folder = scratch({
+    'package.json': '{ "type": "module" }',
+    ...(config && {
+      'vitest.config.ts': `import { modelGates } from 'vitest-model-gates/plugin'
+export default { plugins: [modelGates()] }`,
+    }),
+    ...files,
+  })
+  mkdirSync(join(folder, 'node_modules'), { recursive: true })
+  symlinkSync(ROOT, join(folder, 'node_modules', 'vitest-model-gates'), 'junction')
+  symlinkSync(realpathSync(join(ROOT, 'node_modules', 'vitest')), join(folder, 'node_modules', 'vitest'), 'junction')
+  return folder
+}
+
+export interface Run {
+  code: number | null
+  stdout: string
+  stderr: string
+  output: string
+}
+
+export interface RunOptions {
+  cwd?: string
+  env?: Record<string, string | undefined>
+}
+
+// What steers this run must not steer the child.
+const STEERING = /^(VITEST|CI$|GITHUB_|GPU_(TEST|DEVICE|API)$|MODEL_GATES_(RELEASE|FAULTS|SHARD)$|FORCE_COLOR$)/
+
+export function run(program: string, args: string[], { cwd, env }: RunOptions = {}): Promise<Run> {
+  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !STEERING.test(name)))
+  const child = spawn(program, args, {
+    cwd,
+    env: { ...inherited, NO_COLOR: '1', ...env },
+    stdio: ['ignore', 'pipe', 'pipe'],
+  })
+  let stdout = ''
+  let stderr = ''
+  child.stdout.setEncoding('utf8').on('data', (text) => (stdout += text))
+  child.stderr.setEncoding('utf8').on('data', (text) => (stderr += text))
+  return new Promise((resolve, reject) => {
+    child.on('error', reject)
+    child.on('close', (code) => resolve({ code, stdout, stderr, output: stripVTControlCharacters(stdout + stderr) }))
+  })
+}
+
+/** `vitest run` in a folder from `project`. */
+export function runVitest(cwd: string, args: string[] = [], env: RunOptions['env'] = {}): Promise<Run> {
+  return run(process.execPath, [join(cwd, 'node_modules', 'vitest', 'vitest.mjs'), 'run', ...args], { cwd, env })
+}
+
+/** The built `model-gates` command. */
+export function runCli(args: string[], options: RunOptions = {}): Promise<Run> {
+  return run(process.execPath, [join(ROOT, 'dist', 'cli', 'bin.js'), ...args], options)
+}
