@@ -56,6 +56,8 @@ export interface Abilities {
   contextSize?: number
   /** True when `classify` and `answer` look at `images`. Without it, a gate never sends one. */
   vision?: boolean
+  /** True when the outputs come from a recording, so that their timings mean nothing. */
+  replayed?: boolean
   /** As measured after loading, never copied from the request. */
   device?: Device
   close?(): Awaitable<void>

@@ -3,6 +3,23 @@ import { is, rule, type Rules } from '../compare/options.ts'
 import type { Verdict } from '../compare/verdict.ts'
 import type { Session } from './session.ts'
 
+/** `index` counts from 1. */
+export interface Shard {
+  index: number
+  count: number
+}
+
+/**
+ * What a part leaves in its result's `shard` field. A part measures and does not judge, since a rate or a quantile of
+ * some cases says nothing of the whole: each of its checks measures, and then gives `measuredPart`. `Gate.join` judges.
+ */
+export interface Part<Data = unknown> extends Shard {
+  /** From `partKey`. Parts with different keys do not belong together. */
+  key: string
+  /** All that `Gate.join` needs, as plain JSON: the settings, and this part's rows. `null` when measuring failed. */
+  data: Data | null
+}
+
 export type GateKind = 'agreement' | 'shared-document' | 'compression' | 'recall' | 'contract'
 
 /** The options that every gate takes. */
@@ -52,6 +69,17 @@ export interface GateResult {
   pass: boolean
   checks: Check[]
   backends: BackendFacts[]
+  /** Under `MODEL_GATES_SHARD`: this is one part, and never a pass by itself. */
+  shard?: Part
+  /** Under `MODEL_GATES_FAULTS=1`: what the gate did with faults planted in its candidate. */
+  strength?: Strength
+}
+
+export interface Strength {
+  /** The gate would let at least one planted fault through. */
+  weak: boolean
+  /** `not-run`: the fault would change none of this gate's outputs, or could not be planted. */
+  faults: { name: string; status: 'caught' | 'missed' | 'not-run'; message: string }[]
 }
 
 export interface PlannedCheck {
@@ -73,6 +101,8 @@ export interface Gate<Options extends GateOptions, Figures extends object> {
   kind: GateKind
   /** Checks the options and names the checks. It loads nothing: a suite calls it while tests are collected. */
   plan(options: Options, session: Session): Plan<Figures>
+  /** Only on a gate that splits its work: from the `shard.data` of every part, in order, what one run would have found. */
+  join?(data: unknown[]): { checks: Check[] } & Figures
 }
 
 export const passed = (message: string): Outcome => ({ status: 'passed', message })

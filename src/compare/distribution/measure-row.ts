@@ -1,0 +1,94 @@
+/** Two rows side by side. Every figure is a probability, also when the rows hold logits. */
+export interface RowMeasure {
+  /** The largest absolute difference, the first option that has it, and both sides' values there. */
+  error: number
+  errorAt: number
+  referenceAtError: number
+  candidateAtError: number
+  /** KL(reference ‖ candidate) in nats. Infinite when the candidate rules out what the reference allows. */
+  kl: number
+  /** The first option with the highest value. */
+  referenceChoice: number
+  candidateChoice: number
+  /** Each side's probability of its own choice, and of the other side's. */
+  referenceTop: number
+  referenceOther: number
+  candidateTop: number
+  candidateOther: number
+}
+
+/**
+ * Measures two rows of logits of one length, through a softmax. `undefined` when a row has none: it holds NaN or
+ * +Infinity, or only -Infinity. The caller then finds the value to blame.
+ */
+export function measureLogits(reference: ArrayLike<number>, candidate: ArrayLike<number>): RowMeasure | undefined {
+  const p = softmax(reference)
+  const q = softmax(candidate)
+  if (!p || !q) return undefined
+  // From the logits, since a probability that underflows to 0 would make it infinite.
+  let kl = 0
+  for (let at = 0; at < reference.length; at++) {
+    const weight = p.values[at]!
+    if (weight > 0) kl += weight * (reference[at]! - p.max - (candidate[at]! - q.max) + (q.logSum - p.logSum))
+  }
+  return measure(p.values, q.values, argmax(reference), argmax(candidate), kl)
+}
+
+/** Measures two rows of valid probabilities of one length. */
+export function measureProbabilities(reference: ArrayLike<number>, candidate: ArrayLike<number>): RowMeasure {
+  let kl = 0
+  for (let at = 0; at < reference.length; at++) kl += klTerm(reference[at]!, candidate[at]!)
+  return measure(reference, candidate, argmax(reference), argmax(candidate), kl)
+}
+
+/** `q - p` cancels over rows that sum to 1. It keeps the sum from going negative on top-k or rounded rows. */
+export function klTerm(p: number, q: number): number {
+  return p > 0 ? (q > 0 ? p * (Math.log(p) - Math.log(q)) + q - p : Infinity) : Math.max(q, 0)
+}
+
+export function argmax(values: ArrayLike<number>): number {
+  let best = 0
+  for (let at = 1; at < values.length; at++) if (values[at]! > values[best]!) best = at
+  return best
+}
+
+export function softmax(logits: ArrayLike<number>): { values: Float64Array; max: number; logSum: number } | undefined {
+  const max = logits[argmax(logits)]!
+  const values = new Float64Array(logits.length)
+  let sum = 0
+  for (let at = 0; at < values.length; at++) sum += values[at] = Math.exp(logits[at]! - max)
+  if (Number.isNaN(sum)) return undefined
+  for (let at = 0; at < values.length; at++) values[at]! /= sum
+  return { values, max, logSum: Math.log(sum) }
+}
+
+function measure(
+  p: ArrayLike<number>,
+  q: ArrayLike<number>,
+  referenceChoice: number,
+  candidateChoice: number,
+  kl: number,
+): RowMeasure {
+  let error = 0
+  let errorAt = referenceChoice
+  for (let at = 0; at < p.length; at++) {
+    const difference = Math.abs(p[at]! - q[at]!)
+    if (difference > error) {
+      error = difference
+      errorAt = at
+    }
+  }
+  return {
+    error,
+    errorAt,
+    referenceAtError: p[errorAt]!,
+    candidateAtError: q[errorAt]!,
+    kl: Math.max(kl, 0),
+    referenceChoice,
+    candidateChoice,
+    referenceTop: p[referenceChoice]!,
+    referenceOther: p[candidateChoice]!,
+    candidateTop: q[candidateChoice]!,
+    candidateOther: q[referenceChoice]!,
+  }
+}
