@@ -9,7 +9,7 @@ export type Returned<Assertion> = Assertion extends { toBeDefined: () => infer R
 
 export type MatcherContext = MatcherState & { task?: Readonly<RunnerTestCase> }
 
-interface MatcherResult {
+export interface MatcherResult {
   pass: boolean
   message: () => string
 }
