@@ -1,0 +1,37 @@
+/** What one pair of tensors is held to. */
+export interface Tolerance {
+  atol: number
+  rtol: number
+  equalNaN: boolean
+  /** How far storing a decimal in these tensors' type can move it, as a share of its size. */
+  rounding: number
+}
+
+// The defaults of torch.testing.assert_close. Any other type is an integer or a boolean, and exact.
+const DEFAULTS: Record<string, { atol: number; rtol: number }> = {
+  bfloat16: { atol: 1e-5, rtol: 1.6e-2 },
+  float16: { atol: 1e-5, rtol: 1e-3 },
+  float32: { atol: 1e-5, rtol: 1.3e-6 },
+  float64: { atol: 1e-7, rtol: 1e-7 },
+}
+
+export function toleranceFor(
+  types: readonly string[],
+  given: { atol?: number | undefined; rtol?: number | undefined; equalNaN?: boolean | undefined },
+): Tolerance {
+  const loosest = Object.keys(DEFAULTS).find((type) => types.includes(type))
+  const defaults = loosest ? DEFAULTS[loosest]! : { atol: 0, rtol: 0 }
+  return {
+    atol: given.atol ?? defaults.atol,
+    rtol: given.rtol ?? defaults.rtol,
+    equalNaN: given.equalNaN ?? false,
+    rounding: loosest && loosest !== 'float64' ? 2 ** -24 : 2 ** -52,
+  }
+}
+
+/** For finite values. The limit is inclusive: what rounding the two values can add is forgiven, up to a thousandth of it. */
+export function isOutside(candidate: number, reference: number, error: number, tolerance: Tolerance): boolean {
+  const size = Math.abs(reference)
+  const allowed = tolerance.atol + tolerance.rtol * size
+  return error > allowed + Math.min(tolerance.rounding * (size + Math.abs(candidate)), allowed * 1e-3)
+}
