@@ -1,0 +1,129 @@
+import type { ControlledEvaluateInputItem, Token } from 'node-llama-cpp'
+import { DoesNotFitError, GateInputError } from '../../compare/errors.ts'
+import { checkValue, is } from '../../compare/options.ts'
+import { describeValue } from '../../compare/text.ts'
+import type { Image } from '../answers.ts'
+import type { Abilities, ClassifyInput, GenerateReply, GenerateRequest, OpenContext } from '../backend.ts'
+import { classifyPrompt } from '../prompts.ts'
+import { readQuestions } from '../questions.ts'
+import { decisionAnswers } from './decision-context.ts'
+import { Engine } from './engine.ts'
+import type { Settings } from './options.ts'
+import { prefixAnswers } from './prefix-reuse.ts'
+import { loadModel } from './runtime.ts'
+import { createEncoder, sameTokens } from './text.ts'
+
+export async function openLlamaCpp(settings: Settings, context: OpenContext): Promise<Abilities> {
+  const loaded = await loadModel(settings, context)
+  const { model, device } = loaded
+  let engine: Engine
+  try {
+    engine = new Engine(loaded, await createEncoder(model, settings.chatTemplate), settings, context.signal)
+    // Settings that llama.cpp refuses show now, and the first call is not slower than the rest.
+    await engine.fresh(1)
+  } catch (error) {
+    await model.dispose()
+    throw error
+  }
+
+  const { answer, splitPrompt } = (settings.reuse === 'decision-context' ? decisionAnswers : prefixAnswers)(engine)
+  const prepared = new WeakMap<ClassifyInput, EncodedInput>()
+  return {
+    device,
+    contextSize: engine.contextSize,
+    tokenize: (text) => model.tokenize(text),
+    detokenize: (tokens) => model.detokenize(checkTokens(engine, tokens), true),
+    prepare: (input) => void prepared.set(input, encodeInput(engine, input)),
+    classify: (input) =>
+      engine.inTurn(async () => {
+        const { tokens, options } = prepared.get(input) ?? encodeInput(engine, input)
+        const { probabilities } = await engine.scoreOptions(await engine.fresh(tokens.length), tokens, options)
+        return Object.fromEntries(input.options.map(({ key }, at) => [key, probabilities[at]!]))
+      }),
+    scoreTokens: (tokens) => scoreTokens(engine, tokens),
+    generate: (request) => engine.inTurn(() => generate(engine, request)),
+    answer: ({ state, images, questions, mode }) =>
+      engine.inTurn(() => {
+        refuseImages(images)
+        checkValue('answer: mode', mode, is.oneOf('shared', 'sequential'))
+        return answer({ state, questions: readQuestions('answer', questions), mode })
+      }),
+    ...(splitPrompt && { splitPrompt }),
+    close: () => engine.inTurn(() => model.dispose()),
+  }
+}
+
+interface EncodedInput {
+  tokens: Token[]
+  options: Token[][]
+}
+
+function encodeInput(engine: Engine, input: ClassifyInput): EncodedInput {
+  refuseImages(input.images)
+  checkValue('classify: options', input.options, is.listOf(is.object))
+  const prompt = classifyPrompt(input)
+  const tokens = engine.encoder.whole(prompt.prefix + prompt.suffix)
+  engine.refuseOverflow(tokens.length)
+  return { tokens, options: engine.encoder.replyTokens(prompt) }
+}
+
+function refuseImages(images: Image[] | undefined): void {
+  if (images?.length) throw new DoesNotFitError('node-llama-cpp takes no images')
+}
+
+const vocabularySize = ({ model }: Engine): number => model.fileInfo.metadata.tokenizer.ggml.tokens.length
+
+// An id outside the vocabulary can end the process.
+function checkTokens(engine: Engine, tokens: number[]): Token[] {
+  const size = vocabularySize(engine)
+  const at = tokens.findIndex((token) => !Number.isInteger(token) || token < 0 || token >= size)
+  if (at < 0) return tokens as Token[]
+  throw new GateInputError(`llamaCpp: token ${at} is ${describeValue(tokens[at])}, but ids run from 0 to ${size - 1}`)
+}
+
+async function* scoreTokens(engine: Engine, given: number[]): AsyncGenerator<Float32Array> {
+  const tokens = checkTokens(engine, given)
+  engine.refuseOverflow(tokens.length, 'the text')
+  let done = 0
+  for (const batch of engine.batches(tokens)) {
+    yield* await engine.inTurn(async () => {
+      const sequence = (await engine.sequences('fresh', 1, tokens.length))[0]!
+      // Another call may have used the sequence since the last batch.
+      const before = tokens.slice(0, done)
+      if (!sameTokens(sequence.contextTokens, before)) await engine.prefill(await engine.fresh(tokens.length), before)
+
+      const rows: Float32Array[] = []
+      const input = batch.map((token): ControlledEvaluateInputItem => [token, { generateNext: { logits: true } }])
+      await sequence.controlledEvaluate(input, {
+        onTokenResult(at, { next }) {
+          const row = (rows[at] = new Float32Array(vocabularySize(engine)).fill(NaN))
+          next.logits?.forEach((logit, token) => (row[token] = logit))
+          // The runtime keeps each result to the end of the batch, and this map is ten times the size of the row.
+          delete next.logits
+        },
+      })
+      return rows
+    })
+    done += batch.length
+  }
+}
+
+async function generate(engine: Engine, { prompt, answerPrefix, maxTokens }: GenerateRequest): Promise<GenerateReply> {
+  checkValue('generate: prompt', prompt, is.text)
+  checkValue('generate: maxTokens', maxTokens, is.positiveCount)
+  const input = engine.encoder.whole(prompt, answerPrefix)
+  engine.refuseOverflow(input.length + maxTokens, `the prompt, with ${maxTokens} for the reply,`)
+  const sequence = await engine.fresh(input.length + maxTokens)
+
+  const start = performance.now()
+  const tokens: Token[] = []
+  const tokenTimesMs: number[] = []
+  for await (const token of sequence.evaluate(await engine.prefillMost(sequence, input), { temperature: 0 })) {
+    tokenTimesMs.push(performance.now() - start)
+    if (tokens.push(token) === maxTokens) break
+    engine.signal.throwIfAborted()
+  }
+  const text = engine.model.detokenize(tokens, false, input)
+  const { vramBytes } = engine
+  return { text, promptTokens: input.length, tokens, tokenTimesMs, ...(vramBytes > 0 && { peakVramBytes: vramBytes }) }
+}

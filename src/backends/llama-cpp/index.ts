@@ -1,0 +1,49 @@
+import { availableParallelism } from 'node:os'
+import { basename } from 'node:path'
+import type { Backend } from '../backend.ts'
+import { openLlamaCpp } from './abilities.ts'
+import { checkLlamaOptions, DEFAULT_BATCH_SIZE, kvTypes, type LlamaCppOptions, type Settings } from './options.ts'
+import { importLlamaCpp } from './runtime.ts'
+
+export { findLlamaGpu } from './runtime.ts'
+
+/** A GGUF language model on llama.cpp, through the optional package node-llama-cpp. */
+export function llamaCpp(options: LlamaCppOptions): Backend {
+  checkLlamaOptions(options)
+  return describe({ ...options })
+}
+
+function describe(settings: Settings): Backend {
+  const { model, name = defaultName(settings), device = settings.gpuLayers ? 'gpu' : undefined, ...rest } = settings
+  const vary = (label: string, change: Partial<Settings>): [string, Backend] => [
+    label,
+    describe({ ...settings, ...change, name: `${name}, ${label}` }),
+  ]
+  return {
+    name,
+    ...(device && { device }),
+    open: (context) => openLlamaCpp(settings, context),
+
+    async identity() {
+      const version = await (await importLlamaCpp()).getModuleVersion()
+      return { runtime: `node-llama-cpp ${version}`, files: [model], settings: rest }
+    },
+
+    variations() {
+      const batchSize = (settings.batchSize ?? DEFAULT_BATCH_SIZE) > 32 ? 32 : DEFAULT_BATCH_SIZE
+      const threads = (settings.threads ?? availableParallelism()) > 1 ? 1 : 2
+      return Object.fromEntries([
+        vary(`batch size ${batchSize}`, { batchSize }),
+        // Two threads that wait for each other on one core take very long.
+        ...(threads <= availableParallelism() ? [vary(threads === 1 ? '1 thread' : '2 threads', { threads })] : []),
+        ...(settings.reuse === 'decision-context' ? [] : [vary('split at a third', { splitAt: 1 / 3 })]),
+      ])
+    },
+  }
+}
+
+function defaultName(settings: Settings): string {
+  const { key, value } = kvTypes(settings)
+  const kv = settings.kvType && `${key === value ? key : `${key}/${value}`} KV`
+  return [basename(settings.model), kv, settings.reuse].filter(Boolean).join(', ')
+}

@@ -1,0 +1,154 @@
+import { mkdtemp, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import type { Token } from 'node-llama-cpp'
+import { sum } from '../../compare/statistics.ts'
+import type { Answer, AnswerReply, AnswerRequest, Question } from '../answers.ts'
+import type { Abilities } from '../backend.ts'
+import { questionPrompt } from '../prompts.ts'
+import { toAnswer } from '../questions.ts'
+import { type Engine, type Sequence, tokensEvaluated } from './engine.ts'
+import { DEFAULT_BRANCHES } from './options.ts'
+import { sameTokens } from './text.ts'
+
+export interface Answerer {
+  answer: (request: AnswerRequest) => Promise<AnswerReply>
+  splitPrompt?: Abilities['splitPrompt']
+}
+
+interface Branch {
+  name: string
+  question: Question
+  prefix: Token[]
+  /** What follows the prefix, or the whole prompt in sequential mode. */
+  tokens: Token[]
+  options: Token[][]
+}
+
+/** Answers questions with this package's prompts, and shares the document by copying, erasing or a state file. */
+export function prefixAnswers(engine: Engine): Answerer {
+  const { encoder } = engine
+  return {
+    answer({ state, questions, mode }) {
+      const branches = Object.entries(questions).map(([name, question]): Branch => {
+        const prompt = questionPrompt(state, question)
+        const { prefix, suffix } = encoder.split(prompt)
+        const tokens = mode === 'shared' ? suffix : encoder.whole(prompt.prefix + prompt.suffix)
+        return { name, question, prefix, tokens, options: encoder.replyTokens(prompt) }
+      })
+      return (mode === 'shared' ? answerShared : answerSequentially)(engine, branches)
+    },
+    splitPrompt(state, question) {
+      const prompt = questionPrompt(state, question)
+      return { ...encoder.split(prompt), whole: encoder.whole(prompt.prefix + prompt.suffix) }
+    },
+  }
+}
+
+const longest = (branches: Branch[]): number => Math.max(...branches.map(({ tokens }) => tokens.length))
+
+async function ask(engine: Engine, sequence: Sequence, branch: Branch): Promise<[string, Answer]> {
+  const { probabilities, mass } = await engine.scoreOptions(sequence, branch.tokens, branch.options)
+  return [branch.name, toAnswer(branch.question, probabilities, mass)]
+}
+
+async function answerSequentially(engine: Engine, branches: Branch[]): Promise<AnswerReply> {
+  const answers: [string, Answer][] = []
+  let evaluatedTokens = 0
+  for (const branch of branches) {
+    const sequence = await engine.fresh(longest(branches))
+    const before = tokensEvaluated(sequence)
+    answers.push(await ask(engine, sequence, branch))
+    evaluatedTokens += tokensEvaluated(sequence) - before
+  }
+  return { answers: Object.fromEntries(answers), documentTokens: branches[0]!.prefix.length, evaluatedTokens }
+}
+
+async function answerShared(engine: Engine, branches: Branch[]): Promise<AnswerReply> {
+  const { reuse, branchBatchSize = DEFAULT_BRANCHES } = engine.settings
+  const width = reuse === 'erase' ? 1 : branchBatchSize
+  const document = branches[0]!.prefix
+  const sequences = await engine.sequences('shared', width, document.length + longest(branches))
+  const before = sum(sequences.map(tokensEvaluated))
+
+  const answers: [string, Answer][] = []
+  let branchBatches = 0
+  const file = new StateFile()
+  try {
+    for (let start = 0; start < branches.length; start += width) {
+      const group = branches.slice(start, start + width)
+      const used = sequences.slice(0, group.length)
+      await spreadDocument(engine, document, used, file)
+
+      // Branches were in one batch if the same ones had begun when each of them ended.
+      const idle = used.map(tokensEvaluated)
+      const begun = new Set<number>()
+      const asked = group.map(async (branch, at) => {
+        const answer = await ask(engine, used[at]!, branch)
+        begun.add(used.filter((sequence, one) => tokensEvaluated(sequence) > idle[one]!).length)
+        return answer
+      })
+      answers.push(...(await Promise.all(asked)))
+      branchBatches += begun.size
+    }
+  } finally {
+    await file.remove()
+  }
+  return {
+    answers: Object.fromEntries(answers),
+    documentTokens: document.length,
+    evaluatedTokens: sum(sequences.map(tokensEvaluated)) - before,
+    ...(width > 1 && { branchBatches }),
+  }
+}
+
+/** Leaves exactly the document in each sequence. As in a server, it stays there for the next request. */
+async function spreadDocument(
+  engine: Engine,
+  document: Token[],
+  sequences: Sequence[],
+  file: StateFile,
+): Promise<void> {
+  const holds = (sequence: Sequence): boolean => sameTokens(sequence.contextTokens.slice(0, document.length), document)
+  const rewind = (sequence: Sequence): Promise<void> =>
+    sequence.eraseContextTokenRanges([{ start: document.length, end: sequence.nextTokenIndex }])
+
+  const first = sequences[0]!
+  if (!holds(first)) {
+    await first.clearHistory()
+    await engine.prefill(first, document)
+    // A recurrent or sliding-window model can only go back to a checkpoint.
+    await first.takeCheckpoint()
+  }
+  await rewind(first)
+
+  for (const sequence of sequences) {
+    if (engine.settings.reuse === 'state-file') await file.load(first, sequence)
+    else if (holds(sequence)) await rewind(sequence)
+    else if (!(await copyInMemory(first, sequence))) await file.load(first, sequence)
+  }
+}
+
+// This is what `createDecisionContext()` calls. It is not public, so a state file stands in when it is gone.
+async function copyInMemory(from: Sequence, to: Sequence): Promise<boolean> {
+  const target = to as { _copyStateFromOtherSequence?(other: Sequence, length: number): Promise<boolean> }
+  return (await target._copyStateFromOtherSequence?.(from, from.nextTokenIndex)) ?? false
+}
+
+/** One request's document on disk. It is saved when first needed. */
+class StateFile {
+  #folder: string | undefined
+
+  async load(from: Sequence, to: Sequence): Promise<void> {
+    const saved = this.#folder !== undefined
+    this.#folder ??= await mkdtemp(join(tmpdir(), 'model-gates-state-'))
+    const path = join(this.#folder, 'document')
+    if (!saved) await from.saveStateToFile(path)
+    await to.clearHistory()
+    await to.loadStateFromFile(path, { acceptRisk: true })
+  }
+
+  async remove(): Promise<void> {
+    if (this.#folder !== undefined) await rm(this.#folder, { recursive: true, force: true })
+  }
+}

@@ -1,0 +1,96 @@
+import type { LlamaModel, Token } from 'node-llama-cpp'
+import { GateInputError, messageOf } from '../../compare/errors.ts'
+import { printable } from '../../compare/text.ts'
+import type { Prompt } from '../prompts.ts'
+
+/** Turns prompts into tokens, through the model's chat template. */
+export interface Encoder {
+  /** One user message, and the forced start of the reply. */
+  whole(message: string, answerPrefix?: string): Token[]
+  /** The same prompt tokenised in two parts, as a prefix cache does it. */
+  split(prompt: Prompt): { prefix: Token[]; suffix: Token[] }
+  /** For each reply, the tokens that begin it: with and without a space in front. */
+  replyTokens(prompt: Prompt): Token[][]
+}
+
+export const sameTokens = (one: readonly number[], other: readonly number[]): boolean =>
+  one.length === other.length && one.every((token, at) => token === other[at])
+
+const MARKER = 'vitest-model-gates:message'
+
+async function templateOf(model: LlamaModel, source: string | false | undefined): Promise<(text: string) => string> {
+  if (!source) return (text) => text
+  const { Template } = await import('@huggingface/jinja')
+  const variables = {
+    add_generation_prompt: true,
+    // An answer is read from the first token of the reply.
+    enable_thinking: false,
+    bos_token: model.tokens.bosString ?? '',
+    eos_token: model.tokens.eosString ?? '',
+  }
+  let template: InstanceType<typeof Template> | undefined
+  return (content) => {
+    try {
+      template ??= new Template(source)
+      return template.render({ messages: [{ role: 'user', content }], ...variables })
+    } catch (error) {
+      throw templateError(`does not render (${printable(messageOf(error), 200)})`)
+    }
+  }
+}
+
+const templateError = (fault: string): Error =>
+  new GateInputError(`llamaCpp: the chat template ${fault}. Give another as chatTemplate, or false for none.`)
+
+export async function createEncoder(model: LlamaModel, chatTemplate: string | false | undefined): Promise<Encoder> {
+  const render = await templateOf(model, chatTemplate ?? model.fileInfo.metadata.tokenizer.chat_template)
+
+  /** What the template puts before the message, what it makes of the message, and what it puts after. */
+  const frame = (message: string): [head: string, body: string, tail: string] => {
+    const [head = '', tail, again] = render(MARKER).split(MARKER)
+    const text = render(message)
+    if (tail === undefined || again !== undefined || !text.startsWith(head) || !text.endsWith(tail)) {
+      throw templateError('does not put the message in one fixed place')
+    }
+    return [head, text.slice(head.length, text.length - tail.length), tail]
+  }
+
+  const continuing = (text: string, special: boolean): Token[] => model.tokenize(text, special, 'trimLeadingSpace')
+
+  // One string gives the tokens that any other runtime would, but a user's text must never become a control token.
+  const encode = (head: string, body: string, tail: string, answer: string, first: boolean): Token[] => {
+    const own = body + answer
+    const opening = first ? (text: string) => model.tokenize(text, true) : (text: string) => continuing(text, true)
+    const tokens = sameTokens(model.tokenize(own, true), model.tokenize(own, false))
+      ? opening(head + body + tail + answer)
+      : opening(head).concat(continuing(body, false), continuing(tail, true), continuing(answer, false))
+    const { bos, shouldPrependBosToken } = model.tokens
+    return first && shouldPrependBosToken && bos !== null && tokens[0] !== bos ? [bos, ...tokens] : tokens
+  }
+
+  return {
+    whole: (message, answerPrefix = '') => encode(...frame(message), answerPrefix, true),
+
+    split({ prefix, suffix }) {
+      const [head, body, tail] = frame(prefix + suffix)
+      const [, document] = frame(prefix)
+      if (!body.startsWith(document)) throw templateError('writes the document differently for each question')
+      return {
+        prefix: encode(head, document, '', '', true),
+        suffix: encode('', body.slice(document.length), tail, '', false),
+      }
+    },
+
+    replyTokens: ({ replies }) =>
+      replies.map((reply) => {
+        const begins = (token: Token): boolean => {
+          const text = model.detokenize([token]).trim()
+          return text !== '' && reply.startsWith(text)
+        }
+        const firsts = [reply, ` ${reply}`].flatMap((text) => continuing(text, false).slice(0, 1))
+        const tokens = [...new Set(firsts)].filter(begins)
+        if (tokens.length === 0) throw new GateInputError(`llamaCpp: the model has no token that begins "${reply}"`)
+        return tokens
+      }),
+  }
+}
