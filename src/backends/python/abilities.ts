@@ -1,0 +1,145 @@
+import { isRecord } from '../../compare/errors.ts'
+import { arrayKind, isTensor, isTypedArray, type Tensor, tensorNumbers } from '../../compare/tensor.ts'
+import { describeValue } from '../../compare/text.ts'
+import type { Image } from '../answers.ts'
+import type { Abilities, ClassifyInput, OpenContext } from '../backend.ts'
+import { cpuDevice } from '../cpu.ts'
+import { type Device, gpuKind } from '../device.ts'
+import { readImage } from '../image-bytes.ts'
+import { packTensor } from './frames.ts'
+import { Worker, type WorkerOptions } from './worker.ts'
+
+interface Offer {
+  methods: string[]
+  context_size: number | null
+  vision: boolean | null
+  device: Partial<Device> | null
+}
+
+export interface OpenWorker {
+  worker: Worker
+  abilities: Abilities
+}
+
+const ROWS_PER_CALL = 16
+
+/** Starts a worker, has it load its model with `options`, and wraps what it offers. */
+export async function openWorker(
+  name: string,
+  command: string[],
+  { options = {}, ...launch }: WorkerOptions & { options?: object | undefined },
+  { device, signal }: OpenContext,
+): Promise<OpenWorker> {
+  const worker = await Worker.start(name, command, launch, signal)
+  let offer: Offer
+  try {
+    offer = await worker.call<Offer>('open', [], { device, options })
+  } catch (error) {
+    await worker.close().catch(() => {})
+    throw error
+  }
+  const offered = Object.entries(remoteAbilities(worker)).filter(([name]) => offer.methods.includes(snakeCase(name)))
+  const abilities: Abilities = { ...Object.fromEntries(offered), close: () => worker.close() }
+  if (offer.context_size !== null) abilities.contextSize = offer.context_size
+  if (offer.vision !== null) abilities.vision = offer.vision
+  if (offer.device !== null) abilities.device = completeDevice(offer.device)
+  return { worker, abilities }
+}
+
+function remoteAbilities(worker: Worker): Abilities {
+  const callWithInput = async <T>(method: string, { state, options, images }: ClassifyInput): Promise<T> =>
+    worker.call<T>(method, [state, options], await imagesArgument(images))
+
+  return {
+    prepare: (input) => callWithInput('prepare', input),
+    classify: async (input) => asList(await callWithInput('classify', input)),
+    async classifyBatch(inputs) {
+      const sent = inputs.map(async ({ state, options, images }) => ({
+        state,
+        options,
+        ...(await imagesArgument(images)),
+      }))
+      const rows = await worker.call<unknown[] | Tensor>('classify_batch', [await Promise.all(sent)])
+      return (isTensor(rows) ? splitRows(rows) : rows).map(asList)
+    },
+    run: (feeds) =>
+      worker.call('run', [Object.fromEntries(Object.entries(feeds).map(([name, feed]) => [name, packTensor(feed)]))]),
+    embed: async (texts) => asMatrix(await worker.call('embed', [texts])),
+    tokenize: async (text) => asList(await worker.call('tokenize', [text])),
+    detokenize: (tokens) => worker.call('detokenize', [tokens]),
+    scoreTokens: (tokens) => pullRows(worker, tokens),
+    generate: async ({ prompt, maxTokens, answerPrefix = '' }) =>
+      camelCaseKeys(await worker.call('generate', [prompt, maxTokens, answerPrefix])),
+    answer: async ({ state, questions, mode, images }) =>
+      camelCaseKeys(await worker.call('answer', [state, questions, mode], await imagesArgument(images))),
+    splitPrompt: (state, question) => worker.call('split_prompt', [state, question]),
+  }
+}
+
+/** A keyword that is there only with images, so that a function without it fails rather than drops them. */
+export async function imagesArgument(images: Image[] = []): Promise<{ images?: Uint8Array[] }> {
+  if (images.length === 0) return {}
+  return { images: await Promise.all(images.map(async (image) => (await readImage(image)).bytes)) }
+}
+
+async function* pullRows(worker: Worker, tokens: number[]): AsyncGenerator<Float32Array> {
+  const stream = await worker.call<number>('score_tokens', [tokens])
+  try {
+    for (let more = true; more;) {
+      const rows = await worker.call<unknown[]>('next', [stream, ROWS_PER_CALL])
+      more = rows.length === ROWS_PER_CALL
+      yield* rows.map(asLogits)
+    }
+  } finally {
+    // If the worker has died, the call that noticed has said so.
+    await worker.call('drop', [stream]).catch(() => {})
+  }
+}
+
+function asLogits(row: unknown): Float32Array {
+  const values = isTensor(row) && row.dims.length === 1 ? tensorNumbers(row) : row
+  if (isTypedArray(values) && arrayKind(values) === 'Float32Array') return values as Float32Array
+  if (isTypedArray(values) || Array.isArray(values))
+    return Float32Array.from(values as number[], (value) => value ?? NaN)
+  const got = isTensor(row) ? `a tensor of [${row.dims.join(', ')}]` : describeValue(row)
+  throw new Error(`score_tokens must give one flat row of logits for each token, not ${got}`)
+}
+
+/** Python returns a NumPy vector where JavaScript would return an array. Anything else is left for the gate to judge. */
+function asList(value: unknown): number[] {
+  const isRow = isTensor(value) && value.dims.slice(0, -1).every((size) => size === 1)
+  return isRow ? Array.from(tensorNumbers(value)) : (value as number[])
+}
+
+function splitRows(tensor: Tensor): number[][] {
+  const values = Array.from(tensorNumbers(tensor))
+  const width = tensor.dims.at(-1) ?? 1
+  return Array.from({ length: values.length / width }, (_, row) => values.slice(row * width, (row + 1) * width))
+}
+
+function asMatrix(value: unknown): Tensor {
+  if (!Array.isArray(value)) return value as Tensor
+  const rows = value.map(asList)
+  const width = rows[0]?.length ?? 0
+  if (rows.some((row) => !Array.isArray(row) || row.length !== width)) {
+    throw new Error('embed must return a matrix, or a list of rows of one length')
+  }
+  return { data: Float32Array.from(rows.flat(), (one) => one ?? NaN), dims: [rows.length, width] }
+}
+
+function completeDevice(device: Partial<Device>): Device {
+  if (device.kind === 'cpu') return { ...cpuDevice(), ...device }
+  return (device.kind === undefined && device.name ? { kind: gpuKind(device.name), ...device } : device) as Device
+}
+
+function snakeCase(name: string): string {
+  return name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)
+}
+
+/** `None` stands for a member that is left out. */
+export function camelCaseKeys<T>(reply: unknown): T {
+  if (!isRecord(reply)) return reply as T
+  const given = Object.entries(reply).filter(([, value]) => value !== null)
+  const rename = (key: string): string => key.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase())
+  return Object.fromEntries(given.map(([key, value]) => [rename(key), asList(value)])) as T
+}

@@ -1,0 +1,30 @@
+import { spawnSync } from 'node:child_process'
+import { join } from 'node:path'
+import { onTestFinished } from 'vitest'
+import type { Abilities, Backend } from '../../src/backends/backend.ts'
+import { interpreter } from '../../src/backends/python/process.ts'
+import { scratch } from './project.ts'
+
+export const PYTHON = interpreter({})
+
+function hasPackages(...names: string[]): boolean {
+  const code = 'import sys, importlib.util as u; sys.exit(not all(map(u.find_spec, sys.argv[1:])))'
+  return spawnSync(PYTHON, ['-c', code, ...names]).status === 0
+}
+
+/** Arguments for `context.skip`, which shows the reason. */
+export function without(...packages: string[]): [boolean, string] {
+  const what = packages.length === 0 ? 'Python' : `Python with ${packages.join(', ')}`
+  return [!hasPackages(...packages), `needs ${what}: name the interpreter in MODEL_GATES_PYTHON`]
+}
+
+export function scriptWith(code: string): string {
+  return join(scratch({ 'worker.py': code }), 'worker.py')
+}
+
+/** Opens a backend on the CPU for the length of a test. */
+export async function opened(backend: Backend, signal = new AbortController().signal): Promise<Required<Abilities>> {
+  const abilities = await backend.open({ device: { kind: 'cpu' }, signal })
+  onTestFinished(() => abilities.close?.())
+  return abilities as Required<Abilities>
+}
