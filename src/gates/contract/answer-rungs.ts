@@ -1,0 +1,123 @@
+import type { AnswerReply, AnswerRequest, Question } from '../../backends/answers.ts'
+import { isRecord } from '../../compare/errors.ts'
+import { describeValue, formatCount, listNames, plural, printable } from '../../compare/text.ts'
+import { refusesTooLong, repeats, type Subject, wellFormed } from './common-rungs.ts'
+import { difference, readProbabilities, readTokens } from './outputs.ts'
+import { demand, type Rung, type Trial } from './rung.ts'
+import { TWO_IMAGES, words } from './samples.ts'
+
+function keysOf(question: Question): string[] {
+  return question.type === 'noul' ? ['yes', 'no'] : Object.keys(question.criteria)
+}
+
+function readAnswer(name: string, answer: unknown, question: Question): number[] {
+  const what = `the answer to ${printable(name)}`
+  demand(isRecord(answer), `${what} is ${describeValue(answer)}`)
+  demand(answer.type === question.type, `${what} has the type ${describeValue(answer.type)}, not "${question.type}"`)
+  const keys = keysOf(question)
+  const values = [...readProbabilities(`${what}: probabilities`, answer.probabilities, keys, false).values]
+  const agrees = (member: string, expected: number): void => {
+    const value = answer[member]
+    const near = typeof value === 'number' && Math.abs(value - expected) <= 0.01
+    demand(near, `${what} has ${member} ${describeValue(value)}, but its probabilities give ${expected}`)
+  }
+  if (question.type === 'noul') agrees('noul', values[0]!)
+  if (question.type === 'score') {
+    agrees(
+      'score',
+      values.reduce((total, probability, level) => total + probability * level, 0),
+    )
+    demand(isRecord(answer.legend), `${what} has no legend`)
+  }
+  if (question.type === 'choice') {
+    const isTop = values[keys.indexOf(answer.choice as string)] === Math.max(...values)
+    demand(isTop, `${what} has the choice ${describeValue(answer.choice)}, which is not its most probable key`)
+  }
+  return values
+}
+
+const answer: Subject<AnswerRequest> = {
+  ability: 'answer',
+  inputs: ({ samples }) =>
+    samples.answer.flatMap((request) => (['shared', 'sequential'] as const).map((mode) => ({ ...request, mode }))),
+  async call(request, { abilities }) {
+    const reply: unknown = await abilities.answer({ ...request })
+    demand(isRecord(reply) && isRecord(reply.answers), `the result is ${describeValue(reply)} without answers`)
+    const { answers } = reply
+    const strays = Object.keys(answers).filter((name) => !Object.hasOwn(request.questions, name))
+    demand(strays.length === 0, `there are answers to ${listNames(strays)}, which nobody asked`)
+    for (const count of ['documentTokens', 'evaluatedTokens']) {
+      const value = reply[count]
+      demand(Number.isInteger(value) && (value as number) > 0, `${count} is ${describeValue(value)}, not a count`)
+    }
+    const values = Object.entries(request.questions).flatMap(([name, one]) => readAnswer(name, answers[name], one))
+    return { values: Float64Array.from(values), scale: 1, exact: '' }
+  },
+}
+const answers = wellFormed(answer)
+
+const firstSample = ({ samples }: Trial, mode: AnswerRequest['mode']): AnswerRequest => ({
+  ...samples.answer[0]!,
+  mode,
+})
+
+export const ANSWER_RUNGS: Rung[] = [
+  answers,
+  repeats(answer, answers),
+  {
+    name: 'answer: shared mode evaluates the document once',
+    needs: ['answer'],
+    restsOn: [answers],
+    next: "keep the document's KV cache in shared mode, start afresh for each question in sequential mode, and count the tokens that the runtime evaluates.",
+    async check(trial) {
+      const ask = async (mode: AnswerRequest['mode']): Promise<AnswerReply> =>
+        trial.abilities.answer(firstSample(trial, mode))
+      const [shared, sequential] = [await ask('shared'), await ask('sequential')]
+      const questions = Object.keys(shared.answers).length
+      const found = `${questions} questions on ${plural(shared.documentTokens, 'token')} evaluate ${formatCount(shared.evaluatedTokens)} when shared, and ${formatCount(sequential.evaluatedTokens)} in sequence`
+      demand(sequential.evaluatedTokens >= questions * sequential.documentTokens, found)
+      demand(shared.evaluatedTokens < sequential.evaluatedTokens, found)
+      return found
+    },
+  },
+  refusesTooLong(answers, (tokens, trial) =>
+    trial.abilities.answer({ ...firstSample(trial, 'shared'), state: words(tokens) }),
+  ),
+  {
+    name: 'answer: the result depends on the image',
+    needs: ['answer', 'vision'],
+    restsOn: [answers],
+    next: 'pass images to the model as part of the document, or leave out vision: true.',
+    async check(trial) {
+      const [red, blue] = TWO_IMAGES.map((image) => ({ ...firstSample(trial, 'shared'), images: [image] }))
+      const { error } = difference(await answer.call(red!, trial), await answer.call(blue!, trial))
+      demand(error > trial.maxRepeatError, 'a red image and a blue one give the same answers')
+      return 'a red image and a blue one give different answers'
+    },
+  },
+  {
+    name: 'splitPrompt: prefix and suffix make the whole',
+    needs: ['splitPrompt'],
+    preparatory: true,
+    next: 'split where no token can span the cut, such as after a line break, and keep the question out of the prefix.',
+    async check({ abilities, samples }) {
+      const { state, questions } = samples.answer[0]!
+      const prefixes = new Set<string>()
+      for (const [name, question] of Object.entries(questions)) {
+        const split: unknown = await abilities.splitPrompt(state, question)
+        demand(isRecord(split), `the result is ${describeValue(split)}, not { prefix, suffix, whole }`)
+        const [prefix = [], suffix = [], whole = []] = ['prefix', 'suffix', 'whole'].map((part) =>
+          readTokens(part, split[part]),
+        )
+        demand(prefix.length > 0, `the prefix for ${printable(name)} is empty`)
+        demand(
+          String([...prefix, ...suffix]) === String(whole),
+          `for ${printable(name)}, they are not the whole's tokens`,
+        )
+        prefixes.add(String(prefix))
+      }
+      demand(prefixes.size === 1, 'the prefix changes with the question')
+      return `${plural(Object.keys(questions).length, 'question')} share one prefix`
+    },
+  },
+]

@@ -1,0 +1,49 @@
+import { isBackend } from '../../backends/backend.ts'
+import { checkOptions, is } from '../../compare/options.ts'
+import { type Gate, GATE_RULES, type GateResult } from '../gate.ts'
+import { runGate } from '../run.ts'
+import { type BackendContractOptions, Ladder } from './ladder.ts'
+import { ABILITY_NAMES, type AbilityName } from './rung.ts'
+import { SAMPLE_RULES } from './samples.ts'
+
+interface ContractFigures {
+  /** What the backend was found to have. */
+  abilities: AbilityName[]
+}
+
+export type BackendContractResult = GateResult & ContractFigures
+
+export const contractGate: Gate<BackendContractOptions, ContractFigures> = {
+  kind: 'contract',
+  plan(options, session) {
+    checkOptions(
+      'the backend contract',
+      options,
+      {
+        ...GATE_RULES,
+        backend: isBackend,
+        abilities: is.listOf(is.oneOf(...ABILITY_NAMES)),
+        samples: is.object,
+        independent: is.boolean,
+        maxError: is.fraction,
+        maxRepeatError: is.fraction,
+      },
+      ['backend'],
+    )
+    checkOptions('the backend contract: samples', options.samples ?? {}, SAMPLE_RULES)
+    const ladder = new Ladder(options, session)
+    return {
+      checks: ladder.rungs.map((rung) => ({
+        name: rung.name,
+        preparatory: rung.preparatory,
+        run: () => ladder.report(rung),
+      })),
+      figures: () => ({ abilities: ladder.found }),
+    }
+  },
+}
+
+/** Checks a backend against the rules that every gate relies on. It needs no reference. */
+export function runBackendContract(options: BackendContractOptions): Promise<BackendContractResult> {
+  return runGate(contractGate, options)
+}

@@ -1,0 +1,160 @@
+import type { Abilities, Backend } from '../../backends/backend.ts'
+import { isGateInputError, isRecord, messageOf } from '../../compare/errors.ts'
+import { describeValue, printableLines } from '../../compare/text.ts'
+import { failed, type GateOptions, notRun, once, type Outcome, passed } from '../gate.ts'
+import type { Session } from '../session.ts'
+import { ANSWER_RUNGS } from './answer-rungs.ts'
+import { declared, has } from './declared.ts'
+import { MODEL_RUNGS } from './model-rungs.ts'
+import { ABILITY_NAMES, type AbilityName, demand, type Rung, SIGNATURES, type Trial } from './rung.ts'
+import { type ContractSamples, DEFAULT_SAMPLES } from './samples.ts'
+import { TOKEN_RUNGS } from './token-rungs.ts'
+
+export interface BackendContractOptions extends GateOptions {
+  backend: Backend
+  /** Limits the ladder to these abilities, and makes a missing one fail. Default: whatever the backend has. */
+  abilities?: AbilityName[]
+  samples?: ContractSamples
+  /** `classify` gives each option its own yes or no, so its results need not sum to 1. */
+  independent?: boolean
+  /** How far a batch may be from its rows, or a row of logits move with later tokens. Default 0.02. */
+  maxError?: number
+  /** How far a repeat may be from the first result. Default 0.000001. */
+  maxRepeatError?: number
+}
+
+const opens: Rung = {
+  name: 'it opens',
+  needs: [],
+  preparatory: true,
+  next: 'mend open({ device, signal }), which loads the model and returns an object of abilities.',
+  check: async () => 'it opened',
+}
+
+const closes: Rung = {
+  name: 'it closes',
+  needs: [],
+  preparatory: true,
+  next: 'mend close(), which releases the model.',
+  async check({ abilities }) {
+    await abilities.close()
+    return 'it closed'
+  },
+}
+
+const ABILITY_RUNGS = [...MODEL_RUNGS, ...TOKEN_RUNGS, ...ANSWER_RUNGS]
+
+function isThere(ability: AbilityName): Rung {
+  return {
+    name: `it has ${ability}`,
+    needs: [],
+    restsOn: [declared],
+    preparatory: true,
+    next: `add to what open() returns: ${SIGNATURES[ability]}.`,
+    async check({ abilities }) {
+      demand(has(abilities, ability), `${ability} is missing`)
+      return 'it is there'
+    },
+  }
+}
+
+/** A rung's outcome, and the rung whose failure it comes from. */
+type Climb = Outcome & { blame?: Rung }
+
+/** Climbs each rung at most once, after those that it rests on. */
+export class Ladder {
+  readonly rungs: Rung[]
+  found: AbilityName[] = []
+
+  readonly #options: BackendContractOptions
+  readonly #session: Session
+  readonly #climbs = new Map<Rung, Promise<Climb>>()
+  readonly #reported = new Set<Rung>()
+
+  constructor(options: BackendContractOptions, session: Session) {
+    this.#options = options
+    this.#session = session
+    const promised = new Set(options.abilities)
+    const chosen = ABILITY_RUNGS.filter(({ needs }) => promised.size === 0 || promised.has(needs[0]!))
+    this.rungs = [opens, declared, ...Array.from(promised, isThere), ...chosen, closes]
+  }
+
+  async report(rung: Rung): Promise<Outcome> {
+    this.#reported.add(rung)
+    const { blame, ...outcome } = await this.#climb(rung)
+    if (!blame || blame === rung) return outcome
+    // When `-t` picks this rung alone, no other test would show the failure.
+    if (!this.#reported.has(blame)) return failed(`it rests on "${blame.name}": ${outcome.message}`)
+    return notRun(`it rests on "${blame.name}"`)
+  }
+
+  #climb(rung: Rung): Promise<Climb> {
+    if (!this.#climbs.has(rung)) this.#climbs.set(rung, this.#attempt(rung))
+    return this.#climbs.get(rung)!
+  }
+
+  async #attempt(rung: Rung): Promise<Climb> {
+    const ground = rung === opens ? undefined : await this.#climb(rung.needs.length === 0 ? opens : declared)
+    if (ground?.blame) return ground
+    try {
+      const trial = await this.#trial()
+      const missing = rung.needs.find((name) => !has(trial.abilities, name))
+      if (missing) return notRun(`the backend has no ${missing}`)
+      for (const base of rung.restsOn ?? []) {
+        const climb = await this.#climb(base)
+        if (climb.status !== 'passed') return climb
+      }
+      const outcome = await rung.check(trial)
+      return typeof outcome === 'string' ? passed(outcome) : outcome
+    } catch (error) {
+      const failure = { ...failed(`${printableLines(messageOf(error), 21)}\n\nNext: ${rung.next.trim()}`), blame: rung }
+      if (rung !== opens || !isGateInputError(error)) return failure
+      // A wrong path or option is misuse, and is thrown once. The other rungs rest on it as on any failure.
+      this.#climbs.set(rung, Promise.resolve(failure))
+      throw error
+    }
+  }
+
+  readonly #trial = once(async (): Promise<Trial> => {
+    const { backend, samples = {}, independent = false, maxError = 0.02, maxRepeatError = 1e-6 } = this.#options
+    const abilities = await this.#session.open('backend', closingOnce(backend))
+    this.found = ABILITY_NAMES.filter((name) => has(abilities, name))
+    const given = Object.fromEntries(Object.entries(samples).filter(([, inputs]) => inputs !== undefined))
+    return {
+      abilities: abilities as Required<Abilities>,
+      samples: { ...DEFAULT_SAMPLES, ...given },
+      independent,
+      maxError,
+      maxRepeatError,
+    }
+  })
+}
+
+/** The last rung closes the backend, and the session must not close it again. */
+function closingOnce(backend: Backend): Backend {
+  return {
+    name: backend.name,
+    device: backend.device,
+    async open(context) {
+      const abilities: unknown = await backend.open(context)
+      demand(isRecord(abilities), `open() returned ${describeValue(abilities)}`)
+      const { close } = abilities
+      demand(
+        close === undefined || typeof close === 'function',
+        `close must be a function, not ${describeValue(close)}`,
+      )
+      let closed = false
+      const closeOnce = async (): Promise<void> => {
+        if (closed) return
+        closed = true
+        await close?.call(abilities)
+      }
+      // Methods are bound, since a class's private members are not reached through a copy.
+      const members = [...Object.keys(abilities), ...ABILITY_NAMES].map((name) => {
+        const member = abilities[name]
+        return [name, typeof member === 'function' ? member.bind(abilities) : member]
+      })
+      return { ...Object.fromEntries(members), close: closeOnce }
+    },
+  }
+}

@@ -1,0 +1,154 @@
+import type { ClassifyInput } from '../../backends/backend.ts'
+import { isRecord } from '../../compare/errors.ts'
+import type { Tensor } from '../../compare/tensor.ts'
+import { describeValue, plural, printable } from '../../compare/text.ts'
+import {
+  BATCH_ADVICE,
+  callAll,
+  dependsOnInput,
+  refusesTooLong,
+  repeats,
+  sampleName,
+  type Subject,
+  wellFormed,
+  withLongMate,
+} from './common-rungs.ts'
+import { demandClose, difference, type Output, readProbabilities, readTensor, scaled } from './outputs.ts'
+import { demand, type Rung, type Trial } from './rung.ts'
+import { TWO_IMAGES, words } from './samples.ts'
+
+function readChoice(what: string, result: unknown, { options }: ClassifyInput, { independent }: Trial): Output {
+  const keys = options.map(({ key }) => key)
+  return readProbabilities(what, result, keys, independent)
+}
+
+const classify: Subject<ClassifyInput> = {
+  ability: 'classify',
+  hint: 'Logits need a softmax. A model with labels of its own needs them in samples.classify, and a multi-label one needs independent: true.',
+  inputs: ({ samples }) => samples.classify,
+  call: async (input, trial) => readChoice('the result', await trial.abilities.classify({ ...input }), input, trial),
+}
+const classifies = wellFormed(classify)
+
+const classifyRungs: Rung[] = [
+  classifies,
+  repeats(classify, classifies),
+  dependsOnInput(classify, classifies),
+  refusesTooLong(classifies, (tokens, { abilities, samples }) =>
+    abilities.classify({ ...samples.classify[0]!, state: words(tokens) }),
+  ),
+  {
+    name: 'classify: the result depends on the image',
+    needs: ['classify', 'vision'],
+    restsOn: [classifies],
+    next: 'pass images to the model, or leave out vision: true.',
+    async check(trial) {
+      const look = (image: string): Promise<Output> =>
+        classify.call({ ...trial.samples.classify[0]!, images: [image] }, trial)
+      const { error } = difference(await look(TWO_IMAGES[0]!), await look(TWO_IMAGES[1]!))
+      demand(error > trial.maxRepeatError, 'a red image and a blue one give the same result')
+      return 'a red image and a blue one give different results'
+    },
+  },
+  {
+    name: 'prepare: it does not change the result',
+    needs: ['prepare', 'classify'],
+    restsOn: [classifies],
+    next: 'keep what prepare made for that input only, and let classify work without it.',
+    async check(trial) {
+      const plain = await callAll(classify, trial)
+      const inputs = trial.samples.classify.map((input) => ({ ...input }))
+      for (const input of inputs) await trial.abilities.prepare(input)
+      const pairs: [string, Output, Output][] = []
+      for (const [at, input] of inputs.entries()) {
+        pairs.push([
+          sampleName(at),
+          plain[at]!,
+          readChoice('the result', await trial.abilities.classify(input), input, trial),
+        ])
+      }
+      return demandClose(pairs, ['alone', 'after prepare'], ['maxRepeatError', trial.maxRepeatError])
+    },
+  },
+  {
+    name: 'classifyBatch: a batch equals its rows',
+    needs: ['classifyBatch', 'classify'],
+    restsOn: [classifies],
+    next: BATCH_ADVICE,
+    async check(trial) {
+      const inputs = trial.samples.classify
+      const alone = await callAll(classify, trial)
+      const batch: unknown = await withLongMate(trial, async (count) =>
+        trial.abilities.classifyBatch([...inputs, { ...inputs[0]!, state: words(count) }].map((one) => ({ ...one }))),
+      )
+      demand(
+        Array.isArray(batch) && batch.length === inputs.length + 1,
+        `${inputs.length + 1} inputs give ${describeValue(batch)}`,
+      )
+      return demandClose(
+        inputs.map((input, at) => [sampleName(at), alone[at]!, readChoice(`row ${at}`, batch[at], input, trial)]),
+        ['alone', 'in a batch with a long input'],
+        ['maxError', trial.maxError],
+      )
+    },
+  },
+]
+
+const run: Subject<Record<string, Tensor>> = {
+  ability: 'run',
+  inputs: ({ samples }) => samples.run,
+  async call(feeds, { abilities }) {
+    const result: unknown = await abilities.run(feeds)
+    demand(isRecord(result), `the result is ${describeValue(result)}, not an object of tensors`)
+    const names = Object.keys(result).sort()
+    demand(names.length > 0, 'the result has no tensor')
+    const outputs = names.map((name) => readTensor(`the output ${printable(name)}`, result[name]))
+    const shapes = outputs.map(({ exact }, at) => `${names[at]} ${exact}`)
+    return scaled(
+      outputs.flatMap(({ values }) => [...values]),
+      shapes.join(', '),
+    )
+  },
+}
+const runs = wellFormed(run)
+
+async function embedRows(texts: string[], { abilities }: Trial): Promise<Output[]> {
+  const { values, dims } = readTensor('the result', await abilities.embed([...texts]))
+  demand(
+    dims.length === 2 && dims[0] === texts.length,
+    `${plural(texts.length, 'text')} gave dims [${dims.join(', ')}], not [${texts.length}, width]`,
+  )
+  return texts.map((_, row) => scaled(values.subarray(row * dims[1]!, (row + 1) * dims[1]!), `a width of ${dims[1]}`))
+}
+
+const embed: Subject<string> = {
+  ability: 'embed',
+  hint: 'A vector for each token needs pooling.',
+  inputs: ({ samples }) => samples.embed,
+  call: async (text, trial) => (await embedRows([text], trial))[0]!,
+}
+const embeds = wellFormed(embed)
+
+const embedRungs: Rung[] = [
+  embeds,
+  repeats(embed, embeds),
+  dependsOnInput(embed, embeds),
+  {
+    name: 'embed: a batch equals its rows',
+    needs: ['embed'],
+    restsOn: [embeds],
+    next: BATCH_ADVICE,
+    async check(trial) {
+      const alone = await callAll(embed, trial)
+      const batch = await withLongMate(trial, (count) => embedRows([...trial.samples.embed, words(count)], trial))
+      return demandClose(
+        alone.map((output, at) => [sampleName(at), output, batch[at]!]),
+        ['alone', 'in a batch with a long text'],
+        ['maxError', trial.maxError],
+      )
+    },
+  },
+  refusesTooLong(embeds, (tokens, { abilities }) => abilities.embed([words(tokens)])),
+]
+
+export const MODEL_RUNGS: Rung[] = [...classifyRungs, runs, repeats(run, runs), ...embedRungs]

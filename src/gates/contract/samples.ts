@@ -1,0 +1,90 @@
+import type { AnswerRequest } from '../../backends/answers.ts'
+import type { ClassifyInput, GenerateRequest } from '../../backends/backend.ts'
+import { isRecord } from '../../compare/errors.ts'
+import { is, rule, type Rules } from '../../compare/options.ts'
+import { isTensor, type Tensor } from '../../compare/tensor.ts'
+
+/** What the contract feeds each ability. Give your own where the built-in ones do not suit the model. */
+export interface ContractSamples {
+  /** Two or more, which the model should tell apart. */
+  classify?: ClassifyInput[]
+  /** There are no built-in ones, since only you know the graph's inputs. */
+  run?: Record<string, Tensor>[]
+  /** Two or more. */
+  embed?: string[]
+  generate?: GenerateRequest[]
+  /** Each with two or more questions. */
+  answer?: Omit<AnswerRequest, 'mode'>[]
+}
+
+const twoOrMore = (expected: string, test: (item: unknown) => boolean): Rules<ContractSamples>['embed'] =>
+  rule(`two or more ${expected}`, (value) => Array.isArray(value) && value.length > 1 && value.every(test))
+const isOption = (option: unknown): boolean =>
+  isRecord(option) && typeof option.key === 'string' && typeof option.label === 'string'
+
+export const SAMPLE_RULES: Rules<ContractSamples> = {
+  classify: twoOrMore(
+    'of { state, options: [{ key, label }] }',
+    (input) => isRecord(input) && 'state' in input && Array.isArray(input.options) && input.options.every(isOption),
+  ),
+  run: is.listOf(rule('an object of tensors', (feeds) => isRecord(feeds) && Object.values(feeds).every(isTensor))),
+  embed: twoOrMore('strings', (text) => typeof text === 'string'),
+  generate: is.listOf(
+    rule(
+      '{ prompt, maxTokens }',
+      (request) => isRecord(request) && typeof request.prompt === 'string' && !is.positiveCount(request.maxTokens),
+    ),
+  ),
+  answer: is.listOf(
+    rule(
+      '{ state, questions } with two or more questions',
+      (request) => isRecord(request) && isRecord(request.questions) && Object.keys(request.questions).length > 1,
+    ),
+  ),
+}
+
+const TEXTS = ['I was charged twice for one order.', 'The app crashes.', 'Où est mon colis ? It is a week late.']
+
+const TEAMS = [
+  { key: 'billing', label: 'Payments' },
+  { key: 'bug', label: 'Software faults' },
+  { key: 'shipping', label: 'Delivery' },
+]
+
+export const DEFAULT_SAMPLES: Required<ContractSamples> = {
+  // The last has fewer options, so that a batch cannot assume one width.
+  classify: TEXTS.map((state, at) => ({ state, options: TEAMS.slice(at === 2 ? 1 : 0) })),
+  run: [],
+  embed: TEXTS,
+  generate: [
+    { prompt: 'Count from one to twenty.', maxTokens: 6 },
+    { prompt: 'Name a large city.', maxTokens: 2 },
+  ],
+  answer: [
+    {
+      state:
+        'Order 5521 was paid on Monday. The parcel came on Friday with a cracked lid, and the buyer wants a refund.',
+      questions: {
+        damaged: { type: 'noul', instructions: 'Was the item damaged?' },
+        wish: { type: 'choice', instructions: 'What does the buyer want?', criteria: { refund: null, repair: null } },
+        urgency: { type: 'score', instructions: 'How urgent is it?', criteria: ['Low', 'Medium', 'High'] },
+      },
+    },
+  ],
+}
+
+export const PLAIN_TEXTS = ['The quick brown fox.', 'x = 3.14 ; y=[1, 2]', 'two  spaces\tand\nlines\n']
+export const UNICODE_TEXTS = ['naïve café', 'cafe\u0301', '東京タワー', 'Привет, мир', 'مرحبا', '🙂 👩‍🔬 𝒳']
+
+/** A red and a blue square of 32 x 32. */
+export const TWO_IMAGES = [
+  'iVBORw0KGgoAAAANSUhEUgAAACAAAAAgAQMAAABJtOi3AAAAA1BMVEX/AAAZ4gk3AAAADElEQVR42mNgGNwAAACgAAGO+7G0AAAAAElFTkSuQmCC',
+  'iVBORw0KGgoAAAANSUhEUgAAACAAAAAgAQMAAABJtOi3AAAAA1BMVEUAAP+KeNJXAAAADElEQVR42mNgGNwAAACgAAGO+7G0AAAAAElFTkSuQmCC',
+].map((base64) => `data:image/png;base64,${base64}`)
+
+const WORDS = ['red', 'fox', 'ran', 'far', 'and', 'hid', 'in', 'tall', 'dry', 'grass', 'all']
+
+/** Text of at least as many tokens as `count`, under any tokenizer that does not join words. */
+export function words(count: number): string {
+  return Array.from({ length: count }, (_, at) => WORDS[at % WORDS.length]).join(' ')
+}

@@ -1,0 +1,175 @@
+import { expect, test, vi } from 'vitest'
+import { defineBackend, GateInputError, runBackendContract } from '../../../src/core.ts'
+import { project, runVitest } from '../../support/project.ts'
+import { toy } from './toy-model.ts'
+
+const samples = { run: [{ x: { data: [1], dims: [1] } }] }
+const climb = (abilities: any, options = {}) =>
+  runBackendContract({ backend: defineBackend({ name: 'toy', open: () => abilities }), samples, ...options })
+const having = (status: string, { checks }: Awaited<ReturnType<typeof climb>>) =>
+  checks.filter((check) => check.status === status)
+
+const cut = (text: unknown) => String(text).slice(0, 300)
+const editing = (ability: string, edit: (reply: any, request: any) => object) => ({
+  [ability]: (request: any) => {
+    const reply = toy[ability](request)
+    return { ...reply, ...edit(reply, request) }
+  },
+})
+const editingAnswer = (name: string, edit: object) =>
+  editing('answer', ({ answers }) => ({ answers: { ...answers, [name]: { ...answers[name], ...edit } } }))
+const raise = (message: string) => () => {
+  throw new Error(message)
+}
+let calls = 0
+let prepared: unknown
+
+// prettier-ignore
+const FAULTS: [rung: string, message: string | RegExp, fault: object][] = [
+  ['it has an ability', 'Did you mean "classifyBatch"?', { classifyBatch: undefined, classify_batch() {} }],
+  ['it has an ability', 'contextSize must be a whole number', { contextSize: '400' }],
+  ['it has an ability', 'device must be { kind', { device: 'cuda' }],
+  ['classify: results', 'sample 1: the result has NaN at option 1', { classify: () => [0.5, NaN, 0.5] }],
+  ['classify: results', /outside 0\.\.1.*Logits need a softmax/s, { classify: () => [2, -1, 0] }],
+  ['classify: results', 'sums to 1.5', { classify: () => [0.5, 0.5, 0.5] }],
+  ['classify: results', 'has 2 values for 3 options', { classify: () => [0.5, 0.5] }],
+  ['classify: results', "keys are billing, bug, shipping", { classify: () => [{ label: 'Payments', score: 1 }] }],
+  ['classify: results', 'is undefined, not a distribution', { classify() {} }],
+  ['classify: a repeat', 'over maxRepeatError', { classify: (input: any) => toy.classify({ ...input, state: input.state + calls++ }) }],
+  ['classify: the result depends on the input', 'very same', { classify: (input: any) => toy.classify({ ...input, state: '' }) }],
+  ['classify: an input that is too long', 'was accepted', { classify: (input: any) => toy.classify({ ...input, state: cut(input.state) }) }],
+  ['classify: an input that is too long', 'another error: bad index', { classify: (input: any) => (input.state.length > 400 ? raise('bad index')() : toy.classify(input)) }],
+  ['classify: the result depends on the image', 'same result', { classify: (input: any) => toy.classify({ ...input, images: undefined }) }],
+  ['prepare', 'after prepare', { prepare: (input: any) => (prepared = input.state), classify: (input: any) => toy.classify({ ...input, state: [prepared ?? input.state, (prepared = undefined)][0] }) }],
+  ['classifyBatch', 'in a batch with a long input', { classifyBatch: (inputs: any[]) => inputs.map((one) => toy.classify({ ...one, state: one.state.padEnd(inputs.at(-1).state.length) })) }],
+  ['classifyBatch', '4 inputs give an array of 3', { classifyBatch: (inputs: any[]) => toy.classifyBatch(inputs.slice(1)) }],
+  ['run: results', 'the output y has Infinity at index 0', { run: () => ({ y: { data: [Infinity], dims: [1] } }) }],
+  ['run: results', 'has no tensor', { run: () => ({}) }],
+  ['run: a repeat', 'on the repeat', { run: () => ({ y: { data: [calls++], dims: [1] } }) }],
+  ['embed: results', 'dims [1, 2, 2], not [1, width]', editing('embed', () => ({ dims: [1, 2, 2] }))],
+  ['embed: results', 'has 4 values, and dims [1, 5]', editing('embed', () => ({ dims: [1, 5] }))],
+  ['embed: a repeat', 'on the repeat', { embed: (texts: string[]) => toy.embed(texts.map((text) => text + calls++)) }],
+  ['embed: the result depends', 'very same', editing('embed', ({ data }) => ({ data: data.fill(0) }))],
+  ['embed: a batch', 'over maxError (0.02)', { embed: (texts: string[]) => toy.embed(texts.toReversed()) }],
+  ['embed: an input that is too long', 'was accepted', { embed: (texts: string[]) => toy.embed(texts.map(cut)) }],
+  ['tokenize', 'the empty text gives 1 token', { tokenize: (text: string) => [1, ...toy.tokenize(text)] }],
+  ['tokenize', '401 words give only 300 tokens', { tokenize: (text: string) => toy.tokenize(cut(text)) }],
+  ['tokenize', '84n at index 0', { tokenize: (text: string) => toy.tokenize(text).map(BigInt) }],
+  ['detokenize: plain', 'comes back as "the quick', { detokenize: (tokens: number[]) => toy.detokenize(tokens).toLowerCase() }],
+  ['detokenize: Unicode', 'comes back as "na��ve', { detokenize: (tokens: number[]) => tokens.map((one) => toy.detokenize([one])).join('') }],
+  ['scoreTokens: results', '8 tokens give 7 rows', { scoreTokens: (tokens: number[]) => toy.scoreTokens(tokens.slice(1)) }],
+  ['scoreTokens: results', 'row 0 has NaN at token 0', { scoreTokens: () => [new Float32Array(256).fill(NaN)] }],
+  ['scoreTokens: a repeat', 'on the repeat', { scoreTokens: (tokens: number[]) => toy.scoreTokens(tokens.with(0, calls++)) }],
+  ['scoreTokens: the result depends', 'very same', { scoreTokens: (tokens: number[]) => toy.scoreTokens(tokens.fill(1)) }],
+  ['scoreTokens: a row does not', 'before another', { scoreTokens: (tokens: number[]) => toy.scoreTokens(tokens.toReversed()) }],
+  ['scoreTokens: an input that is too long', 'was accepted', { scoreTokens: (tokens: number[]) => toy.scoreTokens(tokens.slice(-400)) }],
+  ['generate: results', 'is "hi", not { text }', { generate: () => 'hi' }],
+  ['generate: results', 'starts with the prompt', editing('generate', ({ text }, { prompt }) => ({ text: prompt + text }))],
+  ['generate: results', 'maxTokens is 6, and 9 or more', { generate: (request: any) => toy.generate({ ...request, maxTokens: 9 }) }],
+  ['generate: results', 'never fall', editing('generate', ({ tokenTimesMs }) => ({ tokenTimesMs: tokenTimesMs.reverse() }))],
+  ['generate: a repeat', /gives "\d+" at first, and "\d+" on the repeat/, editing('generate', () => ({ text: String(calls++) }))],
+  ['generate: answerPrefix', '25 without it, and 25 with it', { generate: (request: any) => toy.generate({ ...request, answerPrefix: '' }) }],
+  ['generate: answerPrefix', 'holds the prefix', editing('generate', ({ text }, { answerPrefix = '' }) => ({ text: answerPrefix + text }))],
+  ['generate: an input that is too long', 'was accepted', { generate: (request: any) => toy.generate({ ...request, prompt: cut(request.prompt) }) }],
+  ['answer: results', 'the answer to damaged is undefined', editing('answer', () => ({ answers: {} }))],
+  ['answer: results', 'has noul 2, but', editingAnswer('damaged', { noul: 2 })],
+  ['answer: results', 'not its most probable key', editingAnswer('wish', { choice: 'A' })],
+  ['answer: results', 'has score 7, but', editingAnswer('urgency', { score: 7 })],
+  ['answer: results', 'evaluatedTokens is undefined', editing('answer', () => ({ evaluatedTokens: undefined }))],
+  ['answer: a repeat', 'on the repeat', { answer: (request: any) => toy.answer({ ...request, state: request.state + calls++ }) }],
+  ['answer: shared mode', /evaluate (\d+) when shared, and \1 in/, { answer: (request: any) => toy.answer({ ...request, mode: 'sequential' }) }],
+  ['answer: an input that is too long', 'was accepted', { answer: (request: any) => toy.answer({ ...request, state: cut(request.state) }) }],
+  ['answer: the result depends on the image', 'same answers', { answer: (request: any) => toy.answer({ ...request, images: [] }) }],
+  ['splitPrompt', "not the whole's tokens", { splitPrompt: () => ({ prefix: [1], suffix: [2], whole: [3] }) }],
+  ['splitPrompt', 'prefix changes', { splitPrompt: (state: string, question: any) => toy.splitPrompt(question.type + state, question) }],
+  ['it closes', 'still busy', { close: raise('still busy') }],
+]
+
+test('a sound backend passes every rung, and is closed once', async () => {
+  const close = vi.fn()
+  const result = await climb({ ...toy, close })
+  expect(having('passed', result)).toEqual(result.checks)
+  expect(result.pass).toBe(true)
+  expect(result.abilities).toHaveLength(14)
+  expect(close).toHaveBeenCalledOnce()
+
+  const neverRed = result.checks.filter(({ name }) => !FAULTS.some(([rung]) => name.startsWith(rung)))
+  expect(neverRed.map(({ name }) => name)).toEqual(['it opens'])
+})
+
+test.for(FAULTS)('"%s" is the first to fail, with %s', async ([rung, message, fault]) => {
+  const result = await climb({ ...toy, ...fault })
+  const [first] = having('failed', result)
+  expect(first?.name.slice(0, rung.length)).toBe(rung)
+  expect(first.message).toMatch(message)
+  expect(first.message).toMatch(/\n\nNext: \w/)
+  expect(result.pass).toBe(false)
+})
+
+test.for([
+  [raise('no weights'), 'it opens', 'no weights'],
+  [() => undefined, 'it opens', 'open() returned undefined'],
+  [
+    () => ({ tokenize: toy.tokenize }),
+    'it has an ability that gives outputs',
+    'start with classify({ state, options })',
+  ],
+  [() => ({ classify: raise('to do') }), 'classify: results are finite and well formed', 'to do'],
+] as const)('one rung fails, and those that rest on it are not run: %#', async ([open, name, message]) => {
+  const result = await runBackendContract({ backend: { name: 'new', open: open as any } })
+  expect(having('failed', result)).toEqual([{ name, status: 'failed', message: expect.stringContaining(message) }])
+  expect(result.checks.find((check) => check.name.startsWith('classify: a repeat'))).toMatchObject({
+    status: 'not-run',
+    message: `it rests on "${name}"`,
+  })
+})
+
+test('a missing ability is not run, unless it was promised', async () => {
+  const result = await climb({ classify: toy.classify })
+  expect(result.pass).toBe(true)
+  expect(having('not-run', result).map(({ message }) => message)).toContain('the backend has no contextSize')
+
+  const promised = await climb({ classify: toy.classify }, { abilities: ['classify', 'embed'] })
+  expect(having('failed', promised)).toMatchObject([
+    { name: 'it has embed', message: expect.stringContaining('embed(texts)') },
+  ])
+})
+
+test('a graph with no sample feeds does not pass, since nothing ran', async () => {
+  const result = await climb({ run: toy.run }, { samples: {} })
+  expect(result.pass).toBe(false)
+  expect(having('not-run', result).map(({ message }) => message)).toContain('give it inputs in samples.run')
+})
+
+test('takes a class with private members, labels of its own and independent outputs', async () => {
+  class Tagger {
+    #bias = 0.9
+    classify({ state }: any) {
+      return { spam: this.#bias, long: state.length / 10 }
+    }
+  }
+  const options = ['spam', 'long'].map((key) => ({ key, label: key }))
+  const own = { samples: { classify: ['short', 'longer'].map((state) => ({ state, options })) } }
+  expect((await climb(new Tagger(), { ...own, independent: true })).pass).toBe(true)
+  expect((await climb(new Tagger(), own)).pass).toBe(false)
+})
+
+test('misuse throws', async () => {
+  await expect(climb(toy, { sample: {} })).rejects.toThrow('Did you mean "samples"?')
+  await expect(climb(toy, { samples: { embed: ['one'] } })).rejects.toThrow('embed must be two or more strings')
+  await expect(climb(toy, { abilities: ['clasify'] })).rejects.toThrow(GateInputError)
+  const open = () => Promise.reject(new GateInputError('no such file'))
+  await expect(runBackendContract({ backend: { name: 'lost', open } })).rejects.toThrow('no such file')
+})
+
+test('as a suite, one test is red; and a rung picked alone is red when it rests on a failure', async () => {
+  const cwd = project({
+    'mine.test.ts': `import { defineBackend, describeBackendContract } from 'vitest-model-gates'
+describeBackendContract('mine', { backend: defineBackend({ name: 'mine', open: () => ({ classify: () => [1] }) }) })`,
+  })
+  const [whole, alone] = await Promise.all([runVitest(cwd), runVitest(cwd, ['-t', 'classify: a repeat'])])
+  expect(whole.output).toMatch(/Tests {2}1 failed \| 3 passed/)
+  expect(whole.output).toContain('Next: mend classify({ state, options })')
+  expect(alone.output).toContain('it rests on "classify: results are finite and well formed": sample 1')
+  expect([whole.code, alone.code]).toEqual([1, 1])
+})
