@@ -28,6 +28,8 @@ export interface ProbeModel {
   cases: ProbeCase[]
   /** Texts for forced scoring: a line and its repeat, which the model predicts. */
   texts: string[]
+  /** The shared-document gate's short scenarios, in the form that this model can answer. */
+  scenarios: ('probe-support' | 'probe-mixed')[]
 }
 
 /**
@@ -56,5 +58,6 @@ export async function probeModel(options: ProbeOptions = {}): Promise<ProbeModel
     tokenizer: await cached('tokenizer.json', (path) => writeAtomically(path, vocabulary)),
     cases: probeCases(),
     texts: probeTexts(),
+    scenarios: ['probe-support', 'probe-mixed'],
   }
 }

@@ -1,0 +1,71 @@
+import type { Outcome } from '../gate.ts'
+import {
+  checkAgreement,
+  checkAlone,
+  checkDuplicate,
+  checkInterleave,
+  checkRename,
+  checkReorder,
+  checkRepeat,
+  checkSecondDocument,
+} from './answer-checks.ts'
+import { judgeExpected } from './expected.ts'
+import type { CheckedScenario } from './scenario.ts'
+import { checkBatching, checkLength, checkReuse, checkSplit } from './token-checks.ts'
+import type { Trial } from './trial.ts'
+
+export const CHECK_KINDS = [
+  'split',
+  'agreement',
+  'reuse',
+  'alone',
+  'repeat',
+  'duplicate',
+  'reorder',
+  'rename',
+  'interleave',
+  'second-document',
+] as const
+export type CheckKind = (typeof CHECK_KINDS)[number]
+
+/** The others ask again and again, which takes too long on a long document. */
+const FOR_LONG_DOCUMENTS: readonly CheckKind[] = ['agreement', 'reuse']
+
+export interface ScenarioCheck {
+  name: string
+  run(trial: Trial, branchBatchSize: number | undefined): Promise<Outcome>
+  /** It counts tokens, and says nothing of the answers. */
+  preparatory?: boolean
+  needsTwoQuestions?: boolean
+}
+
+const CHECKS: Record<CheckKind, ScenarioCheck[]> = {
+  split: [{ name: 'no token spans the split', run: checkSplit, preparatory: true }],
+  agreement: [{ name: 'shared and sequential answers agree', run: checkAgreement }],
+  reuse: [
+    { name: 'the document is evaluated at most once', run: checkReuse, preparatory: true, needsTwoQuestions: true },
+    { name: 'the branches are batched', run: checkBatching, preparatory: true, needsTwoQuestions: true },
+  ],
+  alone: [{ name: 'a question alone equals the same in a batch', run: checkAlone, needsTwoQuestions: true }],
+  repeat: [{ name: 'the same prompt twice gives the same answer', run: checkRepeat }],
+  duplicate: [{ name: 'a duplicated question keeps its answer', run: checkDuplicate }],
+  reorder: [{ name: 'reordered questions keep their answers', run: checkReorder, needsTwoQuestions: true }],
+  rename: [{ name: 'a renamed question keeps its answer', run: checkRename }],
+  interleave: [{ name: 'A, then B, then A gives the same A', run: checkInterleave, needsTwoQuestions: true }],
+  'second-document': [{ name: 'a second document gets its own answers', run: checkSecondDocument }],
+}
+
+const LENGTH: ScenarioCheck = { name: 'the document has its full token count', run: checkLength, preparatory: true }
+
+const EXPECTED: ScenarioCheck = {
+  name: 'the answers are as expected',
+  async run(trial) {
+    const { shared, sequential } = await trial.baseline()
+    return judgeExpected(trial.scenario.expected!, shared.answers, sequential.answers)
+  },
+}
+
+export function checksFor({ length, expected }: CheckedScenario, wanted: readonly CheckKind[]): ScenarioCheck[] {
+  const kinds = (length ? FOR_LONG_DOCUMENTS : CHECK_KINDS).filter((kind) => wanted.includes(kind))
+  return [...(length ? [LENGTH] : []), ...kinds.flatMap((kind) => CHECKS[kind]), ...(expected ? [EXPECTED] : [])]
+}

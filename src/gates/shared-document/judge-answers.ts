@@ -1,0 +1,89 @@
+import { judgeBroken } from '../../compare/distribution/broken-cases.ts'
+import { judgeChoice } from '../../compare/distribution/choice.ts'
+import { isMeasured } from '../../compare/distribution/measure.ts'
+import { judgeProbability } from '../../compare/distribution/probability.ts'
+import { GateInputError } from '../../compare/errors.ts'
+import { hasProbabilityLimit } from '../../compare/limits.ts'
+import { formatNumber, MAX_MESSAGE_LINES, plural, printable, roundUp } from '../../compare/text.ts'
+import { atMost, type Verdict } from '../../compare/verdict.ts'
+import { failed, type Outcome, passed } from '../gate.ts'
+import type { LimitsByType, TypeLimits } from './limits.ts'
+import type { AnswerMeasure } from './measure-answers.ts'
+
+/** A check adds at most this many lines of its own to a failure. */
+const NOTE_LINES = 3
+
+/** Types with equal limits are judged together, so that a rate or a mean is taken over all of their questions. */
+function groupsOf(measures: AnswerMeasure[], limits: LimitsByType): [TypeLimits, AnswerMeasure[]][] {
+  const groups = new Map<string, [TypeLimits, AnswerMeasure[]]>()
+  for (const measure of measures) {
+    const key = JSON.stringify(limits[measure.type])
+    if (!groups.has(key)) groups.set(key, [limits[measure.type], []])
+    groups.get(key)![1].push(measure)
+  }
+  return [...groups.values()]
+}
+
+function verdictsOf([limits, measures]: [TypeLimits, AnswerMeasure[]]): Verdict[] {
+  const { maxFlipRate, tieMargin, maxError, characterisation } = limits
+  const deciding = measures.filter(({ type }) => type !== 'score')
+  if (!hasProbabilityLimit(limits) && deciding.length < measures.length) {
+    throw new GateInputError(
+      'a score chooses nothing, so it needs a limit on its probabilities. Give limits.score one.',
+    )
+  }
+  return [
+    ...(maxFlipRate !== false && deciding.length > 0 ? [judgeChoice(deciding, { maxFlipRate, tieMargin })] : []),
+    ...(hasProbabilityLimit(limits)
+      ? [judgeProbability(measures, { ...limits, maxError: characterisation ?? maxError })]
+      : []),
+  ]
+}
+
+/** Each message whole while there is room, and after that its first line. */
+function fit(heading: string, messages: string[]): string {
+  const lines = [heading]
+  for (const [at, message] of messages.entries()) {
+    const own = message.split('\n')
+    const room = MAX_MESSAGE_LINES - NOTE_LINES - lines.length - (messages.length - at)
+    lines.push(...(own.length <= room ? ['', ...own] : own.slice(0, 1)))
+  }
+  return lines.join('\n')
+}
+
+/** `sides` names the candidate and the reference, as in `['shared', 'sequential']`. */
+export function judgeAnswers(measures: AnswerMeasure[], limits: LimitsByType, sides: [string, string]): Outcome {
+  const heading = `${sides[0]} (the candidate) differs from ${sides[1]} (the reference)`
+  const broken = judgeBroken(measures)
+  const red = broken
+    ? [broken]
+    : groupsOf(measures, limits)
+        .flatMap(verdictsOf)
+        .filter(({ pass }) => !pass)
+  if (red.length > 0)
+    return failed(
+      fit(
+        heading,
+        red.map(({ message }) => message),
+      ),
+    )
+
+  const cases = measures.flatMap((one) => (isMeasured(one) ? { ...one, strict: limits[one.type].maxError } : []))
+  const largest = Math.max(...cases.map(({ error }) => error))
+  const differing = cases.filter(({ type, splits }) => type !== 'score' && splits.length > 0).length
+  const choices = differing > 0 ? `, ${plural(differing, 'other choice')} that the limits allow` : ''
+  const message = `${plural(cases.length, 'answer')} within the limits: largest error ${formatNumber(largest, 3)}${choices}`
+  const [miss] = cases
+    .flatMap(({ id, error, strict, rounding }) =>
+      strict === false || atMost(error, strict, rounding) ? [] : { id, strict, by: error - strict },
+    )
+    .sort((a, b) => b.by - a.by)
+  if (!miss) return passed(message)
+  const missed = `"${printable(miss.id)}" misses the strict limit of ${miss.strict} by ${roundUp(miss.by)}`
+  return { ...passed(`${message}. Only the characterisation bound holds: ${missed}`), strict_limit_missed_by: miss.by }
+}
+
+/** Adds a sentence: to a pass on the same line, and to a failure below it. */
+export function withNote(outcome: Outcome, note: string): Outcome {
+  return { ...outcome, message: `${outcome.message}${outcome.status === 'failed' ? '\n\n  ' : '. '}${note}` }
+}
