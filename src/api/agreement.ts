@@ -1,2 +1,8 @@
 export { type ChoiceOptions, compareChoice } from '../compare/distribution/choice.ts'
 export { compareProbability, type ProbabilityOptions } from '../compare/distribution/probability.ts'
+export { compareSpeed, type SpeedOptions } from '../compare/speed.ts'
+export type { ManifestRow } from '../formats/manifest.ts'
+export { onnx } from '../backends/onnx/index.ts'
+export type { OnnxOptions } from '../backends/onnx/options.ts'
+export { type AgreementResult, runBackendAgreement } from '../gates/agreement/gate.ts'
+export type { AgreementOptions } from '../gates/agreement/options.ts'

@@ -58,6 +58,8 @@ export interface Abilities {
   vision?: boolean
   /** True when the outputs come from a recording, so that their timings mean nothing. */
   replayed?: boolean
+  /** What a replay could not check, such as the hash of a model file that is absent. */
+  unverified?: string[]
   /** As measured after loading, never copied from the request. */
   device?: Device
   close?(): Awaitable<void>

@@ -16,6 +16,11 @@ export async function readText(path: string): Promise<string> {
   return text
 }
 
+/** As `readText`, for bytes that are already in memory. */
+export function decodeText(bytes: Buffer): string {
+  return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes)
+}
+
 /** Streams the lines that are not blank, whatever the encoding and the line ends. */
 export async function* readLines(path: string): AsyncGenerator<Line> {
   let number = 0

@@ -59,6 +59,9 @@ export interface BackendFacts {
   /** `null` when the backend reports none. */
   device: Device | null
   load_ms: number
+  /** On a backend whose outputs came from a recording: what the replay could not check. */
+  replayed?: true
+  unverified?: string[]
 }
 
 /** What `runX` resolves to: plain JSON. Each gate adds its figures. */
@@ -94,6 +97,8 @@ export interface Plan<Figures> {
   checks: PlannedCheck[]
   /** What has been measured so far. It is called after failed and partial runs too. */
   figures(): Figures
+  /** Only on a gate that plants faults as it measures. The others are run again for each fault. */
+  judgeFaults?(): Strength['faults']
 }
 
 /** One experiment. `runX`, `describeX` and the command all run this same plan. */

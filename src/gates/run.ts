@@ -66,25 +66,30 @@ export class GateRun<Options extends GateOptions, Figures extends object> {
     return { name: this.checkNames[index]!, ...(this.#outcomes.get(index) ?? leftOut) }
   }
 
-  // A backend that hangs may ignore the signal, so the check is raced against it.
-  #untilAborted(index: number): Promise<Outcome> {
+  // A backend that hangs may ignore the signal, so the check is raced against it. It gets a moment to fail in its own
+  // words first, which may hold a worker's last output.
+  async #untilAborted(index: number): Promise<Outcome> {
     const { session } = this
     const { signal } = session
-    const timeout = this.#timeout
     signal.throwIfAborted()
-    return new Promise((resolve, reject) => {
-      const onAbort = (): void => reject(signal.reason)
-      const onTimeout = (): void => session.abort(new Error(`timed out after ${timeout} ms. Raise the gate's timeout.`))
-      const timer = timeout === undefined ? undefined : setTimeout(onTimeout, Math.min(timeout, 2 ** 31 - 1))
-      signal.addEventListener('abort', onAbort)
-      Promise.resolve()
-        .then(() => this.#plan.checks[index]!.run())
-        .finally(() => {
-          clearTimeout(timer)
-          signal.removeEventListener('abort', onAbort)
-        })
-        .then(resolve, reject)
+    const timers: NodeJS.Timeout[] = []
+    if (this.#timeout !== undefined) {
+      const reason = new Error(`timed out after ${this.#timeout} ms. Raise the gate's timeout.`)
+      timers.push(setTimeout(() => session.abort(reason), Math.min(this.#timeout, 2 ** 31 - 1)))
+    }
+    let onAbort!: () => void
+    const givenUp = new Promise<never>((_, reject) => {
+      onAbort = () => timers.push(setTimeout(reject, 1000, signal.reason))
     })
+    signal.addEventListener('abort', onAbort)
+    try {
+      const outcome = await Promise.race([this.#plan.checks[index]!.run(), givenUp])
+      signal.throwIfAborted()
+      return outcome
+    } finally {
+      timers.forEach(clearTimeout)
+      signal.removeEventListener('abort', onAbort)
+    }
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Abilities, Backend } from '../backends/backend.ts'
+import type { Abilities, Awaitable, Backend } from '../backends/backend.ts'
 import { describeDevice, type DeviceRequest, requestFor } from '../backends/device.ts'
 import { needAbilities, openBackend, type WithAbilities } from '../backends/open.ts'
 import { throttledProgress } from '../backends/progress.ts'
@@ -19,6 +19,7 @@ export class Session {
   readonly #options: GateOptions
   readonly #controller = new AbortController()
   readonly #open = new Map<Role, Promise<Abilities>>()
+  readonly #cleanups: (() => Awaitable<void>)[] = []
 
   constructor(label: string, options: GateOptions) {
     this.#options = options
@@ -41,6 +42,11 @@ export class Session {
     return needAbilities(`the ${role} (${printable(backend.name)})`, await this.#open.get(role)!, ...needs)
   }
 
+  /** `close` calls it, however the run ended. */
+  onClose(cleanup: () => Awaitable<void>): void {
+    this.#cleanups.push(cleanup)
+  }
+
   abort(reason: unknown): void {
     this.#controller.abort(reason)
   }
@@ -49,7 +55,10 @@ export class Session {
   async close(): Promise<void> {
     const opening = [...this.#open.values()]
     this.#open.clear()
-    const closing = Promise.allSettled(opening.map(async (one) => (await one.catch(() => undefined))?.close?.()))
+    const closing = Promise.allSettled([
+      ...opening.map(async (one) => (await one.catch(() => undefined))?.close?.()),
+      ...this.#cleanups.splice(0).map(async (cleanup) => cleanup()),
+    ])
     // After a time-out a backend may never finish opening. It is released if it does, and not waited for long.
     const patience = this.signal.aborted ? [new Promise<[]>((resolve) => setTimeout(resolve, 5000, []).unref())] : []
     for (const result of await Promise.race([closing, ...patience])) {
@@ -61,8 +70,14 @@ export class Session {
     const underTest = role === 'candidate' || role === 'backend'
     const start = performance.now()
     const abilities = await openBackend(backend, { device: this.#request(backend, underTest), signal: this.signal })
-    const { device = null } = abilities
-    this.backends.push({ role, name: backend.name, device, load_ms: performance.now() - start })
+    const { device = null, replayed, unverified } = abilities
+    this.backends.push({
+      role,
+      name: backend.name,
+      device,
+      load_ms: performance.now() - start,
+      ...(replayed && { replayed, unverified }),
+    })
 
     const { requireDevice } = this.#options
     if (underTest && requireDevice && (!device || device.name.search(requireDevice) < 0)) {

@@ -10,6 +10,8 @@ export interface RemoteFile {
   size: number | undefined
 }
 
+export class NotOnHub extends Error {}
+
 // Only HEAD and GET are used, since a read-only mirror refuses the POST that `@huggingface/hub` sends.
 
 export async function describeRemote(file: HubFile, settings: HubSettings, signal?: AbortSignal): Promise<RemoteFile> {
@@ -87,7 +89,7 @@ function requestHeaders({ token }: HubSettings): Record<string, string> {
 }
 
 function statusError({ status }: Response): Error {
-  if (status === 404) return new Error('HTTP 404: no such repository, revision or file')
+  if (status === 404) return new NotOnHub('HTTP 404: no such repository, revision or file')
   if (status !== 401 && status !== 403) return new Error(`HTTP ${status}`)
   return new Error(`HTTP ${status}: the repository is private, gated or absent. Check its name, or set HF_TOKEN`)
 }

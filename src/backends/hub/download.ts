@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs'
-import { copyFile, mkdir, readFile, symlink } from 'node:fs/promises'
+import { copyFile, readFile, symlink } from 'node:fs/promises'
 import { dirname, join, relative } from 'node:path'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { GateInputError, messageOf } from '../../compare/errors.ts'
 import { printable } from '../../compare/text.ts'
 import { createAtomically, showPath, writeAtomically } from '../../formats/files.ts'
+import { lock } from '../../formats/lock.ts'
 import { throttledProgress } from '../progress.ts'
-import { describeRemote, fetchToFile } from './client.ts'
+import { describeRemote, fetchToFile, NotOnHub } from './client.ts'
 import { type HubFile, parseHubName } from './name.ts'
 import { type HubSettings, hubSettings } from './settings.ts'
 
@@ -15,12 +15,7 @@ import { type HubSettings, hubSettings } from './settings.ts'
  * used without asking the hub, so that a model does not change between two runs of a gate.
  */
 export async function downloadFromHub(name: string, signal?: AbortSignal): Promise<string> {
-  const file = parseHubName(name)
-  const settings = hubSettings()
-  const folder = join(settings.cache, `models--${file.repo.replace('/', '--')}`)
-
-  const commit = await readFile(join(folder, 'refs', file.revision), 'utf8').catch(() => file.revision)
-  const cached = join(folder, 'snapshots', commit.trim(), file.path)
+  const { file, settings, folder, cached } = await locate(name)
   if (existsSync(cached)) return cached
 
   try {
@@ -34,6 +29,36 @@ export async function downloadFromHub(name: string, signal?: AbortSignal): Promi
       cause: error,
     })
   }
+}
+
+/** As `downloadFromHub`, for a file that a repository may lack. Its absence is cached too, so that later runs need no network. */
+export async function downloadIfPresent(name: string, signal?: AbortSignal): Promise<string | undefined> {
+  const { settings, cached, absent } = await locate(name)
+  if (!existsSync(cached) && (settings.offline || existsSync(absent))) return undefined
+  try {
+    return await downloadFromHub(name, signal)
+  } catch (error) {
+    if (!(error instanceof Error && error.cause instanceof NotOnHub)) throw error
+    await writeAtomically(absent, '')
+    return undefined
+  }
+}
+
+/** The path of an `hf:` file that is already in the cache. */
+export async function cachedHubFile(name: string): Promise<string | undefined> {
+  const { cached } = await locate(name)
+  return existsSync(cached) ? cached : undefined
+}
+
+async function locate(
+  name: string,
+): Promise<{ file: HubFile; settings: HubSettings; folder: string; cached: string; absent: string }> {
+  const file = parseHubName(name)
+  const settings = hubSettings()
+  const folder = join(settings.cache, `models--${file.repo.replace('/', '--')}`)
+  const commit = (await readFile(join(folder, 'refs', file.revision), 'utf8').catch(() => file.revision)).trim()
+  const under = (part: string): string => join(folder, part, commit, file.path)
+  return { file, settings, folder, cached: under('snapshots'), absent: under('.no_exist') }
 }
 
 async function download(
@@ -65,20 +90,4 @@ async function download(
     await release()
   }
   return pointer
-}
-
-// The lock only spares a second download. The renames are what keep the cache whole, so a lost lock is no error.
-async function lock(path: string, onWait: () => void, signal: AbortSignal | undefined): Promise<() => Promise<void>> {
-  const { default: lockfile } = await import('proper-lockfile')
-  await mkdir(dirname(path), { recursive: true })
-  for (;;) {
-    try {
-      const release = await lockfile.lock(path, { realpath: false, stale: 30_000, onCompromised: () => {} })
-      return () => release().catch(() => {})
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'ELOCKED') throw error
-      onWait()
-      await sleep(200, undefined, { signal })
-    }
-  }
 }

@@ -1,0 +1,130 @@
+import { mkdtemp, readdir, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { GateInputError, isGateInputError, messageOf } from '../../compare/errors.ts'
+import { elementCount, type Tensor } from '../../compare/tensor.ts'
+import { listNames, printable } from '../../compare/text.ts'
+import { readJson } from '../../formats/text-file.ts'
+import { cpuDevice } from '../cpu.ts'
+import { describeDevice, type Device, type DeviceRequest, noGpuError } from '../device.ts'
+import { findAdapter } from './adapter.ts'
+import { type Graph, loadGraph, type Port } from './graph.ts'
+import type { OnnxOptions } from './options.ts'
+
+type Provider = Exclude<OnnxOptions['executionProvider'], undefined>
+type PlacementOptions = Omit<OnnxOptions, 'model'>
+
+// Shape arithmetic stays on the CPU by design. These are the operators that do a model's work.
+const HEAVY_OPERATOR = /MatMul|Gemm|Conv|Attention|LSTM|GRU|RNN|Einsum/
+
+/** The API that WebGPU runs on here, by which `GPU_API` may also name it. */
+const UNDER_WEBGPU: Record<string, string> = { linux: 'vulkan', darwin: 'metal' }
+
+export function providerName(provider: Provider): string {
+  return typeof provider === 'string' ? provider : provider.name
+}
+
+export function isCpuProvider(provider: Provider): boolean {
+  return ['cpu', 'xnnpack'].includes(providerName(provider))
+}
+
+/** Loads a model where it is asked for, and measures where it runs. */
+export async function place(
+  model: string | Uint8Array,
+  request: DeviceRequest,
+  options: PlacementOptions,
+): Promise<{ graph: Graph; device: Device }> {
+  const { executionProvider, threads } = options
+  const sessionOptions = { ...(threads && { intraOpNumThreads: threads }), ...options.sessionOptions }
+  if (request.kind === 'cpu') {
+    const provider = executionProvider && isCpuProvider(executionProvider) ? executionProvider : 'cpu'
+    return { graph: await loadGraph(model, { ...sessionOptions, executionProviders: [provider] }), device: cpuDevice() }
+  }
+
+  const failures: string[] = []
+  for (const provider of executionProvider ? [executionProvider] : providersFor(request)) {
+    const name = providerName(provider)
+    let graph: Graph | undefined
+    try {
+      graph = await loadProven(model, { ...sessionOptions, executionProviders: [provider] }, options)
+      const api = name === 'webgpu' && request.api === UNDER_WEBGPU[process.platform] ? request.api : name
+      const device = { ...(await findAdapter(name)), api }
+      if (device.kind === request.kind) return { graph, device }
+      failures.push(`${name} runs on ${describeDevice(device)}`)
+    } catch (error) {
+      if (isGateInputError(error)) throw error
+      // The runtime's messages start with its own source location.
+      failures.push(
+        `${name}: ${printable(
+          messageOf(error)
+            .replace(/^.* was false\. /s, '')
+            .trim(),
+          260,
+        )}`,
+      )
+    }
+    await graph?.release()
+  }
+  throw noGpuError(request, `ONNX Runtime does not run this model on one (${failures.join('; ')})`)
+}
+
+function providersFor({ kind, api }: DeviceRequest): string[] {
+  if (api === undefined) {
+    if (kind === 'software') return ['webgpu']
+    return { linux: ['cuda', 'webgpu'], win32: ['dml', 'webgpu'] }[process.platform as string] ?? ['webgpu']
+  }
+  return [api === UNDER_WEBGPU[process.platform] ? 'webgpu' : api]
+}
+
+// A session does not say which provider took each node, and one that takes none still loads. A profile of one run says.
+async function loadProven(
+  model: string | Uint8Array,
+  sessionOptions: Record<string, unknown>,
+  { exampleFeeds, allowOnCpu = [] }: PlacementOptions,
+): Promise<Graph> {
+  const folder = await mkdtemp(join(tmpdir(), 'model-gates-profile-'))
+  let graph: Graph | undefined
+  try {
+    graph = await loadGraph(model, { ...sessionOptions, enableProfiling: true, profileFilePrefix: join(folder, 'run') })
+    await graph.run(exampleFeeds ?? madeUpFeeds(graph.inputs)).catch((error: unknown) => {
+      const reason = printable(messageOf(error), 300)
+      throw new GateInputError(
+        `onnx: the run that proves the device failed. Give exampleFeeds that suit the model: ${reason}`,
+      )
+    })
+    graph.endProfiling()
+
+    const events = (await readJson(join(folder, (await readdir(folder))[0]!))) as ProfileEvent[]
+    const nodes = events.flatMap(({ args }) => (args?.provider && !args.op_name.startsWith('Memcpy') ? [args] : []))
+    const onCpu = nodes.filter(({ provider }) => provider === 'CPUExecutionProvider').map(({ op_name }) => op_name)
+    if (onCpu.length === nodes.length) throw new Error('every node fell back to the CPU')
+    const heavy = [...new Set(onCpu)].filter((name) => HEAVY_OPERATOR.test(name) && !allowOnCpu.includes(name))
+    if (heavy.length > 0)
+      throw new Error(`${listNames(heavy)} fell back to the CPU; if that is meant, list it in allowOnCpu`)
+    return graph
+  } catch (error) {
+    await graph?.release()
+    throw error
+  } finally {
+    await rm(folder, { recursive: true, force: true })
+  }
+}
+
+interface ProfileEvent {
+  args?: { provider?: string; op_name: string }
+}
+
+function madeUpFeeds(inputs: Port[]): Record<string, Tensor> {
+  return Object.fromEntries(
+    inputs.map(({ name, type, shape }) => {
+      const dims = shape.map((size, axis) =>
+        typeof size === 'number' ? size : axis === 0 ? 1 : shape.length === 4 ? 224 : 8,
+      )
+      const count = elementCount(dims)
+      // An attention mask must be 1, and every table has a row 0.
+      const data =
+        type === 'float16' ? new Uint16Array(count) : Array.from({ length: count }, () => Number(/mask/.test(name)))
+      return [name, { data, dims }]
+    }),
+  )
+}

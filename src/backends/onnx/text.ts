@@ -1,0 +1,111 @@
+import { GateInputError } from '../../compare/errors.ts'
+import type { Tensor } from '../../compare/tensor.ts'
+import { printable } from '../../compare/text.ts'
+import type { Abilities, ClassifyInput } from '../backend.ts'
+import { stateText } from '../state.ts'
+import type { Encoding, Tokenizer } from '../tokenizer.ts'
+import { probabilitiesOf, zeroShot } from '../zero-shot.ts'
+import { fixedSize, type Graph, type Port } from './graph.ts'
+import { chooseByLabel, configLabels } from './labels.ts'
+import type { OnnxOptions } from './options.ts'
+import { type OutputRow, runTokens, type TokenFeeder } from './token-feeds.ts'
+
+export interface TextModel {
+  graph: Graph
+  ids: Port
+  output: Port
+  tokenizer: Tokenizer
+  /** The config.json beside the model, or an empty object. */
+  config: Record<string, unknown>
+}
+
+/** What a graph that reads token ids can do, which follows from its output. */
+export function textAbilities(model: TextModel, options: OnnxOptions): Abilities {
+  const { graph, ids, output, tokenizer } = model
+  const task = options.task ?? taskOf(output)
+  const contextSize = contextSizeOf(model, options, task === 'language-model' ? Infinity : 512)
+  const feeder: TokenFeeder = {
+    graph,
+    ids,
+    output: output.name,
+    padId: tokenizer.padId,
+    padTo: options.padTo,
+    contextSize,
+  }
+  const common: Abilities = {
+    ...(Number.isFinite(contextSize) && { contextSize }),
+    tokenize: (text) => tokenizer.tokenize(text),
+    detokenize: (tokens) => tokenizer.detokenize(tokens),
+  }
+  if (task === 'language-model') return { ...common, scoreTokens: (tokens) => scoreTokens(feeder, tokens) }
+
+  // A classifier with one logit is a cross-encoder: it scores the state beside each option.
+  const inPairs = task === 'classifier' && fixedSize(output, -1) === 1
+  const textsOf = ({ state, options }: ClassifyInput): Texts[] =>
+    inPairs ? options.map(({ label }) => [stateText(state), label]) : [[stateText(state)]]
+  let prepared = new Map<string, Encoding>()
+  const encode = (texts: Texts): Encoding => prepared.get(JSON.stringify(texts)) ?? tokenizer.encode(...texts)
+  const prepare = (input: ClassifyInput): void => {
+    prepared = new Map(textsOf(input).map((texts) => [JSON.stringify(texts), tokenizer.encode(...texts)]))
+  }
+
+  if (task === 'embedding') {
+    const embed = async (texts: string[]): Promise<Tensor> => {
+      const encodings = texts.map((text) => encode([text]))
+      const rows = await runTokens(feeder, encodings)
+      const vectors = rows.map((row, at) => pool(row, options.pooling === 'cls' ? 1 : encodings[at]!.ids.length))
+      return { data: Float32Array.from(vectors.flat()), dims: [texts.length, vectors[0]?.length ?? 0], type: 'float32' }
+    }
+    return { ...common, prepare, embed, ...zeroShot(embed, options.scale) }
+  }
+
+  const labels = options.labels ?? configLabels(model.config)
+  const classifyBatch = async (inputs: ClassifyInput[]): Promise<number[][]> => {
+    const rows = await runTokens(feeder, inputs.flatMap(textsOf).map(encode))
+    return inputs.map(({ options }) =>
+      inPairs
+        ? probabilitiesOf(rows.splice(0, options.length).map(({ values }) => values[0]!))
+        : chooseByLabel(Array.from(rows.shift()!.values), labels, options),
+    )
+  }
+  return { ...common, prepare, classifyBatch, classify: async (input) => (await classifyBatch([input]))[0]! }
+}
+
+type Texts = [text: string, pair?: string]
+
+function taskOf({ name, shape }: Port): NonNullable<OnnxOptions['task']> {
+  if (/logits/.test(name)) return shape.length === 3 ? 'language-model' : 'classifier'
+  if (/embed|hidden_state/.test(name)) return 'embedding'
+  throw new GateInputError(
+    `onnx: cannot tell what the output ${printable(name)} holds. Give task: 'classifier', 'embedding' or 'language-model'.`,
+  )
+}
+
+function contextSizeOf({ ids, tokenizer, config }: TextModel, options: OnnxOptions, fallback: number): number {
+  // A tokenizer with no limit of its own says 1e30.
+  const known = (...sizes: unknown[]): number[] =>
+    sizes.filter((size): size is number => typeof size === 'number' && size < 1e9)
+  const chosen = known(fixedSize(ids, 1), options.padTo, options.contextSize)
+  const sizes = [
+    ...chosen,
+    ...known(config.max_position_embeddings),
+    ...(options.contextSize ? [] : known(tokenizer.config.model_max_length)),
+  ]
+  return sizes.length > 0 ? Math.min(...sizes) : fallback
+}
+
+/** The mean of the first `tokens` vectors, at unit length. An output that is already pooled has only one. */
+function pool({ values, dims }: OutputRow, tokens: number): number[] {
+  const width = dims.at(-1)!
+  const total = Array.from({ length: width }, () => 0)
+  for (let at = 0; at < (dims.length === 1 ? 1 : tokens) * width; at++) total[at % width]! += values[at]!
+  const length = Math.hypot(...total)
+  return total.map((value) => value / length)
+}
+
+async function* scoreTokens(feeder: TokenFeeder, tokens: number[]): AsyncGenerator<Float32Array> {
+  if (tokens.length === 0) return
+  const [{ values, dims }] = (await runTokens(feeder, [{ ids: tokens, typeIds: undefined }])) as [OutputRow]
+  const width = dims.at(-1)!
+  for (let at = 0; at < tokens.length; at++) yield new Float32Array(values.slice(at * width, (at + 1) * width))
+}

@@ -1,0 +1,26 @@
+import { mkdir } from 'node:fs/promises'
+import { dirname } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+
+/**
+ * Waits until no other process holds `path`, and gives the function that releases it. A lock only spares work being
+ * done twice. Renames are what keep files whole, so losing one is no error.
+ */
+export async function lock(
+  path: string,
+  onWait: () => void,
+  signal: AbortSignal | undefined,
+): Promise<() => Promise<void>> {
+  const { default: lockfile } = await import('proper-lockfile')
+  await mkdir(dirname(path), { recursive: true })
+  for (;;) {
+    try {
+      const release = await lockfile.lock(path, { realpath: false, stale: 30_000, onCompromised: () => {} })
+      return () => release().catch(() => {})
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ELOCKED') throw error
+      onWait()
+      await sleep(200, undefined, { signal })
+    }
+  }
+}
