@@ -1,6 +1,7 @@
 import './matchers/index.ts'
 
 export * from './core.ts'
+export { test } from './fixtures/test.ts'
 export * from './suites/backend-agreement.ts'
 export * from './suites/shared-document.ts'
 export * from './suites/compression.ts'

@@ -33,3 +33,12 @@ export function needAbilities<Name extends keyof Abilities>(
   if (missing.length > 0) throw new GateInputError(`${who} lacks what this gate needs: ${missing.join(', ')}`)
   return abilities as WithAbilities<Name>
 }
+
+/** Releases every backend that opened, and runs every cleanup, even when one of them throws. */
+export async function closeAll(opening: Promise<Abilities>[], cleanups: (() => unknown)[] = []): Promise<void> {
+  const results = await Promise.allSettled([
+    ...opening.map(async (one) => (await one.catch(() => undefined))?.close?.()),
+    ...cleanups.map(async (cleanup) => cleanup()),
+  ])
+  for (const result of results) if (result.status === 'rejected') throw result.reason
+}

@@ -15,7 +15,8 @@ export function gateOutput(result: GateResult, details: string[] = []): CommandR
     if (status === 'failed' && !failures.has(message)) failures.set(message, `${printable(name, 100)}: ${message}`)
   }
   return {
-    pass: result.pass,
+    // A part has no verdict of its own: it succeeds when it was measured.
+    pass: result.shard ? failures.size === 0 : result.pass,
     json: result,
     summary: [...lines, ...(details.length > 0 ? ['', ...details] : []), ''].join('\n'),
     failure: [...failures.values()].join('\n\n') || 'Nothing was checked: no check passed on real outputs.',

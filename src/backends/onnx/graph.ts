@@ -24,14 +24,9 @@ export interface Graph {
   release(): Promise<void>
 }
 
-export async function loadOrt(): Promise<typeof Ort> {
-  const module = await loadPeer('onnxruntime-node', 'onnx()', () => import('onnxruntime-node'))
-  return (module as { default?: typeof Ort }).default ?? module
-}
-
 /** `model` is a file's path, or a model's bytes. */
 export async function loadGraph(model: string | Uint8Array, sessionOptions: Record<string, unknown>): Promise<Graph> {
-  const ort = await loadOrt()
+  const ort = await loadPeer('onnxruntime-node', 'onnx()', () => import('onnxruntime-node'))
   // The runtime's own default counts the machine's cores, not those that this process may use.
   const options = { intraOpNumThreads: availableParallelism(), logSeverityLevel: 4, ...sessionOptions } as const
   const session = await ort.InferenceSession.create(model as string, options).catch(async (error: unknown) => {

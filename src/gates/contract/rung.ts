@@ -2,7 +2,7 @@ import type { Abilities } from '../../backends/backend.ts'
 import type { Outcome } from '../gate.ts'
 import type { ContractSamples } from './samples.ts'
 
-export type AbilityName = Exclude<keyof Abilities, 'close' | 'replayed'>
+export type AbilityName = Exclude<keyof Abilities, 'close' | 'replayed' | 'unverified'>
 
 export interface Trial {
   /** A rung may use those in its `needs`. */

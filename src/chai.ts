@@ -1,0 +1,51 @@
+import { type ChoiceOptions, compareChoice } from './compare/distribution/choice.ts'
+import { compareProbability, type ProbabilityOptions } from './compare/distribution/probability.ts'
+import type { Distributions } from './compare/distribution/shapes.ts'
+import { compareSpeed, type SpeedOptions } from './compare/speed.ts'
+import type { Verdict } from './compare/verdict.ts'
+
+declare global {
+  namespace Chai {
+    interface Assertion {
+      agreeOnChoice(reference: Distributions, options?: ChoiceOptions): Assertion
+      withinProbability(reference: Distributions, maxErrorOrOptions?: number | ProbabilityOptions): Assertion
+      noSlowerThan(reference: () => unknown, options?: SpeedOptions): Promise<void>
+    }
+  }
+}
+
+const CHECKS: Record<string, (candidate: never, ...args: never[]) => Verdict | Promise<Verdict>> = {
+  agreeOnChoice: compareChoice,
+  withinProbability: compareProbability,
+  noSlowerThan: compareSpeed,
+}
+
+/** The little of Chai that the plugin uses, so that its types need no other package. */
+interface ChaiLike {
+  Assertion: { addMethod(name: string, method: (this: object, ...args: never[]) => unknown): void }
+  AssertionError: new (message: string) => Error
+}
+
+/**
+ * The matchers as a Chai plugin.
+ *
+ * @example
+ * chai.use(modelGates)
+ * expect(candidate).to.agreeOnChoice(reference).and.be.withinProbability(reference)
+ */
+export default function modelGates(chai: ChaiLike, utils: { flag(assertion: object, name: string): unknown }): void {
+  for (const [name, compare] of Object.entries(CHECKS)) {
+    chai.Assertion.addMethod(name, function (...args) {
+      const negated = Boolean(utils.flag(this, 'negate'))
+      const note = utils.flag(this, 'message')
+      // Not `this.assert`: it expands `#{this}` wherever a case's name holds that.
+      const conclude = ({ pass, compared, message }: Verdict): void => {
+        if (compared && pass !== negated) return
+        const text = negated && compared ? `not.${name}: expected a failure, but ${message}` : `${name}: ${message}`
+        throw new chai.AssertionError(typeof note === 'string' ? `${note}: ${text}` : text)
+      }
+      const verdict = compare(utils.flag(this, 'object') as never, ...args)
+      return 'then' in verdict ? verdict.then(conclude) : conclude(verdict)
+    })
+  }
+}
