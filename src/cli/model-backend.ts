@@ -1,6 +1,7 @@
 import type { Backend } from '../backends/backend.ts'
 import { type DeviceName, GPU_APIS, isDeviceName } from '../backends/device.ts'
 import { llamaCpp } from '../backends/llama-cpp/index.ts'
+import type { LlamaCppOptions } from '../backends/llama-cpp/options.ts'
 import { onnx } from '../backends/onnx/index.ts'
 import { GateInputError } from '../compare/errors.ts'
 import { printable } from '../compare/text.ts'
@@ -35,7 +36,7 @@ export function backendForModel(model: string, flags: BackendFlags): ModelBacken
   const { device, tokenizer, contextSize } = flags
   const common = { model, name: model, device, contextSize }
   if (/\.(onnx|ort)$/i.test(model)) return { backend: onnx({ ...common, tokenizer }), honours: ['device', 'tokenizer'] }
-  if (/\.gguf$/i.test(model)) return { backend: llamaCpp(common), honours: ['device'] }
+  if (/\.gguf$/i.test(model)) return { backend: llamaCpp(common as LlamaCppOptions), honours: ['device'] }
   throw new GateInputError(`cannot tell what kind of model ${showPath(model)} is`)
 }
 

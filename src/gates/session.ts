@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Abilities, Awaitable, Backend } from '../backends/backend.ts'
 import { describeDevice, type DeviceRequest, requestFor } from '../backends/device.ts'
-import { needAbilities, openBackend, type WithAbilities } from '../backends/open.ts'
+import { closeAll, needAbilities, openBackend, type WithAbilities } from '../backends/open.ts'
 import { throttledProgress } from '../backends/progress.ts'
 import { GateInputError, isDoesNotFit, isGateInputError, messageOf } from '../compare/errors.ts'
 import { printable, printableLines } from '../compare/text.ts'
@@ -55,15 +56,9 @@ export class Session {
   async close(): Promise<void> {
     const opening = [...this.#open.values()]
     this.#open.clear()
-    const closing = Promise.allSettled([
-      ...opening.map(async (one) => (await one.catch(() => undefined))?.close?.()),
-      ...this.#cleanups.splice(0).map(async (cleanup) => cleanup()),
-    ])
+    const closing = closeAll(opening, this.#cleanups.splice(0))
     // After a time-out a backend may never finish opening. It is released if it does, and not waited for long.
-    const patience = this.signal.aborted ? [new Promise<[]>((resolve) => setTimeout(resolve, 5000, []).unref())] : []
-    for (const result of await Promise.race([closing, ...patience])) {
-      if (result.status === 'rejected') throw result.reason
-    }
+    await Promise.race([closing, ...(this.signal.aborted ? [sleep(5000, undefined, { ref: false })] : [])])
   }
 
   async #load(role: Role, backend: Backend): Promise<Abilities> {

@@ -5,7 +5,7 @@ import { loadPeer } from '../../formats/peer.ts'
 import type { Abilities, ClassifyInput } from '../backend.ts'
 import { readImage } from '../image-bytes.ts'
 import { fixedSize, type Graph, type Port } from './graph.ts'
-import { chooseByLabel } from './labels.ts'
+import { chooseByLabel } from '../labels.ts'
 import type { ImageOptions } from './options.ts'
 
 export interface ImageModel {

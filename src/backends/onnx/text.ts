@@ -6,7 +6,7 @@ import { stateText } from '../state.ts'
 import type { Encoding, Tokenizer } from '../tokenizer.ts'
 import { probabilitiesOf, zeroShot } from '../zero-shot.ts'
 import { fixedSize, type Graph, type Port } from './graph.ts'
-import { chooseByLabel, configLabels } from './labels.ts'
+import { chooseByLabel, configLabels } from '../labels.ts'
 import type { OnnxOptions } from './options.ts'
 import { type OutputRow, runTokens, type TokenFeeder } from './token-feeds.ts'
 
@@ -35,9 +35,10 @@ export function textAbilities(model: TextModel, options: OnnxOptions): Abilities
   const common: Abilities = {
     ...(Number.isFinite(contextSize) && { contextSize }),
     tokenize: (text) => tokenizer.tokenize(text),
-    detokenize: (tokens) => tokenizer.detokenize(tokens),
   }
-  if (task === 'language-model') return { ...common, scoreTokens: (tokens) => scoreTokens(feeder, tokens) }
+  // An encoder's tokenizer may drop case and accents, so only a language model spells tokens back.
+  const detokenize = (tokens: number[]): string => tokenizer.detokenize(tokens)
+  if (task === 'language-model') return { ...common, detokenize, scoreTokens: (tokens) => scoreTokens(feeder, tokens) }
 
   // A classifier with one logit is a cross-encoder: it scores the state beside each option.
   const inPairs = task === 'classifier' && fixedSize(output, -1) === 1

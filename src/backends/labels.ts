@@ -1,7 +1,7 @@
-import { GateInputError, isRecord } from '../../compare/errors.ts'
-import { unknownName } from '../../compare/options.ts'
-import type { ClassifyInput } from '../backend.ts'
-import { probabilitiesOf } from '../zero-shot.ts'
+import { GateInputError, isRecord } from '../compare/errors.ts'
+import { unknownName } from '../compare/options.ts'
+import type { ClassifyInput } from './backend.ts'
+import { probabilitiesOf } from './zero-shot.ts'
 
 /** The labels in a config.json. `LABEL_0` and its like are placeholders, and name nothing. */
 export function configLabels({ id2label }: Record<string, unknown>): string[] | undefined {
@@ -19,11 +19,11 @@ export function chooseByLabel(
   if (!labels) {
     if (options.length === logits.length) return probabilitiesOf(logits)
     throw new GateInputError(
-      `onnx: the model has ${logits.length} classes and a case has ${options.length} options. Give labels, to name the classes.`,
+      `the model has ${logits.length} classes and a case has ${options.length} options. Give labels, to name the classes.`,
     )
   }
   if (labels.length !== logits.length) {
-    throw new GateInputError(`onnx: there are ${labels.length} labels for the model's ${logits.length} classes`)
+    throw new GateInputError(`there are ${labels.length} labels for the model's ${logits.length} classes`)
   }
   const lower = labels.map((label) => label.toLowerCase())
   return probabilitiesOf(
@@ -31,7 +31,7 @@ export function chooseByLabel(
       const at = [labels.indexOf(key), lower.indexOf(key.toLowerCase()), lower.indexOf(label.toLowerCase())].find(
         (one) => one >= 0,
       )
-      if (at === undefined) throw unknownName('onnx', 'label', key, labels)
+      if (at === undefined) throw unknownName('the classifier', 'label', key, labels)
       return logits[at]!
     }),
   )
