@@ -30,11 +30,18 @@ export default defineCommand({
     const needsPlugin = config !== undefined && !(await readFile(config, 'utf8')).includes('vitest-model-gates/plugin')
     const next = [
       ...(isInstalled('vitest') ? [] : [`Install Vitest: ${installCommand('vitest')}`]),
-      ...(needsPlugin ? [`In ${config}, import { modelGates } from 'vitest-model-gates/plugin', and add modelGates() to plugins`] : []),
+      ...(needsPlugin
+        ? [`In ${config}, import { modelGates } from 'vitest-model-gates/plugin', and add modelGates() to plugins`]
+        : []),
       ...(existsSync('.git') ? ['Add model-gates-report/ to .gitignore'] : []),
       'Run the gate: npx vitest run model-gates',
     ]
-    const summary = [...written.map((name) => `Wrote ${name}`), ...kept.map((name) => `Kept ${name} as it is`), '', ...next]
+    const summary = [
+      ...written.map((name) => `Wrote ${name}`),
+      ...kept.map((name) => `Kept ${name} as it is`),
+      '',
+      ...next,
+    ]
     return { pass: true, json: { written, kept, next }, summary: summary.join('\n') }
   },
 })
@@ -52,7 +59,9 @@ async function writeNew(name: string, text: string): Promise<boolean> {
 
 // By folder: these packages do not all export a file that `require.resolve` can find.
 function isInstalled(name: string, folder: string = process.cwd()): boolean {
-  return existsSync(join(folder, 'node_modules', name)) || (dirname(folder) !== folder && isInstalled(name, dirname(folder)))
+  return (
+    existsSync(join(folder, 'node_modules', name)) || (dirname(folder) !== folder && isInstalled(name, dirname(folder)))
+  )
 }
 
 async function isModulePackage(): Promise<boolean> {
