@@ -26,6 +26,9 @@ importers:
       fflate:
         specifier: ^0.8.4
         version: 0.8.4
+      js-tokens:
+        specifier: ^10.0.3
+        version: 10.0.3
       linkedom:
         specifier: ^0.18.15
         version: 0.18.15
@@ -1752,6 +1755,9 @@ packages:
 
   isoformat@0.2.1:
     resolution: {integrity: sha512-tFLRAygk9NqrRPhJSnNGh7g7oaVWDwR0wKh/GM2LgmPa50Eg4UfyaCO4I8k6EqJHl1/uh2RAD6g06n5ygEnrjQ==}
+
+  js-tokens@10.0.3:
+    resolution: {integrity: sha512-hnxC4JqFGFv1VxK/R5b7j+0IrrwQlaGkMk/QDe6Ft3J58/5EPrsIMuvjwoxGwtemG98IKH0XtgE1nBOxfImggA==}
 
   json-schema-traverse@1.0.0:
     resolution: {integrity: sha512-NM8/P9n3XjXhIZn1lLhkFaACTOURQXjWhV4BA/RnOv8xvgqtqpAX9IO4mRQxSx1Rlo4tqzeqb0sOlruaOy3dug==}
@@ -3780,6 +3786,8 @@ snapshots:
   isexe@4.0.0: {}
 
   isoformat@0.2.1: {}
+
+  js-tokens@10.0.3: {}
 
   json-schema-traverse@1.0.0: {}
 

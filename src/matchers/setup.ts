@@ -1,4 +1,4 @@
-// The plugin adds this file to `setupFiles`.
+// The plugin adds this file to `setupFiles` where lazy-setup.ts cannot work.
 import { expect } from 'vitest'
 import * as matchers from './index.ts'
 

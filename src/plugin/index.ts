@@ -1,21 +1,79 @@
 import { extname } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { Plugin } from 'vitest/config'
-import type { VitestPluginContext } from 'vitest/node'
+import type { TestProject, Vitest, VitestPluginContext } from 'vitest/node'
 import { gpuSettings } from '../backends/device.ts'
+import { isRecord } from '../compare/errors.ts'
+import { isRelease } from '../report/policy.ts'
+import { checkPluginOptions, type ModelGatesOptions } from './options.ts'
+import { GateReporter } from './reporter.ts'
 
-const SETUP_FILE = fileURLToPath(new URL(`../matchers/setup${extname(import.meta.url)}`, import.meta.url))
+export type { ModelGatesOptions }
+
+const NAME = 'vitest-model-gates'
+const EXTENSION = extname(import.meta.url)
+
+// On the global object, since each project's config can load this module afresh.
+const REPORTERS = Symbol.for('vitest-model-gates.reporters')
+const shared: { [REPORTERS]?: WeakMap<Vitest, GateReporter> } = globalThis as object
 
 /** Registers the matchers, the `gpu` tag and the reporter. */
-export function modelGates(): Plugin {
+export function modelGates(options: ModelGatesOptions = {}): Plugin {
+  checkPluginOptions(options)
+  let isRootOfProjects = false
   return {
-    name: 'vitest-model-gates',
+    name: NAME,
+    api: options,
+
+    // An inline project does not inherit the root's plugins unless it says `extends: true`.
+    config({ test }) {
+      isRootOfProjects = Boolean(process.env.VITEST && test?.projects)
+      for (const project of test?.projects ?? []) {
+        if (!isRecord(project) || project instanceof Promise || project.extends === true) continue
+        project.plugins = [project.plugins ?? [], modelGates(options)]
+      }
+    },
+
     // This fires once for each project, and setup files from `config()` would miss inline projects on Vitest 5.
-    configureVitest({ project }: VitestPluginContext) {
+    configureVitest({ vitest, project }: VitestPluginContext) {
       gpuSettings()
+      const release = isRelease() || project.config.env?.MODEL_GATES_RELEASE === '1'
+      reporterOf(vitest).configure(options, release)
+
       const { setupFiles, tags } = project.config
-      if (!setupFiles.includes(SETUP_FILE)) setupFiles.push(SETUP_FILE)
+      const setupFile = setupFileFor(project)
+      if (!setupFiles.includes(setupFile)) setupFiles.push(setupFile)
       if (!tags.some(({ name }) => name === 'gpu')) tags.push({ name: 'gpu', description: 'Runs only with GPU_TEST=1' })
+      // The reporter reads a test that never ran from its source, to tell whether it is a gate.
+      project.config.includeTaskLocation = true
+    },
+
+    // Vitest gives a root config no hook of its own, so with no project that has the plugin there is no reporter.
+    closeBundle() {
+      if (!isRootOfProjects || shared[REPORTERS] || !isRelease()) return
+      isRootOfProjects = false
+      process.exitCode = 1
+      console.error("Release blocked: no gate was judged. Add modelGates() to the plugins of each project's config.")
     },
   }
+}
+
+function reporterOf(vitest: Vitest): GateReporter {
+  const reporters = (shared[REPORTERS] ??= new WeakMap())
+  const known = reporters.get(vitest)
+  // A restart in watch mode makes a new config.
+  if (known && vitest.config.reporters.includes(known)) return known
+
+  const reporter = new GateReporter(vitest)
+  reporters.set(vitest, reporter)
+  // First, since it marks tasks before the others print or store them. `--reporter` has been applied by now.
+  vitest.config.reporters.unshift(reporter)
+  for (const { name, api } of vitest.vite.config.plugins) if (name === NAME) reporter.configure(api, false)
+  return reporter
+}
+
+/** The lazy setup needs `require()` of an ES module, which a VM pool and a TypeScript source do not have. */
+function setupFileFor({ config }: TestProject): string {
+  const lazy = EXTENSION === '.js' && process.features.require_module && ['forks', 'threads'].includes(config.pool)
+  return fileURLToPath(new URL(`../matchers/${lazy ? 'lazy-setup' : 'setup'}${EXTENSION}`, import.meta.url))
 }

@@ -1,3 +1,4 @@
+import type { Device } from '../backends/device.ts'
 import type { Verdict } from '../compare/verdict.ts'
 import type { GateKind, GateResult } from '../gates/gate.ts'
 
@@ -11,6 +12,8 @@ export interface SuiteRecord {
   gpu: boolean
   /** Absent when none of its tests ran. */
   result?: GateResult
+  /** The failures that a retry replaced. */
+  retried?: { check: string; message: string }[]
 }
 
 export interface MatcherRecord {
@@ -19,10 +22,43 @@ export interface MatcherRecord {
   matcher: string
   negated: boolean
   retryCount: number
+  /** Under `expect.poll`, which retries by itself. */
+  polled?: true
   verdict: Verdict
+  /** How many later calls ended the same way, and were only counted. */
+  omitted?: number
+}
+
+/** The members of `task.meta` that are ours. */
+export interface GateMeta {
+  modelGates?: GateRecord[]
+  /** Left by the `gpu` fixture. */
+  modelGatesDevice?: Device
+}
+
+export const NOTHING_CHECKED = 'Nothing was checked: no test of this gate passed on real outputs.'
+
+// A matcher in a loop must not fill the channel to the reporter.
+const MAX_RECORDS_ALIKE = 20
+
+/** The assertion passed: the verdict, turned round by `.not`. */
+export function held({ negated, verdict }: Pick<MatcherRecord, 'negated' | 'verdict'>): boolean {
+  return verdict.compared && verdict.pass !== negated
 }
 
 export function addRecord(task: { meta: object }, record: GateRecord): void {
-  const meta: { modelGates?: GateRecord[] } = task.meta
-  meta.modelGates = [...(meta.modelGates ?? []), record]
+  const meta: GateMeta = task.meta
+  const records = meta.modelGates ?? []
+  if (record.type === 'matcher') {
+    const alike = records.filter(
+      (one): one is MatcherRecord =>
+        one.type === 'matcher' && one.retryCount === record.retryCount && held(one) === held(record),
+    )
+    const last = alike[MAX_RECORDS_ALIKE - 1]
+    if (last) {
+      last.omitted = (last.omitted ?? 0) + 1
+      return
+    }
+  }
+  meta.modelGates = [...records, record]
 }

@@ -1,11 +1,16 @@
+import { dirname, sep } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import { afterAll, describe, test, TestRunner } from 'vitest'
 import { GPU_SKIP_NOTE } from '../backends/device.ts'
+import { isGateInputError } from '../compare/errors.ts'
 import { checkValue, is } from '../compare/options.ts'
 import type { Gate, GateOptions } from '../gates/gate.ts'
 import { GateRun } from '../gates/run.ts'
-import { addRecord, type SuiteRecord } from '../report/record.ts'
+import { addRecord, NOTHING_CHECKED, type SuiteRecord } from '../report/record.ts'
+import { Attempts } from './attempts.ts'
 
 const DEFAULT_TIMEOUT_MS = 30 * 60_000
+const OUR_FOLDER = dirname(dirname(fileURLToPath(import.meta.url))) + sep
 
 /** Declares a gate as a suite, with one named test for each check. */
 export function describeGate<Options extends GateOptions>(
@@ -13,37 +18,62 @@ export function describeGate<Options extends GateOptions>(
   name: string,
   options: Options,
 ): void {
-  checkValue("a gate's name", name, is.text)
-  checkValue(`${name}: the options`, options, is.object)
-  const start = (): GateRun<Options, object> =>
-    new GateRun(gate, { ...options, timeout: options.timeout ?? DEFAULT_TIMEOUT_MS }, name)
-  const run = start()
-  const record: SuiteRecord = { formatVersion: 1, type: 'suite', gate: gate.kind, gpu: options.gpu === true }
+  const atCaller = pointerToCaller()
+  try {
+    checkValue("a gate's name", name, is.text)
+    checkValue(`${name}: the options`, options, is.object)
+    const timeout = options.timeout ?? DEFAULT_TIMEOUT_MS
+    const attempts = new Attempts(() => new GateRun(gate, { ...options, timeout }, name))
+    declare(name, attempts, { formatVersion: 1, type: 'suite', gate: gate.kind, gpu: options.gpu === true }, atCaller)
+  } catch (error) {
+    throw atCaller(error)
+  }
+}
 
+function declare(name: string, attempts: Attempts, record: SuiteRecord, atCaller: (error: unknown) => unknown): void {
+  const { checkNames, optedOut } = attempts.run
   // The run keeps the time itself, so that a time-out also stops the backends.
-  describe(name, { concurrent: false, shuffle: false, timeout: 0, tags: options.gpu ? ['gpu'] : [] }, () => {
-    addRecord(TestRunner.getCurrentSuite().suite!, record)
-    const attempted = new Set<number>()
-
-    for (const [index, checkName] of run.checkNames.entries()) {
-      test(checkName, async ({ skip, signal }) => {
-        skip(run.optedOut, GPU_SKIP_NOTE)
-        signal.addEventListener('abort', () => run.session.abort(signal.reason))
-        attempted.add(index)
-        const { status, message } = await run.runCheck(index)
+  describe(name, { concurrent: false, shuffle: false, timeout: 0, tags: record.gpu ? ['gpu'] : [] }, () => {
+    for (const [index, checkName] of checkNames.entries()) {
+      test(checkName, async ({ skip, signal, task }) => {
+        skip(optedOut, GPU_SKIP_NOTE)
+        signal.addEventListener('abort', () => attempts.run.session.abort(signal.reason))
+        const { status, message } = await attempts.check(index, task.result?.retryCount ?? 0).catch((error) => {
+          throw atCaller(error)
+        })
         skip(status === 'not-run', message)
-        if (status === 'failed') throw new Error(message)
+        if (status === 'failed') throw atCaller(failure(message))
       })
     }
+    // After the tests, since each copies its suite's `meta`.
+    addRecord(TestRunner.getCurrentSuite().suite!, record)
 
     afterAll(async () => {
-      await run.session.close()
-      if (attempted.size === 0) return
-      const result = (record.result = run.result())
-      const whole = attempted.size === run.checkNames.length
-      if (whole && !result.pass && result.checks.every(({ status }) => status !== 'failed')) {
-        throw new Error('Nothing was checked: no test of this gate passed on real outputs.')
+      try {
+        await attempts.run.session.close()
+      } finally {
+        if (attempts.count > 0) Object.assign(record, { result: attempts.result(), retried: attempts.retried })
       }
+      const { result } = record
+      if (!result || result.pass || result.shard || attempts.count < checkNames.length) return
+      if (result.checks.every(({ status }) => status !== 'failed')) throw atCaller(failure(NOTHING_CHECKED))
     }, DEFAULT_TIMEOUT_MS)
   })
+}
+
+function failure(message: string): Error {
+  return Object.assign(new Error(message), { name: 'GateFailure' })
+}
+
+/** Gives a function that moves a verdict's or a misuse's stack to the user's `describeX` call. Any other error is a bug, and keeps its own. */
+function pointerToCaller(): (error: unknown) => unknown {
+  const frames = (new Error().stack ?? '').split('\n').slice(1)
+  const ours = [OUR_FOLDER, OUR_FOLDER.replaceAll(sep, '/'), new URL('..', import.meta.url).href]
+  const users = frames.filter((frame) => !ours.some((folder) => frame.includes(folder)))
+  return (error) => {
+    if (isGateInputError(error) || (error instanceof Error && error.name === 'GateFailure')) {
+      error.stack = [`${error.name}: ${error.message}`, ...users].join('\n')
+    }
+    return error
+  }
 }

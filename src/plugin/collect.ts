@@ -1,0 +1,120 @@
+import { join } from 'node:path'
+import type { TestCase, TestModule, TestSuite } from 'vitest/node'
+import { held, type MatcherRecord, type SuiteRecord } from '../report/record.ts'
+import type { Failure, GateFacts } from '../report/report.ts'
+import { matcherFinder } from './matcher-calls.ts'
+import { metaOf, SHORT_GPU_NOTE } from './meta.ts'
+import { replayCommand } from './replay.ts'
+
+const UNFINISHED = 'it did not finish: its worker ended early'
+
+/** A test file's gates, and what failed in it outside them. */
+export function collect(module: TestModule, interrupted: boolean): { gates: GateFacts[]; errors: string[] } {
+  const gates: GateFacts[] = []
+  const errors: string[] = []
+  const callsMatcher = matcherFinder(join(module.project.config.root, module.relativeModuleId))
+  const note = (names: string[], message: string): number =>
+    errors.push(`${[module.relativeModuleId, ...names].join(' > ')}: ${message}`)
+
+  function visit(parent: TestModule | TestSuite): void {
+    for (const { message } of parent.errors()) note(parent.type === 'suite' ? [parent.fullName] : [], message)
+    for (const task of parent.children) {
+      const records = metaOf(task).modelGates ?? []
+      if (task.type === 'suite') {
+        const record = records.find((one) => one.type === 'suite')
+        if (record) gates.push(suiteGate(task, record, interrupted))
+        else visit(task)
+        continue
+      }
+      const calls = records.filter((one) => one.type === 'matcher')
+      if (calls.length > 0 || callsMatcher(task.location)) gates.push(matcherGate(task, calls, interrupted))
+      else for (const message of messagesOf(task, true).slice(0, 1)) note([task.fullName], message)
+    }
+  }
+
+  visit(module)
+  if (!interrupted && ['pending', 'queued'].includes(module.state())) note([], UNFINISHED)
+  return { gates, errors }
+}
+
+function placeOf(task: TestCase | TestSuite, tests: TestCase[]) {
+  return {
+    name: task.name,
+    full_name: task.fullName,
+    file: task.module.relativeModuleId,
+    project: task.project.name,
+    duration_ms: tests.reduce((total, test) => total + (test.diagnostic()?.duration ?? 0), 0),
+    replay: replayCommand(task),
+  }
+}
+
+function suiteGate(suite: TestSuite, record: SuiteRecord, interrupted: boolean): GateFacts {
+  const tests = [...suite.children.allTests()]
+  const { result = null } = record
+  const failures: Failure[] = [
+    ...tests.flatMap((test) => messagesOf(test, interrupted).map((message) => ({ check: test.name, message }))),
+    ...suite.errors().map(({ message }) => ({ check: null, message })),
+  ]
+  const failedChecks = failures.length > 0 ? [] : (result?.checks.filter(({ status }) => status === 'failed') ?? [])
+  const underTest = result?.backends.filter(({ role }) => role === 'candidate' || role === 'backend') ?? []
+  return {
+    ...placeOf(suite, tests),
+    kind: record.gate,
+    gpu: record.gpu,
+    devices: underTest.flatMap(({ device }) => device ?? []),
+    failures,
+    expected_failures: failedChecks.map(({ name, message }) => ({ check: name, message })),
+    retried_failures: record.retried ?? [],
+    skip_reason: result || failures.length > 0 ? null : skipReason(tests[0], interrupted),
+    result,
+    matchers: [],
+  }
+}
+
+function matcherGate(test: TestCase, records: MatcherRecord[], interrupted: boolean): GateFacts {
+  const result = test.result()
+  const device = metaOf(test).modelGatesDevice
+  const attempt = Math.max(test.diagnostic()?.retryCount ?? 0, records.at(-1)?.retryCount ?? 0)
+  const last = records.filter(({ retryCount }) => retryCount === attempt)
+  const failures = messagesOf(test, interrupted).map((message) => ({ check: null, message }))
+
+  const passed = result.state === 'passed'
+  const unheld = (polled: boolean): string[] =>
+    last
+      .filter((record) => !held(record) && Boolean(record.polled) === polled)
+      .map(({ matcher, verdict }) => `${matcher}: ${verdict.message}`)
+  const first = (messages: string[]): Failure[] =>
+    passed ? messages.slice(0, 1).map((message) => ({ check: null, message })) : []
+  const earlier = attempt > 0 ? [result.errors?.[0]?.message ?? 'an earlier attempt failed'] : []
+  const hint = test.options.concurrent ? ', or with an imported expect. Take expect from the context.' : ''
+  const skip = passed ? `the test passed without calling its matcher${hint}` : skipReason(test, interrupted)
+
+  return {
+    ...placeOf(test, [test]),
+    kind: 'matcher',
+    gpu: device !== undefined || skip.endsWith(SHORT_GPU_NOTE),
+    devices: device ? [device] : [],
+    failures,
+    expected_failures: first([...unheld(false), ...(test.options.fails ? ['it is marked test.fails'] : [])]),
+    retried_failures: test.options.fails ? [] : first([...earlier, ...unheld(true)]),
+    skip_reason: failures.length > 0 || (passed && last.length > 0) ? null : skip,
+    result: null,
+    matchers: last.map(({ matcher, negated, verdict, omitted = 0 }) => ({ matcher, negated, verdict, omitted })),
+  }
+}
+
+/** Why a test failed. One that is still pending has failed too, unless the run was stopped on purpose. */
+function messagesOf(test: TestCase, interrupted: boolean): string[] {
+  const result = test.result()
+  if (result.state === 'pending') return interrupted ? [] : [UNFINISHED]
+  if (result.state !== 'failed') return []
+  const messages = new Set(result.errors.map(({ message }) => String(message)))
+  return messages.size > 0 ? [...messages] : ['it failed']
+}
+
+function skipReason(test: TestCase | undefined, interrupted: boolean): string {
+  const result = test?.result()
+  const note = result?.state === 'skipped' ? result.note : undefined
+  if (note) return `skipped: ${note}`
+  return interrupted ? 'skipped: the run was stopped' : 'skipped by .skip, .todo, .only, a filter or a failed hook'
+}

@@ -1,0 +1,23 @@
+import type { Shard } from '../gates/gate.ts'
+import type { GateMeta } from '../report/record.ts'
+
+/** What stands beside a skipped GPU test once the reporter has seen it. */
+export const SHORT_GPU_NOTE = 'needs a GPU'
+
+const REPLAYED_VARIABLES = ['GPU_TEST', 'GPU_DEVICE', 'GPU_API']
+
+/** How a test file was run. It travels in a shard's blob, since the merge runs on another machine. */
+export interface Stamp {
+  shard?: Shard
+  release: boolean
+  env: Record<string, string>
+}
+
+export function stampOf(shard: Shard | undefined, release: boolean): Stamp {
+  const set = REPLAYED_VARIABLES.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []))
+  return { shard, release, env: Object.fromEntries(set) }
+}
+
+export function metaOf(task: { meta(): object }): GateMeta & { modelGatesRun?: Stamp } {
+  return task.meta()
+}

@@ -1,0 +1,97 @@
+// What every form of the report says. The text is raw: each form makes it harmless in its own way.
+import { formatCount } from '../compare/text.ts'
+import type { Failure, Finding, GateEntry, Report } from './report.ts'
+
+export interface Item {
+  /** Absent when the item is about the whole run. */
+  gate?: GateEntry
+  check?: string | null
+  text: string
+  allowed?: boolean
+}
+
+export interface Outline {
+  headline: string
+  /** "1 failed, 3 passed". */
+  tally: string
+  failed: GateEntry[]
+  /** What failed outside any gate. */
+  errors: Item[]
+  notRun: Item[]
+  /** Built-in checks that do not fit the backend. They block nothing. */
+  notApplicable: Item[]
+  /** Flaky gates, software devices, missed strict limits and expected failures. */
+  exceptions: Item[]
+  weak: Item[]
+}
+
+export function outline(report: Report): Outline {
+  const { gates, release } = report
+  const findings = (keep: (finding: Finding) => boolean): Item[] =>
+    gates.flatMap((gate) =>
+      gate.findings.filter(keep).map(({ check, message, allowed }) => ({ gate, check, text: message, allowed })),
+    )
+  return {
+    headline: headline(report),
+    tally: tally(report),
+    failed: gates.filter(({ failures }) => failures.length > 0),
+    errors: report.errors.map((text) => ({ text })),
+    notRun: [
+      ...report.findings
+        .filter(({ kind }) => release || kind === 'required')
+        .map(({ message, allowed }) => ({ text: message, allowed })),
+      ...findings(({ kind }) => kind === 'skipped'),
+    ],
+    notApplicable: gates.flatMap((gate) =>
+      (gate.result && !gate.result.shard ? gate.result.checks : [])
+        .filter(({ status, requested }) => status === 'not-run' && !requested)
+        .map(({ name, message }) => ({ gate, check: name, text: message })),
+    ),
+    exceptions: findings(({ kind }) => kind !== 'skipped'),
+    weak: gates.flatMap((gate) => {
+      const strength = gate.result?.strength
+      const missed = strength?.faults.filter(({ status }) => status === 'missed').map(({ name }) => name)
+      return strength?.weak ? [{ gate, text: `it would let through: ${missed!.join('; ')}` }] : []
+    }),
+  }
+}
+
+function headline({ verdict, release, part }: Report): string {
+  if (verdict === 'unchecked') return 'Nothing was checked'
+  if (verdict === 'partial') return `No verdict until the merge: ${partName(part!)}`
+  if (release) return verdict === 'passed' ? 'Release passed' : 'Release blocked'
+  return verdict === 'passed' ? 'Passed' : 'Failed'
+}
+
+/** "part 2 of 8", "shard 1 of 2", or both. */
+export function partName({ files, cases }: NonNullable<Report['part']>): string {
+  const names = [cases && `part ${cases.index} of ${cases.count}`, files && `shard ${files.index} of ${files.count}`]
+  return names.filter(Boolean).join(', ')
+}
+
+function tally({ gates }: Report): string {
+  const labels = gates.map(statusLabel)
+  const parts = ['failed', 'flaky', 'passed', 'measured', 'failed as expected', 'skipped'].flatMap((label) => {
+    const count = labels.filter((one) => one === label).length
+    return count > 0 ? [`${formatCount(count)} ${label}`] : []
+  })
+  return parts.join(', ') || 'no gates'
+}
+
+export function statusLabel({ status, failures }: GateEntry): string {
+  return status === 'failed' && failures.length === 0 ? 'failed as expected' : status
+}
+
+/** "gate > check", or nothing for an item about the whole run. */
+export function placeOf({ gate, check }: Item): string {
+  return [gate?.full_name, check].filter(Boolean).join(' > ')
+}
+
+/** Checks that share a measurement share its error too, and once is enough. */
+export function distinctFailures({ failures }: GateEntry): Failure[] {
+  return failures.filter(({ message }, index) => failures.findIndex((one) => one.message === message) === index)
+}
+
+export function firstLine(text: string): string {
+  return text.split('\n', 1)[0]!
+}

@@ -1,0 +1,94 @@
+import type { Device } from '../backends/device.ts'
+import { isRecord } from '../compare/errors.ts'
+import type { Verdict } from '../compare/verdict.ts'
+import type { GateKind, GateResult, Shard } from '../gates/gate.ts'
+import type { Exception, Policy } from './policy.ts'
+
+export const REPORT_FORMAT = 'model-gates-report'
+export const DEFAULT_REPORT_DIR = 'model-gates-report'
+
+/** `report.json`. Keep report.schema.json in step with it. */
+export interface Report extends Run {
+  format: typeof REPORT_FORMAT
+  format_version: 1
+  created_at: string
+  /** `unchecked`: nothing failed, and no gate ran. `partial`: a part in which nothing failed; the merge decides. */
+  verdict: 'passed' | 'failed' | 'unchecked' | 'partial'
+  counts: Record<GateStatus, number>
+  /** Those about the whole run. Each gate has its own. */
+  findings: Finding[]
+  gates: GateEntry[]
+}
+
+/** What happened in a run, before it is judged. */
+export interface Run {
+  release: boolean
+  /** `files` is from `--shard`, and `cases` from `MODEL_GATES_SHARD`. `null` for a whole run. */
+  part: { files?: Shard; cases?: Shard } | null
+  policy: Policy
+  /** What failed outside any gate: another test, a file that did not load, a missing part. */
+  errors: string[]
+  /** Worth knowing, and never a failure. */
+  notices: string[]
+  gates: GateFacts[]
+}
+
+export interface GateFacts {
+  name: string
+  /** With the names of the `describe` blocks around it, joined by " > ". */
+  full_name: string
+  file: string
+  project: string
+  kind: GateKind | 'matcher'
+  gpu: boolean
+  /** Where the code under test ran. */
+  devices: Device[]
+  duration_ms: number
+  /** A shell command that runs it again. */
+  replay: string
+  /** Why Vitest failed it. */
+  failures: Failure[]
+  /** Why it failed without failing its test: `test.fails`, or a caught error. */
+  expected_failures: Failure[]
+  /** The failures that a retry replaced. */
+  retried_failures: Failure[]
+  /** Why none of it ran. */
+  skip_reason: string | null
+  /** A suite's result. */
+  result: GateResult | null
+  /** A test's calls of matchers, in its last attempt. */
+  matchers: MatcherCall[]
+}
+
+export interface GateEntry extends GateFacts {
+  status: GateStatus
+  findings: Finding[]
+}
+
+/** `measured` occurs only in a part, on a gate whose cases are split. */
+export type GateStatus = 'passed' | 'failed' | 'flaky' | 'skipped' | 'measured'
+
+export interface Failure {
+  check: string | null
+  message: string
+}
+
+export interface MatcherCall {
+  matcher: string
+  negated: boolean
+  verdict: Verdict
+  /** How many later calls ended the same way, and were only counted. */
+  omitted: number
+}
+
+/** Something that blocks a release unless it is allowed. Outside release mode it is only reported. */
+export interface Finding {
+  kind: Exception | 'noGates' | 'required'
+  check: string | null
+  message: string
+  allowed: boolean
+}
+
+export function isReport(json: unknown): json is Report {
+  return isRecord(json) && json.format === REPORT_FORMAT
+}

@@ -1,0 +1,50 @@
+import { styleText } from 'node:util'
+import { formatCount, printable } from '../compare/text.ts'
+import { distinctFailures, firstLine, type Item, outline, placeOf } from './outline.ts'
+import type { GateEntry, Report } from './report.ts'
+
+type Colour = 'red' | 'green' | 'yellow' | 'dim'
+
+const MAX_FAILED = 20
+const MAX_ITEMS = 8
+const VERDICT_COLOURS = { passed: 'green', failed: 'red', unchecked: 'yellow', partial: 'yellow' } as const
+
+/** A few lines to end a run. Vitest has printed each failure in full already. */
+export function terminalSummary(report: Report, { colour = false } = {}): string[] {
+  const { headline, tally, failed, errors, notRun, exceptions, weak } = outline(report)
+  const paint = (style: Colour, text: string): string => (colour ? styleText(style, text) : text)
+  const line = (style: Colour, label: string, item: Item): string => {
+    const place = item.gate ? `${printable(placeOf(item), 120)}: ` : ''
+    return `  ${paint(style, label)} ${place}${printable(firstLine(item.text), 200)}`
+  }
+  const failure = (gate: GateEntry): string[] => [
+    ...distinctFailures(gate)
+      .slice(0, 3)
+      .map(({ check, message }) => line('red', '✗ failed ', { gate, check, text: message })),
+    paint('dim', `    replay: ${printable(gate.replay, Infinity)}`),
+  ]
+
+  // Outside a release, skipping is what filters do, and an expected failure is what its author meant.
+  const findings = report.release
+    ? [...notRun, ...exceptions]
+    : exceptions.filter(({ gate }) => gate?.status !== 'failed')
+  const blocking = report.release ? findings.filter(({ allowed }) => !allowed) : []
+  const others = findings.filter((item) => !blocking.includes(item))
+  return [
+    `Model gates  ${paint(VERDICT_COLOURS[report.verdict], headline)} (${tally})`,
+    ...few(failed, failure, MAX_FAILED),
+    ...few(errors, (item) => [line('red', '✗ error  ', item)]),
+    ...few(blocking, (item) => [line('red', '✗ blocks ', item)]),
+    ...few(others, (item) => [line('yellow', item.allowed ? '! allowed' : '! note   ', item)]),
+    ...few(weak, (item) => [line('yellow', '! weak   ', item)]),
+    ...few(report.notices, (text) => [line('yellow', '! note   ', { text })]),
+  ]
+}
+
+function few<T>(items: T[], show: (item: T) => string[], max = MAX_ITEMS): string[] {
+  const rest = items.length - max
+  return [
+    ...items.slice(0, max).flatMap(show),
+    ...(rest > 0 ? [`    and ${formatCount(rest)} more in the report`] : []),
+  ]
+}
