@@ -14,7 +14,7 @@ export interface Costs {
   total_latency_s: number | null
   /** From the first token's timestamp to the last. */
   decode_tok_s: number | null
-  /** The memory's one read. */
+  /** The memory's one read, or the retriever's search. */
   reader_ms: number | null
   gpu_seconds_per_million_output_tokens: number | null
   usd_per_million_output_tokens: number | null
@@ -51,7 +51,7 @@ export interface RecallRow extends Costs {
   quality_pass: boolean
   quality_expected: boolean
   quality_correct: boolean
-  /** The answer holds a value that its prompt did not. */
+  /** The answer holds a value that its prompt, or its document, did not. */
   leaked: boolean
   generated_tokens: number | null
   prefill_proxy_s: number | null

@@ -1,0 +1,119 @@
+import { plural } from '../../compare/text.ts'
+import { showPath } from '../../formats/files.ts'
+import { type Gate, type GateResult, once, type Plan } from '../gate.ts'
+import { runGate } from '../run.ts'
+import type { Session } from '../session.ts'
+import { inShard, measuredPart, partKey, readShard } from '../shard.ts'
+import { type Cell, cellsOf } from './cells.ts'
+import { figuresOf, inOrder, type ModelFacts } from './figures.ts'
+import { judgementsOf } from './judge.ts'
+import { Experiment, type Models, openModels } from './measure.ts'
+import type { LongContextRecallOptions } from './options.ts'
+import type { RecallFigures, RecallResult, RecallRow } from './result.ts'
+import { fingerprint, Journal } from './resume.ts'
+import { readSettings, type Settings } from './settings.ts'
+
+/** What a shard leaves for `join`. */
+interface PartData {
+  settings: Settings
+  facts: ModelFacts
+  rows: RecallRow[]
+}
+
+type Figures = RecallFigures & Pick<GateResult, 'shard'>
+
+export const recallGate: Gate<LongContextRecallOptions, Figures> = {
+  kind: 'recall',
+  plan,
+  join(data) {
+    const parts = data as PartData[]
+    const { settings, facts } = parts[0]!
+    const rows = inOrder(parts.flatMap((part) => part.rows))
+    const checks = judgementsOf(settings).map((one) => ({ name: one.name, ...one.judge(rows) }))
+    return { checks, ...figuresOf(settings, facts, rows) }
+  },
+}
+
+/** Measures up to what length a model recalls a fact, and what each way of serving that length costs. */
+export async function runLongContextRecall(options: LongContextRecallOptions): Promise<RecallResult> {
+  return runGate(recallGate, options)
+}
+
+function plan(options: LongContextRecallOptions, session: Session): Plan<Figures> {
+  const settings = readSettings(options)
+  const shard = readShard()
+  const key = partKey(settings, options.filler)
+  const cells = cellsOf(settings).filter((_, position) => inShard(shard, position))
+  const measured = new Map<Cell, RecallRow[]>()
+  const rows = (): RecallRow[] => inOrder([...measured.values()].flat())
+  let facts: ModelFacts = { quantization: null, gpu_memory_cap_gb: null }
+  let unfinished = 0
+
+  const start = once(async () => {
+    const models = await openModels(options, session)
+    facts = await factsOf(options, models)
+    const journal = await openJournal(options, models, [key, shard])
+    // Rows outlive only a run that was cut short. Kept any longer, they would pass a later run that checked nothing.
+    session.onClose(async () => {
+      if (unfinished === 0 && !session.signal.aborted) await journal?.remove()
+    })
+    return new Experiment(options, settings, session, models, journal)
+  })
+
+  const measurements = cells.map((cell) =>
+    once(async () => {
+      const experiment = await start()
+      unfinished++
+      measured.set(cell, await experiment.measure(cell, `document ${measured.size + 1} of ${cells.length}`))
+      unfinished--
+    }),
+  )
+
+  return {
+    checks: judgementsOf(settings).map((one) => ({
+      name: one.name,
+      preparatory: one.preparatory ?? false,
+      async run() {
+        await start()
+        for (const [index, cell] of cells.entries()) if (one.needs(cell)) await measurements[index]!()
+        return shard ? measuredPart(shard) : one.judge(rows())
+      },
+    })),
+    figures() {
+      const figures = figuresOf(settings, facts, rows())
+      if (!shard) return figures
+      const data: PartData | null = measured.size === cells.length ? { settings, facts, rows: rows() } : null
+      return { ...figures, shard: { ...shard, key, data } }
+    },
+  }
+}
+
+async function factsOf({ backend }: LongContextRecallOptions, models: Models): Promise<ModelFacts> {
+  const { quantization, gpuMemoryGb } = (await backend.identity?.())?.settings ?? {}
+  const onGpu = models.backend.device !== undefined && models.backend.device.kind !== 'cpu'
+  return {
+    quantization: typeof quantization === 'string' ? quantization : null,
+    gpu_memory_cap_gb: onGpu && typeof gpuMemoryGb === 'number' && gpuMemoryGb > 0 ? gpuMemoryGb : null,
+  }
+}
+
+async function openJournal(
+  options: LongContextRecallOptions,
+  models: Models,
+  settings: unknown,
+): Promise<Journal | undefined> {
+  if (options.resume === undefined) return undefined
+  const digest = partKey(
+    settings,
+    options.systems?.map((system) => (typeof system === 'string' ? system : String(Reflect.get(system, 'ingest')))),
+    await fingerprint(options.backend, models.backend),
+    await fingerprint(options.memoryBackend, models.memory),
+    await fingerprint(options.reference, models.reference),
+    await fingerprint(options.encoder, models.encoder),
+  )
+  const journal = await Journal.open(options.resume, digest)
+  if (journal.size > 0) {
+    process.stderr.write(`recall: going on from ${plural(journal.size, 'row')} in ${showPath(journal.path)}\n`)
+  }
+  return journal
+}
