@@ -4,13 +4,16 @@ import { recallTables } from '../dist/gates/recall/tables.js'
 
 const start = performance.now()
 const probe = await probeModel()
-const result = await runLongContextRecall({
+const options = {
   backend: llamaCpp({ model: probe.gguf }),
   wording: 'probe',
   lengths: [131_072, 1_048_576, 4_194_304],
   depths: [0.1, 0.5, 0.9],
   minRecall: { chunk_rag: 1, natural_memory: 1 },
-})
+}
+// Without a warm-up the shortest length pays for compilation, and the growth looks smaller than it is.
+await runLongContextRecall({ ...options, lengths: [131_072], trials: 4, seed: 1 })
+const result = await runLongContextRecall(options)
 const seconds = (performance.now() - start) / 1000
 console.log(recallTables(result).join('\n'))
 for (const { name, status, message } of result.checks) if (status === 'failed') console.log(`${name}: ${message}`)

@@ -53,7 +53,7 @@ const WORDINGS: Record<Language, { usual: Wording } & Partial<Record<TaskName, R
   zh: {
     usual: {
       needle: '{key}的访问密码是{value}。',
-      question: '{key}的访问密码是什么？只回答密码。',
+      question: '{key}用的是哪个访问密码？只回答密码。',
       answerPrefix: '{key}的访问密码是',
       value: VALUE,
       link: '{key}和{other}用同一个访问密码。',
