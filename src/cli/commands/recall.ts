@@ -1,5 +1,5 @@
 import type { Backend } from '../../backends/backend.ts'
-import { type DeviceName, isDeviceName } from '../../backends/device.ts'
+import type { DeviceName } from '../../backends/device.ts'
 import { GateInputError } from '../../compare/errors.ts'
 import { checkValue, is, type Rule } from '../../compare/options.ts'
 import { describeValue } from '../../compare/text.ts'
@@ -11,7 +11,13 @@ import { recallTables } from '../../gates/recall/tables.ts'
 import { type RecallWording, type TaskName, TASKS } from '../../gates/recall/tasks/wording.ts'
 import { defineCommand } from '../command.ts'
 import { gateOutput } from '../gate-output.ts'
-import { backendForModel, type BackendFlags, refuseUnhonoured } from '../model-backend.ts'
+import {
+  backendForModel,
+  type BackendFlags,
+  DEVICE_FLAG,
+  type ModelBackend,
+  refuseUnhonoured,
+} from '../model-backend.ts'
 
 const WHERE = 'model-gates recall'
 const LENGTHS = [131_072, 262_144, 524_288, 1_048_576, 4_194_304]
@@ -57,7 +63,7 @@ export default defineCommand({
       rule: is.nonNegative,
       help: 'For the cost in dollars (default: 0, none)',
     },
-    device: { value: 'NAME', rule: isDeviceName, help: 'cpu, gpu, or a GPU API such as cuda (default: cpu)' },
+    device: DEVICE_FLAG,
     'gpu-memory-gb': {
       value: 'GB',
       as: 'number',
@@ -81,8 +87,7 @@ export default defineCommand({
       'no-4bit': flags['no-4bit'],
     }
     const cap = given['gpu-memory-gb'] ?? GPU_MEMORY_GB
-    const underTest = (name: string): ReturnType<typeof backendForModel> =>
-      backendForModel(name, { ...given, 'gpu-memory-gb': cap })
+    const underTest = (name: string): ModelBackend => backendForModel(name, { ...given, 'gpu-memory-gb': cap })
     const base = underTest(model)
     const memory = flags['memory-model'] === undefined ? undefined : underTest(flags['memory-model'])
     refuseUnhonoured(given, base, ...(memory ? [memory] : []))

@@ -107,7 +107,9 @@ async function fillRow(row: RecallRow, trial: Trial, settings: Settings): Promis
   const timing = { beforeMs: served.reply ? 0 : serveMs, totalMs: serveMs + performance.now() - generateStart }
 
   const generated = (reply.tokens ?? reply.tokenTimesMs ?? (await model.tokenize(reply.text))).length
-  Object.assign(row, requestCosts(reply, generated, timing, settings.gpuHourlyCost))
+  // A recording's speed says nothing of the model's.
+  if (served.reply || !model.replayed)
+    Object.assign(row, requestCosts(reply, generated, timing, settings.gpuHourlyCost))
   row.prefill_proxy_s = row.first_token_latency_s
   row.generated_tokens = generated
   row.hot_kv_tokens = reply.promptTokens ?? counted

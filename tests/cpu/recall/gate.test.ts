@@ -268,6 +268,11 @@ describe('costs', () => {
     for (const name of unknown) expect(result.systems.dense_full_kv[0][name], name).toBeNull()
   })
 
+  test("are not a recording's", async () => {
+    const { systems } = await runLongContextRecall({ backend: scripted(copyValues, { replayed: true }), lengths })
+    expect(systems.dense_full_kv[0]).toMatchObject({ quality_pass: true, total_latency_s: null })
+  })
+
   test('a memory cap is reported only on a GPU', async () => {
     const run = (kind) =>
       runLongContextRecall({

@@ -10,7 +10,8 @@ import { ALL_SYSTEMS, copyValues, scripted, seesLast, withoutTimings } from './s
 
 const CONTROLS = 6
 
-beforeEach(() => void vi.spyOn(process.stderr, 'write').mockReturnValue(true))
+let stderr
+beforeEach(() => void (stderr = vi.spyOn(process.stderr, 'write').mockReturnValue(true)))
 afterEach(() => {
   vi.restoreAllMocks()
   vi.unstubAllEnvs()
@@ -44,7 +45,7 @@ describe('resuming', () => {
         .flat()
         .filter((row) => row.resumed),
     ).toHaveLength(7)
-    expect(process.stderr.write).toHaveBeenCalledWith(expect.stringContaining('going on from 7 rows'))
+    expect(stderr).toHaveBeenCalledWith(expect.stringContaining('going on from 7 rows'))
     expect(withoutTimings(result)).toEqual(withoutTimings(await runLongContextRecall({ ...settings, backend })))
     expect(existsSync(resume)).toBe(false)
   })

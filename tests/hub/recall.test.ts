@@ -1,0 +1,77 @@
+import { expect, test } from 'vitest'
+import { smolLm2Gguf } from '../../scripts/smollm2.ts'
+import { llamaCpp, onnx, probeModel, runLongContextRecall } from '../../src/core.ts'
+
+const smolLm2 = llamaCpp({ model: await smolLm2Gguf('Q8_0') })
+
+/** SmolLM2's tokenizer, with a reader that copies every value, so that only the prompts are under test. */
+function copying(counts = []) {
+  return {
+    name: 'copying',
+    async open(context) {
+      const { tokenize, detokenize, close } = await smolLm2.open(context)
+      const generate = async ({ prompt }) => {
+        counts.push((await tokenize(prompt)).length)
+        return { text: prompt.match(/CURVE-\S+/g)?.join() ?? '' }
+      }
+      return { tokenize, detokenize, generate, close }
+    },
+  }
+}
+
+test('the probe recalls a needle from the start of 32k tokens', async () => {
+  const backend = llamaCpp({ model: (await probeModel()).gguf })
+  const { pass, systems } = await runLongContextRecall({ backend, wording: 'probe', lengths: [32_768], depths: [0] })
+  expect(pass).toBe(true)
+  expect(systems.dense_full_kv[0].hot_kv_tokens).toBeGreaterThanOrEqual(32_768)
+})
+
+test('SmolLM2 recalls a needle, and not one outside its window', async () => {
+  const { pass, systems } = await runLongContextRecall({
+    backend: smolLm2,
+    lengths: [768],
+    depths: [0.1, 0.9],
+    shortLength: 128,
+    systems: ['dense_full_kv', 'sliding_window'],
+    hotWindow: 256,
+  })
+  expect(pass).toBe(true)
+  expect(systems.sliding_window.map((row) => row.quality_pass)).toEqual([false, true])
+})
+
+test.each(['en', 'zh'])('prompts are exact in a real BPE vocabulary: %s', async (language) => {
+  const counts = []
+  await runLongContextRecall({ backend: copying(counts), language, task: 'chain', lengths: [1001, 70_001] })
+  expect(counts).toEqual([...Array(6).fill(512), ...Array(5).fill(1001), ...Array(5).fill(70_001)])
+})
+
+test('MiniLM retrieves more paraphrased needles than words alone do', async () => {
+  const retrieved = async (encoder) => {
+    const { systems } = await runLongContextRecall({
+      backend: copying(),
+      encoder,
+      task: 'paraphrase',
+      lengths: [2048],
+      trials: 2,
+      chunkTokens: 48,
+      systems: ['natural_memory'],
+      minRecall: false,
+    })
+    return systems.natural_memory.filter((row) => row.target_retrieved).length
+  }
+  const miniLm = onnx({ model: 'hf:Xenova/all-MiniLM-L6-v2/onnx/model.onnx' })
+  expect(await retrieved(miniLm)).toBeGreaterThan(await retrieved(undefined))
+})
+
+test.each(['multi-value', 'chain', 'update'])('SmolLM2 is scored on %s by what it wrote', async (task) => {
+  const { systems } = await runLongContextRecall({
+    backend: smolLm2,
+    task,
+    lengths: [256],
+    depths: [0.5],
+    maxNewTokens: 48,
+  })
+  const [{ status, response, expected, quality_pass }] = systems.dense_full_kv
+  expect([status, response]).toEqual(['ok', expect.stringMatching(/\w/)])
+  if (quality_pass) for (const value of expected.split(', ')) expect(response).toContain(value)
+})
