@@ -9,12 +9,12 @@ function copying(counts = []) {
   return {
     name: 'copying',
     async open(context) {
-      const { tokenize, detokenize, close } = await smolLm2.open(context)
+      const model = await smolLm2.open(context)
       const generate = async ({ prompt }) => {
-        counts.push((await tokenize(prompt)).length)
+        counts.push((await model.tokenize(prompt)).length)
         return { text: prompt.match(/CURVE-\S+/g)?.join() ?? '' }
       }
-      return { tokenize, detokenize, generate, close }
+      return { ...model, generate, contextSize: undefined }
     },
   }
 }
