@@ -55,13 +55,17 @@ export function sidesPlot(
 }
 
 /** Every case's largest error, from the worst down, against the limits. */
-export function errorsPlot(errors: number[], limits: { maxError: number | false; maxP99Error?: number | false }): Html {
+export function errorsPlot(
+  errors: number[],
+  limits: { maxError: number | false; maxP99Error?: number | false },
+  unit: string,
+): Html {
   const { maxError, maxP99Error = false } = limits
   const sorted = thinned(errors.toSorted((a, b) => b - a))
   const share = (_: number, rank: number): number => (100 * (rank + 0.5)) / sorted.length
   const top = Math.max(sorted[0] ?? 0, maxError || 0, maxP99Error || 0) * 1.12 || 0.01
   return plot('Errors against the limit', {
-    x: { label: '% of cases, worst first', domain: [0, 100], ticks: 5 },
+    x: { label: `% of ${unit}s, worst first`, domain: [0, 100], ticks: 5 },
     y: { label: 'error', domain: [0, top], grid: true, ticks: 5 },
     color: { type: 'identity' },
     marks: [

@@ -1,5 +1,7 @@
 import type { ProbabilityVerdict } from '../../compare/distribution/probability.ts'
+import type { AgreementResult } from '../../gates/agreement/gate.ts'
 import type { RecallResult } from '../../gates/recall/result.ts'
+import type { SharedDocumentResult } from '../../gates/shared-document/result.ts'
 import { held } from '../record.ts'
 import type { GateEntry, MatcherCall } from '../report.ts'
 import { type Content, Html, markup } from './markup.ts'
@@ -11,7 +13,14 @@ const PNG = /^data:image\/png;base64,[A-Za-z0-9+/=]{1,400000}$/
 /** A gate's plots, tables and images, or `false`. Each kind loads only when a page has one. */
 export async function figuresOf({ result, matchers }: GateEntry): Promise<Content> {
   if (result?.shard) return false
-  if (result?.gate === 'recall') return (await import('./recall.ts')).recallFigures(result as RecallResult)
+  switch (result?.gate) {
+    case 'agreement':
+      return (await import('./agreement.ts')).agreementFigures(result as AgreementResult)
+    case 'shared-document':
+      return (await import('./shared-document.ts')).sharedDocumentFigures(result as SharedDocumentResult)
+    case 'recall':
+      return (await import('./recall.ts')).recallFigures(result as RecallResult)
+  }
 
   const figures: Content[] = []
   for (const call of matchers.toSorted((a, b) => Number(held(a)) - Number(held(b)))) {

@@ -60,8 +60,10 @@ export function table(caption: string, header: string[], rows: Content[][], firs
   return markup`<h4>${caption}</h4><div class="scroll" tabindex="0"><table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>${more(rows.length - 60)}`
 }
 
+export type Tiles = Record<string, string | false | undefined>
+
 /** The headline figures of a gate. One that was not measured is left out. */
-export function tiles(figures: Record<string, string | false | undefined>): Html {
+export function tiles(figures: Tiles): Html {
   const shown = Object.entries(figures).map(
     ([name, value]) => value && markup`<div><dt>${name}</dt><dd>${value}</dd></div>`,
   )
@@ -72,6 +74,10 @@ export function tiles(figures: Record<string, string | false | undefined>): Html
 export function figure(value: number | string | null | undefined, digits = 3): string {
   if (typeof value !== 'number') return value ?? '–'
   return Math.abs(value) >= 10 ** digits ? formatCount(Math.round(value)) : String(Number(value.toPrecision(digits)))
+}
+
+export function percent(share: number): string {
+  return `${Number((share * 100).toFixed(1))}%`
 }
 
 export function duration(ms: number): string {

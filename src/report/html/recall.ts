@@ -1,7 +1,7 @@
 import * as Plot from '@observablehq/plot'
 import { formatCount, printable } from '../../compare/text.ts'
 import type { CurvePoint, RecallResult, RecallRow } from '../../gates/recall/result.ts'
-import { type Content, figure, Html, markup, table } from './markup.ts'
+import { type Content, figure, type Html, markup, percent, table } from './markup.ts'
 import { limitLine, plot, plots } from './plot.ts'
 
 const SYMBOLS = { circle: '●', square: '■', triangle: '▲', diamond: '◆', star: '★' } as const
@@ -42,8 +42,6 @@ export function recallFigures(result: RecallResult): Content {
     table('Misses', ['System', 'Expected', 'Answer', 'Tokens', 'Depth'], misses, 3),
   ]
 }
-
-const percent = (share: number): string => `${Math.round(share * 100)}%`
 
 /** 32768 as "32K" and 32000 as "32k". */
 function tokens(count: number): string {

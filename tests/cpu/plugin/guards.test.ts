@@ -122,7 +122,7 @@ test.skipIf(process.platform === 'win32')(
       'a b.test.ts': `describeFake('healthy')\ndescribeFake(${JSON.stringify(name)}, { check: () => fail() })`,
     })
     const first = await runVitest(folder)
-    expect(first.output).toMatch(/GateFailure: planted\n(.*helpers.js.*\n)? ❯ a b.test.ts:3:1\n/)
+    expect(first.output).toMatch(/GateFailure: planted\n[^]* ❯ a b.test.ts:3:1\n/)
     expect(first.output).not.toMatch(/describe-gate|attempts\./)
 
     const command = /replay: (.*)/

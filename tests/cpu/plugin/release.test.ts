@@ -92,9 +92,10 @@ test('doubtful gates fail a release, whatever --reporter says, and no other run'
   expect(plain.output).not.toMatch(/✗|replay/)
   expect(plain.stdout.trim()).toMatch(/Report: model-gates-report.index\.html$/)
 
-  const release = await runVitest(folder, ['--reporter=json'], { ...RELEASE, ...ON_CPU })
+  const release = await runVitest(folder, ['--reporter=tap-flat'], { ...RELEASE, ...ON_CPU })
   expect(release.code).toBe(1)
-  expect(JSON.parse(release.stdout).success).toBe(true)
+  expect(release.stdout).toMatch(/^TAP version/)
+  expect(release.stdout).not.toMatch(/not ok|Model gates/)
   expect(release.stderr).toContain('Release blocked')
   expect(release.stderr).toContain('asked for > mine: too long for the model')
   expect(reportIn(folder)).toMatchObject({ verdict: 'failed', release: true, errors: [] })

@@ -1,0 +1,63 @@
+import { formatCount, roundUp } from '../../compare/text.ts'
+import type { SharedDocumentResult } from '../../gates/shared-document/result.ts'
+import { errorsPlot, sidesPlot } from './errors-plot.ts'
+import { type Content, figure, percent, table } from './markup.ts'
+import { plots } from './plot.ts'
+
+export function sharedDocumentFigures({ scenarios, limits }: SharedDocumentResult): Content {
+  const questions = scenarios
+    .flatMap((scenario) =>
+      scenario.questions.flatMap(({ name, type, reference, candidate, option_mass: mass }) => {
+        if (!reference || !candidate) return []
+        const errorOf = (option: string): number => Math.abs((candidate[option] ?? 0) - reference[option]!)
+        const option = Object.keys(reference).reduce((worst, one) => (errorOf(one) > errorOf(worst) ? one : worst))
+        const point: [number, number] = [reference[option]!, candidate[option] ?? 0]
+        return [{ place: `${scenario.name}: ${name}`, type, option, point, error: errorOf(option), mass }]
+      }),
+    )
+    .sort((a, b) => b.error - a.error)
+  if (questions.length === 0) return false
+
+  // Each type of question has limits of its own, so those that differ are plotted apart.
+  const byLimit = new Map<number | false, typeof questions>()
+  for (const question of questions) {
+    const { maxError } = limits[question.type]
+    byLimit.set(maxError, [...(byLimit.get(maxError) ?? []), question])
+  }
+  const figures = [...byLimit].map(([maxError, some]) => {
+    const unit = byLimit.size > 1 ? `${[...new Set(some.map(({ type }) => type))].join(' and ')} question` : 'question'
+    return [
+      sidesPlot(
+        some.map(({ point }) => point),
+        maxError,
+        ['sequential', 'shared'],
+      ),
+      errorsPlot(
+        some.map(({ error }) => error),
+        { maxError },
+        unit,
+      ),
+    ]
+  })
+  const worst = questions
+    .slice(0, 8)
+    .map(({ place, option, point, error, mass }) => [
+      place,
+      option,
+      ...point.map((value) => value.toFixed(4)),
+      figure(roundUp(error, 3)),
+      mass === null ? '–' : percent(mass),
+    ])
+  const reuse = scenarios.map((one) => [
+    one.name,
+    formatCount(one.document_tokens),
+    formatCount(one.input_tokens),
+    formatCount(one.sequential_input_tokens),
+    `${figure(one.sequential_ms / one.shared_ms, 2)}×`,
+  ])
+  return [
+    plots(figures),
+    table('Worst questions', ['Question', 'Option', 'Sequential', 'Shared', 'Error', 'Held by the options'], worst, 2),
+    table('Tokens evaluated', ['Scenario', 'Document', 'Shared', 'Sequential', 'Speed-up'], reuse, 1),
+  ]
+}
