@@ -1,1 +1,10 @@
-export {}
+export { readModel } from '../backends/read-model.ts'
+export { baselineCodec, planes } from '../codecs/built-in.ts'
+export type { Codec } from '../codecs/codec.ts'
+export { commandCodec, type CommandCodecOptions } from '../codecs/command.ts'
+export { compareRoundTrip, type RoundTripOptions, type RoundTripVerdict } from '../codecs/round-trip/compare.ts'
+export { readTensorBytes } from '../formats/model/bytes.ts'
+export type { Model, ModelTensor } from '../formats/model/model.ts'
+export { runCompression } from '../gates/compression/gate.ts'
+export type { CompressionOptions } from '../gates/compression/options.ts'
+export type { CompressionResult } from '../gates/compression/result.ts'

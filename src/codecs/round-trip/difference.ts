@@ -1,0 +1,27 @@
+/** How the bytes that came back differ from those that went in. */
+export interface ByteDifference {
+  firstOffset: number
+  /** A missing or extra byte counts as one. */
+  differingBytes: number
+  inputLength: number
+  outputLength: number
+}
+
+const STEP = 4096
+
+export function findDifference(input: Uint8Array, output: Uint8Array): ByteDifference | undefined {
+  if (Buffer.compare(input, output) === 0) return undefined
+  const shared = Math.min(input.length, output.length)
+  let firstOffset = shared
+  let differingBytes = Math.abs(input.length - output.length)
+  for (let start = 0; start < shared; start += STEP) {
+    const end = Math.min(start + STEP, shared)
+    if (Buffer.compare(input.subarray(start, end), output.subarray(start, end)) === 0) continue
+    for (let at = start; at < end; at++) {
+      if (input[at] === output[at]) continue
+      if (at < firstOffset) firstOffset = at
+      differingBytes++
+    }
+  }
+  return { firstOffset, differingBytes, inputLength: input.length, outputLength: output.length }
+}

@@ -1,0 +1,53 @@
+import { once } from 'node:events'
+import { createRequire } from 'node:module'
+import { Worker } from 'node:worker_threads'
+import type { Piece } from './pieces.ts'
+import { prepareTask, type Task, type TaskResult } from './task.ts'
+
+/** Runs a task on every piece. Each thread reads its own pieces, and holds one at a time. */
+export async function runOnThreads<T extends Task>(
+  task: T,
+  pieces: IterableIterator<Piece>,
+  { threads, signal }: { threads: number; signal: AbortSignal },
+  onResult: (result: TaskResult<T>, piece: Piece) => void,
+): Promise<void> {
+  // The loops share one iterator, so an error in one ends them all.
+  const drain = async (run: (piece: Piece) => Promise<TaskResult<T>>): Promise<void> => {
+    for (const piece of pieces) {
+      signal.throwIfAborted()
+      onResult(await run(piece), piece)
+    }
+  }
+  if (threads === 1) return drain(await prepareTask(task))
+
+  const workers: Worker[] = []
+  try {
+    const loops = Array.from({ length: threads }, () => {
+      let worker: Worker | undefined
+      return drain(async (piece) => {
+        if (!worker) workers.push((worker = startWorker(task)))
+        worker.postMessage(piece)
+        return (await once(worker, 'message', { signal }))[0] as TaskResult<T>
+      })
+    })
+    await Promise.all(loops)
+  } finally {
+    await Promise.all(workers.map((worker) => worker.terminate()))
+  }
+}
+
+function startWorker(task: Task): Worker {
+  // Flags such as --input-type, which are meant for the main script, would stop a worker from starting.
+  const options = { workerData: task, execArgv: [] }
+  const worker = import.meta.url.endsWith('.ts')
+    ? new Worker(sourceLoader(), { ...options, eval: true })
+    : new Worker(new URL('./worker.js', import.meta.url), options)
+  // One that fails after its run was given up has nobody left to tell.
+  return worker.on('error', () => {})
+}
+
+// This package's own tests import its source, which Node 20 cannot run without tsx.
+function sourceLoader(): string {
+  const tsx = JSON.stringify(createRequire(import.meta.url).resolve('tsx/esm/api'))
+  return `require(${tsx}).register(); import(${JSON.stringify(new URL('./worker.ts', import.meta.url))})`
+}
