@@ -63,15 +63,13 @@ test('MiniLM retrieves more paraphrased needles than words alone do', async () =
   expect(await retrieved(miniLm)).toBeGreaterThan(await retrieved(undefined))
 })
 
-test.each(['multi-value', 'chain', 'update'])('SmolLM2 is scored on %s by what it wrote', async (task) => {
-  const { systems } = await runLongContextRecall({
-    backend: smolLm2,
-    task,
-    lengths: [256],
-    depths: [0.5],
-    maxNewTokens: 48,
-  })
-  const [{ status, response, expected, quality_pass }] = systems.dense_full_kv
-  expect([status, response]).toEqual(['ok', expect.stringMatching(/\w/)])
-  if (quality_pass) for (const value of expected.split(', ')) expect(response).toContain(value)
+test.each([
+  ['multi-value', 0.2],
+  ['chain', 0.8],
+  ['update', 0.8],
+])('SmolLM2 can do the %s task when it is short', async (task, depth) => {
+  const options = { task, lengths: [256], depths: [depth], trials: 2, maxNewTokens: 48, minRecall: false }
+  const { pass, curves } = await runLongContextRecall({ backend: smolLm2, ...options })
+  expect(pass).toBe(true)
+  expect(curves.dense_full_kv.short_recall).toBeGreaterThan(0)
 })

@@ -1,3 +1,4 @@
+import { rmdir } from 'node:fs/promises'
 import type { Backend } from '../../backends/backend.ts'
 import type { DeviceName } from '../../backends/device.ts'
 import { GateInputError } from '../../compare/errors.ts'
@@ -122,6 +123,8 @@ export default defineCommand({
       signal,
     }
     const result = await runLongContextRecall(options)
+    // This fails, as it should, while the folder holds another run's rows.
+    if (options.resume === RESUME_FOLDER) await rmdir(RESUME_FOLDER).catch(() => {})
     return gateOutput(result, recallTables(result))
   },
 })

@@ -1,4 +1,4 @@
-import { appendFile, mkdir, readFile, rm, rmdir, stat } from 'node:fs/promises'
+import { appendFile, mkdir, readFile, rm, stat } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import type { Abilities, Backend } from '../../backends/backend.ts'
 import { GateInputError, isRecord } from '../../compare/errors.ts'
@@ -79,8 +79,6 @@ export class Journal {
 
   async remove(): Promise<void> {
     await rm(this.path, { force: true })
-    // It fails, as it should, while the folder holds another run's file.
-    await rmdir(dirname(this.path)).catch(() => {})
   }
 
   #load(line: string): void {

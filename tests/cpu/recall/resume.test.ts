@@ -47,7 +47,7 @@ describe('resuming', () => {
     ).toHaveLength(7)
     expect(stderr).toHaveBeenCalledWith(expect.stringContaining('going on from 7 rows'))
     expect(withoutTimings(result)).toEqual(withoutTimings(await runLongContextRecall({ ...settings, backend })))
-    expect(existsSync(resume)).toBe(false)
+    expect(readdirSync(resume)).toEqual([])
   })
 
   const wrapped = (backend) => ({
@@ -86,9 +86,9 @@ describe('resuming', () => {
     const resume = join(scratch(), 'kept')
     const run = new GateRun(recallGate, { ...settings, backend: scripted(), resume })
     await run.runCheck(1)
-    expect(existsSync(resume)).toBe(true)
+    expect(readdirSync(resume)).toHaveLength(1)
     await run.session.close()
-    expect(existsSync(resume)).toBe(false)
+    expect(readdirSync(resume)).toEqual([])
   })
 
   test('reads version 1, and refuses a newer one', async () => {
