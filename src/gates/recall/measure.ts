@@ -118,9 +118,8 @@ export class Experiment {
         rows.push(kept)
         continue
       }
-      this.#doing = `${where}, building the document`
-      const { text, tokens, place } = (built ??= await this.#build(cell, length, task))
       this.#doing = `${where}, ${printable(name)}`
+      const { text, tokens, place } = (built ??= await this.#build(cell, length, task))
       await this.#pause()
 
       const model = (name === 'natural_memory' && memory) || backend
