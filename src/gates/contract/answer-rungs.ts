@@ -4,7 +4,7 @@ import { describeValue, formatCount, listNames, plural, printable } from '../../
 import { refusesTooLong, repeats, type Subject, wellFormed } from './common-rungs.ts'
 import { difference, readProbabilities, readTokens } from './outputs.ts'
 import { demand, type Rung, type Trial } from './rung.ts'
-import { TWO_IMAGES, words } from './samples.ts'
+import { twoImages, words } from './samples.ts'
 
 function keysOf(question: Question): string[] {
   return question.type === 'noul' ? ['yes', 'no'] : Object.keys(question.criteria)
@@ -63,7 +63,11 @@ const firstSample = ({ samples }: Trial, mode: AnswerRequest['mode']): AnswerReq
 
 export const ANSWER_RUNGS: Rung[] = [
   answers,
-  repeats(answer, answers),
+  // A warm cache may round differently from a cold one. The shared-document gate puts a limit on that.
+  repeats(
+    { ...answer, inputs: ({ samples }) => samples.answer.map((one) => ({ ...one, mode: 'sequential' })) },
+    answers,
+  ),
   {
     name: 'answer: shared mode evaluates the document once',
     needs: ['answer'],
@@ -89,7 +93,7 @@ export const ANSWER_RUNGS: Rung[] = [
     restsOn: [answers],
     next: 'pass images to the model as part of the document, or leave out vision: true.',
     async check(trial) {
-      const [red, blue] = TWO_IMAGES.map((image) => ({ ...firstSample(trial, 'shared'), images: [image] }))
+      const [red, blue] = twoImages().map((image) => ({ ...firstSample(trial, 'shared'), images: [image] }))
       const { error } = difference(await answer.call(red!, trial), await answer.call(blue!, trial))
       demand(error > trial.maxRepeatError, 'a red image and a blue one give the same answers')
       return 'a red image and a blue one give different answers'

@@ -15,7 +15,7 @@ import {
 } from './common-rungs.ts'
 import { demandClose, difference, type Output, readProbabilities, readTensor, scaled } from './outputs.ts'
 import { demand, type Rung, type Trial } from './rung.ts'
-import { TWO_IMAGES, words } from './samples.ts'
+import { twoImages, words } from './samples.ts'
 
 function readChoice(what: string, result: unknown, { options }: ClassifyInput, { independent }: Trial): Output {
   const keys = options.map(({ key }) => key)
@@ -43,9 +43,8 @@ const classifyRungs: Rung[] = [
     restsOn: [classifies],
     next: 'pass images to the model, or leave out vision: true.',
     async check(trial) {
-      const look = (image: string): Promise<Output> =>
-        classify.call({ ...trial.samples.classify[0]!, images: [image] }, trial)
-      const { error } = difference(await look(TWO_IMAGES[0]!), await look(TWO_IMAGES[1]!))
+      const [red, blue] = twoImages().map((image) => ({ ...trial.samples.classify[0]!, images: [image] }))
+      const { error } = difference(await classify.call(red!, trial), await classify.call(blue!, trial))
       demand(error > trial.maxRepeatError, 'a red image and a blue one give the same result')
       return 'a red image and a blue one give different results'
     },

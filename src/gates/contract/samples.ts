@@ -3,6 +3,7 @@ import type { ClassifyInput, GenerateRequest } from '../../backends/backend.ts'
 import { isRecord } from '../../compare/errors.ts'
 import { is, rule, type Rules } from '../../compare/options.ts'
 import { isTensor, type Tensor } from '../../compare/tensor.ts'
+import { solidPng } from '../../formats/solid-png.ts'
 
 /** What the contract feeds each ability. Give your own where the built-in ones do not suit the model. */
 export interface ContractSamples {
@@ -76,11 +77,7 @@ export const DEFAULT_SAMPLES: Required<ContractSamples> = {
 export const PLAIN_TEXTS = ['The quick brown fox.', 'x = 3.14 ; y=[1, 2]', 'two  spaces\tand\nlines\n']
 export const UNICODE_TEXTS = ['naïve café', 'cafe\u0301', '東京タワー', 'Привет, мир', 'مرحبا', '🙂 👩‍🔬 𝒳']
 
-/** A red and a blue square of 32 x 32. */
-export const TWO_IMAGES = [
-  'iVBORw0KGgoAAAANSUhEUgAAACAAAAAgAQMAAABJtOi3AAAAA1BMVEX/AAAZ4gk3AAAADElEQVR42mNgGNwAAACgAAGO+7G0AAAAAElFTkSuQmCC',
-  'iVBORw0KGgoAAAANSUhEUgAAACAAAAAgAQMAAABJtOi3AAAAA1BMVEUAAP+KeNJXAAAADElEQVR42mNgGNwAAACgAAGO+7G0AAAAAElFTkSuQmCC',
-].map((base64) => `data:image/png;base64,${base64}`)
+export const twoImages = (): Uint8Array[] => [solidPng(32, 32, [255, 0, 0]), solidPng(32, 32, [0, 0, 255])]
 
 const WORDS = ['red', 'fox', 'ran', 'far', 'and', 'hid', 'in', 'tall', 'dry', 'grass', 'all']
 
