@@ -1,0 +1,111 @@
+import { checkValue, is } from '../../compare/options.ts'
+import { sum } from '../../compare/statistics.ts'
+import { formatCount, formatNumber, listNames, plural } from '../../compare/text.ts'
+import type { Answer, AnswerReply, AnswerRequest, Image } from '../answers.ts'
+import type { Abilities, ClassifyInput, OpenContext } from '../backend.ts'
+import { classifyPrompt, type Prompt, questionPrompt } from '../prompts.ts'
+import { optionsOf, readQuestions, toAnswer } from '../questions.ts'
+import { Chat, type Usage } from './chat.ts'
+import { Client } from './client.ts'
+import { discover, type Vocabulary } from './discover.ts'
+import type { OpenAiCompatibleOptions } from './options.ts'
+
+export async function openServer(options: OpenAiCompatibleOptions, { signal }: OpenContext): Promise<Abilities> {
+  const client = new Client(options, signal)
+  const offer = await discover(client, options, signal)
+  const { contextSize, vision, vocabulary } = offer
+  const chat = new Chat(client, offer, options)
+  const weigh = optionWeigher(client, chat, vocabulary)
+
+  async function classify(input: ClassifyInput): Promise<Record<string, number>> {
+    const { weights } = await weigh(classifyPrompt(input), input.options, input.images, false)
+    return Object.fromEntries(input.options.map(({ key }, at) => [key, weights[at]! / sum(weights)]))
+  }
+
+  async function answer({ state, images, questions, mode }: AnswerRequest): Promise<AnswerReply> {
+    checkValue('answer: mode', mode, is.oneOf('shared', 'sequential'))
+    const asked = Object.entries(readQuestions('answer', questions))
+    const answers: [string, Answer][] = []
+    const usages: Usage[] = []
+    // One at a time: requests that overlap go to different slots, and each slot evaluates the document.
+    for (const [name, question] of asked) {
+      const reply = await weigh(questionPrompt(state, question), optionsOf(question), images, mode === 'shared')
+      answers.push([name, toAnswer(question, reply.weights, sum(reply.weights))])
+      usages.push(reply)
+    }
+
+    const cached = sum(usages.map(({ cachedTokens = 0 }) => cachedTokens))
+    if (mode === 'sequential' && cached > 0) {
+      throw client.error(
+        `took ${plural(cached, 'token')} from its cache when asked not to, so it is no reference for that cache`,
+      )
+    }
+    if (mode === 'shared' && asked.length > 1 && usages.every(({ cachedTokens }) => cachedTokens === undefined)) {
+      throw client.error(
+        'reports no cached tokens: its prefix cache is off, or is not reported. vLLM needs --enable-prompt-tokens-details, and SGLang --enable-cache-report.',
+      )
+    }
+    const { prefix, suffix } = questionPrompt(state, asked[0]![1])
+    return {
+      answers: Object.fromEntries(answers),
+      documentTokens: (await chat.documentTokens(prefix, suffix)) + usages[0]!.imageTokens,
+      evaluatedTokens: sum(usages.map(({ promptTokens }) => promptTokens)) - cached,
+    }
+  }
+
+  return {
+    ...(contextSize !== undefined && { contextSize }),
+    ...(vocabulary && { ...vocabulary, answer }),
+    vision,
+    classify,
+    classifyBatch: (inputs) => Promise.all(inputs.map(classify)),
+    generate: (request) => chat.generate(request),
+    close: () => client.close(),
+  }
+}
+
+type Weigh = (
+  prompt: Prompt,
+  options: { key: string }[],
+  images: Image[] | undefined,
+  reuse: boolean,
+) => Promise<Usage & { weights: number[] }>
+
+/** An option's weight is the probability of the tokens that begin its reply, with or without a space in front. */
+function optionWeigher(client: Client, chat: Chat, vocabulary: Vocabulary | undefined): Weigh {
+  const known = new Map<string, string[]>()
+  async function startsOf(reply: string): Promise<string[]> {
+    if (!vocabulary || reply.length === 1) return [reply]
+    if (!known.has(reply)) {
+      const firsts = [reply, ` ${reply}`].map(async (text) =>
+        (await vocabulary.detokenize((await vocabulary.tokenize(text)).slice(0, 1))).trim(),
+      )
+      known.set(
+        reply,
+        (await Promise.all(firsts)).filter((start) => start !== '' && reply.startsWith(start)),
+      )
+    }
+    return known.get(reply)!
+  }
+
+  return async ({ prefix, suffix, replies }, options, images, reuse) => {
+    const starts = await Promise.all(replies.map(startsOf))
+    const { top, ...usage } = await chat.firstToken({ message: prefix + suffix, images, reuse })
+    // JSON has no NaN: a server writes `null`, which arithmetic would take for 0.
+    const listed = top.map(({ token, logprob }) => ({
+      text: String(token).replace(/^[ ▁Ġ]/, ''),
+      probability: typeof logprob === 'number' ? Math.exp(logprob) : NaN,
+    }))
+    const found = starts.map((texts) => listed.filter(({ text }) => texts.includes(text)))
+
+    const missing = options.flatMap(({ key }, at) => (found[at]!.length > 0 ? [] : [`${key} ("${replies[at]}")`]))
+    if (missing.length > 0) {
+      const least = formatNumber(listed.reduce((low, { probability }) => Math.min(low, probability), 1))
+      throw client.error(
+        `left ${listNames(missing)} out of its top ${formatCount(top.length)} tokens, so that probability is unknown (below ${least}). ` +
+          `Its likeliest token was "${client.quote(String(top[0]!.token), 40)}". Raise topLogprobs, and the server's own limit on it.`,
+      )
+    }
+    return { ...usage, weights: found.map((tokens) => sum(tokens.map(({ probability }) => probability))) }
+  }
+}

@@ -1,0 +1,194 @@
+import http, { type IncomingMessage } from 'node:http'
+import https from 'node:https'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { createParser } from 'eventsource-parser'
+import { DoesNotFitError, isRecord, messageOf } from '../../compare/errors.ts'
+import { formatCount, plural, printable } from '../../compare/text.ts'
+import type { OpenAiCompatibleOptions } from './options.ts'
+
+const BUSY = [429, 503]
+const ABSENT = [400, 403, 404, 405, 422, 501]
+const FIRST_WAIT_MS = 250
+const LONGEST_WAIT_MS = 30_000
+const TOO_LONG = /exceed\w*.{0,40}context|context.{0,20}exceed|maximum (context|model) length|longer than the model/i
+const NETWORK_CAUSES: Record<string, string> = {
+  ECONNREFUSED: 'the connection was refused, so it is not running or has died',
+  ECONNRESET: 'it closed the connection before the end of its reply, so it may have died',
+  EPIPE: 'it closed the connection during the request, so it may have died',
+  ENOTFOUND: 'its name does not resolve',
+}
+
+interface Reply {
+  status: number
+  retryAfter: string | undefined
+  /** The body, unless it was streamed. */
+  text: string
+}
+
+/** Takes a server-sent event's data, and the milliseconds since the request was sent. */
+type OnEvent = (data: string, ms: number) => void
+
+/**
+ * Requests to one server. It uses `node:http`, since `fetch` gives up on a reply that takes five minutes to start,
+ * as a long prompt's does. It follows no redirect, so the key goes to this address only.
+ */
+export class Client {
+  readonly #base: URL
+  readonly #key: string
+  readonly #timeout: number
+  readonly #retries: number
+  readonly #signal: AbortSignal
+  readonly #transport: typeof http | typeof https
+  readonly #agent: http.Agent
+  readonly #closing = new AbortController()
+
+  constructor(options: OpenAiCompatibleOptions, signal: AbortSignal) {
+    this.#base = new URL(options.baseUrl)
+    this.#base.pathname = this.#base.pathname.replace(/v1\/?$/, '')
+    this.#key = options.apiKey?.trim() ?? ''
+    this.#timeout = options.timeout ?? 10 * 60_000
+    this.#retries = options.retries ?? 4
+    this.#signal = AbortSignal.any([signal, this.#closing.signal])
+    this.#transport = this.#base.protocol === 'https:' ? https : http
+    // The agent queues requests beyond this many.
+    this.#agent = new this.#transport.Agent({ maxSockets: options.concurrency ?? 4 })
+  }
+
+  /** `path` starts beside `v1`. Without a body, it is a GET. */
+  async json(path: string, body?: object): Promise<Record<string, unknown>> {
+    return this.#parse(path, this.#accept(path, await this.#send(path, body)))
+  }
+
+  /** For an endpoint that only some servers have. */
+  async jsonIfOffered(path: string, body?: object): Promise<Record<string, unknown> | undefined> {
+    const reply = await this.#send(path, body)
+    if (ABSENT.includes(reply.status)) return undefined
+    const text = this.#accept(path, reply)
+    // A server with a web page of its own may answer every unknown path with that.
+    return text.trimStart().startsWith('{') ? this.#parse(path, text) : undefined
+  }
+
+  async events(path: string, body: object): Promise<{ data: Record<string, unknown>; ms: number }[]> {
+    const events: { text: string; ms: number }[] = []
+    this.#accept(path, await this.#send(path, body, (text, ms) => events.push({ text, ms })))
+    return events.filter(({ text }) => text !== '[DONE]').map(({ text, ms }) => ({ data: this.#parse(path, text), ms }))
+  }
+
+  /** An error about this server. Whatever came from the server must pass through `quote` first. */
+  error(fault: string): Error {
+    return new Error(`the server at ${this.#base.origin} ${fault}`)
+  }
+
+  quote(text: string, max = 400): string {
+    return printable(this.#withoutKey(text).trim(), max)
+  }
+
+  /** For what the model wrote. A placeholder such as "ollama" is no secret, and may be a word of a true reply. */
+  withoutSecret(text: string): string {
+    return this.#key.length < 8 ? text : this.#withoutKey(text)
+  }
+
+  close(): void {
+    this.#closing.abort(new Error('the backend was closed'))
+    this.#agent.destroy()
+  }
+
+  #withoutKey(text: string): string {
+    if (!this.#key) return text
+    const forms = new Set([this.#key, JSON.stringify(this.#key).slice(1, -1), encodeURIComponent(this.#key)])
+    return [...forms].reduce((rest, form) => rest.replaceAll(form, '***'), text)
+  }
+
+  #accept(path: string, { status, text }: Reply): string {
+    if (status >= 200 && status < 300) return text
+    const again = BUSY.includes(status) ? ` after ${plural(this.#retries + 1, 'attempt')}` : ''
+    const hint = status === 401 || status === 403 ? '. Check apiKey' : ''
+    throw this.#refusal(`answered ${status} to /${path}${again}${hint}`, text, status < 500 && !again)
+  }
+
+  #refusal(fault: string, body: string, mayBeLength: boolean): Error {
+    const { error, ...rest } = parseObject(body) ?? {}
+    const said = (isRecord(error) ? error.message : error) ?? rest.message
+    const { message } = this.error(
+      `${fault}: ${this.quote(typeof said === 'string' ? said : body) || 'no reason given'}`,
+    )
+    return mayBeLength && TOO_LONG.test(body) ? new DoesNotFitError(message) : new Error(message)
+  }
+
+  #parse(path: string, text: string): Record<string, unknown> {
+    const value = parseObject(text)
+    if (!value) throw this.error(`answered /${path} with something other than JSON: ${this.quote(text, 120)}`)
+    if (value.error) throw this.#refusal(`failed in /${path}`, text, true)
+    return value
+  }
+
+  async #send(path: string, body?: object, onEvent?: OnEvent): Promise<Reply> {
+    for (let attempt = 0; ; attempt++) {
+      const reply = await this.#exchange(path, body, onEvent)
+      if (!BUSY.includes(reply.status) || attempt >= this.#retries) return reply
+      const wait = Math.max(FIRST_WAIT_MS * 2 ** attempt, retryAfterMs(reply.retryAfter))
+      await sleep(Math.min(wait, LONGEST_WAIT_MS), undefined, { signal: this.#signal })
+    }
+  }
+
+  async #exchange(path: string, body?: object, onEvent?: OnEvent): Promise<Reply> {
+    const payload = body && JSON.stringify(body)
+    const late = new AbortController()
+    let timer: NodeJS.Timeout | undefined
+    let start = 0
+    const request = this.#transport.request(new URL(path, this.#base), {
+      method: body ? 'POST' : 'GET',
+      agent: this.#agent,
+      signal: AbortSignal.any([this.#signal, late.signal]),
+      headers: {
+        // A kept connection that the server has just closed would look like a server that died.
+        connection: 'close',
+        ...(body && { 'content-type': 'application/json' }),
+        ...(this.#key && { authorization: `Bearer ${this.#key}` }),
+      },
+    })
+    // The clock starts when the request leaves the queue.
+    request.once('socket', () => {
+      start = performance.now()
+      timer = setTimeout(() => late.abort(), Math.min(this.#timeout, 2 ** 31 - 1))
+    })
+
+    try {
+      const response = await new Promise<IncomingMessage>((resolve, reject) => {
+        request.on('response', resolve).on('error', reject).end(payload)
+      })
+      const reply = { status: response.statusCode!, retryAfter: response.headers['retry-after'], text: '' }
+      const parser = createParser({ onEvent: ({ data }) => onEvent?.(data, performance.now() - start) })
+      for await (const chunk of response.setEncoding('utf8') as AsyncIterable<string>) {
+        if (onEvent && reply.status === 200) parser.feed(chunk)
+        else reply.text += chunk
+      }
+      return reply
+    } catch (error) {
+      this.#signal.throwIfAborted()
+      if (late.signal.aborted) {
+        throw this.error(
+          `did not answer /${path} within ${formatCount(this.#timeout)} ms. If it needs longer, raise timeout.`,
+        )
+      }
+      const { code = '' } = error as NodeJS.ErrnoException
+      throw this.error(`failed in /${path}: ${NETWORK_CAUSES[code] ?? this.quote(messageOf(error))} (${code})`)
+    } finally {
+      clearTimeout(timer)
+    }
+  }
+}
+
+function parseObject(text: string): Record<string, unknown> | undefined {
+  try {
+    const value: unknown = JSON.parse(text)
+    return isRecord(value) ? value : undefined
+  } catch {
+    return undefined
+  }
+}
+
+/** The header holds seconds or a date. */
+function retryAfterMs(header = ''): number {
+  return (Number.isNaN(Number(header)) ? Date.parse(header) - Date.now() : Number(header) * 1000) || 0
+}

@@ -1,0 +1,78 @@
+import { isRecord } from '../../compare/errors.ts'
+import { loadTokenizer } from '../tokenizer.ts'
+import type { Client } from './client.ts'
+import type { OpenAiCompatibleOptions } from './options.ts'
+
+export interface Vocabulary {
+  tokenize(text: string): Promise<number[]>
+  detokenize(tokens: number[]): Promise<string>
+}
+
+/** What a server offers beyond chat. */
+export interface Offer {
+  contextSize: number | undefined
+  vision: boolean
+  vocabulary: Vocabulary | undefined
+  /** The tokens of a chat request after its template. Only llama-server has this. */
+  templated: ((request: object) => Promise<number[]>) | undefined
+}
+
+export async function discover(client: Client, options: OpenAiCompatibleOptions, signal: AbortSignal): Promise<Offer> {
+  const { model } = options
+  const list = await client.jsonIfOffered('v1/models')
+  const entry = pick(list?.data, 'id', model)
+  const size = [entry.max_model_len, isRecord(entry.meta) && entry.meta.n_ctx].find(Number.isSafeInteger)
+  const { capabilities } = pick(list?.models, 'model', model)
+
+  const served = serverVocabulary(client, model)
+  const { tokenizer } = options
+  const own = tokenizer ? await loadTokenizer(tokenizer, signal) : undefined
+  const tokenizes = !own && Array.isArray((await client.jsonIfOffered('tokenize', tokenizeBody(model, 'a')))?.tokens)
+  const hello = { model, messages: [{ role: 'user', content: 'a' }] }
+  const templates = typeof (await client.jsonIfOffered('apply-template', hello))?.prompt === 'string'
+
+  async function templated(request: object): Promise<number[]> {
+    const { prompt } = await client.json('apply-template', request)
+    return readTokens(client, await client.json('tokenize', { model, content: prompt, add_special: true }))
+  }
+
+  return {
+    contextSize: options.contextSize ?? (size as number | undefined),
+    vision: options.vision ?? (Array.isArray(capabilities) && capabilities.includes('multimodal')),
+    vocabulary: own
+      ? { tokenize: async (text) => own.tokenize(text), detokenize: async (tokens) => own.detokenize(tokens) }
+      : tokenizes
+        ? served
+        : undefined,
+    templated: templates ? templated : undefined,
+  }
+}
+
+// llama-server serves its one model under any name.
+function pick(models: unknown, key: string, name: string): Record<string, unknown> {
+  const entries = Array.isArray(models) ? models.filter(isRecord) : []
+  return entries.find((entry) => entry[key] === name) ?? (entries.length === 1 ? entries[0]! : {})
+}
+
+// llama-server reads `content`; vLLM and SGLang read `prompt`. Each ignores the other's members.
+function tokenizeBody(model: string, text: string): object {
+  return { model, content: text, add_special: false, parse_special: false, prompt: text, add_special_tokens: false }
+}
+
+function readTokens(client: Client, { tokens }: Record<string, unknown>): number[] {
+  if (Array.isArray(tokens) && tokens.every(Number.isSafeInteger)) return tokens as number[]
+  throw client.error('answered /tokenize without token ids')
+}
+
+function serverVocabulary(client: Client, model: string): Vocabulary {
+  return {
+    tokenize: async (text) =>
+      text ? readTokens(client, await client.json('tokenize', tokenizeBody(model, text))) : [],
+    async detokenize(tokens) {
+      const reply = await client.json('detokenize', { model, tokens, skip_special_tokens: false })
+      const text = reply.content ?? reply.prompt ?? reply.text
+      if (typeof text !== 'string') throw client.error('answered /detokenize without text')
+      return text
+    },
+  }
+}

@@ -1,0 +1,21 @@
+import type { Backend } from '../backend.ts'
+import { tokenizerFile } from '../tokenizer.ts'
+import { checkServerOptions, type OpenAiCompatibleOptions } from './options.ts'
+
+/** A model behind an OpenAI-compatible server, such as llama-server, vLLM, SGLang or Ollama. */
+export function openaiCompatible(options: OpenAiCompatibleOptions): Backend {
+  checkServerOptions(options)
+  const { baseUrl, model, tokenizer, contextSize, vision, topLogprobs, extraBody } = options
+  return {
+    name: options.name ?? `${model} at ${new URL(baseUrl).host}`,
+    async open(context) {
+      const { openServer } = await import('./abilities.ts')
+      return openServer(options, context)
+    },
+    identity: () => ({
+      runtime: 'an OpenAI-compatible server',
+      files: tokenizer ? [tokenizerFile(tokenizer)] : [],
+      settings: { baseUrl, model, contextSize, vision, topLogprobs, extraBody },
+    }),
+  }
+}

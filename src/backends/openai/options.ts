@@ -1,0 +1,62 @@
+import { GateInputError } from '../../compare/errors.ts'
+import { checkOptions, is } from '../../compare/options.ts'
+
+export interface OpenAiCompatibleOptions {
+  /** The server's address, which ends in `/v1`. */
+  baseUrl: string
+  /** The name under which the server offers the model. */
+  model: string
+  /** Sent as a bearer token, and kept out of every message and record. */
+  apiKey?: string | undefined
+  /** A tokenizer.json, or its folder or `hf:` repository. Default: the server's `/tokenize`, where it has one. */
+  tokenizer?: string | undefined
+  name?: string | undefined
+  /** The most tokens that fit. Default: what the server's list of models says. */
+  contextSize?: number | undefined
+  /** Whether the model takes images. Default: what llama-server says, and false for other servers. */
+  vision?: boolean | undefined
+  /** How many of the likeliest first tokens to ask for. Default 1,000 from llama-server, and 20 from others. */
+  topLogprobs?: number | undefined
+  /** How long one request may take, in milliseconds. Default: 10 minutes. */
+  timeout?: number | undefined
+  /** How often a request is sent again after a 429 or a 503. Default 4. */
+  retries?: number | undefined
+  /** The most requests under way at once. Default 4. */
+  concurrency?: number | undefined
+  /** Members to add to each chat request, or to leave out of it when `undefined`. */
+  extraBody?: Record<string, unknown> | undefined
+}
+
+// No message shows `apiKey` or `baseUrl`: a key is sometimes pasted into the address.
+export function checkServerOptions(options: OpenAiCompatibleOptions): void {
+  checkOptions(
+    'openaiCompatible',
+    options,
+    {
+      baseUrl: is.anything,
+      model: is.text,
+      apiKey: is.anything,
+      tokenizer: is.text,
+      name: is.text,
+      contextSize: is.positiveCount,
+      vision: is.boolean,
+      topLogprobs: is.positiveCount,
+      timeout: is.positive,
+      retries: is.count,
+      concurrency: is.positiveCount,
+      extraBody: is.object,
+    },
+    ['baseUrl', 'model'],
+  )
+  const refuse = (fault: string): never => {
+    throw new GateInputError(`openaiCompatible: ${fault}`)
+  }
+  const { baseUrl, apiKey = '' } = options
+  if (typeof apiKey !== 'string' || /[^ -~]/.test(apiKey.trim())) refuse('apiKey must be one line of ASCII text')
+  const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined
+  if (url?.username || url?.password || url?.search)
+    refuse('baseUrl must hold no credentials and no query. Use apiKey.')
+  if (!url || !/^https?:$/.test(url.protocol) || !/\/v1\/?$/.test(url.pathname)) {
+    refuse('baseUrl must be an http or https address that ends in /v1, such as http://127.0.0.1:8080/v1')
+  }
+}

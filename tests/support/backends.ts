@@ -1,0 +1,28 @@
+import { onTestFinished } from 'vitest'
+import type { Abilities, Backend } from '../../src/backends/backend.ts'
+import type { Check } from '../../src/gates/gate.ts'
+
+/** Opens a backend on the CPU for the length of a test. */
+export async function opened(backend: Backend, signal = new AbortController().signal): Promise<Required<Abilities>> {
+  const abilities = await backend.open({ device: { kind: 'cpu' }, signal })
+  onTestFinished(() => abilities.close?.())
+  return abilities as Required<Abilities>
+}
+
+/** A backend that loads once for many gates. Call `release` after the last. */
+export function keptOpen(backend: Backend): Backend & { release(): Promise<void> } {
+  let abilities: ReturnType<Backend['open']> | undefined
+  return {
+    name: backend.name,
+    async open() {
+      abilities ??= backend.open({ device: { kind: 'cpu' }, signal: new AbortController().signal })
+      return { ...(await abilities), close: undefined }
+    },
+    release: async () => (await abilities)?.close?.(),
+  }
+}
+
+/** "name: message" for each check with that status, so that a failed assertion shows why. */
+export function checksWith(status: Check['status'], { checks }: { checks: Check[] }): string[] {
+  return checks.filter((check) => check.status === status).map(({ name, message }) => `${name}: ${message}`)
+}
