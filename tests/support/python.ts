@@ -1,7 +1,5 @@
 import { spawnSync } from 'node:child_process'
 import { join } from 'node:path'
-import { onTestFinished } from 'vitest'
-import type { Abilities, Backend } from '../../src/backends/backend.ts'
 import { interpreter } from '../../src/backends/python/process.ts'
 import { scratch } from './project.ts'
 
@@ -20,11 +18,4 @@ export function without(...packages: string[]): [boolean, string] {
 
 export function scriptWith(code: string): string {
   return join(scratch({ 'worker.py': code }), 'worker.py')
-}
-
-/** Opens a backend on the CPU for the length of a test. */
-export async function opened(backend: Backend, signal = new AbortController().signal): Promise<Required<Abilities>> {
-  const abilities = await backend.open({ device: { kind: 'cpu' }, signal })
-  onTestFinished(() => abilities.close?.())
-  return abilities as Required<Abilities>
 }

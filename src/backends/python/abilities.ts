@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import { isRecord } from '../../compare/errors.ts'
 import { arrayKind, isTensor, isTypedArray, type Tensor, tensorNumbers } from '../../compare/tensor.ts'
 import { describeValue } from '../../compare/text.ts'
@@ -7,6 +8,7 @@ import { cpuDevice } from '../cpu.ts'
 import { type Device, gpuKind } from '../device.ts'
 import { readImage } from '../image-bytes.ts'
 import { packTensor } from './frames.ts'
+import { PYTHON_FOLDER } from './process.ts'
 import { Worker, type WorkerOptions } from './worker.ts'
 
 interface Offer {
@@ -23,14 +25,16 @@ export interface OpenWorker {
 
 const ROWS_PER_CALL = 16
 
+export const readyWorker = (kind: string): string => join(PYTHON_FOLDER, 'model_gates_workers', `${kind}_worker.py`)
+
 /** Starts a worker, has it load its model with `options`, and wraps what it offers. */
 export async function openWorker(
   name: string,
-  command: string[],
+  script: string,
   { options = {}, ...launch }: WorkerOptions & { options?: object | undefined },
   { device, signal }: OpenContext,
 ): Promise<OpenWorker> {
-  const worker = await Worker.start(name, command, launch, signal)
+  const worker = await Worker.start(name, [script], launch, signal)
   let offer: Offer
   try {
     offer = await worker.call<Offer>('open', [], { device, options })

@@ -48,7 +48,7 @@ export function pythonScript(options: PythonOptions): Backend {
     identity: () => ({ runtime: 'python', files: [script], settings: options.options ?? {} }),
     async open(context) {
       const { openWorker } = await import('./abilities.ts')
-      return (await openWorker(name, [await resolveModelFile(script, context.signal)], options, context)).abilities
+      return (await openWorker(name, await resolveModelFile(script, context.signal), options, context)).abilities
     },
   }
 }

@@ -5,7 +5,8 @@ import { join } from 'node:path'
 import { beforeEach, describe, expect, test } from 'vitest'
 import { python } from '../../../src/backends/python/index.ts'
 import { project, scratch } from '../../support/project.ts'
-import { opened, scriptWith, without } from '../../support/python.ts'
+import { opened } from '../../support/backends.ts'
+import { scriptWith, without } from '../../support/python.ts'
 
 const serving = (body: string, before = '') => `
 import os, signal, subprocess, sys, time

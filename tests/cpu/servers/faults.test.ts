@@ -30,7 +30,7 @@ async function serve(chat: Handler, options = {}, others: Record<string, Handler
     if (reply && reply !== response) response.end(JSON.stringify(reply))
   }).listen(0, '127.0.0.1')
   await once(server, 'listening')
-  onTestFinished(() => void server.close().closeAllConnections())
+  onTestFinished(() => server.close().closeAllConnections())
   const baseUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`
   return opened(openaiCompatible({ baseUrl, model: 'mine', ...options }))
 }
@@ -117,7 +117,7 @@ test('has at most `concurrency` requests under way', async () => {
 })
 
 test('gives up on a reply that does not come, or a stream that stalls', async () => {
-  const model = await serve((body, response) => void (body.stream && response.write(piece('a'))), { timeout: 1000 })
+  const model = await serve((body, response) => void response.write(body.stream ? piece('a') : ''), { timeout: 1000 })
   const calls = [model.classify(input), model.generate({ prompt: 'hi', maxTokens: 5 })]
   await Promise.all(calls.map((call) => expect(call).rejects.toThrow('within 1,000 ms')))
 })

@@ -1,0 +1,1 @@
+"""The workers behind `python.transformers` and `python.coreml`. They are not a public API."""

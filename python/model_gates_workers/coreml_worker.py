@@ -1,0 +1,142 @@
+"""The script that `python.coreml` starts."""
+
+from __future__ import annotations
+
+import os
+import runpy
+import sys
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from model_gates import Context, DoesNotFitError, GateInputError, Tensor, serve
+from model_gates_workers.packages import require
+
+_UNITS = {"all": "ALL", "cpu": "CPU_ONLY", "cpu-gpu": "CPU_AND_GPU", "cpu-ane": "CPU_AND_NE"}
+_ACCELERATORS = {"MLNeuralEngineComputeDevice": "Apple Neural Engine", "MLGPUComputeDevice": "Apple GPU"}
+
+Options = list[dict[str, str]]
+
+
+class CoreMl:
+    def __init__(self, context: Context) -> None:
+        require("coremltools", "numpy")
+        import coremltools
+
+        self._settings = context.options
+        units = getattr(coremltools.ComputeUnit, _UNITS[self._settings["computeUnits"]])
+        self._model = coremltools.models.MLModel(self._settings["model"], compute_units=units)
+        self._inputs = [feature.name for feature in self._model.get_spec().description.input]
+        self.device = measure_device(self._model, units)
+
+        self._hook: Mapping[str, Any] = {}
+        if path := self._settings.get("preprocess"):
+            sys.path.insert(0, os.path.dirname(path))
+            self._hook = runpy.run_path(path)
+            if not callable(self._hook.get("preprocess")):
+                raise GateInputError(f"{path} must define preprocess(state, options, settings)")
+        self._tokenizer = load_tokenizer(self._settings["tokenizer"]) if "tokenizer" in self._settings else None
+        self._prepared: tuple[object, Any] = (None, None)
+        self.context_size = self._settings["length"] if self._tokenizer else None
+
+    def run(self, feeds: Mapping[str, Tensor]) -> Any:
+        outputs = self._model.predict({name: feed.numpy() for name, feed in feeds.items()})
+        return {name: value for name, value in outputs.items() if hasattr(value, "dtype")}
+
+    def prepare(self, state: object, options: Options, images: Sequence[bytes] = ()) -> None:
+        settings = {"tokenizer": self._tokenizer, "length": self._settings["length"], "images": images}
+        feeds = self._hook["preprocess"](state, options, settings) if self._hook else self._token_feeds(state, images)
+        self._prepared = ((state, options, images), feeds)
+
+    def classify(self, state: object, options: Options, images: Sequence[bytes] = ()) -> Any:
+        import numpy
+
+        if self._prepared[0] != (state, options, images):
+            self.prepare(state, options, images)
+        feeds, self._prepared = self._prepared[1], (None, None)
+        outputs = self._model.predict(feeds)
+        if "postprocess" in self._hook:
+            return self._hook["postprocess"](outputs, options)
+
+        name = self._settings.get("output", "logits" if len(outputs) > 1 else next(iter(outputs)))
+        if name not in outputs:
+            raise GateInputError(f"the model's outputs are {', '.join(outputs)}. Name one as output.")
+        if isinstance(outputs[name], Mapping):
+            return outputs[name]
+        logits = numpy.asarray(outputs[name], dtype=numpy.float64).ravel()
+        # A model that reads its options has a fixed number of places for them, and may have some to spare.
+        if len(logits) < len(options) and self._hook:
+            raise DoesNotFitError(f"the case has {len(options)} options, and the model has room for {len(logits)}")
+        if len(logits) != len(options) and not self._hook:
+            raise GateInputError(f"the model has {len(logits)} classes, and a case has {len(options)} options")
+        weights = numpy.exp(logits[: len(options)] - logits[: len(options)].max())
+        return weights / weights.sum()
+
+    def _token_feeds(self, state: object, images: Sequence[bytes]) -> dict[str, Any]:
+        import numpy
+
+        if images or not isinstance(state, str) or self._tokenizer is None:
+            raise GateInputError("without a preprocess hook, a state must be text")
+        encoding, length = self._tokenizer.encode(state), self._settings["length"]
+        if len(encoding.ids) > length:
+            raise DoesNotFitError(f"the input has {len(encoding.ids):,} tokens, and {length:,} fit")
+        known = {
+            "input_ids": encoding.ids,
+            "attention_mask": encoding.attention_mask,
+            "token_type_ids": encoding.type_ids,
+        }
+        if strays := [name for name in self._inputs if name not in known]:
+            raise GateInputError(f"the model's inputs {', '.join(strays)} need a preprocess hook")
+        padding = [0] * (length - len(encoding.ids))
+        return {name: numpy.array([known[name] + padding], dtype=numpy.int32) for name in self._inputs}
+
+
+def load_tokenizer(path: str) -> Any:
+    require("tokenizers")
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(path)
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return tokenizer
+
+
+def measure_device(model: Any, units: Any) -> dict[str, str] | None:
+    """Where Core ML plans to do most of the work. Compute units only allow a device, and prove nothing."""
+    if units.name == "CPU_ONLY":
+        return {"kind": "cpu"}
+    compiled = model.get_compiled_model_path()
+    try:
+        from coremltools.models.compute_plan import MLComputePlan
+
+        plan = MLComputePlan.load_from_path(compiled, compute_units=units)
+    except Exception as error:
+        # Older systems have no compute plan. The model still runs, and no device is claimed.
+        print(f"no compute plan: {error}", file=sys.stderr)
+        return None
+    if plan.model_structure.program is None:
+        return None
+
+    work: Counter[str] = Counter()
+    for operation in operations_in(plan.model_structure.program.functions[model.function_name or "main"].block):
+        usage = plan.get_compute_device_usage_for_mlprogram_operation(operation)
+        cost = plan.get_estimated_cost_for_mlprogram_operation(operation)
+        if usage and cost:
+            work[_ACCELERATORS.get(type(usage.preferred_compute_device).__name__, "cpu")] += cost.weight
+    if not work:
+        return None
+    on_cpu = work.pop("cpu", 0)
+    if on_cpu >= sum(work.values()):
+        return {"kind": "cpu"}
+    return {"kind": "hardware", "api": "coreml", "name": work.most_common(1)[0][0]}
+
+
+def operations_in(block: Any) -> Iterator[Any]:
+    for operation in block.operations:
+        yield operation
+        for inner in operation.blocks:
+            yield from operations_in(inner)
+
+
+if __name__ == "__main__":
+    serve(CoreMl)
