@@ -9,6 +9,11 @@ export function gateOutput(result: GateResult, details: string[] = []): CommandR
   const lines = result.checks.map(
     ({ name, status, message }) => `${MARKS[status]} ${printable(name, 100)}: ${message.split('\n')[0]}`,
   )
+  const { strength } = result
+  if (strength) {
+    lines.push('', `With planted faults, this gate is ${strength.weak ? 'weak' : 'strong'}:`)
+    lines.push(...strength.faults.map(({ name, status }) => `  ${status.padEnd(7)}  ${name}`))
+  }
   // Checks that share a measurement share its error too, and once is enough.
   const failures = new Map<string, string>()
   for (const { name, status, message } of result.checks) {

@@ -107,13 +107,19 @@ export interface Gate<Options extends GateOptions, Figures extends object> {
   /** Checks the options and names the checks. It loads nothing: a suite calls it while tests are collected. */
   plan(options: Options, session: Session): Plan<Figures>
   /** Only on a gate that splits its work: from the `shard.data` of every part, in order, what one run would have found. */
-  join?(data: unknown[]): { checks: Check[] } & Figures
+  join?(data: unknown[]): { checks: (Check & { preparatory?: boolean | undefined })[] } & Figures
 }
 
 export const passed = (message: string): Outcome => ({ status: 'passed', message })
 export const failed = (message: string): Outcome => ({ status: 'failed', message })
 export const notRun = (message: string): Outcome => ({ status: 'not-run', message })
 export const fromVerdict = ({ pass, message }: Verdict): Outcome => (pass ? passed(message) : failed(message))
+
+/** The rule for `pass`: no check failed, and at least one passed on real outputs. */
+export function holds(checks: readonly (Outcome & { preparatory?: boolean | undefined })[]): boolean {
+  const proven = checks.some(({ status, preparatory }) => status === 'passed' && !preparatory)
+  return proven && checks.every(({ status }) => status !== 'failed')
+}
 
 /** Runs a measurement at most once, for the checks that share it. A failure is shared too. */
 export function once<T>(measure: () => Promise<T>): () => Promise<T> {

@@ -9,11 +9,15 @@ import {
   type Gate,
   type GateOptions,
   type GateResult,
+  holds,
   notRun,
   type Outcome,
   type Plan,
+  type Strength,
 } from './gate.ts'
 import { Session } from './session.ts'
+import { plantFaults } from './strength/plant.ts'
+import { faultsWanted, NO_EFFECT, type Planting, strengthOf } from './strength/strength.ts'
 
 /** One run of a gate, a check at a time. */
 export class GateRun<Options extends GateOptions, Figures extends object> {
@@ -26,12 +30,25 @@ export class GateRun<Options extends GateOptions, Figures extends object> {
   readonly #plan: Plan<Figures>
   readonly #timeout: number | undefined
   readonly #outcomes = new Map<number, Outcome>()
+  readonly #label: string
+  readonly #withFaults: boolean
+  readonly #planting: Planting<Options> | undefined
+  #strength: Strength | undefined
 
-  constructor(gate: Gate<Options, Figures>, options: Options, label: string = gate.kind) {
+  constructor(
+    gate: Gate<Options, Figures>,
+    options: Options,
+    label: string = gate.kind,
+    withFaults: boolean = faultsWanted(),
+  ) {
     checkValue(`${label}: the options`, options, is.object)
     this.#gate = gate
     this.session = new Session(label, options)
     this.#plan = gate.plan(options, this.session)
+    this.#label = label
+    this.#withFaults = withFaults
+    this.#planting = withFaults ? plantFaults(gate.kind, options) : undefined
+    if (this.#planting) this.#plan = gate.plan(this.#planting.options, this.session)
     this.#timeout = options.timeout
     this.checkNames = this.#plan.checks.map(({ name }) => name)
     this.optedOut = options.gpu === true && !gpuSettings().enabled
@@ -45,18 +62,21 @@ export class GateRun<Options extends GateOptions, Figures extends object> {
       this.#outcomes.set(index, failed(printableLines(messageOf(error))))
       if (isGateInputError(error)) throw error
     }
+    // A gate that is already red would seem to catch everything.
+    if (this.#withFaults && this.#outcomes.size === this.checkNames.length && this.result().pass)
+      await this.#measureStrength()
     return this.#check(index)
   }
 
   result(): GateResult & Figures {
     const checks = this.checkNames.map((_, index) => this.#check(index))
-    const proven = checks.some(({ status }, index) => status === 'passed' && !this.#plan.checks[index]!.preparatory)
     return toPlainJson({
       format_version: 1,
       gate: this.#gate.kind,
-      pass: proven && checks.every(({ status }) => status !== 'failed'),
+      pass: holds(checks.map((check, index) => ({ ...check, preparatory: this.#plan.checks[index]!.preparatory }))),
       checks,
       backends: this.session.backends,
+      ...(this.#strength && { strength: this.#strength }),
       ...this.#plan.figures(),
     })
   }
@@ -64,6 +84,31 @@ export class GateRun<Options extends GateOptions, Figures extends object> {
   #check(index: number): Check {
     const leftOut: Outcome = { ...notRun('left out of this run'), requested: true }
     return { name: this.checkNames[index]!, ...(this.#outcomes.get(index) ?? leftOut) }
+  }
+
+  async #measureStrength(): Promise<void> {
+    const faults = this.#plan.judgeFaults?.() ?? []
+    for (const fault of this.#planting?.faults ?? []) {
+      const options = { ...fault.options, signal: this.session.signal }
+      const red = await new GateRun(this.#gate, options, `${this.#label}, with ${fault.name}`, false).#firstFailure()
+      const { name } = fault
+      if (!fault.tookEffect()) faults.push({ name, status: 'not-run', message: red?.message ?? NO_EFFECT })
+      else if (red) faults.push({ name, status: 'caught', message: `${red.name}: ${red.message.split('\n')[0]}` })
+      else faults.push({ name, status: 'missed', message: 'every check still passed' })
+    }
+    if (faults.length > 0) this.#strength = strengthOf(faults)
+  }
+
+  async #firstFailure(): Promise<Check | undefined> {
+    try {
+      for (const index of this.checkNames.keys()) {
+        const check = await this.runCheck(index)
+        if (check.status === 'failed') return check
+      }
+      return undefined
+    } finally {
+      await this.session.close()
+    }
   }
 
   // A backend that hangs may ignore the signal, so the check is raced against it. It gets a moment to fail in its own

@@ -4,6 +4,7 @@ import { atMost, type Verdict } from '../../compare/verdict.ts'
 import { failed, fromVerdict, type Outcome, passed } from '../gate.ts'
 import { type Accuracy, type AgreementFigures, judgeMeasures } from './figures.ts'
 import type { Findings, Settings } from './findings.ts'
+import type { AgreementRow } from './row.ts'
 
 export interface AgreementCheck {
   name: string
@@ -16,10 +17,11 @@ export interface AgreementCheck {
 const NOTHING_CHECKED = failed('nothing was compared, since every case was skipped')
 
 /** The gate's checks, in order. They only judge, so that one run and a merge of parts share them. */
-export function agreementChecks({ unit, limits, batchSize, maxLatencyRatio }: Settings): AgreementCheck[] {
+export function agreementChecks({ unit, limits, maxSkipRate, batchSize, maxLatencyRatio }: Settings): AgreementCheck[] {
   const forTexts = unit === 'position'
+  const noun = forTexts ? 'text' : 'case'
   const checks: (AgreementCheck | false)[] = [
-    { name: `checks enough ${forTexts ? 'texts' : 'cases'}`, preparatory: true, judge: judgeSkips },
+    { name: `checks enough ${noun}s`, preparatory: true, judge: (_, { rows }) => judgeSkips(rows, noun, maxSkipRate) },
     forTexts && { name: 'reads the same tokens', preparatory: true, judge: judgeTokens },
     limits.maxFlipRate !== false && {
       name: forTexts ? 'agrees on the top token' : 'agrees on choice',
@@ -45,8 +47,8 @@ function withNotes(verdict: Verdict | null, notes: string[]): Outcome {
   return fromVerdict({ ...verdict, message: [verdict.message, ...notes.map((note) => `  ${note}`)].join('\n') })
 }
 
-export function judgeSkips({ skipped }: Pick<AgreementFigures, 'skipped'>, { settings, rows }: Findings): Outcome {
-  const noun = settings.unit === 'case' ? 'case' : 'text'
+export function judgeSkips(rows: AgreementRow[], noun: string, maxSkipRate: number): Outcome {
+  const skipped = rows.filter((row) => row.skipped)
   const rate = skipped.length / rows.length
   const headline = `${formatCount(skipped.length)} of ${plural(rows.length, noun)} skipped`
   if (skipped.length === 0) return passed(`${plural(rows.length, noun)} checked, none skipped`)
@@ -55,14 +57,14 @@ export function judgeSkips({ skipped }: Pick<AgreementFigures, 'skipped'>, { set
     '',
     ...table(
       [noun, 'reason'],
-      skipped.slice(0, 10).map(({ suite, index, reason }) => [`${suite}/${index}`, reason]),
+      skipped.slice(0, 10).map(({ suite, index, skipped }) => [`${suite}/${index}`, skipped!]),
       120,
     ),
     ...(skipped.length > 10 ? [`  and ${formatCount(skipped.length - 10)} more`] : []),
   ]
   if (rate === 1) return failed([`${headline}, so nothing was checked`, ...list].join('\n'))
-  if (atMost(rate, settings.maxSkipRate)) return passed([headline, ...list].join('\n'))
-  const advice = `  maxSkipRate is ${settings.maxSkipRate}. Smallest limit that passes: ${roundUp(rate)}`
+  if (atMost(rate, maxSkipRate)) return passed([headline, ...list].join('\n'))
+  const advice = `  maxSkipRate is ${maxSkipRate}. Smallest limit that passes: ${roundUp(rate)}`
   return failed([headline, ...list, '', advice].join('\n'))
 }
 

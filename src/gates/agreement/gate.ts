@@ -4,14 +4,14 @@ import { type Gate, type GateResult, once, type Outcome, type Strength } from '.
 import { runGate } from '../run.ts'
 import { measuredPart, partKey, readShard } from '../shard.ts'
 import { OUTPUT_FAULTS } from '../strength/output-faults.ts'
-import { faultsWanted } from '../strength/strength.ts'
+import { faultsWanted, NO_EFFECT } from '../strength/strength.ts'
 import { type AgreementCheck, agreementChecks } from './checks.ts'
 import { type AgreementFigures, agreementFigures, judgeMeasures } from './figures.ts'
 import { type Findings, joinFindings } from './findings.ts'
 import { measureLatency } from './latency.ts'
 import { machineFacts } from './machine.ts'
 import { loadItems, measureAgreement } from './measure.ts'
-import { type AgreementOptions, checkAgreementOptions } from './options.ts'
+import { type AgreementOptions, checkAgreementOptions, DEFAULT_MAX_SKIP_RATE } from './options.ts'
 
 export type AgreementResult = GateResult & AgreementFigures
 
@@ -20,7 +20,14 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = {
 
   plan(options, session) {
     const limits = checkAgreementOptions(options)
-    const { reference, candidate, cases, maxSkipRate = 0.5, batchSize = null, maxLatencyRatio = null } = options
+    const {
+      reference,
+      candidate,
+      cases,
+      maxSkipRate = DEFAULT_MAX_SKIP_RATE,
+      batchSize = null,
+      maxLatencyRatio = null,
+    } = options
     // Rows given in code are checked now, so that a bad one is reported where the gate is declared.
     if (Array.isArray(cases)) casesFromRows(cases)
     const shard = readShard()
@@ -51,11 +58,7 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = {
       const items = await load()
       // Paths differ between machines, so the manifest counts by what it holds.
       key = partKey({ ...findings.settings, manifest: null }, 'cases' in items ? items.cases.map(withoutImages) : items)
-      findings.rows = await measureAgreement(
-        items,
-        { ...options, shard, plantFaults: faultsWanted() && !shard },
-        session,
-      )
+      findings.rows = await measureAgreement(items, { ...options, shard, plantFaults: faultsWanted() }, session)
       for (const { role, load_ms } of session.backends) findings.loadMs[role as 'reference' | 'candidate'] = load_ms
       const units = (await candidate.identity?.())?.settings?.computeUnits
       findings.computeUnits = typeof units === 'string' ? units : null
@@ -97,6 +100,7 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = {
     const figures = agreementFigures(findings)
     const checks = agreementChecks(findings.settings).map((check) => ({
       name: check.name,
+      preparatory: check.preparatory,
       ...check.judge(figures, findings),
     }))
     return { checks, ...figures }
@@ -111,8 +115,7 @@ function withoutImages({ state, ...rest }: { state: unknown }): object {
 function judgeFaults({ rows, settings }: Findings): Strength['faults'] {
   return OUTPUT_FAULTS.map((name) => {
     const measures = rows.flatMap((row) => row.planted?.[name] ?? row.measures)
-    if (!rows.some((row) => row.planted?.[name]))
-      return { name, status: 'not-run', message: 'it changes none of the outputs' }
+    if (!rows.some((row) => row.planted?.[name])) return { name, status: 'not-run', message: NO_EFFECT }
     const { choice, probability } = judgeMeasures(measures, settings.limits)
     const verdict = choice.pass ? probability : choice
     return { name, status: verdict.pass ? 'missed' : 'caught', message: verdict.message.split('\n')[0]! }

@@ -53,7 +53,7 @@ export const INPUT_RULES: Rules<AgreementInputs> = {
   independent: READING_RULES.independent,
 }
 
-export const isLimitsSource = is.either(is.object, is.text)
+export const DEFAULT_MAX_SKIP_RATE = 0.5
 
 const WHERE = 'backend agreement'
 
@@ -66,7 +66,7 @@ export function checkAgreementOptions(options: AgreementOptions): Required<Limit
       ...INPUT_RULES,
       reference: isBackend,
       candidate: isBackend,
-      limits: isLimitsSource,
+      limits: is.either(is.object, is.text),
       maxLatencyRatio: is.positive,
       latencyBudget: is.positive,
       batchSize: rule('a whole number of 2 or more', (value) => Number.isSafeInteger(value) && (value as number) >= 2),

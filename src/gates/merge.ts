@@ -1,0 +1,45 @@
+import { GateInputError } from '../compare/errors.ts'
+import { toPlainJson } from '../formats/plain-json.ts'
+import { agreementGate } from './agreement/gate.ts'
+import { type Check, type GateResult, holds } from './gate.ts'
+import { recallGate } from './recall/gate.ts'
+
+/** From every part of a gate that ran with `MODEL_GATES_SHARD`, the result of one run. Parts that are not a whole throw. */
+export function joinParts(results: GateResult[]): GateResult {
+  const parts = results.toSorted((a, b) => a.shard!.index - b.shard!.index)
+  const first = parts[0]!
+  const gate = [agreementGate, recallGate].find(({ kind }) => kind === first.gate)
+  if (!gate) throw new GateInputError(`a ${first.gate} gate has no parts`)
+  const { count, key } = first.shard!
+
+  for (const { shard, checks } of parts) {
+    const failure = checks.find(({ status }) => status === 'failed')
+    const part = `part ${shard!.index} of ${shard!.count}`
+    if (failure) throw new Error(`${part} failed: ${failure.message}`)
+    if (shard!.data === null) throw new Error(`${part} did not measure all of its share`)
+  }
+  if (parts.some(({ gate, shard }) => gate !== first.gate || shard!.count !== count || shard!.key !== key)) {
+    throw new Error('the parts are not of one run: their backends, settings, cases or number differ')
+  }
+  for (let index = 1; index <= count; index++) {
+    const times = parts.filter(({ shard }) => shard!.index === index).length
+    if (times !== 1) throw new Error(`part ${index} of ${count} is ${times === 0 ? 'missing' : `given ${times} times`}`)
+  }
+
+  const { checks, ...figures } = gate.join!(parts.map(({ shard }) => shard!.data))
+  // Parts may have run on different devices, and a release must see each of them.
+  const backends = new Map(
+    parts
+      .flatMap((part) => part.backends)
+      .reverse()
+      .map((facts) => [JSON.stringify({ ...facts, load_ms: 0 }), facts]),
+  )
+  return toPlainJson({
+    format_version: 1,
+    gate: first.gate,
+    pass: holds(checks),
+    checks: checks.map(({ preparatory: _, ...check }): Check => check),
+    backends: [...backends.values()].reverse(),
+    ...figures,
+  })
+}
