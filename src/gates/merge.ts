@@ -1,7 +1,7 @@
 import { GateInputError } from '../compare/errors.ts'
 import { toPlainJson } from '../formats/plain-json.ts'
 import { agreementGate } from './agreement/gate.ts'
-import { type Check, type GateResult, holds } from './gate.ts'
+import { type GateResult, holds } from './gate.ts'
 import { recallGate } from './recall/gate.ts'
 
 /** From every part of a gate that ran with `MODEL_GATES_SHARD`, the result of one run. Parts that are not a whole throw. */
@@ -38,7 +38,7 @@ export function joinParts(results: GateResult[]): GateResult {
     format_version: 1,
     gate: first.gate,
     pass: holds(checks),
-    checks: checks.map(({ preparatory: _, ...check }): Check => check),
+    checks: checks.map((check) => ({ ...check, preparatory: undefined })),
     backends: [...backends.values()].reverse(),
     ...figures,
   })

@@ -33,7 +33,7 @@ export default defineCommand({
       ...(needsPlugin
         ? [`In ${config}, import { modelGates } from 'vitest-model-gates/plugin', and add modelGates() to plugins`]
         : []),
-      ...(existsSync('.git') ? ['Add model-gates-report/ to .gitignore'] : []),
+      ...(existsSync('.git') ? ['Add model-gates-report/ and .model-gates-resume/ to .gitignore'] : []),
       'Run the gate: npx vitest run model-gates',
     ]
     const summary = [

@@ -4,6 +4,8 @@ import { showPath } from '../../formats/files.ts'
 import { readJson } from '../../formats/text-file.ts'
 import type { GateResult } from '../../gates/gate.ts'
 import { joinParts } from '../../gates/merge.ts'
+import type { RecallResult } from '../../gates/recall/result.ts'
+import { recallTables } from '../../gates/recall/tables.ts'
 import { mergeReports } from '../../report/merge.ts'
 import { DEFAULT_REPORT_DIR, isReport } from '../../report/report.ts'
 import { defineCommand } from '../command.ts'
@@ -28,7 +30,8 @@ export default defineCommand({
     }
     if (flags['report-dir'])
       throw new GateInputError("model-gates merge: --report-dir does not apply to a command's results")
-    return gateOutput(joinParts(await Promise.all(paths.map(readPart))))
+    const result = joinParts(await Promise.all(paths.map(readPart)))
+    return gateOutput(result, result.gate === 'recall' ? recallTables(result as RecallResult) : [])
   },
 })
 

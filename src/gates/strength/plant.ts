@@ -1,4 +1,5 @@
 import type { GateKind } from '../gate.ts'
+import { plantInCompression } from './compression.ts'
 import { plantInRecall } from './recall.ts'
 import { plantInSharedDocument } from './shared-document.ts'
 import type { Planting } from './strength.ts'
@@ -6,6 +7,7 @@ import type { Planting } from './strength.ts'
 // The agreement gate plants its own as it measures, since the logits of forced text are too many to keep.
 const PLANTERS: Partial<Record<GateKind, (options: never) => Planting<unknown>>> = {
   'shared-document': plantInSharedDocument,
+  compression: plantInCompression,
   recall: plantInRecall,
 }
 
