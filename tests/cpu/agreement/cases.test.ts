@@ -176,7 +176,7 @@ test('the latency limit is a check of its own, and refuses a recording', async (
 describe('the batch check', () => {
   const options = { reference: seededClassifier('reference'), cases: seededCases(9), batchSize: 4 }
   const withBatch = async (change: (rows: any[]) => any[]) => {
-    const healthy: any = await seededClassifier('').open({} as any)
+    const healthy: any = await seededClassifier('healthy').open({} as any)
     const candidate = backend('batched', {
       ...healthy,
       classifyBatch: (inputs) => change(healthy.classifyBatch(inputs)),

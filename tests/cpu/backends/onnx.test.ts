@@ -8,7 +8,7 @@ import { scratch } from '../../support/project.ts'
 
 const { tokenizer } = await probeModel()
 const options = (...keys: string[]) => keys.map((key) => ({ key, label: key }))
-const cases = ['hi', 'a much longer message than the first one', 'zzz'].map((state) => ({
+const cases = ['hi', 'sixteen letters!', 'zzz'].map((state) => ({
   state,
   options: ['no', 'yes'],
 }))

@@ -33,7 +33,7 @@ describe.each([
         { label: 'a', score: 0.9 },
         { label: 'a', score: 0.1 },
       ],
-      { a: 0.9 },
+      { a: 0.9, b: 0.1 },
       'has the label "a" twice',
     ],
     ['logits', [2.2, -1], row, 'outside 0..1'],

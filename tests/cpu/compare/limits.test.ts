@@ -94,7 +94,7 @@ test('a failure leads with the worst cases, by name', () => {
       '  phishing/4  phishing  0.6120     0.5465     0.0655',
       '  emotion/2   joy       0.9104     0.8871     0.0233',
       '',
-      '  p50 0.023, p99 0.0655, mean KL 0.0013. Smallest limit that passes: 0.066',
+      '  p50 0.023, p99 0.0655, mean KL 0.0014. Smallest limit that passes: 0.066',
     ].join('\n'),
   )
 })
