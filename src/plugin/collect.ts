@@ -92,7 +92,7 @@ function matcherGate(test: TestCase, records: MatcherRecord[], interrupted: bool
   return {
     ...placeOf(test, [test]),
     kind: 'matcher',
-    gpu: device !== undefined || skip.endsWith(SHORT_GPU_NOTE),
+    gpu: device !== undefined || skip.includes(SHORT_GPU_NOTE),
     devices: device ? [device] : [],
     failures,
     expected_failures: first([...unheld(false), ...(test.options.fails ? ['it is marked test.fails'] : [])]),
@@ -115,6 +115,8 @@ function messagesOf(test: TestCase, interrupted: boolean): string[] {
 function skipReason(test: TestCase | undefined, interrupted: boolean): string {
   const result = test?.result()
   const note = result?.state === 'skipped' ? result.note : undefined
-  if (note) return `skipped: ${note}`
-  return interrupted ? 'skipped: the run was stopped' : 'skipped by .skip, .todo, .only, a filter or a failed hook'
+  if (note) return `skipped (${note})`
+  return interrupted
+    ? 'skipped, since the run was stopped'
+    : 'skipped by .skip, .todo, .only, a filter or a failed hook'
 }

@@ -58,7 +58,7 @@ export async function finish(vitest: Vitest, ending: Ending): Promise<string[]> 
 
 function partOf({ config, state }: Vitest, gates: GateFacts[]): Run['part'] {
   const split = gates.find(({ result }) => result?.shard)?.result?.shard ?? readShard()
-  const files = state.blobs ? undefined : config.shard
+  const files = state.blobs || config.shard?.count === 1 ? undefined : config.shard
   if (!split && !files) return null
   return { ...(files && { files }), ...(split && { cases: { index: split.index, count: split.count } }) }
 }

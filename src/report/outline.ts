@@ -75,7 +75,12 @@ function tally({ gates }: Report): string {
     const count = labels.filter((one) => one === label).length
     return count > 0 ? [`${formatCount(count)} ${label}`] : []
   })
-  return parts.join(', ') || 'no gates'
+  const faults = gates
+    .flatMap(({ result }) => result?.strength?.faults ?? [])
+    .filter(({ status }) => status !== 'not-run')
+  const caught = faults.filter(({ status }) => status === 'caught')
+  const strength = faults.length > 0 ? `; ${caught.length} of ${faults.length} planted faults caught` : ''
+  return (parts.join(', ') || 'no gates') + strength
 }
 
 export function statusLabel({ status, failures }: GateEntry): string {

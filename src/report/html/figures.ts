@@ -1,5 +1,6 @@
 import type { ProbabilityVerdict } from '../../compare/distribution/probability.ts'
 import type { AgreementResult } from '../../gates/agreement/gate.ts'
+import type { CompressionResult } from '../../gates/compression/result.ts'
 import type { RecallResult } from '../../gates/recall/result.ts'
 import type { SharedDocumentResult } from '../../gates/shared-document/result.ts'
 import { held } from '../record.ts'
@@ -18,6 +19,8 @@ export async function figuresOf({ result, matchers }: GateEntry): Promise<Conten
       return (await import('./agreement.ts')).agreementFigures(result as AgreementResult)
     case 'shared-document':
       return (await import('./shared-document.ts')).sharedDocumentFigures(result as SharedDocumentResult)
+    case 'compression':
+      return (await import('./compression.ts')).compressionFigures(result as CompressionResult)
     case 'recall':
       return (await import('./recall.ts')).recallFigures(result as RecallResult)
   }

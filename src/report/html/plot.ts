@@ -3,13 +3,14 @@ import * as Plot from '@observablehq/plot'
 import { parseHTML } from 'linkedom'
 import { type Content, Html, markup } from './markup.ts'
 
+const SYMBOLS = { circle: '●', square: '■', triangle: '▲', diamond: '◆', star: '★' }
+
 const { document } = parseHTML('<!doctype html><html><body></body></html>')
 
 /** One plot as SVG. Its colours are the page's variables, so that it follows light and dark. */
 export function plot(caption: string, options: Plot.PlotOptions, { wide = false } = {}): Html {
   const svg = Plot.plot({
     document,
-    className: 'plot',
     width: 340,
     height: 250,
     marginLeft: 44,
@@ -19,6 +20,8 @@ export function plot(caption: string, options: Plot.PlotOptions, { wide = false 
     style: { fontSize: '11px' },
     ...options,
   })
+  // The page's own style sheet serves every plot.
+  svg.querySelector('style')?.remove()
   svg.setAttribute('role', 'img')
   svg.setAttribute('aria-label', caption)
   // A hundredth of a pixel is enough, and a third of the size.
@@ -36,16 +39,33 @@ export function plots(figures: Content): Html {
 }
 
 /** A dashed line across the plot at a limit, with its name. */
-export function limitLine(value: number, name: string): Plot.Markish[] {
+export function limitLine(value: number, name: string, { below = false, colour = 'var(--bad)' } = {}): Plot.Markish[] {
   return [
-    Plot.ruleY([value], { stroke: 'var(--bad)', strokeDasharray: '4 3' }),
+    Plot.ruleY([value], { stroke: colour, strokeDasharray: '4 3' }),
     Plot.text([value], {
       y: (y: number) => y,
       text: () => name,
       frameAnchor: 'right',
-      dy: -8,
-      fill: 'var(--bad)',
+      dy: below ? 9 : -8,
+      fill: colour,
       stroke: 'var(--card)',
     }),
   ]
+}
+
+export function colourOf(series: number): string {
+  return `var(--series-${series % 5})`
+}
+
+/** The shapes run one ahead in each round of the colours, so that a sixth series does not look like the first. */
+export function symbolOf(series: number): keyof typeof SYMBOLS {
+  return Object.keys(SYMBOLS)[(series + Math.floor(series / 5)) % 5] as keyof typeof SYMBOLS
+}
+
+export function legend(title: string, names: string[]): Html {
+  const keys = names.map(
+    (name, series) =>
+      markup`<span><span style="color: ${colourOf(series)}">${SYMBOLS[symbolOf(series)]}</span> ${name}</span>`,
+  )
+  return markup`<h4>${title}</h4><div class="legend">${keys}</div>`
 }

@@ -1,14 +1,13 @@
 import * as Plot from '@observablehq/plot'
 import { formatCount, printable } from '../../compare/text.ts'
 import type { CurvePoint, RecallResult, RecallRow } from '../../gates/recall/result.ts'
-import { type Content, figure, type Html, markup, percent, table } from './markup.ts'
-import { limitLine, plot, plots } from './plot.ts'
-
-const SYMBOLS = { circle: '●', square: '■', triangle: '▲', diamond: '◆', star: '★' } as const
+import { type Content, figure, type Html, percent, table } from './markup.ts'
+import { colourOf, legend, limitLine, plot, plots, symbolOf } from './plot.ts'
 
 const CURVES = [
   ['recall', 'Recall', 'share found'],
   ['first_token_latency_s', 'Time to the first token', 'seconds'],
+  ['total_latency_s', 'Time to the whole answer', 'seconds'],
   ['hot_kv_tokens', 'Tokens fed to the model', 'tokens'],
   ['decode_tok_s', 'Decoding speed', 'tokens a second'],
   ['peak_vram_gb', 'Peak device memory', 'GiB'],
@@ -36,9 +35,19 @@ export function recallFigures(result: RecallResult): Content {
     effective_length === null ? '–' : formatCount(effective_length),
   ])
   return [
-    plots(systems.map(([name, rows]) => heatMap(name, rows))),
-    curves.length > 0 && [legend(curves.map(([name]) => name)), plots(CURVES.map((one) => serviceCurve(curves, one)))],
-    table('Systems', ['System', 'Least recall', 'Short recall', 'Effective length'], summary, 1),
+    plots(
+      systems.map(([name, rows]) =>
+        heatMap(result.curves[name]?.min_recall === null ? `${name} (only measured)` : name, rows),
+      ),
+    ),
+    curves.length > 0 && [
+      legend(
+        'Service curves',
+        curves.map(([name]) => name),
+      ),
+      plots(CURVES.map((one) => serviceCurve(curves, one))),
+    ],
+    table('Systems', ['System', 'Limit', 'Short recall', 'Effective length'], summary, 1),
     table('Misses', ['System', 'Expected', 'Answer', 'Tokens', 'Depth'], misses, 3),
   ]
 }
@@ -82,27 +91,14 @@ function heatMap(system: string, rows: RecallRow[]): Html {
     height: 64 + depths * 26,
     padding: 0.06,
     x: { type: 'band', label: 'context, in tokens', tickFormat: tokens, tickSize: 0 },
-    y: { type: 'band', label: 'depth', labelAnchor: 'top', tickFormat: percent, tickSize: 0 },
+    y: { type: 'band', label: 'needles found, by depth', labelAnchor: 'top', tickFormat: percent, tickSize: 0 },
     color: { type: 'identity' },
     marks: [
       Plot.cell(cells, { x: 'length', y: 'depth', fill: 'fill', rx: 3 }),
       Plot.text(cells, { x: 'length', y: 'depth', text: 'text', fill: 'ink', fontWeight: 600 }),
     ],
   }
-  return plot(`Needles found: ${printable(system)}`, options, { wide: columns > 7 })
-}
-
-const colourOf = (index: number): string => `var(--series-${index % 5})`
-// The shapes run one ahead in the second round, so that a sixth system does not look like the first.
-const symbolOf = (index: number) =>
-  (Object.keys(SYMBOLS) as (keyof typeof SYMBOLS)[])[(index + Math.floor(index / 5)) % 5]!
-
-function legend(names: string[]): Html {
-  const keys = names.map(
-    (name, index) =>
-      markup`<span><span style="color: ${colourOf(index)}">${SYMBOLS[symbolOf(index)]}</span> ${name}</span>`,
-  )
-  return markup`<h4>Service curves</h4><div class="legend">${keys}</div>`
+  return plot(printable(system), options, { wide: columns > 7 })
 }
 
 function serviceCurve(
@@ -137,7 +133,7 @@ function serviceCurve(
       ...(!wideRange && { tickFormat: (value: number) => figure(value) }),
     },
     marks: [
-      [...limits].map((limit) => limitLine(limit, `limit ${limit}`)),
+      [...limits].map((limit) => limitLine(limit, `limit ${limit}`, { below: true })),
       series.map((points, index) => {
         // Systems often tie, and each must still be seen.
         const dx = (index - (series.length - 1) / 2) * 3

@@ -39,16 +39,20 @@ summary { display: flex; flex-wrap: wrap; gap: 2px 10px; align-items: baseline; 
 summary::before { content: '▸' / ''; color: var(--quiet) }
 [open] > summary::before { content: '▾' / '' }
 summary .quiet { margin-left: auto }
-.body { padding: 4px 16px 16px; border-top: 1px solid var(--line) }
+.body { padding: 4px 16px 16px; border-top: 1px solid var(--line); scroll-margin-top: 80px }
+.outcomes summary { padding: 18px 0 4px; gap: 6px; font-size: 13px; font-weight: 600 }
+.outcomes li { display: flex; align-items: baseline; font-size: 14px }
+.outcomes .pill { min-width: 68px; text-align: center }
+.outcomes p { margin: 0 }
 pre { margin: 6px 0; padding: 10px 12px; border-radius: 6px; background: var(--inset); overflow-x: auto; font: 12.5px/1.45 ui-monospace, Menlo, Consolas, monospace }
 pre.failed { border-left: 3px solid var(--bad) }
 pre.command { white-space: pre-wrap; user-select: all }
 .tiles { display: flex; flex-wrap: wrap; gap: 8px 32px; margin: 14px 0 0 }
 dt { color: var(--quiet); font-size: 12px }
 dd { margin: 0; font-size: 18px; font-weight: 600; font-variant-numeric: tabular-nums }
-.plots { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 300px), 1fr)); gap: 0 24px }
+.plots { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 300px), 1fr)); gap: 0 24px }
 figure { margin: 0; min-width: 0 }
-figure svg { width: 100%; max-width: 420px; height: auto; overflow: visible; --plot-background: var(--card) }
+figure svg { display: block; width: 100%; max-width: 440px; height: auto; overflow: visible }
 figure.wide { grid-column: 1 / -1; overflow-x: auto }
 figure.wide svg { width: auto; max-width: none }
 figure img { max-width: 100%; border: 1px solid var(--line); image-rendering: pixelated }
