@@ -11,7 +11,7 @@ const stubs: Matchers = {}
 for (const name of MATCHER_NAMES) {
   stubs[name] = function (received, ...args) {
     loaded ??= createRequire(import.meta.url)('./index.js') as Matchers
-    return loaded[name]!.call(this, received, ...args)
+    return Reflect.apply(loaded[name]!, this, [received, ...args]) as never
   }
 }
 expect.extend(stubs)
