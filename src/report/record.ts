@@ -49,7 +49,8 @@ export function held({ negated, verdict }: Pick<MatcherRecord, 'negated' | 'verd
 export function addRecord(task: { meta: object }, record: GateRecord): void {
   const meta: GateMeta = task.meta
   const records = meta.modelGates ?? []
-  if (record.type === 'matcher') {
+  // Every use of a baseline is kept, or its file would be taken for obsolete.
+  if (record.type === 'matcher' && !('baseline' in record.verdict)) {
     const alike = records.filter(
       (one): one is MatcherRecord =>
         one.type === 'matcher' && one.retryCount === record.retryCount && held(one) === held(record),

@@ -72,7 +72,7 @@ export async function everyGate(text: string): Promise<GateFacts[]> {
   recall.systems[text] = recall.systems.dense_full_kv!
   recall.curves[text] = recall.curves.dense_full_kv!
 
-  const diffImage = `data:image/png;base64,${Buffer.from(await solidPng(96, 32, [200, 30, 30])).toString('base64')}`
+  const diffImage = `data:image/png;base64,${Buffer.from(solidPng(96, 32, [200, 30, 30])).toString('base64')}`
   const strength = { weak: true, faults: [{ name: text, status: 'missed', message: text }] }
   return [
     suite(`agreement ${text}`, await agreement(40, text), { file: text, replay: text }),
