@@ -47,13 +47,26 @@ export function halfToFloat(bits: number): number {
   return exponent === 0 ? sign * mantissa * 2 ** -24 : sign * (1024 + mantissa) * 2 ** (exponent - 25)
 }
 
+const patternTables: { float16?: Float32Array; bfloat16?: Float32Array } = {}
+
+/** The value of each bit pattern, when the tensor holds 16-bit floats as patterns. */
+export function patternTable({ data, type }: Pick<Tensor, 'data' | 'type'>): Float32Array | undefined {
+  if ((type !== 'float16' && type !== 'bfloat16') || arrayKind(data) !== 'Uint16Array') return undefined
+  const all = { length: 2 ** 16 }
+  return (patternTables[type] ??=
+    type === 'float16'
+      ? Float32Array.from(all, (_, bits) => halfToFloat(bits))
+      : new Float32Array(Uint32Array.from(all, (_, bits) => bits << 16).buffer))
+}
+
 /** A tensor's values as numbers. Only 16-bit float patterns and 64-bit integers are copied. */
 export function tensorNumbers({ data, type }: Tensor): NumberArray | readonly number[] {
-  const kind = arrayKind(data)
-  if (kind.startsWith('Big')) return Float64Array.from(data as BigInt64Array, Number)
-  if (kind === 'Uint16Array' && type === 'float16') return Float32Array.from(data as Uint16Array, halfToFloat)
-  if (kind === 'Uint16Array' && type === 'bfloat16') {
-    return new Float32Array(Uint32Array.from(data as Uint16Array, (bits) => bits << 16).buffer)
+  if (arrayKind(data).startsWith('Big')) return Float64Array.from(data as BigInt64Array, Number)
+  const table = patternTable({ data, type })
+  if (table) {
+    const numbers = new Float32Array(data.length)
+    for (let at = 0; at < numbers.length; at++) numbers[at] = table[data[at] as number]!
+    return numbers
   }
   return data as NumberArray | readonly number[]
 }

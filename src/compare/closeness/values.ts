@@ -1,10 +1,8 @@
-import { arrayKind, type NumberArray, tensorNumbers } from '../tensor.ts'
+import { arrayKind, type NumberArray, patternTable, tensorNumbers } from '../tensor.ts'
 import type { TypedTensor } from './operand.ts'
 
 /** Tensors are compared a block at a time, so that no copy grows with them and each block stays in the cache. */
 export const BLOCK = 2048
-
-const tables = new Map<string, Float32Array>()
 
 /** Copies `count` values from `start`, as numbers, to the front of `target`. */
 export function readValues(
@@ -13,7 +11,7 @@ export function readValues(
   count: number,
   target: Float32Array | Float64Array,
 ): void {
-  const table = type.endsWith('float16') && arrayKind(data) === 'Uint16Array' ? patternTable(type) : undefined
+  const table = patternTable({ data, type })
   if (table) for (let at = 0; at < count; at++) target[at] = table[data[start + at] as number]!
   else if (typeof data[0] === 'bigint') for (let at = 0; at < count; at++) target[at] = Number(data[start + at])
   else target.set((data as NumberArray).subarray(start, start + count))
@@ -28,14 +26,6 @@ export function valueAt(tensor: TypedTensor, index: number): number | bigint {
 
 export function fitsFloat32({ data }: TypedTensor): boolean {
   return data.BYTES_PER_ELEMENT <= 2 || arrayKind(data) === 'Float32Array'
-}
-
-function patternTable(type: string): Float32Array {
-  if (!tables.has(type)) {
-    const data = Uint16Array.from({ length: 2 ** 16 }, (_, bits) => bits)
-    tables.set(type, tensorNumbers({ data, dims: [data.length], type }) as Float32Array)
-  }
-  return tables.get(type)!
 }
 
 /** The shortest decimal that is the same float32: 0.1, not 0.10000000149011612. */

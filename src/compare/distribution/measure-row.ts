@@ -1,27 +1,21 @@
-/** Two rows side by side. Every figure is a probability, also when the rows hold logits. */
-export interface RowMeasure {
-  /** The largest absolute difference, the first option that has it, and both sides' values there. */
-  error: number
-  errorAt: number
-  referenceAtError: number
-  candidateAtError: number
-  /** KL(reference ‖ candidate) in nats. Infinite when the candidate rules out what the reference allows. */
-  kl: number
-  /** The first option with the highest value. */
-  referenceChoice: number
-  candidateChoice: number
-  /** Each side's probability of its own choice, and of the other side's. */
-  referenceTop: number
-  referenceOther: number
-  candidateTop: number
-  candidateOther: number
-}
+import { measureLogitsFast } from './fast-logits.ts'
+import type { RowMeasure } from './row-measure.ts'
+
+export type { RowMeasure }
 
 /**
  * Measures two rows of logits of one length, through a softmax. `undefined` when a row has none: it holds NaN or
  * +Infinity, or only -Infinity. The caller then finds the value to blame.
  */
 export function measureLogits(reference: ArrayLike<number>, candidate: ArrayLike<number>): RowMeasure | undefined {
+  return measureLogitsFast(reference, candidate) ?? measureLogitsPlainly(reference, candidate)
+}
+
+/** The plain float64 measurement: the standard that the SIMD kernel is held to. */
+export function measureLogitsPlainly(
+  reference: ArrayLike<number>,
+  candidate: ArrayLike<number>,
+): RowMeasure | undefined {
   const p = softmax(reference)
   const q = softmax(candidate)
   if (!p || !q) return undefined

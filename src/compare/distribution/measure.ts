@@ -3,6 +3,7 @@ import { arrayKind, elementCount, isTypedArray } from '../tensor.ts'
 import { formatCount, listNames, plural } from '../text.ts'
 import { ROUNDING } from '../verdict.ts'
 import { checkReference, findFault, findSumFault, optionName, type RowReading } from './check-row.ts'
+import { haveSameChoice } from './fast-logits.ts'
 import { klTerm, measureLogits, measureProbabilities, type RowMeasure } from './measure-row.ts'
 import { isIndependent, type Reading } from './reading.ts'
 import { readRows, type Row, type Rows } from './shapes.ts'
@@ -63,11 +64,29 @@ export function measureAll(
   const candidates = readRows(candidate, dims)
   if (dims) checkDims(references, dims)
 
-  const measures = Array.from(references, ([id, row]) =>
-    measureCase(id, candidates.get(id) ?? 'is missing', row, rowReading),
-  )
-  for (const id of candidates.keys()) if (!references.has(id)) measures.push({ id, fault: 'is not in the reference' })
-  return measures
+  const measure = (shortcut: boolean): Measure[] => {
+    const measures = Array.from(references, ([id, row]) => {
+      const other = candidates.get(id) ?? 'is missing'
+      const settled = shortcut && isBareLogits(row) && isBareLogits(other) && haveSameChoice(row.values, other.values)
+      return settled ? { ...SAME_CHOICE, id } : measureCase(id, other, row, rowReading)
+    })
+    for (const id of candidates.keys()) if (!references.has(id)) measures.push({ id, fault: 'is not in the reference' })
+    return measures
+  }
+  // A choice needs probabilities only where it differs, or for the message about a broken case.
+  const quick = needs === 'choice' && activation === 'softmax' ? measure(true) : undefined
+  return quick?.every(isMeasured) ? quick : measure(false)
+}
+
+const SAME_CHOICE = {
+  option: '',
+  reference: NaN,
+  candidate: NaN,
+  error: NaN,
+  kl: null,
+  decisions: 1,
+  splits: [],
+  rounding: 0,
 }
 
 function checkDims(references: Rows, dims: readonly number[]): void {

@@ -39,6 +39,8 @@ export interface ProbabilityVerdict extends Verdict {
 }
 
 const MAX_POINTS = 1000
+/** How far the order of its additions can move a sum over a whole vocabulary. */
+const KL_ROUNDING = 2 ** -40
 
 /** Are the candidate's probabilities near the reference's? This is `toBeWithinProbability` without a test runner. */
 export function compareProbability(
@@ -84,7 +86,7 @@ export function judgeProbability(
     const text = `p99 error ${roundUp(p99Error, 3)} exceeds ${maxP99Error} over ${plural(cases.length, 'case')}`
     breaches.push({ limit: 'maxP99Error', text, smallest: Math.min(1, roundUp(p99Error)), cases: tail })
   }
-  if (maxMeanKl !== false && !atMost(meanKl ?? NaN, maxMeanKl)) {
+  if (maxMeanKl !== false && !atMost(meanKl ?? NaN, maxMeanKl, KL_ROUNDING)) {
     const text = `mean KL ${roundUp(meanKl ?? NaN, 3)} exceeds ${maxMeanKl} over ${plural(cases.length, 'case')}`
     const byKl = cases.filter(({ kl }) => kl !== 0).sort((a, b) => b.kl! - a.kl! || 0)
     breaches.push({ limit: 'maxMeanKl', text, smallest: roundUp(meanKl ?? NaN), cases: byKl })

@@ -1,0 +1,50 @@
+import { formatCount, printable, roundDown, table } from '../../compare/text.ts'
+import { compareGenerations, GENERATIONS_RULES } from '../../gates/generations/compare-generations.ts'
+import type { GenerationsOptions, GenerationsResult, Tally } from '../../gates/generations/result.ts'
+import { defineCommand } from '../command.ts'
+
+export default defineCommand({
+  flags: {
+    generations: { value: 'FILE', required: true, help: "A JSON Lines file with both backends' rows" },
+    'backend-a': { value: 'NAME', required: true, help: "The reference, as in the rows' backend field" },
+    'backend-b': { value: 'NAME', required: true, help: 'The candidate' },
+    phase: { value: 'warmup|timed', rule: GENERATIONS_RULES.phase, help: 'Compare only this phase' },
+    'run-idx': { value: 'N', as: 'number', rule: GENERATIONS_RULES.runIdx, help: 'Compare only this run' },
+    'min-match-rate': {
+      value: 'RATE',
+      as: 'number',
+      rule: GENERATIONS_RULES.minMatchRate,
+      help: 'The share of pairs whose text must match (default 1)',
+    },
+  },
+
+  async run(flags, { signal }) {
+    const result = await compareGenerations({
+      generations: flags.generations,
+      backendA: flags['backend-a'],
+      backendB: flags['backend-b'],
+      phase: flags.phase as GenerationsOptions['phase'],
+      runIdx: flags['run-idx'],
+      minMatchRate: flags['min-match-rate'],
+      signal,
+    })
+    return { pass: result.pass, json: result, summary: summarise(result), failure: result.message }
+  },
+})
+
+function summarise(result: GenerationsResult): string {
+  const labels: [Tally, string][] = [
+    ['text', 'same text'],
+    ['visible_token_id', 'same visible token ids'],
+    ['all_token_id', 'same token ids'],
+    ['backend_a_exact', `exact_match in ${printable(result.backend_a, 20)}`],
+    ['backend_b_exact', `exact_match in ${printable(result.backend_b, 20)}`],
+  ]
+  const rows = labels.map(([tally, label]) => [
+    label,
+    formatCount(result[`${tally}_match_count`]),
+    String(roundDown(result[`${tally}_match_rate`], 4)),
+  ])
+  const headline = `${result.pass ? '✓' : '✗'} ${result.message.split('\n')[0]}`
+  return [headline, '', ...table(['', 'pairs', 'rate'], rows), ''].join('\n')
+}

@@ -1,0 +1,45 @@
+import { toTypedTensor, type TypedTensor } from '../../compare/closeness/operand.ts'
+import { isRecord } from '../../compare/errors.ts'
+import { describeValue, printable } from '../../compare/text.ts'
+import { parsePythonJson } from '../python-json.ts'
+import { type ElementType, STORAGE, unreadable, unsupportedType } from './elements.ts'
+
+/** One tensor, whose name is then empty, or an object of them. Each is nested arrays or `{ data, dims, type }`. */
+export function decodeJsonTensors(place: string, text: string): [string, TypedTensor][] {
+  const root = parsePythonJson(text, place)
+  if (!isRecord(root) || isDescribed(root)) return [['', decode(place, root)]]
+  return Object.entries(root).map(([name, value]) => [name, decode(`"${printable(name)}" in ${place}`, value)])
+}
+
+function isDescribed(value: unknown): value is Record<string, unknown> {
+  if (!isRecord(value) || !('data' in value)) return false
+  const { data: _, ...others } = value
+  const names = Object.keys(others)
+  return names.length > 0 && names.every((name) => ['dims', 'shape', 'type', 'dtype'].includes(name))
+}
+
+function decode(place: string, value: unknown): TypedTensor {
+  const fields: Record<string, unknown> = isDescribed(value) ? value : { data: value }
+  const nested = toTypedTensor(fields.data)
+  if ('flaw' in nested) throw unreadable(place, `it ${nested.flaw}`)
+  const dims = fields.dims ?? fields.shape ?? nested.dims
+  if (!Array.isArray(dims)) throw unreadable(place, `it has ${describeValue(dims)} as its dims`)
+  const shaped = toTypedTensor({ data: nested.data, dims })
+  if ('flaw' in shaped) throw unreadable(place, `it ${shaped.flaw}`)
+  if (nested.dims.length > 1 && nested.dims.join() !== dims.join()) {
+    throw unreadable(place, 'its arrays are nested in another shape than its dims')
+  }
+
+  const stated = fields.type ?? fields.dtype ?? 'float64'
+  const type = (typeof stated === 'string' ? stated.replace(/^torch\./, '') : '') as ElementType
+  if (!Object.hasOwn(STORAGE, type)) throw unsupportedType(place, `the type ${describeValue(stated)}`)
+  const numbers = shaped.data as Float64Array
+  if (type.includes('float')) return { ...shaped, type, data: type === 'float64' ? numbers : new Float32Array(numbers) }
+
+  const data = new STORAGE[type](numbers.length)
+  for (const [index, number] of numbers.entries()) {
+    if (Number.isSafeInteger(number)) data[index] = type.endsWith('int64') ? BigInt(number) : number
+    if (Number(data[index]) !== number) throw unreadable(place, `${number} cannot be read from JSON as ${type}`)
+  }
+  return { ...shaped, type, data }
+}
