@@ -12,3 +12,5 @@ export type { GenerationsOptions, GenerationsResult } from '../gates/generations
 export { compareImages } from '../gates/image/compare-images.ts'
 export type { ImageLimits, ImageVerdict } from '../compare/image/limits.ts'
 export type { ImageSource } from '../formats/image/read-pixels.ts'
+export { recorded } from '../backends/recorded/index.ts'
+export type { RecordedOptions } from '../backends/recorded/source.ts'

@@ -1,0 +1,75 @@
+import { resolve } from 'node:path'
+import { GateInputError } from '../../compare/errors.ts'
+import { checkOptions, checkValue, is } from '../../compare/options.ts'
+import { printable } from '../../compare/text.ts'
+import { showPath } from '../../formats/files.ts'
+import { type Backend, isBackend } from '../backend.ts'
+import { CALLS, Player, recordedAbilities } from './player.ts'
+import { type RecordedOptions, Source } from './source.ts'
+import { Store } from './store.ts'
+
+/**
+ * Answers from a file of the backend's earlier answers, keyed by its model's hash, its settings and the input. The backend
+ * is opened only for what is missing or stale, which is said on standard error, and is an error in CI.
+ */
+export function recorded(backend: Backend, path: string, options: RecordedOptions = {}): Backend {
+  checkValue('recorded: the first argument', backend, isBackend)
+  checkValue('recorded: the path', path, is.text)
+  checkOptions('recorded', options, { mode: is.oneOf('record', 'replay'), version: is.text })
+  const name = `${backend.name} (recorded)`
+
+  // It names no device: a replay needs none, and the backend's own is asked for only when it is opened.
+  return {
+    name,
+    ...(backend.identity && { identity: () => backend.identity!() }),
+
+    async open({ device, signal }) {
+      if (device.kind !== 'cpu') {
+        throw new GateInputError(
+          `${printable(name)} cannot stand for a run on a GPU. Use a recording as the reference.`,
+        )
+      }
+      const source = new Source(backend, path, options, signal)
+      try {
+        const { store, unverified } = await openStore(backend, resolve(path), source, signal)
+        if (unverified.length > 0)
+          console.warn(`model-gates: replaying ${showPath(path)}, but ${unverified.join('; ')}.`)
+        const { abilities, context_size: contextSize, vision, device: recordedOn } = store.header
+        return {
+          ...recordedAbilities(new Player(store, source), abilities),
+          contextSize,
+          vision,
+          device: recordedOn && { ...recordedOn, name: `${recordedOn.name}, when recorded` },
+          replayed: true,
+          unverified,
+          close: () => source.close(),
+        }
+      } catch (error) {
+        await source.close()
+        throw error
+      }
+    },
+  }
+}
+
+async function openStore(
+  backend: Backend,
+  path: string,
+  source: Source,
+  signal: AbortSignal,
+): Promise<{ store: Store; unverified: string[] }> {
+  const store = await Store.read(path)
+  const { changed = [], unverified = [] } = store ? await source.check(store.header) : {}
+  if (store && changed.length === 0) return { store, unverified }
+
+  const live = await source.open(store ? `is stale: ${changed.slice(0, 5).join('; ')}` : 'does not exist')
+  const header = {
+    backend: backend.name,
+    made_by: await source.provenance(),
+    abilities: CALLS.filter((call) => live[call] !== undefined),
+    context_size: live.contextSize,
+    vision: live.vision,
+    device: live.device,
+  }
+  return { store: await Store.start(path, header, signal), unverified: [] }
+}

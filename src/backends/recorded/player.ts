@@ -1,0 +1,109 @@
+import { hash } from 'node:crypto'
+import { DoesNotFitError, isDoesNotFit, isRecord } from '../../compare/errors.ts'
+import { printable } from '../../compare/text.ts'
+import { toExactJson } from '../../formats/exact-json.ts'
+import type { Image } from '../answers.ts'
+import type { Abilities } from '../backend.ts'
+import { readImage } from '../image-bytes.ts'
+import { needAbilities } from '../open.ts'
+import { loadLogits, loadOutput, type Stored, storeLogits, storeOutput } from './outputs.ts'
+import type { Source } from './source.ts'
+import type { Entry, Store } from './store.ts'
+
+/** The abilities that a recording serves. `prepare` is left out, since it only splits a timing. */
+export const CALLS = [
+  'classify',
+  'classifyBatch',
+  'run',
+  'embed',
+  'tokenize',
+  'detokenize',
+  'scoreTokens',
+  'generate',
+  'answer',
+  'splitPrompt',
+] as const
+
+export type Call = (typeof CALLS)[number]
+
+/** These were true of one run on one machine, and a replay must not pass them off as measured. */
+const MEASUREMENTS = new Set(['tokenTimesMs', 'peakVramBytes', 'peakReservedBytes'])
+
+/** Answers calls from a recording, and records those that it lacks. */
+export class Player {
+  readonly #store: Store
+  readonly #source: Source
+  readonly #timesAsked = new Map<string, number>()
+
+  constructor(store: Store, source: Source) {
+    this.#store = store
+    this.#source = source
+  }
+
+  async call(call: Call, args: unknown[]): Promise<unknown> {
+    const entry = await this.#entry(call, args, async (output, key) => {
+      const reply = await output
+      const isReply = (call === 'generate' || call === 'answer') && isRecord(reply)
+      const kept = isReply
+        ? Object.fromEntries(Object.entries(reply).filter(([name]) => !MEASUREMENTS.has(name)))
+        : reply
+      return storeOutput(this.#store, key, kept)
+    })
+    return loadOutput(this.#store, entry)
+  }
+
+  async *scoreTokens(tokens: number[]): AsyncGenerator<Float32Array> {
+    const keep = (rows: unknown, key: string): Promise<Stored> =>
+      storeLogits(this.#store, key, rows as Iterable<Float32Array>)
+    yield* loadLogits(this.#store, await this.#entry('scoreTokens', [tokens], keep))
+  }
+
+  async #entry(call: Call, args: unknown[], keep: (output: unknown, key: string) => Promise<Stored>): Promise<Entry> {
+    const input = JSON.stringify(toExactJson(await withImageHashes(call, args)))
+    const key = this.#key(call, input)
+    let entry = this.#store.get(key)
+    if (!entry) {
+      const reason = `has no answer to ${call}(${printable(input.slice(1, -1), 80)})`
+      const live = needAbilities('the recorded backend', await this.#source.open(reason, this.#store.header), call)
+      try {
+        entry = { key, call, ...(await keep(Reflect.apply(live[call], live, args), key)) }
+      } catch (error) {
+        if (!isDoesNotFit(error)) throw error
+        entry = { key, call, does_not_fit: error.message }
+      }
+      await this.#store.add(entry)
+    }
+    if (entry.does_not_fit !== undefined) throw new DoesNotFitError(entry.does_not_fit)
+    return entry
+  }
+
+  // The shared-document gate repeats a request to find a leak between branches. Giving it the first answer again would hide one.
+  #key(call: Call, input: string): string {
+    const key = this.#store.key(call, input)
+    if (call !== 'answer') return key
+    const repeat = this.#timesAsked.get(key) ?? 0
+    this.#timesAsked.set(key, repeat + 1)
+    return repeat === 0 ? key : this.#store.key(`${call} ${repeat}`, input)
+  }
+}
+
+export function recordedAbilities(player: Player, names: readonly string[]): Abilities {
+  const served = CALLS.filter((call) => names.includes(call)).map((call) => [
+    call,
+    call === 'scoreTokens'
+      ? (tokens: number[]) => player.scoreTokens(tokens)
+      : (...args: unknown[]) => player.call(call, args),
+  ])
+  return Object.fromEntries(served) as Abilities
+}
+
+/** An image counts by its content: its path differs between machines, and stays the same when the file changes. */
+async function withImageHashes(call: Call, args: unknown[]): Promise<unknown[]> {
+  const replace = async (request: unknown): Promise<unknown> => {
+    if (!isRecord(request) || !Array.isArray(request.images)) return request
+    const hashes = (request.images as Image[]).map(async (image) => hash('sha256', (await readImage(image)).bytes))
+    return { ...request, images: await Promise.all(hashes) }
+  }
+  if (call === 'classifyBatch') return [await Promise.all((args[0] as unknown[]).map(replace))]
+  return call === 'classify' || call === 'answer' ? [await replace(args[0])] : args
+}

@@ -1,0 +1,90 @@
+import { GateInputError, messageOf } from '../../compare/errors.ts'
+import { printable, printableLines } from '../../compare/text.ts'
+import { showPath } from '../../formats/files.ts'
+import type { Abilities, Backend } from '../backend.ts'
+import { describeDevice, requestFor } from '../device.ts'
+import { closeAll, openBackend } from '../open.ts'
+import { compareProvenance, type Provenance, provenanceOf } from '../provenance.ts'
+import type { Header } from './store.ts'
+
+export interface RecordedOptions {
+  /** `record` runs the backend for whatever is missing or stale. `replay` never runs it. Default: `replay` in CI. */
+  mode?: 'record' | 'replay'
+  /** Part of the key. Change it when the outputs change for a reason that `identity()` does not show. */
+  version?: string
+}
+
+/** The real backend behind a recording. It is opened only for an answer that the recording lacks. */
+export class Source {
+  readonly #backend: Backend
+  readonly #path: string
+  readonly #options: RecordedOptions
+  readonly #signal: AbortSignal
+  #opening: Promise<Abilities> | undefined
+
+  constructor(backend: Backend, path: string, options: RecordedOptions, signal: AbortSignal) {
+    this.#backend = backend
+    this.#path = path
+    this.#options = options
+    this.#signal = signal
+  }
+
+  async provenance(): Promise<Provenance> {
+    const { name, device = 'cpu' } = this.#backend
+    const identity = (await this.#backend.identity?.()) ?? { settings: { name } }
+    const own = { 'the device option': device, 'the version option': this.#options.version }
+    return provenanceOf({ ...identity, settings: { ...identity.settings, ...own } })
+  }
+
+  /** What has changed since `header` was written, and what cannot be told. */
+  async check(header: Header): Promise<{ changed: string[]; unverified: string[] }> {
+    const found = compareProvenance(header.made_by, await this.provenance())
+    if (!this.#backend.identity && this.#options.version === undefined) {
+      found.unverified.push('the backend has no identity(), so a change in its model cannot be seen')
+    }
+    return found
+  }
+
+  /** `reason` follows the file's name, as in "does not exist". `header` is that of the recording being added to. */
+  open(reason: string, header?: Header): Promise<Abilities> {
+    const fault = `the recording ${showPath(this.#path)} ${reason}`
+    const inCi = !['', '0', 'false'].includes(process.env.CI?.toLowerCase() ?? '')
+    if ((this.#options.mode ?? (inCi ? 'replay' : 'record')) === 'replay') {
+      const where = this.#options.mode ? "with mode: 'replay'" : 'in CI'
+      throw new GateInputError(`${fault}. Nothing is recorded ${where}: record it where the model is, and commit it.`)
+    }
+    return (this.#opening ??= this.#load(fault, header))
+  }
+
+  close(): Promise<void> {
+    return closeAll(this.#opening ? [this.#opening] : [])
+  }
+
+  async #load(fault: string, header: Header | undefined): Promise<Abilities> {
+    const name = printable(this.#backend.name)
+    console.warn(`model-gates: ${fault}, so ${name} is run and recorded.`)
+    const context = { device: requestFor(this.#backend.device ?? 'cpu'), signal: this.#signal }
+    const live = await openBackend(this.#backend, context).catch((cause: unknown) => {
+      this.#signal.throwIfAborted()
+      throw new GateInputError(`${fault}, and ${name} did not open: ${printableLines(messageOf(cause), 20)}`, { cause })
+    })
+    try {
+      if (header) await this.#checkStillSame(header, live)
+      return live
+    } catch (error) {
+      await live.close?.()
+      throw error
+    }
+  }
+
+  // Opening may have downloaded a file that could not be hashed before.
+  async #checkStillSame(header: Header, { device }: Abilities): Promise<void> {
+    const { changed } = await this.check(header)
+    if (device && header.device && (device.kind !== header.device.kind || device.api !== header.device.api)) {
+      changed.push(`the device was ${describeDevice(header.device)}, and is now ${describeDevice(device)}`)
+    }
+    if (changed.length === 0) return
+    const stale = `the recording ${showPath(this.#path)} is stale: ${changed.join('; ')}`
+    throw new GateInputError(`${stale}. Delete it, and record again.`)
+  }
+}
