@@ -75,7 +75,8 @@ function exactError(pair: Pair, index: number, candidate: number, reference: num
 }
 
 /** Sums over the finite pairs, for NMSE and cosine similarity. */
-export function sumProducts({ candidate, reference }: Pair): { nmse: number; cosine: number } {
+export function sumProducts(pair: Pair, scale = 1): { nmse: number; cosine: number } {
+  const { candidate, reference } = pair
   let squaredError = 0
   let dot = 0
   let candidateEnergy = 0
@@ -85,8 +86,8 @@ export function sumProducts({ candidate, reference }: Pair): { nmse: number; cos
     readValues(candidate, start, count, candidates)
     readValues(reference, start, count, references)
     for (let at = 0; at < count; at++) {
-      const c = candidates[at]!
-      const r = references[at]!
+      const c = scale * candidates[at]!
+      const r = scale * references[at]!
       if (!Number.isFinite(c - r)) continue
       squaredError += (c - r) * (c - r)
       dot += c * r
@@ -94,6 +95,9 @@ export function sumProducts({ candidate, reference }: Pair): { nmse: number; cos
       referenceEnergy += r * r
     }
   }
+  // The square of a float64 can overflow or vanish, and neither figure depends on the scale.
+  const energy = candidateEnergy + referenceEnergy
+  if (scale === 1 && (energy < 1e-250 || energy > 1e250)) return sumProducts(pair, energy < 1 ? 2 ** 600 : 2 ** -600)
   if (squaredError === 0) return { nmse: 0, cosine: 1 }
   const norms = Math.sqrt(candidateEnergy) * Math.sqrt(referenceEnergy)
   // Zeros point nowhere, so they are like nothing but themselves.

@@ -48,7 +48,8 @@ test('the kernel gives the plain figures, on NaN, infinities, masks and odd leng
       const fast = measureLogits(reference, candidate)
       if (measureLogitsFast(reference, candidate)) throughKernel++
       if (haveSameChoice(reference, candidate)) expect(plain!.referenceChoice).toBe(plain!.candidateChoice)
-      if (!plain || !fast) return void expect(fast).toBe(plain)
+      expect(fast === undefined).toBe(plain === undefined)
+      if (!plain || !fast) return
 
       expect([fast.referenceChoice, fast.candidateChoice]).toEqual([plain.referenceChoice, plain.candidateChoice])
       expect(fast.error === 0).toBe(plain.error === 0)

@@ -76,7 +76,7 @@ export function exponentiate(row: usize, count: i32, ceiling: f32, out: usize): 
   let low = f64x2.splat(0)
   let high = low
 
-  for (let end = row + (count << 2); row < end; row += BLOCK << 2) {
+  for (const end = row + (count << 2); row < end; row += BLOCK << 2) {
     for (let at: usize = 0; at < <usize>(BLOCK << 2); at += 16) {
       const logits = f32x4.pmax(floors, v128.load(row + at))
       const rounded = f32x4.add(logits, rounders)
@@ -109,7 +109,7 @@ export function weighGaps(reference: usize, candidate: usize, count: i32, weight
   let widest = f32x4.splat(0)
   let low = f64x2.splat(0)
   let high = low
-  for (let end = reference + (count << 2); reference < end; reference += 16, candidate += 16, weights += 32) {
+  for (const end = reference + (count << 2); reference < end; reference += 16, candidate += 16, weights += 32) {
     widest = f32x4.pmax(widest, f32x4.sub(v128.load(reference), v128.load(candidate)))
     const a = f64x2.sub(widen(v128.load64_zero(reference)), widen(v128.load64_zero(candidate)))
     const b = f64x2.sub(widen(v128.load64_zero(reference, 8)), widen(v128.load64_zero(candidate, 8)))
