@@ -29,7 +29,11 @@ export const recallGate: Gate<LongContextRecallOptions, Figures> = {
     const parts = data as PartData[]
     const { settings, facts } = parts[0]!
     const rows = inOrder(parts.flatMap((part) => part.rows))
-    const checks = judgementsOf(settings).map((one) => ({ name: one.name, ...one.judge(rows) }))
+    const checks = judgementsOf(settings).map((one) => ({
+      name: one.name,
+      preparatory: one.preparatory,
+      ...one.judge(rows),
+    }))
     return { checks, ...figuresOf(settings, facts, rows) }
   },
 }

@@ -47,8 +47,8 @@ export function judgementsOf(settings: Settings): Judgement[] {
       needs: (cell) => !isShort(cell),
       judge: (rows) => judgeLosses(rowsOf(rows, system), settings.maxLosses),
     })),
-    { name: 'no answer holds a value that its prompt lacked', preparatory: true, needs: () => true, judge: judgeLeaks },
     { name: 'every system runs without an error', needs: (cell) => !isShort(cell), judge: judgeStatuses },
+    { name: 'no answer holds a value that its prompt lacked', preparatory: true, needs: () => true, judge: judgeLeaks },
   ]
 }
 

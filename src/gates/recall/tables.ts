@@ -1,4 +1,4 @@
-import { formatCount, formatNumber, printable, roundDown, roundUp, table } from '../../compare/text.ts'
+import { formatCount, formatNumber, roundDown, roundUp, table } from '../../compare/text.ts'
 import { pointOf } from './figures.ts'
 import type { CurvePoint, RecallFigures, RecallRow, RowStatus } from './result.ts'
 
@@ -39,7 +39,11 @@ export function recallTables(figures: RecallFigures): string[] {
     return [...label(one), ...cells, ...score]
   })
   const effective = Object.entries(figures.curves).map(
-    ([system, { effective_length: length }]) => `${printable(system)} ${length ? formatCount(length) : 'none'}`,
+    ([system, { effective_length: length, short_recall: short }]) => [
+      system,
+      short === null ? '-' : `${roundDown(short)}`,
+      length ? formatCount(length) : 'none',
+    ],
   )
 
   const columns = COSTS.filter(([, figure]) => points.some(({ point }) => point[figure] !== null))
@@ -50,7 +54,8 @@ export function recallTables(figures: RecallFigures): string[] {
   return [
     'Needles found, by length and depth',
     ...table(['system', 'tokens', ...figures.depths.map(percent), 'recall', '95% interval'], grid),
-    `  Effective length: ${effective.join('; ')}`,
+    '',
+    ...table(['system', 'short-context recall', 'effective length'], effective),
     ...(costs.length > 0 ? ['', 'Cost of a request (medians; memory at its peak)'] : []),
     ...(costs.length > 0 ? table(['system', 'tokens', ...columns.map(([header]) => header)], costs) : []),
   ]

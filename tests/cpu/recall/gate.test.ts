@@ -29,8 +29,8 @@ describe('recall', () => {
       'the model can do the task when it is short: found 5 of 5, recall 1 (95% interval 0.47 to 1) at 512 tokens',
       'dense_full_kv recalls at 1,000 tokens: found 5 of 5, recall 1 (95% interval 0.47 to 1); minRecall is 0.9',
       'dense_full_kv recalls at 4,000 tokens: found 5 of 5, recall 1 (95% interval 0.47 to 1); minRecall is 0.9',
-      'no answer holds a value that its prompt lacked: 1 prompt lacked the needle, and no answer held it',
       'every system runs without an error: 10 rows scored',
+      'no answer holds a value that its prompt lacked: 1 prompt lacked the needle, and no answer held it',
     ])
   })
 
@@ -292,16 +292,19 @@ test('the tables show each depth, and what was not scored', async () => {
   const lines = recallTables(
     await runLongContextRecall({ backend, lengths, systems: ALL_SYSTEMS.slice(0, 2), hotWindow: 600 }),
   )
-  expect(lines.slice(0, 7)).toEqual([
+  expect(lines.slice(0, 10)).toEqual([
     'Needles found, by length and depth',
     '  system          tokens  0%        25%       50%       75%       100%      recall  95% interval',
     '  dense_full_kv   1,000   1/1       1/1       1/1       1/1       1/1       1       0.47 to 1',
     '  dense_full_kv   4,000   too long  too long  too long  too long  too long  -       -',
     '  sliding_window  1,000   outside   outside   1/1       1/1       1/1       0.6     0.14 to 0.95',
     '  sliding_window  4,000   outside   outside   outside   outside   1/1       0.2     0.005 to 0.72',
-    '  Effective length: dense_full_kv 1,000; sliding_window none',
+    '',
+    '  system          short-context recall  effective length',
+    '  dense_full_kv   1                     1,000',
+    '  sliding_window  1                     none',
   ])
-  expect(lines.slice(9).join('\n')).toMatch(/hot tokens .* RAM GiB\n {2}dense_full_kv +1,000 +1,000 /)
+  expect(lines.slice(12).join('\n')).toMatch(/hot tokens .* RAM GiB\n {2}dense_full_kv +1,000 +1,000 /)
 })
 
 test.each([

@@ -64,4 +64,8 @@ export const check = (result, name) => result.checks.find((one) => one.name.incl
 
 /** A result as it is on any run. */
 export const withoutTimings = (result) =>
-  JSON.parse(JSON.stringify(result, (key, value) => (/_(ms|s|gb)$|_million_|^resumed$/.test(key) ? undefined : value)))
+  JSON.parse(
+    JSON.stringify(result, (key, value) =>
+      /_(ms|s|gb)$|_million_|^(resumed|preparatory)$/.test(key) ? undefined : value,
+    ),
+  )
