@@ -33,6 +33,7 @@ export const INPUT_FLAGS = {
   },
   device: { ...DEVICE_FLAG, help: `Where the candidate runs: ${DEVICE_FLAG.help}` },
   'compute-units': { value: 'all|cpu-ane', rule: is.oneOf('all', 'cpu-ane'), help: 'Where Core ML models may run' },
+  preprocess: { value: 'FILE', help: 'A Python file that defines preprocess(), for a Core ML model' },
 } as const satisfies Record<string, Flag>
 
 type InputFlags = FlagValues<typeof INPUT_FLAGS>
@@ -53,8 +54,13 @@ export async function readInputs(where: string, flags: InputFlags): Promise<Agre
 
 /** The reference, which stays on the CPU, and the candidates. */
 export function backendsFor(flags: InputFlags, candidates: string[]): { reference: Backend; candidates: Backend[] } {
-  const { tokenizer, 'compute-units': units } = flags
-  const shared = { tokenizer, 'compute-units': units, contextSize: flags.length ?? (flags.texts ? undefined : 128) }
+  const { tokenizer, preprocess, 'compute-units': units } = flags
+  const shared = {
+    tokenizer,
+    preprocess,
+    'compute-units': units,
+    contextSize: flags.length ?? (flags.texts ? undefined : 128),
+  }
   const device = flags.device as DeviceName | undefined
   const reference = backendForModel(flags.reference, shared)
   const others = candidates.map((model) => backendForModel(model, { ...shared, device }))

@@ -1,8 +1,13 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import type { Backend } from '../backends/backend.ts'
-import { type DeviceName, GPU_APIS, isDeviceName } from '../backends/device.ts'
+import { type DeviceName, GPU_APIS, isDeviceName, requestFor } from '../backends/device.ts'
 import { llamaCpp } from '../backends/llama-cpp/index.ts'
 import type { LlamaCppOptions } from '../backends/llama-cpp/options.ts'
 import { onnx } from '../backends/onnx/index.ts'
+import type { CoreMlOptions } from '../backends/python/coreml.ts'
+import { python } from '../backends/python/index.ts'
+import type { TransformersOptions } from '../backends/python/transformers.ts'
 import { GateInputError } from '../compare/errors.ts'
 import { printable } from '../compare/text.ts'
 import { showPath } from '../formats/files.ts'
@@ -15,6 +20,7 @@ export interface BackendFlags {
   /** The most tokens that an input may have. It is not a flag of its own, and every backend takes it. */
   contextSize?: number | undefined
   'compute-units'?: string | undefined
+  preprocess?: string | undefined
   'gpu-memory-gb'?: number | undefined
   'no-4bit'?: boolean | undefined
 }
@@ -31,13 +37,45 @@ export const DEVICE_FLAG = {
   help: `cpu (default), gpu, ${GPU_APIS.join(', ')}`,
 } satisfies Flag
 
+const REPOSITORY = /^(hf:)?\w[\w.-]*\/\w[\w.@-]*$/
+const WEIGHTS_FILE = /\.(bin|pt|pth|safetensors|json|tflite|pb|h5)$/i
+
 /** The backend for a model, whose kind follows from its name. */
 export function backendForModel(model: string, flags: BackendFlags): ModelBackend {
   const { device, tokenizer, contextSize } = flags
   const common = { model, name: model, device, contextSize }
   if (/\.(onnx|ort)$/i.test(model)) return { backend: onnx({ ...common, tokenizer }), honours: ['device', 'tokenizer'] }
   if (/\.gguf$/i.test(model)) return { backend: llamaCpp(common as LlamaCppOptions), honours: ['device'] }
-  throw new GateInputError(`cannot tell what kind of model ${showPath(model)} is`)
+  if (/\.(mlpackage|mlmodel)[\\/]?$/i.test(model)) {
+    const computeUnits = (flags['compute-units'] ?? 'all') as CoreMlOptions['computeUnits']
+    const backend = python.coreml({
+      model,
+      name: model,
+      computeUnits,
+      tokenizer,
+      length: contextSize,
+      preprocess: flags.preprocess,
+    })
+    return { backend, honours: ['compute-units', 'tokenizer', 'preprocess'] }
+  }
+  if (existsSync(join(model, 'config.json')) || (REPOSITORY.test(model) && !WEIGHTS_FILE.test(model))) {
+    return inPyTorch(common as TransformersOptions, flags)
+  }
+  throw new GateInputError(
+    `cannot tell what kind of model ${showPath(model)} is. Give a .onnx, .gguf or .mlpackage, or a Transformers folder or repository.`,
+  )
+}
+
+function inPyTorch(options: TransformersOptions, flags: BackendFlags): ModelBackend {
+  const { kind, api = process.platform === 'darwin' ? 'metal' : 'cuda' } = requestFor(options.device ?? 'cpu')
+  const gpuMemoryGb = flags['gpu-memory-gb']
+  // Only `recall` gives a memory cap, and only its model loads in four bits.
+  if (kind !== 'hardware' || api !== 'cuda' || gpuMemoryGb === undefined) {
+    return { backend: python.transformers(options), honours: ['device'] }
+  }
+  const quantization = flags['no-4bit'] ? undefined : 'nf4'
+  const backend = python.transformers({ ...options, dtype: 'auto', gpuMemoryGb, quantization })
+  return { backend, honours: ['device', 'gpu-memory-gb', 'no-4bit'] }
 }
 
 /** A flag that was given, and that none of the command's backends honours, is refused. */

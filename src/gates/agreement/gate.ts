@@ -1,4 +1,5 @@
 import { splitState } from '../../backends/state.ts'
+import { isMeasured } from '../../compare/distribution/measure.ts'
 import { casesFromRows } from '../../formats/manifest.ts'
 import { type Gate, type GateResult, once, type Outcome, type Strength } from '../gate.ts'
 import { runGate } from '../run.ts'
@@ -113,9 +114,11 @@ function withoutImages({ state, ...rest }: { state: unknown }): object {
 
 // The faults were planted in the candidate's outputs as they arrived, so no model runs again.
 function judgeFaults({ rows, settings }: Findings): Strength['faults'] {
+  const healthy = rows.flatMap((row) => row.measures).filter(isMeasured)
   return OUTPUT_FAULTS.map((name) => {
     const measures = rows.flatMap((row) => row.planted?.[name] ?? row.measures)
-    if (!rows.some((row) => row.planted?.[name])) return { name, status: 'not-run', message: NO_EFFECT }
+    const unchanged = measures.every((one, at) => isMeasured(one) && one.error === healthy[at]!.error)
+    if (unchanged) return { name, status: 'not-run', message: NO_EFFECT }
     const { choice, probability } = judgeMeasures(measures, settings.limits)
     const verdict = choice.pass ? probability : choice
     return { name, status: verdict.pass ? 'missed' : 'caught', message: verdict.message.split('\n')[0]! }

@@ -63,8 +63,8 @@ describe('agreement', () => {
   })
 })
 
-describe('shared document', () => {
-  const real = llamaCpp({ model: probe.gguf, threads: 1 })
+describe('shared document', async () => {
+  const real = llamaCpp({ model: (await probeModel()).gguf, threads: 1 })
   const options = { backend: real, scenarios: probe.scenarios.slice(0, 2) }
 
   test('every fault is caught, from the recorded answers', async () => {
@@ -84,7 +84,7 @@ describe('shared document', () => {
 
   test('a wide limit with only the agreement check is weak', async () => {
     const result = await runSharedDocument({ ...options, limits: { maxError: 0.5 }, checks: ['agreement'] })
-    expect(named(result, 'missed')).toContain('a temperature of 1.5')
+    expect(named(result, 'missed')).toEqual(expect.arrayContaining([...SOFT_FAULTS, 'a stale cache']))
   })
 })
 
