@@ -1,3 +1,11 @@
+import type { CodecSource } from './codecs/codec.ts'
+import type { RoundTripInput, RoundTripOptions } from './codecs/round-trip/compare.ts'
+import { compareTensors, type TensorLimits } from './compare/closeness/compare-tensors.ts'
+import type { TensorOutputs } from './compare/closeness/operand.ts'
+import { compareGenerationOutputs, type GenerationLimits } from './compare/generation/compare-generation-outputs.ts'
+import type { Generations } from './compare/generation/generation.ts'
+import type { ImageLimits } from './compare/image/limits.ts'
+import type { ImageSource } from './formats/image/read-pixels.ts'
 import { type ChoiceOptions, compareChoice } from './compare/distribution/choice.ts'
 import { compareProbability, type ProbabilityOptions } from './compare/distribution/probability.ts'
 import type { Distributions } from './compare/distribution/shapes.ts'
@@ -9,6 +17,10 @@ declare global {
     interface Assertion {
       agreeOnChoice(reference: Distributions, options?: ChoiceOptions): Assertion
       withinProbability(reference: Distributions, maxErrorOrOptions?: number | ProbabilityOptions): Assertion
+      closeToTensor(reference: TensorOutputs, limits?: TensorLimits): Assertion
+      agreeOnGeneration(reference: Generations, limits?: GenerationLimits): Assertion
+      roundTripLosslessly(bytes: RoundTripInput, options?: RoundTripOptions): Promise<void>
+      matchImage(reference: ImageSource, limits?: ImageLimits): Promise<void>
       noSlowerThan(reference: () => unknown, options?: SpeedOptions): Promise<void>
     }
   }
@@ -17,6 +29,12 @@ declare global {
 const CHECKS: Record<string, (candidate: never, ...args: never[]) => Verdict | Promise<Verdict>> = {
   agreeOnChoice: compareChoice,
   withinProbability: compareProbability,
+  closeToTensor: compareTensors,
+  agreeOnGeneration: compareGenerationOutputs,
+  roundTripLosslessly: async (codec: CodecSource, bytes: RoundTripInput, options?: RoundTripOptions) =>
+    (await import('./codecs/round-trip/compare.ts')).compareRoundTrip(codec, bytes, options),
+  matchImage: async (candidate: ImageSource, reference: ImageSource, limits?: ImageLimits) =>
+    (await import('./gates/image/compare-images.ts')).compareImages(candidate, reference, limits),
   noSlowerThan: compareSpeed,
 }
 

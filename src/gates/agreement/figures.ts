@@ -174,7 +174,8 @@ function accuracyOf(rows: AgreementRow[]): Accuracy | null {
 function caseFigures(row: AgreementRow, tieMargin: number): CaseFigures {
   const { suite, index, answers, times } = row
   const { checked, choice_agreement, max_probability_error } = tally([row], tieMargin)
-  const total = (side: Side): number | null => (times ? times.prepare[side] + times.call[side] : null)
+  const total = (side: Side): number | null => (times?.[side] ? times[side].prepare + times[side].call : null)
+  const preparations = Object.values(times ?? {}).map(({ prepare }) => prepare)
   return {
     suite,
     index,
@@ -187,9 +188,9 @@ function caseFigures(row: AgreementRow, tieMargin: number): CaseFigures {
       flip: flipEffect(row),
     }),
     // Each side prepares its own input, so this is the mean of the two.
-    prepare_ms: times ? (times.prepare.reference + times.prepare.candidate) / 2 : null,
-    reference_ms: times?.call.reference ?? null,
-    candidate_ms: times?.call.candidate ?? null,
+    prepare_ms: preparations.length > 0 ? median(preparations) : null,
+    reference_ms: times?.reference?.call ?? null,
+    candidate_ms: times?.candidate?.call ?? null,
     reference_total_ms: total('reference'),
     candidate_total_ms: total('candidate'),
   }

@@ -13,6 +13,7 @@ import { measureLatency } from './latency.ts'
 import { machineFacts } from './machine.ts'
 import { loadItems, measureAgreement } from './measure.ts'
 import { type AgreementOptions, checkAgreementOptions, DEFAULT_MAX_SKIP_RATE } from './options.ts'
+import type { Side } from './row.ts'
 
 export type AgreementResult = GateResult & AgreementFigures
 
@@ -60,7 +61,8 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = {
       // Paths differ between machines, so the manifest counts by what it holds.
       key = partKey({ ...findings.settings, manifest: null }, 'cases' in items ? items.cases.map(withoutImages) : items)
       findings.rows = await measureAgreement(items, { ...options, shard, plantFaults: faultsWanted() }, session)
-      for (const { role, load_ms } of session.backends) findings.loadMs[role as 'reference' | 'candidate'] = load_ms
+      for (const { role, load_ms, replayed } of session.backends)
+        findings.loadMs[role as Side] = replayed ? null : load_ms
       const units = (await candidate.identity?.())?.settings?.computeUnits
       findings.computeUnits = typeof units === 'string' ? units : null
       findings.machine = await machineFacts()

@@ -49,18 +49,19 @@ export async function measureCases(cases: PlacedCase[], run: CaseRun): Promise<A
     const order: Side[] = one.position % 2 === 0 ? ['reference', 'candidate'] : ['candidate', 'reference']
     // Each side gets its own input, so that neither can change what the other sees.
     const input = { reference: toInput(one), candidate: toInput(one) }
-    const times = { prepare: { reference: 0, candidate: 0 }, call: { reference: 0, candidate: 0 } }
+    const prepareMs = {} as BySide<number>
+    const times: AgreementRow['times'] = {}
     const outputs = {} as BySide<Output>
 
     for (const side of order) {
       refuseUnseenImages(side, sides[side], input[side], id)
-      times.prepare[side] = (await callSide(side, id, () => timed(() => sides[side].prepare?.(input[side])))).ms
+      prepareMs[side] = (await callSide(side, id, () => timed(() => sides[side].prepare?.(input[side])))).ms
     }
     for (const side of warm ? [] : order) await callSide(side, id, () => sides[side].classify(input[side]))
     warm = true
     for (const side of order) {
       const { value, ms } = await callSide(side, id, () => timed(() => sides[side].classify(input[side])))
-      times.call[side] = ms
+      if (!sides[side].replayed) times[side] = { prepare: prepareMs[side], call: ms }
       outputs[side] = readOutput(value, options, inputs.activation)
     }
 

@@ -18,13 +18,14 @@ export interface AgreementRow {
   /** On a text that the two sides read differently: how. */
   tokenFault?: string
   answers?: { expected: string; reference: string; candidate: string }
-  times?: { prepare: BySide; call: BySide }
+  /** A side that is replayed from a recording has none. */
+  times?: Partial<BySide<{ prepare: number; call: number }>>
   /** `measures` again, with each fault planted in the candidate's output. */
   planted?: Record<string, Measure[]>
 }
 
 export type Side = 'reference' | 'candidate'
-export type BySide<T = number> = Record<Side, T>
+export type BySide<T> = Record<Side, T>
 
 /** Calls one side. Its error gains the side and the case; a reference's becomes misuse. */
 export async function callSide<T>(side: Side, id: string, call: () => T | Promise<T>): Promise<T> {

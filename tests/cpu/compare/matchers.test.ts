@@ -41,6 +41,19 @@ describe('Chai', () => {
     expect(() => chaiExpect({ '#{this}': far }).to.agreeOnChoice({ '#{this}': reference })).toThrow('#{this}')
   })
 
+  test('tensors, generations, codecs and images', async () => {
+    chaiExpect([1, 2]).to.be.closeToTensor([1, 2]).and.not.be.closeToTensor([1, 3])
+    chaiExpect('a cat').to.agreeOnGeneration('a cat').and.not.agreeOnGeneration('a cot')
+    const codec = (decompress: any) => ({ compress: (bytes: Uint8Array) => bytes.toReversed(), decompress })
+    await chaiExpect(codec((bytes: Uint8Array) => bytes.toReversed())).to.roundTripLosslessly(Uint8Array.of(1, 2))
+    await expect(
+      chaiExpect(codec((bytes: Uint8Array) => bytes.slice())).to.roundTripLosslessly(Uint8Array.of(1, 2)),
+    ).rejects.toThrow(AssertionError)
+    const pixel = (red: number) => ({ data: Uint8Array.of(red, 0, 0, 255), width: 1, height: 1 })
+    await chaiExpect(pixel(255)).to.matchImage(pixel(255))
+    await expect(chaiExpect(pixel(0)).to.matchImage(pixel(255))).rejects.toThrow(AssertionError)
+  })
+
   test('an asynchronous check rejects', async () => {
     const fails = () => Promise.reject(new Error('down'))
     await expect(chaiExpect(fails).to.be.noSlowerThan(() => 1)).rejects.toThrow('the candidate threw: down')

@@ -63,9 +63,13 @@ describe('agreement', () => {
   })
 })
 
-describe('shared document', async () => {
-  const real = llamaCpp({ model: (await probeModel()).gguf, threads: 1 })
-  const options = { backend: real, scenarios: probe.scenarios.slice(0, 2) }
+describe('shared document', () => {
+  const real = llamaCpp({ model: probe.gguf, threads: 1 })
+  // Its answers are soft: rounding a sure one to tenths would stay within any limit.
+  const options = {
+    backend: real,
+    scenarios: probe.scenarios.slice(0, 2).map(({ name, state, questions }) => ({ name, state, questions })),
+  }
 
   test('every fault is caught, from the recorded answers', async () => {
     let calls = 0
