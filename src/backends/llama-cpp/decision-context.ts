@@ -1,4 +1,4 @@
-import type { DecisionAnswer, DecisionQuestion, LlamaDecisionContext } from 'node-llama-cpp'
+import type { ChatWrapper, DecisionAnswer, DecisionQuestion, LlamaDecisionContext } from 'node-llama-cpp'
 import { DoesNotFitError, messageOf } from '../../compare/errors.ts'
 import { formatCount } from '../../compare/text.ts'
 import type { Answer, Question } from '../answers.ts'
@@ -7,6 +7,7 @@ import { stateText } from '../state.ts'
 import type { Engine } from './engine.ts'
 import { DEFAULT_BRANCHES } from './options.ts'
 import type { Answerer } from './prefix-reuse.ts'
+import { importLlamaCpp } from './runtime.ts'
 
 /** Room for the chat template and the wording that the decision context adds. */
 const FRAME_TOKENS = 512
@@ -14,9 +15,12 @@ const FRAME_TOKENS = 512
 /** Answers through node-llama-cpp's own `createDecisionContext()`, with its prompts and its cache. */
 export function decisionAnswers(engine: Engine): Answerer {
   const { model, batchSize, threads, signal } = engine
-  const create = (tokens: number, parallelQuestions: number): Promise<LlamaDecisionContext> => {
+  let chatWrapper: ChatWrapper | undefined
+  const create = async (tokens: number, parallelQuestions: number): Promise<LlamaDecisionContext> => {
+    // This is its default, found once: the search takes longer than a short question.
+    chatWrapper ??= (await importLlamaCpp()).resolveChatWrapper(model)
     const contextSize = Math.min(engine.cellsFor(tokens), engine.contextSize)
-    return model.createDecisionContext({ contextSize, batchSize, threads, parallelQuestions })
+    return model.createDecisionContext({ contextSize, batchSize, threads, parallelQuestions, chatWrapper })
   }
   let shared: LlamaDecisionContext | undefined
 

@@ -26,7 +26,7 @@ function describe(settings: Settings): Backend {
 
     async identity() {
       const version = await (await importLlamaCpp()).getModuleVersion()
-      return { runtime: `node-llama-cpp ${version}`, files: [model], settings: rest }
+      return { runtime: `node-llama-cpp ${version}`, files: partsOf(model), settings: rest }
     },
 
     variations() {
@@ -40,6 +40,13 @@ function describe(settings: Settings): Backend {
       ])
     },
   }
+}
+
+/** Every file of a split model, from the name of any one. */
+function partsOf(model: string): string[] {
+  const [, stem, count] = /^(.*)-\d{5}-of-(\d{5})\.gguf$/s.exec(model) ?? []
+  if (count === undefined) return [model]
+  return Array.from({ length: Number(count) }, (_, at) => `${stem}-${String(at + 1).padStart(5, '0')}-of-${count}.gguf`)
 }
 
 function defaultName(settings: Settings): string {

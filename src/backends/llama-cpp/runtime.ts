@@ -3,6 +3,7 @@ import type { GgmlType, Llama, LlamaModel } from 'node-llama-cpp'
 import { GateInputError, isGateInputError, messageOf } from '../../compare/errors.ts'
 import { printable } from '../../compare/text.ts'
 import { showPath } from '../../formats/files.ts'
+import { readGguf } from '../../formats/gguf/read.ts'
 import { loadPeer } from '../../formats/peer.ts'
 import type { OpenContext } from '../backend.ts'
 import { cpuDevice } from '../cpu.ts'
@@ -79,13 +80,23 @@ export interface Loaded {
 }
 
 export async function loadModel(settings: Settings, { device: request, signal }: OpenContext): Promise<Loaded> {
-  const modelPath = await resolveModelFile(settings.model, signal)
+  // Reading the headers first names the fault in a damaged file, and fetches every part of a split one.
+  const beside = (name: string): Promise<string> =>
+    resolveModelFile(
+      settings.model.replace(/[^/\\]*$/, () => name),
+      signal,
+    )
+  const { files, metadata } = await readGguf(await resolveModelFile(settings.model, signal), beside)
+  const cannotLoad = (cause: string): Error =>
+    new GateInputError(`llama.cpp cannot load ${showPath(settings.model)}: ${cause}`)
+  if (!metadata.has('general.architecture')) throw cannotLoad('it names no architecture, so it is not a model')
+
   const { llama, device } = await openRuntime(request)
   const kv = kvTypes(settings)
   const model = await withCause(
     () =>
       llama.loadModel({
-        modelPath,
+        modelPath: files[0]!.path,
         gpuLayers: device.kind === 'cpu' ? 0 : (settings.gpuLayers ?? 'max'),
         // Set on the model, since that is the only way in which they reach a decision context.
         defaultContextFlashAttention: settings.flashAttention ?? 'auto',
@@ -93,10 +104,7 @@ export async function loadModel(settings: Settings, { device: request, signal }:
         experimentalDefaultContextKvCacheValueType: kv.value.toUpperCase() as keyof typeof GgmlType,
         loadSignal: signal,
       }),
-    (cause) =>
-      signal.aborted
-        ? (signal.reason as Error)
-        : new GateInputError(`llama.cpp cannot load ${showPath(settings.model)}: ${cause}`),
+    (cause) => (signal.aborted ? (signal.reason as Error) : cannotLoad(cause)),
   )
   if (device.kind !== 'cpu' && (model.gpuLayers === 0 || model.memoryUsage.vram === 0)) {
     await model.dispose()

@@ -2,6 +2,7 @@ import { type Backend, isBackend } from '../../backends/backend.ts'
 import { GateInputError, isDoesNotFit } from '../../compare/errors.ts'
 import { checkOptions, is, rule, unknownName } from '../../compare/options.ts'
 import { printable } from '../../compare/text.ts'
+import { type LimitsSource, resolveLimits } from '../../formats/calibration.ts'
 import { GATE_RULES, type Gate, type GateOptions, notRun, type Outcome } from '../gate.ts'
 import { runGate } from '../run.ts'
 import { BUILT_IN_NAMES, type BuiltInScenario, builtInScenario, DEFAULT_SCENARIOS } from './built-in.ts'
@@ -16,7 +17,8 @@ export interface SharedDocumentOptions extends GateOptions {
   backend: Backend
   /** Your own, and built-in ones by name. Default: `support`, `mixed`, `long`, `image` and `long-image`. */
   scenarios?: readonly (Scenario | BuiltInScenario)[]
-  limits?: SharedDocumentLimits
+  /** The limits, a calibration, or the path of its file. */
+  limits?: LimitsSource<SharedDocumentLimits>
   /** Another length for the long built-in scenarios. With it, they also run without `gpu: true`. */
   longDocumentTokens?: number
   /** Only these checks, for a slow model. Default: all. */
@@ -56,7 +58,7 @@ export const sharedDocumentGate: Gate<SharedDocumentOptions, SharedDocumentFigur
         ...GATE_RULES,
         backend: isBackend,
         scenarios: is.listOf(is.either(is.object, is.text)),
-        limits: is.object,
+        limits: is.either(is.object, is.text),
         longDocumentTokens: rule(
           `a whole number of ${SHORTEST_LONG_DOCUMENT} or more`,
           (value) => Number.isSafeInteger(value) && (value as number) >= SHORTEST_LONG_DOCUMENT,
@@ -70,7 +72,7 @@ export const sharedDocumentGate: Gate<SharedDocumentOptions, SharedDocumentFigur
     if (!checks.includes('agreement')) {
       throw new GateInputError(`${WHERE}: checks must include "agreement", on which the others rest`)
     }
-    const limits = readLimits(WHERE, options.limits)
+    const limits = readLimits(WHERE, resolveLimits(options.limits ?? {}))
     const trials = readScenarios(options).map((scenario) => new Trial(scenario, limits, session, backend))
     const runsLong = options.gpu === true || options.longDocumentTokens !== undefined
     const skipped = new Map<string, string>()

@@ -31,7 +31,7 @@ export interface TypeLimits extends Required<Limits> {
 
 export type LimitsByType = Record<Question['type'], TypeLimits>
 
-export function readLimits(where: string, limits: SharedDocumentLimits = {}): LimitsByType {
+export function readLimits(where: string, limits: SharedDocumentLimits): LimitsByType {
   const rules = { ...LIMIT_RULES, characterisation: is.fraction }
   checkOptions(`${where}: limits`, limits, { ...rules, noul: is.object, choice: is.object, score: is.object })
   const { noul = {}, choice = {}, score = {}, ...general } = limits

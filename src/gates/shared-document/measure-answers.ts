@@ -25,8 +25,6 @@ export function readAnswer({ questions, answers }: Exchange, name: string): Answ
   if (answer.type !== question.type) return `has the type ${describeValue(answer.type)}, not "${question.type}"`
   const row = readRow(question.type === 'noul' ? answer : answer.probabilities) ?? 'has no probabilities'
   if (typeof row === 'string') return row
-  const fault = findFault(row, READING)
-  if (fault) return fault.text
 
   const keys = optionsOf(question).map(({ key }) => key)
   const { labels = keys } = row
@@ -35,6 +33,8 @@ export function readAnswer({ questions, answers }: Exchange, name: string): Answ
   if (row.values.length !== keys.length || !named) {
     return `has ${row.labels ? listNames(labels) : `${row.values.length} values`} for the options ${listNames(keys)}`
   }
+  const fault = findFault(row, READING)
+  if (fault) return fault.text
   if (question.type === 'choice' && !keys.includes(answer.choice as string)) {
     return `chooses ${describeValue(answer.choice)}, which is not an option`
   }
