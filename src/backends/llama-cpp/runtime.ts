@@ -1,4 +1,7 @@
+import { existsSync } from 'node:fs'
+import { createRequire } from 'node:module'
 import { availableParallelism } from 'node:os'
+import { join } from 'node:path'
 import type { GgmlType, Llama, LlamaModel } from 'node-llama-cpp'
 import { GateInputError, isGateInputError, messageOf } from '../../compare/errors.ts'
 import { printable } from '../../compare/text.ts'
@@ -16,6 +19,14 @@ type Build = false | 'auto' | (typeof LLAMA_APIS)[number]
 export const importLlamaCpp = (): Promise<typeof import('node-llama-cpp')> =>
   loadPeer('node-llama-cpp', 'llamaCpp()', () => import('node-llama-cpp'))
 
+/** Read from its manifest, which it does not export. A recording is replayed where the package is not installed. */
+export function runtimeVersion(): { runtime?: string } {
+  const require = createRequire(import.meta.url)
+  const folders = require.resolve.paths('node-llama-cpp') ?? []
+  const manifest = folders.map((folder) => join(folder, 'node-llama-cpp', 'package.json')).find(existsSync)
+  return manifest ? { runtime: `node-llama-cpp ${(require(manifest) as { version: string }).version}` } : {}
+}
+
 // Loading a build starts a process to try it first, so each is loaded once and kept.
 const builds = new Map<Build, Promise<Llama>>()
 
@@ -25,6 +36,9 @@ let firstLoggedError: string | undefined
 async function loadBuild(gpu: Build): Promise<Llama> {
   const { getLlama, LlamaLogLevel } = await importLlamaCpp()
   if (!builds.has(gpu)) {
+    // That process inherits these flags, and Node refuses to run a file under `--input-type`.
+    const at = process.execArgv.findIndex((flag) => flag.startsWith('--input-type'))
+    if (at >= 0) process.execArgv.splice(at, process.execArgv[at]!.includes('=') ? 1 : 2)
     const logger = (_level: unknown, message: string): void => void (firstLoggedError ??= message.trim() || undefined)
     const quiet = { logLevel: LlamaLogLevel.error, logger, progressLogs: false }
     builds.set(gpu, getLlama({ gpu, build: 'never', maxThreads: 0, ...quiet }))
@@ -55,6 +69,8 @@ async function openRuntime(request: DeviceRequest): Promise<{ llama: Llama; devi
   }
   const api = LLAMA_APIS.find((one) => one === request.api)
   if (request.api !== undefined && !api) throw noGpuError(request, `llama.cpp has only ${LLAMA_APIS.join(', ')}`)
+  // On lavapipe, the cooperative-matrix shaders give wrong logits for a batch of more than 64 tokens.
+  if (request.kind === 'software') process.env.GGML_VK_DISABLE_COOPMAT ??= '1'
   const llama = await withCause(
     () => loadBuild(api ?? 'auto'),
     (cause) => noGpuError(request, `no such build of llama.cpp loads here (${cause})`),

@@ -119,8 +119,8 @@ test('each variation is the same model', async () => {
   }
 })
 
-test('its identity has the runtime, every part of the model and the settings', async () => {
-  expect(await llamaCpp({ model: 'm-00002-of-00002.gguf', name: 'mine', kvType: 'q8_0' }).identity()).toEqual({
+test('its identity has the runtime, every part of the model and the settings', () => {
+  expect(llamaCpp({ model: 'm-00002-of-00002.gguf', name: 'mine', kvType: 'q8_0' }).identity()).toEqual({
     runtime: expect.stringMatching(/^node-llama-cpp 3\.\d+\.\d+$/),
     files: ['m-00001-of-00002.gguf', 'm-00002-of-00002.gguf'],
     settings: { kvType: 'q8_0' },

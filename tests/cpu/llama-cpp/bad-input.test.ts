@@ -62,6 +62,12 @@ test('an API that llama.cpp lacks is no GPU', async () => {
   await expect(findLlamaGpu({ kind: 'hardware', api: 'webgpu' })).rejects.toThrow('llama.cpp has only cuda, vulkan')
 })
 
+test('it loads under node --input-type, which its binary test must not inherit', async () => {
+  const script = `import { findLlamaGpu } from './dist/backends/llama-cpp/index.js'
+    console.log((await findLlamaGpu({ kind: 'cpu' })).kind)`
+  expect((await run(process.execPath, ['--input-type=module', '-e', script], { cwd: ROOT })).output).toBe('cpu\n')
+})
+
 test('without node-llama-cpp, the error is the command that installs it', async () => {
   const folder = scratch({ 'package.json': '{ "type": "module" }' })
   cpSync(join(ROOT, 'dist'), join(folder, 'dist'), { recursive: true })
@@ -71,7 +77,9 @@ test('without node-llama-cpp, the error is the command that installs it', async 
     symlinkSync(realpathSync(join(ROOT, 'node_modules', name)), link, 'junction')
   }
   const script = `import { llamaCpp, runSharedDocument } from './dist/core.js'
-    await runSharedDocument({ backend: llamaCpp({ model: process.argv[1] }) }).catch((error) => console.log(error.message))`
+    const backend = llamaCpp({ model: process.argv[1] })
+    if (backend.identity().runtime !== undefined) throw new Error('it found a runtime')
+    await runSharedDocument({ backend }).catch((error) => console.log(error.message))`
   const { stdout } = await run(process.execPath, ['--input-type=module', '-e', script, probe.gguf], {
     cwd: folder,
     env: { npm_config_user_agent: undefined },
