@@ -69,6 +69,7 @@ test('ONNX Runtime runs a written graph, with each kind of attribute', async () 
 
 test('a solid PNG decodes to its colour', async () => {
   const { data, info } = await sharp(solidPng(3, 2, [250, 10, 0]))
+    .removeAlpha()
     .raw()
     .toBuffer({ resolveWithObject: true })
   expect([info.width, info.height]).toEqual([3, 2])

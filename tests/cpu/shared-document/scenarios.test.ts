@@ -127,7 +127,7 @@ describe('images', () => {
     expect(result.scenarios[1].document_tokens).toBeGreaterThanOrEqual(31_500)
     expect(requests.at(-1).images).toEqual(requests[0].images)
     const png = Buffer.from(requests[0].images[0].replace('data:image/png;base64,', ''), 'base64')
-    const { data, info } = await sharp(png).raw().toBuffer({ resolveWithObject: true })
+    const { data, info } = await sharp(png).removeAlpha().raw().toBuffer({ resolveWithObject: true })
     expect([info.width, info.height, ...data.subarray(-3)]).toEqual([224, 224, 255, 0, 0])
   })
 

@@ -18,7 +18,7 @@ export const countWords = (state) => stateText(state).split(/\s+/).length
  * A backend with only `answer`, for figures that a real one cannot be made to give. The first option has the
  * probability `first(request, question, name)`, and `change` may then edit the reply.
  */
-export function scripted({ first = (..._: any[]) => 0.8, change = (..._: any[]) => {}, ...abilities }: any = {}) {
+export function scripted({ first = () => 0.8, change = () => {}, ...abilities }: any = {}) {
   const answer = (request) => {
     const entries = Object.entries<any>(request.questions)
     const documentTokens = countWords(request.state)
