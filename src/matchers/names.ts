@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs'
+
 /** Every matcher in index.ts, for the code that must know them without loading them. A test holds the two together. */
 export const MATCHER_NAMES = [
   'toAgreeOnChoice',
@@ -9,3 +11,14 @@ export const MATCHER_NAMES = [
   'toMatchModelBaseline',
   'toRoundTripLosslessly',
 ] as const
+
+/** A test file's source, or '' when it names no matcher. */
+export function sourceWithMatchers(path: string): string {
+  try {
+    const source = readFileSync(path, 'utf8')
+    return MATCHER_NAMES.some((name) => source.includes(name)) ? source : ''
+  } catch {
+    // A virtual module has no file.
+    return ''
+  }
+}

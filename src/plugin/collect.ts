@@ -6,13 +6,20 @@ import { matcherFinder } from './matcher-calls.ts'
 import { metaOf, SHORT_GPU_NOTE } from './meta.ts'
 import { replayCommand } from './replay.ts'
 
+/** Of a test file. `stopped` is on purpose, as by `bail`. */
+type Ending = 'finished' | 'stopped' | 'died'
+
 const UNFINISHED = 'it did not finish: its worker ended early'
 
 /** A test file's gates, and what failed in it outside them. */
 export function collect(module: TestModule, interrupted: boolean): { gates: GateFacts[]; errors: string[] } {
   const gates: GateFacts[] = []
   const errors: string[] = []
-  const callsMatcher = matcherFinder(join(module.project.config.root, module.relativeModuleId))
+  const ending: Ending = interrupted ? 'stopped' : ['pending', 'queued'].includes(module.state()) ? 'died' : 'finished'
+  // A type test is never run, so its matchers are no gates.
+  const callsMatcher = module.meta().typecheck
+    ? () => false
+    : matcherFinder(join(module.project.config.root, module.relativeModuleId))
   const note = (names: string[], message: string): number =>
     errors.push(`${[module.relativeModuleId, ...names].join(' > ')}: ${message}`)
 
@@ -22,18 +29,18 @@ export function collect(module: TestModule, interrupted: boolean): { gates: Gate
       const records = metaOf(task).modelGates ?? []
       if (task.type === 'suite') {
         const record = records.find((one) => one.type === 'suite')
-        if (record) gates.push(suiteGate(task, record, interrupted))
+        if (record) gates.push(suiteGate(task, record, ending))
         else visit(task)
         continue
       }
       const calls = records.filter((one) => one.type === 'matcher')
-      if (calls.length > 0 || callsMatcher(task.location)) gates.push(matcherGate(task, calls, interrupted))
-      else for (const message of messagesOf(task, true).slice(0, 1)) note([task.fullName], message)
+      if (calls.length > 0 || callsMatcher(task.location)) gates.push(matcherGate(task, calls, ending))
+      else for (const message of messagesOf(task, 'finished').slice(0, 1)) note([task.fullName], message)
     }
   }
 
   visit(module)
-  if (!interrupted && ['pending', 'queued'].includes(module.state())) note([], UNFINISHED)
+  if (ending === 'died') note([], UNFINISHED)
   return { gates, errors }
 }
 
@@ -48,11 +55,11 @@ function placeOf(task: TestCase | TestSuite, tests: TestCase[]) {
   }
 }
 
-function suiteGate(suite: TestSuite, record: SuiteRecord, interrupted: boolean): GateFacts {
+function suiteGate(suite: TestSuite, record: SuiteRecord, ending: Ending): GateFacts {
   const tests = [...suite.children.allTests()]
   const { result = null } = record
   const failures: Failure[] = [
-    ...tests.flatMap((test) => messagesOf(test, interrupted).map((message) => ({ check: test.name, message }))),
+    ...tests.flatMap((test) => messagesOf(test, ending).map((message) => ({ check: test.name, message }))),
     ...suite.errors().map(({ message }) => ({ check: null, message })),
   ]
   const failedChecks = failures.length > 0 ? [] : (result?.checks.filter(({ status }) => status === 'failed') ?? [])
@@ -65,18 +72,18 @@ function suiteGate(suite: TestSuite, record: SuiteRecord, interrupted: boolean):
     failures,
     expected_failures: failedChecks.map(({ name, message }) => ({ check: name, message })),
     retried_failures: record.retried ?? [],
-    skip_reason: result || failures.length > 0 ? null : skipReason(tests[0], interrupted),
+    skip_reason: result || failures.length > 0 ? null : skipReason(tests[0], ending),
     result,
     matchers: [],
   }
 }
 
-function matcherGate(test: TestCase, records: MatcherRecord[], interrupted: boolean): GateFacts {
+function matcherGate(test: TestCase, records: MatcherRecord[], ending: Ending): GateFacts {
   const result = test.result()
   const device = metaOf(test).modelGatesDevice
   const attempt = Math.max(test.diagnostic()?.retryCount ?? 0, records.at(-1)?.retryCount ?? 0)
   const last = records.filter(({ retryCount }) => retryCount === attempt)
-  const failures = messagesOf(test, interrupted).map((message) => ({ check: null, message }))
+  const failures = messagesOf(test, ending).map((message) => ({ check: null, message }))
 
   const passed = result.state === 'passed'
   const unheld = (polled: boolean): string[] =>
@@ -87,7 +94,7 @@ function matcherGate(test: TestCase, records: MatcherRecord[], interrupted: bool
     passed ? messages.slice(0, 1).map((message) => ({ check: null, message })) : []
   const earlier = attempt > 0 ? [result.errors?.[0]?.message ?? 'an earlier attempt failed'] : []
   const hint = test.options.concurrent ? ', or with an imported expect. Take expect from the context.' : ''
-  const skip = passed ? `the test passed without calling its matcher${hint}` : skipReason(test, interrupted)
+  const skip = passed ? `the test passed without calling its matcher${hint}` : skipReason(test, ending)
 
   return {
     ...placeOf(test, [test]),
@@ -103,20 +110,20 @@ function matcherGate(test: TestCase, records: MatcherRecord[], interrupted: bool
   }
 }
 
-/** Why a test failed. One that is still pending has failed too, unless the run was stopped on purpose. */
-function messagesOf(test: TestCase, interrupted: boolean): string[] {
+/** Why a test failed. One that its worker left pending has failed too. */
+function messagesOf(test: TestCase, ending: Ending): string[] {
   const result = test.result()
-  if (result.state === 'pending') return interrupted ? [] : [UNFINISHED]
+  if (result.state === 'pending') return ending === 'died' ? [UNFINISHED] : []
   if (result.state !== 'failed') return []
   const messages = new Set(result.errors.map(({ message }) => String(message)))
   return messages.size > 0 ? [...messages] : ['it failed']
 }
 
-function skipReason(test: TestCase | undefined, interrupted: boolean): string {
+function skipReason(test: TestCase | undefined, ending: Ending): string {
   const result = test?.result()
   const note = result?.state === 'skipped' ? result.note : undefined
   if (note) return `skipped (${note})`
-  return interrupted
+  return ending === 'stopped'
     ? 'skipped, since the run was stopped'
     : 'skipped by .skip, .todo, .only, a filter or a failed hook'
 }

@@ -1,7 +1,8 @@
-import { resolve } from 'node:path'
+import { relative, resolve } from 'node:path'
 import type { SerializedError } from 'vitest'
 import type { TestModule, TestRunEndReason, Vitest } from 'vitest/node'
 import { isGateInputError } from '../compare/errors.ts'
+import { printable } from '../compare/text.ts'
 import { readShard } from '../gates/shard.ts'
 import { judge } from '../report/judge.ts'
 import { DEFAULT_REPORT_DIR, type GateFacts, type Run } from '../report/report.ts'
@@ -9,6 +10,7 @@ import { terminalSummary } from '../report/terminal.ts'
 import { writeReport } from '../report/write.ts'
 import { collect } from './collect.ts'
 import { metaOf } from './meta.ts'
+import { obsoleteBaselines } from './obsolete-baselines.ts'
 import { type ModelGatesOptions, toPolicy } from './options.ts'
 import { shardFaults } from './shards.ts'
 
@@ -32,7 +34,9 @@ export async function finish(vitest: Vitest, ending: Ending): Promise<string[]> 
   const gates = collected.flatMap((one) => one.gates)
   const faults = state.blobs ? shardFaults(modules, state.blobs.executionTimes.length) : []
   const part = partOf(vitest, gates)
-  if (gates.length === 0 && faults.length === 0 && !release && !part) return []
+  const obsolete = await obsoleteBaselines(modules)
+  const notices = obsolete.map((path) => `no test uses this baseline, so delete it: ${relative(config.root, path)}`)
+  if (gates.length === 0 && faults.length === 0 && !release && !part) return notices.map((one) => printable(one, 400))
 
   const counted = release || !config.dangerouslyIgnoreUnhandledErrors ? unhandled : []
   const errors = [
@@ -41,7 +45,7 @@ export async function finish(vitest: Vitest, ending: Ending): Promise<string[]> 
     ...counted.map(({ message }) => `unhandled error: ${message}`),
     ...(interrupted ? ['the run was stopped before its end'] : []),
   ]
-  const report = judge({ release, part, policy: toPolicy(options), errors, notices: [], gates })
+  const report = judge({ release, part, policy: toPolicy(options), errors, notices, gates })
   if (report.verdict === 'failed') process.exitCode = 1
 
   const lines = terminalSummary(report, { colour })

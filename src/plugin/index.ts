@@ -44,8 +44,6 @@ export function modelGates(options: ModelGatesOptions = {}): Plugin {
       const setupFile = setupFileFor(project)
       if (!setupFiles.includes(setupFile)) setupFiles.push(setupFile)
       if (!tags.some(({ name }) => name === 'gpu')) tags.push({ name: 'gpu', description: 'Runs only with GPU_TEST=1' })
-      // The reporter reads a test that never ran from its source, to tell whether it is a gate.
-      project.config.includeTaskLocation = true
     },
 
     // Vitest gives a root config no hook of its own, so with no project that has the plugin there is no reporter.

@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs'
 import jsTokens from 'js-tokens'
-import { MATCHER_NAMES } from '../matchers/names.ts'
+import { MATCHER_NAMES, sourceWithMatchers } from '../matchers/names.ts'
 
 interface Location {
   line: number
@@ -24,16 +23,6 @@ export function matcherFinder(path: string): (location: Location | undefined) =>
     const key = `${location.line}:${location.column}`
     if (source && !known.has(key)) known.set(key, callsMatcher(textFrom(source, location)))
     return known.get(key) ?? false
-  }
-}
-
-function sourceWithMatchers(path: string): string {
-  try {
-    const source = readFileSync(path, 'utf8')
-    return MATCHER_NAMES.some((name) => source.includes(name)) ? source : ''
-  } catch {
-    // A virtual module has no file.
-    return ''
   }
 }
 

@@ -1,8 +1,11 @@
 // Every run loads this file, so all that only a run with gates needs is in finish.ts.
+import { existsSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import type { SerializedError } from 'vitest'
 import type { Reporter, TestCase, TestModule, TestRunEndReason, Vitest } from 'vitest/node'
 import { GPU_SKIP_NOTE } from '../backends/device.ts'
 import { plural } from '../compare/text.ts'
+import { BASELINES } from '../formats/baseline/location.ts'
 import { metaOf, SHORT_GPU_NOTE, stampOf } from './meta.ts'
 import type { ModelGatesOptions } from './options.ts'
 
@@ -46,8 +49,11 @@ export class GateReporter implements Reporter {
     const skipped = tests.map((test) => test.result()).filter((one) => 'note' in one && one.note === SHORT_GPU_NOTE)
     const gpuLine = skipped.length > 0 ? [`${plural(skipped.length, 'GPU test')} skipped. ${GPU_SKIP_NOTE}`] : []
 
+    const folders = new Set(modules.map(({ moduleId }) => dirname(moduleId)))
+    const hasBaselines = [...folders].some((folder) => existsSync(join(folder, BASELINES)))
+
     let lines: string[] = []
-    if (hasGates || merging || this.#release || config.shard) {
+    if (hasGates || hasBaselines || merging || this.#release || config.shard) {
       const { finish } = await import('./finish.ts')
       const colour = !this.#stdoutIsData() && process.stdout.isTTY && process.stdout.hasColors()
       lines = await finish(vitest, {

@@ -41,10 +41,12 @@ export async function mergeReports(
     notices: parts.flatMap(({ notices }) => notices),
     gates: groupGates(parts).map((copies) => joinGate(copies, join)),
   })
-  const lines = terminalSummary(report)
-  const pass = report.verdict !== 'failed' && (report.verdict === 'passed' || report.release)
-  const summary = `${[...lines, await writeReport(report, reportDir)].join('\n')}\n`
-  return pass ? { pass, report, summary } : { pass, report, summary, failure: lines.join('\n') }
+  const [headline, ...details] = terminalSummary(report)
+  const where = await writeReport(report, reportDir)
+  if (report.verdict === 'passed' || (report.verdict === 'unchecked' && report.release)) {
+    return { pass: true, report, summary: [headline, ...details, where, ''].join('\n') }
+  }
+  return { pass: false, report, summary: `${headline}\n${where}\n`, failure: details.join('\n') || headline }
 }
 
 function partFaults(parts: NonNullable<Report['part']>[]): string[] {

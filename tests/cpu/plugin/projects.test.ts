@@ -8,7 +8,9 @@ import { modelGates } from '../../../src/plugin/index.ts'
 import { ROOT, run, runVitest } from '../../support/project.ts'
 import { gatesProject, RELEASE, reportIn } from './support.ts'
 
-const GATES = `describeFake('suite')\ntest('matcher', () => expect(good).toAgreeOnChoice(good))`
+const GATES = `describeFake('suite')
+test('matcher', () => expect(good).toAgreeOnChoice(good))
+test.skip('skipped', () => expect(good).toAgreeOnChoice(good))`
 
 test('inline projects in every pool get the matchers, and share one report', async () => {
   const projects = `{ projects: [
@@ -16,10 +18,14 @@ test('inline projects in every pool get the matchers, and share one report', asy
     { test: { name: 'threads', pool: 'threads' } },
     { extends: true, test: { name: 'vm', pool: 'vmThreads' } },
   ] }`
-  const folder = gatesProject({ 'a.test.ts': GATES }, `{ require: ['suite'], reportDir: 'out' }`, projects)
+  const folder = gatesProject(
+    { 'a.test.ts': GATES },
+    `{ require: ['suite'], allow: { skipped: ['skipped'] }, reportDir: 'out' }`,
+    projects,
+  )
   const { code, output } = await runVitest(folder, [], RELEASE)
   expect(code, output).toBe(0)
-  expect(output.match(/Model gates.*/g)).toEqual(['Model gates  Release passed (6 passed)'])
+  expect(output.match(/Model gates.*/g)).toEqual(['Model gates  Release passed (6 passed, 3 skipped)'])
   const { policy, gates } = reportIn(folder, 'out')
   expect(policy.require).toEqual(['suite'])
   expect(gates[0]!.replay).toBe('npx vitest run a.test.ts --project extends -t suite')
@@ -53,8 +59,8 @@ test('wrong options throw', () => {
   expect(() => modelGates({ allow: { flaky: true } } as never)).toThrow('flaky must be an array of names')
 })
 
-test('every matcher is in the list of names', () => {
-  expect(MATCHER_NAMES).toEqual(expect.arrayContaining(Object.keys(matchers)))
+test('the list of names is that of the matchers', () => {
+  expect(Object.keys(matchers).sort()).toEqual([...MATCHER_NAMES])
 })
 
 test('importing the plugin loads nothing native, and none of the report', async () => {

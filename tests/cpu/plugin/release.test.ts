@@ -143,7 +143,8 @@ test('filters pass an ordinary run, and cannot narrow a release', async () => {
   const folder = gatesProject(
     {
       'a.test.ts': `${HEALTHY}\ndescribeFake('two checks', { first: () => pass(), second: () => fail() })`,
-      'only.test.ts': `test.only('chosen', () => {})\ndescribeFake('beside .only')`,
+      'only.test.ts': `test.only('chosen', () => {})\ndescribeFake('beside .only')
+describe.skip('off', () => test.only('.only in .skip', () => expect(good).toAgreeOnChoice(good)))`,
       'other.test.ts': `describeFake('in another file')`,
     },
     `{ require: ['in another file', 'helthy'] }`,
@@ -158,6 +159,7 @@ test('filters pass an ordinary run, and cannot narrow a release', async () => {
     matcher: 'skipped, skipped',
     'two checks': 'skipped, skipped',
     'beside .only': 'skipped, skipped',
+    '.only in .skip': 'skipped, skipped',
   })
   expect(release.output).toContain('the required gate "in another file" is not in this run')
   expect(release.output).toContain('"helthy" is not in this run. The nearest is "healthy"')

@@ -1,7 +1,7 @@
 import { copyFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { runVitest } from '../../support/project.ts'
+import { runCli, runVitest } from '../../support/project.ts'
 import { gatesProject, RELEASE, reportIn, withoutTimings } from './support.ts'
 
 const FILES = {
@@ -57,4 +57,30 @@ test('a required gate is looked for at the merge, and a shard with no file is no
   }
   expect((await runVitest(folder, ['--merge-reports=blobs'])).code).toBe(1)
   expect(reportIn(folder)).toMatchObject({ errors: [], findings: [{ kind: 'required' }] })
+})
+
+test("one gate's parts merge to the report of one run", async () => {
+  // One flip in ten is too many, though the part without it has none.
+  const source = `
+import { describeBackendAgreement } from './node_modules/vitest-model-gates/dist/suites/backend-agreement.js'
+const side = (name, flipped) => ({ name, open: () => ({ classify: ({ state }) => (state === flipped ? bad : good) }) })
+const cases = Array.from({ length: 10 }, (_, index) => ({ suite: 's', index, state: 'case ' + index, options: ['a', 'b'] }))
+for (const maxFlipRate of [0.05, 0.1]) {
+  const limits = { maxFlipRate, maxError: false }
+  describeBackendAgreement('at ' + maxFlipRate, { reference: side('a'), candidate: side('b', 'case 3'), cases, limits })
+}
+test('matcher', () => expect(good).toAgreeOnChoice(good))`
+  const folder = gatesProject({ 'a.test.ts': source }, `{ require: ['at 0.1'] }`)
+  expect((await runVitest(folder, [], RELEASE)).code).toBe(1)
+  const whole = reportIn(folder)
+  expect(whole.gates.map(({ status }) => status)).toEqual(['failed', 'passed', 'passed'])
+
+  for (const index of [1, 2]) {
+    const part = await runVitest(folder, [], { ...RELEASE, MODEL_GATES_SHARD: `${index}/2` })
+    expect(part.code, part.output).toBe(0)
+    expect(reportIn(folder, `model-gates-report/part-${index}-of-2`).verdict).toBe('partial')
+  }
+  rmSync(join(folder, 'model-gates-report', 'report.json'))
+  expect((await runCli(['merge', 'model-gates-report'], { cwd: folder })).code).toBe(1)
+  expect(withoutTimings(reportIn(folder))).toEqual(withoutTimings(whole))
 })
