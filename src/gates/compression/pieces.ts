@@ -42,9 +42,12 @@ export function* piecesOf(regions: readonly Region[], maxBytes: number): Generat
   }
 }
 
+/** The sample's bytes have a buffer of their own. */
 export async function readPiece({ name, type, dims, source, offset, start, byteLength }: Piece): Promise<Sample> {
   const from = offset + start
   const bytes =
-    typeof source === 'string' ? await readRange(source, from, byteLength) : source.subarray(from, from + byteLength)
+    typeof source === 'string'
+      ? await readRange(source, from, byteLength)
+      : new Uint8Array(source.subarray(from, from + byteLength))
   return { name, bytes, start, tensor: type === HEADER ? undefined : blockOf(type) ? { type, dims } : { type } }
 }

@@ -1,5 +1,4 @@
 import { once } from 'node:events'
-import { createRequire } from 'node:module'
 import { Worker } from 'node:worker_threads'
 import type { Piece } from './pieces.ts'
 import { prepareTask, type Task, type TaskResult } from './task.ts'
@@ -24,10 +23,12 @@ export async function runOnThreads<T extends Task>(
   try {
     const loops = Array.from({ length: threads }, () => {
       let worker: Worker | undefined
+      // A signal of its own, since Node warns of a leak at the eleventh listener on one.
+      const own = AbortSignal.any([signal])
       return drain(async (piece) => {
         if (!worker) workers.push((worker = startWorker(task)))
         worker.postMessage(piece)
-        return (await once(worker, 'message', { signal }))[0] as TaskResult<T>
+        return (await once(worker, 'message', { signal: own }))[0] as TaskResult<T>
       })
     })
     await Promise.all(loops)
@@ -48,6 +49,6 @@ function startWorker(task: Task): Worker {
 
 // This package's own tests import its source, which Node 20 cannot run without tsx.
 function sourceLoader(): string {
-  const tsx = JSON.stringify(createRequire(import.meta.url).resolve('tsx/esm/api'))
-  return `require(${tsx}).register(); import(${JSON.stringify(new URL('./worker.ts', import.meta.url))})`
+  const source = JSON.stringify(new URL('./worker.ts', import.meta.url))
+  return `import('tsx/esm/api').then((tsx) => (tsx.register(), import(${source})))`
 }
