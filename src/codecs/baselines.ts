@@ -7,7 +7,7 @@ import type { Codec } from './codec.ts'
 // Each of these resolves once its native package has loaded, so that loading is never timed.
 
 export async function zstd(name: string, level: number, dictionary?: Uint8Array): Promise<Codec> {
-  const { default: peer } = await loadPeer('zstd-napi', name, () => import('zstd-napi'))
+  const peer = await loadPeer('zstd-napi', name, () => import('zstd-napi'))
   let compressor: Compressor | undefined
   let decompressor: Decompressor | undefined
   return {

@@ -18,7 +18,7 @@ test('--tensor and --dict give the JSON that scripts rely on', async () => {
     '--out',
     'out.json',
   ]
-  const { code, stdout, stderr } = await runCli(['compress', ...args], { cwd })
+  const { code, stdout, stderr } = await runCli(['compress'].concat(args), { cwd })
   expect({ code, stderr }).toMatchObject({ code: 0 })
   const result = JSON.parse(stdout)
   expect(result).toMatchObject({ input_bytes: 5760, n_blocks: 40, zstd19_dict: { external_profile_bytes: 200 } })
@@ -74,7 +74,7 @@ test.for([
   [['--self-test', '--compress-command', 'gzip'], 'give both --compress-command and --decompress-command'],
 ])('bad input exits 2 with one line: %j', async ([args, message]) => {
   const cwd = scratch({ 'model.gguf': 'version https://git-lfs.github.com/spec/v1\n' })
-  const { code, stdout, stderr } = await runCli(['compress', ...args], { cwd })
+  const { code, stdout, stderr } = await runCli(['compress'].concat(args), { cwd })
   expect({ code, stdout, lines: stderr.trim().split('\n') }).toEqual({
     code: 2,
     stdout: '',

@@ -180,8 +180,8 @@ test.for([
   [[healthy, blocks, { minratio: 1 }], 'Did you mean "minRatio"?'],
   [[healthy, blocks, { minRatio: NaN }], 'minRatio must be a number above 0'],
   [[healthy, blocks, { type: 'q4_k' }], 'Did you mean "Q4_K"?'],
-])('misuse throws: %#', async ([args, message]) => {
-  await expect(compareRoundTrip(...args)).rejects.toMatchObject({
+])('misuse throws: %#', async ([[codec, bytes, options], message]) => {
+  await expect(compareRoundTrip(codec, bytes, options)).rejects.toMatchObject({
     name: 'GateInputError',
     message: expect.stringContaining(message),
   })
