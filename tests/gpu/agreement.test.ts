@@ -3,8 +3,7 @@ import { describeBackendAgreement, llamaCpp, onnx, probeModel, test } from '../.
 import { floats, onnxFile, rowGraph } from '../support/onnx-models.ts'
 
 const probe = await probeModel({ gain: 0.5 })
-// On lavapipe, llama.cpp's batches of more than 64 tokens give wrong logits.
-const gguf = llamaCpp({ model: probe.gguf, ...(process.env.GPU_DEVICE === 'software' && { batchSize: 64 }) })
+const gguf = llamaCpp({ model: probe.gguf })
 const graph = onnx({ model: probe.onnx, tokenizer: probe.tokenizer })
 
 describeBackendAgreement('llama.cpp on the GPU against the CPU', {
