@@ -51,7 +51,7 @@ function againstSpeed(
   bound: number | null,
 ): Content {
   return plot(caption, {
-    x: { type: 'log', label: 'MiB/s', nice: true, grid: true, ticks: 3, tickFormat: '~s' },
+    x: { type: 'log', label: 'MiB/s', nice: true, grid: true, ticks: 3, tickFormat: ',~r' },
     y: { label: 'ratio', nice: true, grid: true, ticks: 5, insetTop: 10 },
     marks: [
       Plot.ruleY([1], { strokeOpacity: 0.3 }),

@@ -39,7 +39,7 @@ export async function htmlPage(report: Report): Promise<string> {
 <body><main>
 <header class="${report.verdict}">
 <h1>${headline}</h1>
-<p>${report.gates.length > 0 ? `Model gates: ${tally}.` : 'There were no gates.'} ${missing.length === 0 && report.gates.length > 0 && 'None was left out.'}</p>
+<p>${report.gates.length > 0 ? `Model gates: ${tally}.` : 'There were no gates.'} ${missing.length === 0 && report.gates.length > 0 && 'No gate was skipped.'}</p>
 <p class="quiet">${mode} · ${report.created_at.slice(0, 16).replace('T', ' ')} UTC</p>
 </header>
 ${section('Did not run', missing)}

@@ -53,7 +53,7 @@ export function sharedDocumentFigures({ scenarios, limits }: SharedDocumentResul
     formatCount(one.document_tokens),
     formatCount(one.input_tokens),
     formatCount(one.sequential_input_tokens),
-    `${figure(one.sequential_ms / one.shared_ms, 2)}×`,
+    one.sequential_ms && one.shared_ms ? `${figure(one.sequential_ms / one.shared_ms, 2)}×` : '–',
   ])
   return [
     plots(figures),
