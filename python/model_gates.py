@@ -12,6 +12,8 @@ docs/python.md describes the abilities and the protocol.
 
 from __future__ import annotations
 
+import array
+import copy
 import faulthandler
 import itertools
 import json
@@ -126,7 +128,7 @@ def encode_frame(message: object) -> bytes:
             return {"$bytes": attach(value)}
         if isinstance(value, Mapping):
             return {("$" if str(key).startswith("$") else "") + str(key): plain(item) for key, item in value.items()}
-        if isinstance(value, (list, tuple, range)):
+        if isinstance(value, (list, tuple, range, array.array)):
             return [plain(item) for item in value]
         return plain(_from_array(value))
 
@@ -195,7 +197,9 @@ class _Worker:
             methods = [name for name in _METHODS if callable(self.member(name))]
             return {"methods": methods, **{name: self.member(name) for name in _FACTS}}
         if method == "next":
-            return list(itertools.islice(self._streams[args[0]], args[1]))
+            # Each row is copied as it comes, since a generator may fill one buffer again and again.
+            rows = itertools.islice(self._streams[args[0]], args[1])
+            return [_from_array(row) if hasattr(row, "dtype") else copy.copy(row) for row in rows]
         if method == "drop":
             del self._streams[args[0]]
             return None

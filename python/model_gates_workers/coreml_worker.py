@@ -6,7 +6,7 @@ import os
 import runpy
 import sys
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from model_gates import Context, DoesNotFitError, GateInputError, Tensor, serve
@@ -35,7 +35,7 @@ class CoreMl:
             self._hook = runpy.run_path(path)
             if not callable(self._hook.get("preprocess")):
                 raise GateInputError(f"{path} must define preprocess(state, options, settings)")
-        self._tokenizer = load_tokenizer(self._settings["tokenizer"]) if "tokenizer" in self._settings else None
+        self._tokenizer: Any = load_tokenizer(self._settings["tokenizer"]) if "tokenizer" in self._settings else None
         self._prepared: tuple[object, Any] = (None, None)
         self.context_size = self._settings["length"] if self._tokenizer else None
 
@@ -43,16 +43,16 @@ class CoreMl:
         outputs = self._model.predict({name: feed.numpy() for name, feed in feeds.items()})
         return {name: value for name, value in outputs.items() if hasattr(value, "dtype")}
 
-    def prepare(self, state: object, options: Options, images: Sequence[bytes] = ()) -> None:
-        settings = {"tokenizer": self._tokenizer, "length": self._settings["length"], "images": images}
-        feeds = self._hook["preprocess"](state, options, settings) if self._hook else self._token_feeds(state, images)
-        self._prepared = ((state, options, images), feeds)
+    def prepare(self, state: object, options: Options) -> None:
+        settings = {"tokenizer": self._tokenizer, "length": self._settings["length"]}
+        feeds = self._hook["preprocess"](state, options, settings) if self._hook else self._token_feeds(state)
+        self._prepared = ((state, options), feeds)
 
-    def classify(self, state: object, options: Options, images: Sequence[bytes] = ()) -> Any:
+    def classify(self, state: object, options: Options) -> Any:
         import numpy
 
-        if self._prepared[0] != (state, options, images):
-            self.prepare(state, options, images)
+        if self._prepared[0] != (state, options):
+            self.prepare(state, options)
         feeds, self._prepared = self._prepared[1], (None, None)
         outputs = self._model.predict(feeds)
         if "postprocess" in self._hook:
@@ -72,11 +72,9 @@ class CoreMl:
         weights = numpy.exp(logits[: len(options)] - logits[: len(options)].max())
         return weights / weights.sum()
 
-    def _token_feeds(self, state: object, images: Sequence[bytes]) -> dict[str, Any]:
+    def _token_feeds(self, state: object) -> dict[str, Any]:
         import numpy
 
-        if images or not isinstance(state, str) or self._tokenizer is None:
-            raise GateInputError("without a preprocess hook, a state must be text")
         encoding, length = self._tokenizer.encode(state), self._settings["length"]
         if len(encoding.ids) > length:
             raise DoesNotFitError(f"the input has {len(encoding.ids):,} tokens, and {length:,} fit")

@@ -40,11 +40,10 @@ class Prompts:
 
         decoded = [ImageOps.exif_transpose(Image.open(io.BytesIO(image))).convert("RGB") for image in images]
         head = self._render(_MARKER, len(images)).split(_MARKER)[0]
-        feeds = self.processor(text=[head], images=[decoded], add_special_tokens=False, return_tensors="pt")
+        lacks_start = bool(self._start) and not head.startswith(self.tokenizer.bos_token)
+        feeds = self.processor(text=[head], images=[decoded], add_special_tokens=lacks_start, return_tensors="pt")
         feeds.pop("attention_mask", None)
         tokens = feeds.pop("input_ids")[0].tolist()
-        if tokens[: len(self._start)] != self._start:
-            raise GateInputError("the chat template leaves out the token that this model's prompts start with")
         return Pictures(len(images), tokens, feeds)
 
     def encode(self, message: str, pictures: Pictures | None = None, answer: str = "", ended: bool = True) -> list[int]:

@@ -57,6 +57,10 @@ export async function openServer(options: OpenAiCompatibleOptions, { signal }: O
     ...(contextSize !== undefined && { contextSize }),
     ...(vocabulary && { ...vocabulary, answer }),
     vision,
+    prepare(input) {
+      const { prefix, suffix } = classifyPrompt(input)
+      return chat.prepare(prefix + suffix, input.images)
+    },
     classify,
     classifyBatch: (inputs) => Promise.all(inputs.map(classify)),
     generate: (request) => chat.generate(request),

@@ -52,6 +52,7 @@ export class Chat {
   readonly #client: Client
   readonly #offer: Offer
   readonly #options: OpenAiCompatibleOptions
+  #prepared: { message: string; images: Image[] | undefined; count: number } | undefined
   #templateTokens: Promise<number> | undefined
 
   constructor(client: Client, offer: Offer, options: OpenAiCompatibleOptions) {
@@ -61,9 +62,16 @@ export class Chat {
     this.topLogprobs = options.topLogprobs ?? (offer.templated ? 1000 : 20)
   }
 
+  /** Counts a turn's tokens ahead of `firstToken`, so that those requests are not timed with it. */
+  async prepare(message: string, images: Image[] | undefined): Promise<void> {
+    this.#prepared = { message, images, count: await this.#countWithRoom({ message, images, reuse: false }, 1) }
+  }
+
   /** The likeliest first tokens of the reply. */
   async firstToken(turn: Turn): Promise<Usage & { top: TopToken[] }> {
-    const expected = await this.#countWithRoom(turn, 1)
+    const ready = this.#prepared
+    const isReady = ready?.message === turn.message && ready.images === turn.images
+    const expected = isReady ? ready.count : await this.#countWithRoom(turn, 1)
     const body = await this.#body(turn, { max_tokens: 1, logprobs: true, top_logprobs: this.topLogprobs })
     const reply: Completion = await this.#client.json(PATH, body)
     const usage = this.#usage(reply, expected, turn)

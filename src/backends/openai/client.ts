@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events'
 import http, { type IncomingMessage } from 'node:http'
 import https from 'node:https'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -49,6 +50,8 @@ export class Client {
     this.#timeout = options.timeout ?? 10 * 60_000
     this.#retries = options.retries ?? 4
     this.#signal = AbortSignal.any([signal, this.#closing.signal])
+    // Every request of a batch may be waiting to be sent again.
+    setMaxListeners(0, this.#signal)
     this.#transport = this.#base.protocol === 'https:' ? https : http
     // The agent queues requests beyond this many.
     this.#agent = new this.#transport.Agent({ maxSockets: options.concurrency ?? 4 })

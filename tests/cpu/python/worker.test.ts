@@ -3,9 +3,9 @@ import { once } from 'node:events'
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeEach, describe, expect, test } from 'vitest'
-import { python } from '../../../src/backends/python/index.ts'
+import { python, runBackendAgreement } from '../../../src/core.ts'
 import { project, scratch } from '../../support/project.ts'
-import { opened } from '../../support/backends.ts'
+import { checksWith, opened } from '../../support/backends.ts'
 import { scriptWith, without } from '../../support/python.ts'
 
 const serving = (body: string, before = '') => `
@@ -75,9 +75,11 @@ def detokenize(self, tokens):
   test('streams logits on demand, and stops when the reader does', async () => {
     const worker = await open(`made = 0
 def score_tokens(self, tokens):
+    row = [0, float("-inf")]
     for token in tokens:
         self.made += 1
-        yield [token, float("-inf")]
+        row[0] = token
+        yield row
 def tokenize(self, text): return [self.made]`)
     const rows = []
     for await (const row of worker.scoreTokens([...Array(32).keys()])) rows.push([...row])
@@ -143,6 +145,34 @@ def tokenize(self, text): return [self.made]`)
     expect(error.message).toContain('step 4999')
     expect(error.message.split('\n').length).toBeLessThan(20)
     await expect(worker.classify(input)).rejects.toBe(error)
+  })
+
+  test.for([
+    ['os.kill(os.getpid(), signal.SIGKILL)', /killed by SIGKILL during classify.*case 9/s],
+    ['time.sleep(60)', /stopped during classify: timed out after 3000 ms.*case 9.*in classify/s],
+  ] as const)('fails a gate in mid-run, with the cause: %s', async ([fault, message]) => {
+    const script = scriptWith(
+      serving(`def classify(self, state, options):
+    print("case", state)
+    if state == 9: ${fault}
+    return [0.75, 0.25]`),
+    )
+    const result = await runBackendAgreement({
+      reference: { name: 'fixed', open: () => ({ classify: () => [0.75, 0.25] }) },
+      candidate: python({ script }),
+      cases: Array.from({ length: 20 }, (_, index) => ({
+        suite: 's',
+        index,
+        state: index,
+        options: [
+          ['a', null],
+          ['b', null],
+        ],
+      })),
+      timeout: 3000,
+    })
+    expect(result.pass).toBe(false)
+    expect(checksWith('failed', result)[0]).toMatch(message)
   })
 
   const PARENT = `def tokenize(self, text):
