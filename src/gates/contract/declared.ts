@@ -25,7 +25,7 @@ export const declared: Rung = {
   name: 'it has an ability that gives outputs',
   needs: [],
   preparatory: true,
-  next: `return the abilities from open(). For the agreement gate, start with ${SIGNATURES.classify}.`,
+  next: `return the abilities from open(). If it is for the agreement gate, start with ${SIGNATURES.classify}.`,
   async check({ abilities }) {
     const known = [...ABILITY_NAMES, 'close'] as const
     for (const name of known) {

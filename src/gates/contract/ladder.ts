@@ -48,7 +48,6 @@ function isThere(ability: AbilityName): Rung {
   return {
     name: `it has ${ability}`,
     needs: [],
-    restsOn: [declared],
     preparatory: true,
     next: `add to what open() returns: ${SIGNATURES[ability]}.`,
     async check({ abilities }) {
@@ -76,7 +75,7 @@ export class Ladder {
     this.#session = session
     const promised = new Set(options.abilities)
     const chosen = ABILITY_RUNGS.filter(({ needs }) => promised.size === 0 || promised.has(needs[0]!))
-    this.rungs = [opens, declared, ...Array.from(promised, isThere), ...chosen, closes]
+    this.rungs = [opens, ...Array.from(promised, isThere), declared, ...chosen, closes]
   }
 
   async report(rung: Rung): Promise<Outcome> {

@@ -59,7 +59,7 @@ export const DEFAULT_SAMPLES: Required<ContractSamples> = {
   embed: TEXTS,
   generate: [
     { prompt: 'Count from one to twenty.', maxTokens: 6 },
-    { prompt: 'Name a large city.', maxTokens: 2 },
+    { prompt: 'Name a large city.', maxTokens: 6 },
   ],
   answer: [
     {

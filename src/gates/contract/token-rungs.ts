@@ -158,6 +158,7 @@ const generates = wellFormed(generate)
 const generateRungs: Rung[] = [
   generates,
   repeats(generate, generates),
+  dependsOnInput(generate, generates),
   {
     name: 'generate: answerPrefix is fed to the model, and not returned',
     needs: ['generate'],

@@ -68,6 +68,7 @@ const FAULTS: [rung: string, message: string | RegExp, fault: object][] = [
   ['generate: results', 'maxTokens is 6, and 9 or more', { generate: (request: any) => toy.generate({ ...request, maxTokens: 9 }) }],
   ['generate: results', 'never fall', editing('generate', ({ tokenTimesMs }) => ({ tokenTimesMs: tokenTimesMs.reverse() }))],
   ['generate: a repeat', /gives "\d+" at first, and "\d+" on the repeat/, editing('generate', () => ({ text: String(calls++) }))],
+  ['generate: the result depends', 'very same', editing('generate', () => ({ text: '' }))],
   ['generate: answerPrefix', '25 without it, and 25 with it', { generate: (request: any) => toy.generate({ ...request, answerPrefix: '' }) }],
   ['generate: answerPrefix', 'holds the prefix', editing('generate', ({ text }, { answerPrefix = '' }) => ({ text: answerPrefix + text }))],
   ['generate: an input that is too long', 'was accepted', { generate: (request: any) => toy.generate({ ...request, prompt: cut(request.prompt) }) }],
