@@ -9,6 +9,7 @@ import {
   python,
   runBackendAgreement,
   runBackendContract,
+  runLongContextRecall,
   runSharedDocument,
 } from '../../../src/core.ts'
 import { checksWith, keptOpen, opened } from '../../support/backends.ts'
@@ -70,10 +71,18 @@ describe('the probe model in PyTorch', () => {
     expect(result.skipped).toEqual([{ name: 'red image', reason: expect.stringMatching(/image|vision/) }])
   })
 
-  test('finds a needle from beyond one chunk of the prompt', async () => {
-    const prompt = `kx71q: 7H2K-9P4M. ${'Some filler text. '.repeat(130)}`
-    const reply = await (await opened(backend)).generate({ prompt, answerPrefix: 'kx71q: ', maxTokens: 9 })
-    expect(reply).toMatchObject({ text: '7H2K-9P4M', promptTokens: prompt.length + 7 })
+  test('passes the recall gate, on a prompt of more than one chunk', async () => {
+    const result = await runLongContextRecall({
+      backend,
+      wording: 'probe',
+      lengths: [2300],
+      depths: [0],
+      shortLength: 256,
+    })
+    expect(checksWith('failed', result)).toEqual([])
+    expect(result.systems.dense_full_kv).toMatchObject([
+      { quality_pass: true, first_token_latency_s: expect.any(Number) },
+    ])
   })
 
   test("keeps a user's text from becoming a control token", async () => {

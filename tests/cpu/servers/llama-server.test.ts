@@ -5,6 +5,7 @@ import {
   probeModel,
   runBackendAgreement,
   runBackendContract,
+  runLongContextRecall,
   runSharedDocument,
 } from '../../../src/core.ts'
 import { type LlamaServer, startLlamaServer, WITHOUT_LLAMA_SERVER } from '../../support/llama-server.ts'
@@ -55,6 +56,16 @@ test("the shared-document gate reads reuse from the server's counts, and is red 
   const backend = served({ extraBody: { cache_prompt: false } })
   const uncached = await runSharedDocument({ backend, scenarios: ['probe-support'], checks: ['agreement', 'reuse'] })
   expect(checksWith('failed', uncached)).toEqual([expect.stringContaining('the cache never hits')])
+})
+
+test('the recall gate finds its needles, and marks a length that does not fit', async () => {
+  const recall = (lengths: number[]) =>
+    runLongContextRecall({ backend: served(), wording: 'probe', lengths, depths: [0, 1], shortLength: 256 })
+  const result = await recall([1000])
+  expect(checksWith('failed', result)).toEqual([])
+  expect(result.systems.dense_full_kv).toMatchObject([{ quality_pass: true }, { quality_pass: true }])
+  const tooLong = await recall([5000])
+  expect([tooLong.pass, tooLong.systems.dense_full_kv[0].status]).toEqual([false, 'unsupported_by_base_max_position'])
 })
 
 test('generates from a forced start, with a time for each token', async () => {
