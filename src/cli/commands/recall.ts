@@ -1,5 +1,4 @@
 import { rmdir } from 'node:fs/promises'
-import type { Backend } from '../../backends/backend.ts'
 import type { DeviceName } from '../../backends/device.ts'
 import { GateInputError } from '../../compare/errors.ts'
 import { checkValue, is, type Rule } from '../../compare/options.ts'
@@ -97,7 +96,7 @@ export default defineCommand({
     refuseUnhonoured({ tokenizer: flags.tokenizer }, encoder ?? { ...base, honours: [] })
 
     const options: LongContextRecallOptions = {
-      backend: base.honours.includes('gpu-memory-gb') ? withCap(base.backend, cap) : base.backend,
+      backend: base.backend,
       memoryBackend: memory?.backend,
       encoder: encoder?.backend,
       reference: flags.reference === undefined ? undefined : backendForModel(flags.reference, {}).backend,
@@ -128,17 +127,6 @@ export default defineCommand({
     return gateOutput(result, recallTables(result))
   },
 })
-
-/** The gate reports the cap from the backend's identity, and only when the backend ran on a GPU. */
-function withCap(backend: Backend, gpuMemoryGb: number): Backend {
-  return {
-    ...backend,
-    async identity() {
-      const identity = await backend.identity?.()
-      return { ...identity, settings: { ...identity?.settings, gpuMemoryGb } }
-    },
-  }
-}
 
 /** `0.9`, or `chunk_rag=0.9,natural_memory=0.8`. */
 function readLimit(flag: string, text: string | undefined, rule: Rule): number | Record<string, number> | undefined {
