@@ -77,7 +77,7 @@ export default defineCommand({
 })
 
 const TEXTS_NEED_LIMITS =
-  'model-gates agree: --texts needs explicit limits. Typical for 8 bits: --max-flip-rate 0.04 --max-mean-kl 0.005 --max-probability-error 1'
+  'model-gates agree: --texts needs explicit limits. Typical for 8 bits: --max-flip-rate 0.06 --max-mean-kl 0.005 --max-probability-error 1'
 
 function details(result: AgreementResult): string[] {
   if (result.checked === 0) return []

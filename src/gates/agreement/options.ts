@@ -82,8 +82,8 @@ export function checkAgreementOptions(options: AgreementOptions): Required<Limit
       [
         `${WHERE}: texts needs explicit limits, since some of many positions always differ. Typical ones:`,
         '  16-bit or another runtime   limits: { maxFlipRate: 0.01, maxMeanKl: 0.0005, maxError: false }',
-        '  8-bit                       limits: { maxFlipRate: 0.04, maxMeanKl: 0.005, maxError: false }',
-        '  4-bit                       limits: { maxFlipRate: 0.15, maxMeanKl: 0.08, maxError: false }',
+        '  8-bit                       limits: { maxFlipRate: 0.06, maxMeanKl: 0.005, maxError: false }',
+        '  4-bit                       limits: { maxFlipRate: 0.2, maxMeanKl: 0.08, maxError: false }',
         'Or measure your own with model-gates calibrate.',
       ].join('\n'),
     )
