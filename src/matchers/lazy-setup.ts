@@ -1,5 +1,5 @@
-// The plugin adds this file to `setupFiles`. It runs before every test file, so the matchers load only when one is
-// called, and with `require`, since most of them are synchronous.
+// The plugin adds this file to `setupFiles`. It runs before every test file, so the matchers load only for a file
+// that names one, or else on the first call, with `require`, since most of them are synchronous.
 import { expect, vi } from 'vitest'
 import { MATCHER_NAMES, sourceWithMatchers } from './names.ts'
 
@@ -16,6 +16,10 @@ for (const name of MATCHER_NAMES) {
 }
 expect.extend(stubs)
 
-// The reporter reads the source of a test that never ran, to tell whether it is a gate. Finding where tests are is too
-// slow to do in every file.
-if (sourceWithMatchers(expect.getState().testPath!)) vi.setConfig({ includeTaskLocation: true } as object)
+if (sourceWithMatchers(expect.getState().testPath!)) {
+  // `require` can fail while an `import()` of the same modules is under way, so it is only for a matcher in a helper.
+  loaded = { ...(await import('./index.ts')) } as Matchers
+  // The reporter reads the source of a test that never ran, to tell whether it is a gate. Finding where tests are is
+  // too slow to do in every file.
+  vi.setConfig({ includeTaskLocation: true } as object)
+}

@@ -14,6 +14,8 @@ const MAX_PARTS = 10_000
 
 const list = rule('an array', Array.isArray)
 const text = rule('a string', (value) => typeof value === 'string')
+const hasMessage = (value: unknown): boolean => isRecord(value) && !text(value.message)
+const messages = rule('an array of objects with messages', (value) => Array.isArray(value) && value.every(hasMessage))
 const shard = rule(
   'an index from 1 to a count',
   (value) =>
@@ -31,13 +33,17 @@ const GATE_RULES = {
   file: text,
   replay: text,
   gpu: is.boolean,
+  duration_ms: is.nonNegative,
   devices: list,
-  matchers: list,
-  failures: list,
-  expected_failures: list,
-  retried_failures: list,
+  matchers: rule(
+    'an array of calls with verdicts',
+    (value) => Array.isArray(value) && value.every((call) => hasMessage(call?.verdict)),
+  ),
+  failures: messages,
+  expected_failures: messages,
+  retried_failures: messages,
   skip_reason: rule('a string or null', (value) => value === null || !text(value)),
-  result: rule('a result or null', (value) => value === null || (isRecord(value) && !list(value.checks))),
+  result: rule('a result or null', (value) => value === null || (isRecord(value) && !messages(value.checks))),
 }
 
 export async function readReport(path: string): Promise<Report> {

@@ -47,7 +47,7 @@ summary .quiet { margin-left: auto }
 pre { margin: 6px 0; padding: 10px 12px; border-radius: 6px; background: var(--inset); overflow-x: auto; font: 12.5px/1.45 ui-monospace, Menlo, Consolas, monospace }
 pre.failed { border-left: 3px solid var(--bad) }
 pre.command { white-space: pre-wrap; user-select: all }
-.tiles { display: flex; flex-wrap: wrap; gap: 8px 32px; margin: 14px 0 0 }
+.tiles { display: flex; flex-wrap: wrap; gap: 8px 24px; margin: 14px 0 0 }
 dt { color: var(--quiet); font-size: 12px }
 dd { margin: 0; font-size: 18px; font-weight: 600; font-variant-numeric: tabular-nums }
 .plots { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 300px), 1fr)); gap: 0 24px }

@@ -6,7 +6,7 @@ import * as matchers from '../../../src/matchers/index.ts'
 import { MATCHER_NAMES } from '../../../src/matchers/names.ts'
 import { modelGates } from '../../../src/plugin/index.ts'
 import { ROOT, run, runVitest } from '../../support/project.ts'
-import { gatesProject, RELEASE, reportIn } from './support.ts'
+import { endings, gatesProject, RELEASE, reportIn } from './support.ts'
 
 const GATES = `describeFake('suite')
 test('matcher', () => expect(good).toAgreeOnChoice(good))
@@ -50,6 +50,18 @@ test("the root's required gates hold for projects with configs of their own", as
   const unwired = await runVitest(folder, ['-t', 'suite'], RELEASE)
   expect(unwired.code).toBe(1)
   expect(unwired.output).toContain("Add modelGates() to the plugins of each project's config")
+})
+
+test('a file that names no matcher gets them through a helper, and says nothing of an unrelated skip', async () => {
+  const folder = gatesProject({
+    'check.ts': 'export const check = (candidate) => expect(candidate).toAgreeOnChoice(good)',
+    'a.test.ts': `import { check } from './check.ts'
+test('green', () => check(good))
+test('red', () => check(bad))
+test.skip('unrelated', () => {})`,
+  })
+  expect((await runVitest(folder)).code).toBe(1)
+  expect(endings(reportIn(folder))).toEqual({ green: 'passed', red: 'failed' })
 })
 
 test('wrong options throw', () => {

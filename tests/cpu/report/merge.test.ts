@@ -80,6 +80,7 @@ test.each<[string, unknown]>([
   ['has format version 2', { ...part(1, 1), format_version: 2 }],
   ['holds no part of a run', reportOf([])],
   ['gates[0].failures must be an array', { ...part(1, 1), gates: [{ ...suite('a'), failures: undefined }] }],
+  ['gates[0].matchers must be', { ...part(1, 1), gates: [{ ...suite('a'), matchers: [{ verdict: {} }] }] }],
   ['part.cases must be an index', { ...part(1, 1), part: { cases: { index: 3, count: 2 } } }],
 ])('bad input: %s', async (message, file) => {
   await expect(merge([file])).rejects.toMatchObject({
