@@ -11,6 +11,7 @@ export async function zstd(name: string, level: number, dictionary?: Uint8Array)
   let compressor: Compressor | undefined
   let decompressor: Decompressor | undefined
   return {
+    profile: dictionary,
     compress(bytes) {
       if (!compressor) {
         compressor = new peer.Compressor()

@@ -58,18 +58,15 @@ export class Workload {
 
   async measure({ name, create }: NamedCodec): Promise<Measurement> {
     const { signal } = this.#session
-    const encoder = create()
     const edges = new Tally()
     const edgeTrips = await roundTrips(
       edgeInputs([...this.bytesByType.keys()], this.#options.seed ?? 0),
-      encoder,
+      create(),
       create,
     )
     for (const trip of edgeTrips) edges.add(trip)
 
     const frames = new Tally()
-    // A built-in codec's frames come from other instances, and its profile is charged here.
-    frames.profileBytes = edges.profileBytes
     const payloads = new Map<string, number>()
     const progress = this.#progress(name)
     const record = (trip: Trip, piece: Piece): void => {
@@ -78,6 +75,8 @@ export class Workload {
       progress(piece)
     }
 
+    // A new instance, so that a codec that learns as it goes has not learnt from the edge inputs.
+    const encoder = create()
     const builtIn = builtInOf(encoder)
     const isPlanes = builtIn?.name === 'planes'
     const pieces = piecesOf(

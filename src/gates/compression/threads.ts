@@ -19,32 +19,24 @@ export async function runOnThreads<T extends Task>(
   }
   if (threads === 1) return drain(await prepareTask(task))
 
-  const workers: Worker[] = []
-  try {
-    const loops = Array.from({ length: threads }, () => {
-      let worker: Worker | undefined
-      // A signal of its own, since Node warns of a leak at the eleventh listener on one.
-      const own = AbortSignal.any([signal])
-      return drain(async (piece) => {
-        if (!worker) workers.push((worker = startWorker(task)))
-        worker.postMessage(piece)
-        return (await once(worker, 'message', { signal: own }))[0] as TaskResult<T>
-      })
-    })
-    await Promise.all(loops)
-  } finally {
-    await Promise.all(workers.map((worker) => worker.terminate()))
-  }
+  // A worker always finishes its piece: ending one inside a native codec aborts the whole process.
+  const loops = Array.from({ length: threads }, async () => {
+    let worker: Worker | undefined
+    await drain(async (piece) => {
+      worker ??= startWorker(task)
+      worker.postMessage(piece)
+      return (await once(worker, 'message'))[0] as TaskResult<T>
+    }).finally(() => worker?.terminate())
+  })
+  for (const loop of await Promise.allSettled(loops)) if (loop.status === 'rejected') throw loop.reason
 }
 
 function startWorker(task: Task): Worker {
   // Flags such as --input-type, which are meant for the main script, would stop a worker from starting.
   const options = { workerData: task, execArgv: [] }
-  const worker = import.meta.url.endsWith('.ts')
+  return import.meta.url.endsWith('.ts')
     ? new Worker(sourceLoader(), { ...options, eval: true })
     : new Worker(new URL('./worker.js', import.meta.url), options)
-  // One that fails after its run was given up has nobody left to tell.
-  return worker.on('error', () => {})
 }
 
 // This package's own tests import its source, which Node 20 cannot run without tsx.

@@ -1,6 +1,7 @@
 // The command and the suite, from the built package.
 import { cpSync, mkdirSync, readFileSync, realpathSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { expect, test } from 'vitest'
 import { project, ROOT, run, runCli, runVitest, scratch } from '../../support/project.ts'
 import { noise } from './data.ts'
@@ -53,6 +54,19 @@ test('the native codecs and planes run on worker threads', async () => {
   const { code, stdout } = await runCli(['compress', ...args])
   expect(JSON.parse(stdout).codecs).toMatchObject([{ verified: true }, { verified: true }, { verified: true }])
   expect(code).toBe(0)
+})
+
+test('a run that is aborted inside a native codec does not take the process down', async () => {
+  const script = `import { runOnThreads } from ${JSON.stringify(pathToFileURL(join(ROOT, 'dist/gates/compression/threads.js')))}
+import { randomBytes } from 'node:crypto'
+const piece = (byteLength) => ({ name: 't', type: 'U8', dims: [], source: randomBytes(byteLength), offset: 0, start: 0, byteLength })
+const controller = new AbortController()
+const pieces = [piece(200_000), piece(2_000_000), piece(1)].values()
+await runOnThreads({ name: 'xz9' }, pieces, { threads: 2, signal: controller.signal }, () => controller.abort('stopped')).catch(console.log)`
+  expect(await run(process.execPath, ['--input-type=module', '-e', script])).toMatchObject({
+    code: 0,
+    output: 'stopped\n',
+  })
 })
 
 test('a pair of commands that loses a byte exits 1, and says where', async () => {
@@ -112,7 +126,8 @@ test('with no native package, the default list skips what needs one, and naming 
 
 test('the suite has one named test for each codec, and the matcher is registered', async () => {
   const cwd = project({
-    'gate.test.ts': `import { expect, test } from 'vitest'
+    'gate.test.ts': `import { pathToFileURL } from 'node:url'
+import { expect, test } from 'vitest'
 import { describeCompression, planes } from 'vitest-model-gates'
 const lazy = { name: 'lazy', compress: (bytes) => bytes, decompress: (frame) => frame }
 describeCompression('weights', { selfTest: true, codecs: ['planes', lazy], threads: 2 })
