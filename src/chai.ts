@@ -40,7 +40,7 @@ const CHECKS: Record<string, (candidate: never, ...args: never[]) => Verdict | P
 
 /** The little of Chai that the plugin uses, so that its types need no other package. */
 interface ChaiLike {
-  Assertion: { addMethod(name: string, method: (this: object, ...args: never[]) => unknown): void }
+  Assertion: { addMethod(name: string, method: (this: object, ...args: unknown[]) => unknown): void }
   AssertionError: new (message: string) => Error
 }
 
@@ -62,7 +62,7 @@ export default function modelGates(chai: ChaiLike, utils: { flag(assertion: obje
         const text = negated && compared ? `not.${name}: expected a failure, but ${message}` : `${name}: ${message}`
         throw new chai.AssertionError(typeof note === 'string' ? `${note}: ${text}` : text)
       }
-      const verdict = compare(utils.flag(this, 'object') as never, ...args)
+      const verdict = compare(utils.flag(this, 'object') as never, ...(args as never[]))
       return 'then' in verdict ? verdict.then(conclude) : conclude(verdict)
     })
   }
