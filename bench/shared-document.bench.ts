@@ -62,14 +62,16 @@ console.table(
     'evaluated tokens': tokens[name],
   })),
 )
-const [shared, decision, sequential] = names.map((name) => median(seconds[name]))
+// Each ratio is of two runs in the same round, so that a slow spell of the machine falls on both.
+const ratio = (target, one, other, isMet) => {
+  const rounds = Math.min(seconds[one].length, seconds[other].length)
+  const ratios = Array.from({ length: rounds }, (_, round) => seconds[one][round] / seconds[other][round])
+  const range = `${fixed(Math.min(...ratios))} to ${fixed(Math.max(...ratios))}`
+  return { target: `${one} / ${other} is ${target}`, median: fixed(median(ratios)), range, met: isMet(median(ratios)) }
+}
 console.table([
-  { target: 'sequential / shared is at least 3', measured: fixed(sequential / shared), met: sequential / shared >= 3 },
-  {
-    target: 'shared / createDecisionContext() is at most 1',
-    measured: fixed(shared / decision),
-    met: shared <= decision,
-  },
+  ratio('at least 3', 'sequential', 'shared', (value) => value >= 3),
+  ratio('at most 1', 'shared', 'createDecisionContext()', (value) => value <= 1),
 ])
 
 const forced = ours.tokenize(text).slice(0, 512)

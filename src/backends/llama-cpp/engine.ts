@@ -58,7 +58,8 @@ export class Engine {
 
   /** The context to ask for. node-llama-cpp keeps one cell of it free. */
   cellsFor(tokens: number): number {
-    const roomy = Math.min(this.contextSize, Math.ceil((tokens * 1.25) / 2048) * 2048)
+    // Not much more than is needed: a branch gets a copy of the whole cache, used or not.
+    const roomy = Math.min(this.contextSize, Math.max(2048, tokens * 1.125))
     return Math.ceil(((this.settings.contextSize ?? roomy) + 1) / 256) * 256
   }
 

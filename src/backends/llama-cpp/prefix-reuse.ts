@@ -5,7 +5,7 @@ import type { Token } from 'node-llama-cpp'
 import { sum } from '../../compare/statistics.ts'
 import type { Answer, AnswerReply, AnswerRequest, Question } from '../answers.ts'
 import type { Abilities } from '../backend.ts'
-import { questionPrompt } from '../prompts.ts'
+import { documentPrefix, questionPrompt } from '../prompts.ts'
 import { toAnswer } from '../questions.ts'
 import { type Engine, type Sequence, tokensEvaluated } from './engine.ts'
 import { DEFAULT_BRANCHES } from './options.ts'
@@ -19,7 +19,6 @@ export interface Answerer {
 interface Branch {
   name: string
   question: Question
-  prefix: Token[]
   /** What follows the prefix, or the whole prompt in sequential mode. */
   tokens: Token[]
   options: Token[][]
@@ -32,15 +31,22 @@ export function prefixAnswers(engine: Engine): Answerer {
     answer({ state, questions, mode }) {
       const branches = Object.entries(questions).map(([name, question]): Branch => {
         const prompt = questionPrompt(state, question)
-        const { prefix, suffix } = encoder.split(prompt)
-        const tokens = mode === 'shared' ? suffix : encoder.whole(prompt.prefix + prompt.suffix)
-        return { name, question, prefix, tokens, options: encoder.replyTokens(prompt) }
+        const tokens = mode === 'shared' ? encoder.suffix(prompt) : encoder.whole(prompt.prefix + prompt.suffix)
+        return { name, question, tokens, options: encoder.replyTokens(prompt) }
       })
-      return (mode === 'shared' ? answerShared : answerSequentially)(engine, branches)
+      return (mode === 'shared' ? answerShared : answerSequentially)(
+        engine,
+        encoder.prefix(documentPrefix(state)),
+        branches,
+      )
     },
     splitPrompt(state, question) {
       const prompt = questionPrompt(state, question)
-      return { ...encoder.split(prompt), whole: encoder.whole(prompt.prefix + prompt.suffix) }
+      return {
+        prefix: encoder.prefix(prompt.prefix),
+        suffix: encoder.suffix(prompt),
+        whole: encoder.whole(prompt.prefix + prompt.suffix),
+      }
     },
   }
 }
@@ -52,7 +58,7 @@ async function ask(engine: Engine, sequence: Sequence, branch: Branch): Promise<
   return [branch.name, toAnswer(branch.question, probabilities, mass)]
 }
 
-async function answerSequentially(engine: Engine, branches: Branch[]): Promise<AnswerReply> {
+async function answerSequentially(engine: Engine, document: Token[], branches: Branch[]): Promise<AnswerReply> {
   const answers: [string, Answer][] = []
   let evaluatedTokens = 0
   for (const branch of branches) {
@@ -61,13 +67,12 @@ async function answerSequentially(engine: Engine, branches: Branch[]): Promise<A
     answers.push(await ask(engine, sequence, branch))
     evaluatedTokens += tokensEvaluated(sequence) - before
   }
-  return { answers: Object.fromEntries(answers), documentTokens: branches[0]!.prefix.length, evaluatedTokens }
+  return { answers: Object.fromEntries(answers), documentTokens: document.length, evaluatedTokens }
 }
 
-async function answerShared(engine: Engine, branches: Branch[]): Promise<AnswerReply> {
+async function answerShared(engine: Engine, document: Token[], branches: Branch[]): Promise<AnswerReply> {
   const { reuse, branchBatchSize = DEFAULT_BRANCHES } = engine.settings
   const width = reuse === 'erase' ? 1 : branchBatchSize
-  const document = branches[0]!.prefix
   const sequences = await engine.sequences('shared', width, document.length + longest(branches))
   const before = sum(sequences.map(tokensEvaluated))
 

@@ -8,7 +8,8 @@ export interface Encoder {
   /** One user message, and the forced start of the reply. */
   whole(message: string, answerPrefix?: string): Token[]
   /** The same prompt tokenised in two parts, as a prefix cache does it. */
-  split(prompt: Prompt): { prefix: Token[]; suffix: Token[] }
+  prefix(document: string): Token[]
+  suffix(prompt: Prompt): Token[]
   /** For each reply, the tokens that begin it: with and without a space in front. */
   replyTokens(prompt: Prompt): Token[][]
 }
@@ -71,14 +72,16 @@ export async function createEncoder(model: LlamaModel, chatTemplate: string | fa
   return {
     whole: (message, answerPrefix = '') => encode(...frame(message), answerPrefix, true),
 
-    split({ prefix, suffix }) {
-      const [head, body, tail] = frame(prefix + suffix)
+    prefix(prefix) {
+      const [head, document] = frame(prefix)
+      return encode(head, document, '', '', true)
+    },
+
+    suffix({ prefix, suffix }) {
+      const [, body, tail] = frame(prefix + suffix)
       const [, document] = frame(prefix)
       if (!body.startsWith(document)) throw templateError('writes the document differently for each question')
-      return {
-        prefix: encode(head, document, '', '', true),
-        suffix: encode('', body.slice(document.length), tail, '', false),
-      }
+      return encode('', body.slice(document.length), tail, '', false)
     },
 
     replyTokens: ({ replies }) =>

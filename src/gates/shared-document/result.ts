@@ -33,8 +33,8 @@ export interface ScenarioFigures {
   sequential_input_tokens: number
   document_prefills: number | null
   branch_batches: number | null
-  shared_ms: number
-  sequential_ms: number
+  shared_ms: number | null
+  sequential_ms: number | null
   max_probability_delta: number | null
   /** The same, over the score questions only. */
   score_probability_delta: number | null

@@ -15,7 +15,8 @@ export type Questions = Record<string, Question>
 export interface Exchange extends AnswerReply {
   mode: AnswerRequest['mode']
   questions: Questions
-  ms: number
+  /** `null` when the reply came from a recording. */
+  ms: number | null
 }
 
 export interface Baseline {
@@ -88,7 +89,7 @@ export class Trial {
     const request = { ...structuredClone({ state, questions }), ...(images && { images: [...images] }), mode }
     const start = performance.now()
     const reply = await abilities.answer(request)
-    const ms = performance.now() - start
+    const ms = abilities.replayed ? null : performance.now() - start
     if (!isRecord(reply) || !isRecord(reply.answers)) {
       const got = isRecord(reply) ? `its answers are ${describeValue(reply.answers)}` : `it is ${describeValue(reply)}`
       throw new Error(`the ${mode} reply must be { answers, documentTokens, evaluatedTokens }, but ${got}`)

@@ -160,6 +160,11 @@ test('expected answers', async () => {
   expect((await expecting({ refund: false })).status).toBe('failed')
 })
 
+test('a replay has no timings', async () => {
+  expect((await run(scripted())).scenarios[0].sequential_ms).toBeGreaterThan(0)
+  expect((await run(scripted({ replayed: true }))).scenarios[0]).toMatchObject({ shared_ms: null, sequential_ms: null })
+})
+
 test('what cannot be checked is not run, with the reason', async () => {
   const single = { name: 'single', state: scenario.state, questions: { refund: question.noul('Refund?') } }
   const reasons = async (one) =>
