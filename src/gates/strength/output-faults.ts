@@ -75,7 +75,8 @@ function soften(values: Values, space: Space): Values {
   return softmax(Array.from(values, (value) => Math.log(power(value))))!.values
 }
 
-// The tenths go one at a time to whichever option is owed most. The row then still sums to 1, and only a limit can tell.
+// The tenths go one at a time to whichever option is owed most, and the choice wins any tie that this makes. The row then
+// still sums to 1 and chooses as before, so that only a limit on probabilities can tell.
 function toTenths(values: Values): Float64Array {
   const owed = Float64Array.from(values)
   const tenths = new Float64Array(values.length)
@@ -84,5 +85,7 @@ function toTenths(values: Values): Float64Array {
     owed[at]! -= 0.1
     tenths[at]!++
   }
-  return tenths.map((count) => count / 10)
+  const choice = argmax(values)
+  const tied = tenths.some((count, at) => at !== choice && count === tenths[choice])
+  return tenths.map((count, at) => count / 10 + (tied && at === choice ? 1e-6 : 0))
 }

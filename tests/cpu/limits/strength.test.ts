@@ -48,7 +48,7 @@ describe('agreement', () => {
     const run = (limits: any) =>
       runBackendAgreement({ reference: side, candidate: side, texts: probe.texts.slice(0, 1), limits })
     expect(named(await run({ maxError: 0.001 }), 'caught')).toHaveLength(5)
-    expect(named(await run({ maxError: false }), 'missed')).toContain('a temperature of 1.5')
+    expect(named(await run({ maxError: false }), 'missed')).toEqual(SOFT_FAULTS)
   })
 
   test('a red gate, or one that was not asked, has no strength', async () => {
