@@ -18,7 +18,7 @@ class Encoder:
         self._pooling = options.get("pooling", "mean")
         # RoBERTa has two positions more than it can use, which only its tokenizer knows.
         limit = min(getattr(model.config, "max_position_embeddings", 512), tokenizer.model_max_length)
-        self.context_size: int = options.get("contextSize", limit)
+        self.context_size: int = min(options.get("contextSize", limit), limit)
 
     def describe(self) -> dict[str, object]:
         return {"task": self._task, "id2label": self._model.config.id2label}

@@ -43,3 +43,10 @@ test('a sequence classifier keeps the contract, and answers by its own labels', 
   const rows = (await (await opened(backend)).classifyBatch(classify)) as number[][]
   expect(rows.map(([positive]) => Math.round(positive))).toEqual([1, 0])
 })
+
+test('a classifier with one logit scores the state beside each option', async () => {
+  const { classify } = await opened(python.transformers({ model: 'hf:cross-encoder/ms-marco-MiniLM-L6-v2' }))
+  const options = ['Cats sleep a lot.', 'Paris is the capital of France.'].map((label) => ({ key: label, label }))
+  const probabilities = (await classify({ state: 'What is the capital of France?', options })) as number[]
+  expect(probabilities.map(Math.round)).toEqual([0, 1])
+})

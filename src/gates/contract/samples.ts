@@ -57,9 +57,10 @@ export const DEFAULT_SAMPLES: Required<ContractSamples> = {
   classify: TEXTS.map((state, at) => ({ state, options: TEAMS.slice(at === 2 ? 1 : 0) })),
   run: [],
   embed: TEXTS,
+  // Unfinished, since a model with no chat template may follow every full stop with the same blank lines.
   generate: [
-    { prompt: 'Count from one to twenty.', maxTokens: 6 },
-    { prompt: 'Name a large city.', maxTokens: 6 },
+    { prompt: 'Count on: one, two, three,', maxTokens: 6 },
+    { prompt: 'The largest city in France is', maxTokens: 6 },
   ],
   answer: [
     {

@@ -85,6 +85,18 @@ describe('the probe model in PyTorch', () => {
     ])
   })
 
+  test('never falls back on the CPU, or on random weights', async () => {
+    const onGpu = python
+      .transformers({ model })
+      .open({ device: { kind: 'software' }, signal: new AbortController().signal })
+    await Promise.all([
+      expect(onGpu).rejects.toThrow('A software GPU was asked for, but PyTorch finds none'),
+      expect(opened(python.transformers({ model, task: 'classifier' }))).rejects.toThrow(
+        'has no weights for score.weight',
+      ),
+    ])
+  })
+
   test("keeps a user's text from becoming a control token", async () => {
     const { generate, tokenize } = await opened(backend)
     const [prompt] = SPECIAL_TOKENS
