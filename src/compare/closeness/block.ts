@@ -31,7 +31,7 @@ const candidates = new Float64Array(BLOCK)
 const references = new Float64Array(BLOCK)
 
 /** The plain float64 comparison of one block: the standard that the SIMD kernel is held to. */
-export function measureBlock(pair: Pair, start: number, count: number, found?: Mismatch[]): BlockFigures {
+export function measureBlock(pair: Pair, start: number, count: number, onMismatch?: (found: Mismatch) => void): BlockFigures {
   const { tolerance } = pair
   const { atol, rtol, equalNaN } = tolerance
   readValues(pair.candidate, start, count, candidates)
@@ -62,7 +62,7 @@ export function measureBlock(pair: Pair, start: number, count: number, found?: M
     figures.mismatches++
     if (atolNeeded > figures.atolNeeded) figures.atolNeeded = atolNeeded
     if (rtolNeeded > figures.rtolNeeded) figures.rtolNeeded = rtolNeeded
-    found?.push({ index: start + at, error, atolNeeded })
+    onMismatch?.({ index: start + at, error, atolNeeded })
   }
   return figures
 }

@@ -23,17 +23,22 @@ export function measurePair(pair: Pair, meter: BlockMeter = fastMeter(pair)): Pa
     total.rtolNeeded = Math.max(total.rtolNeeded, block.rtolNeeded)
     total.candidateNaN ??= block.candidateNaN
     total.referenceNaN ??= block.referenceNaN
-    if (worstBlocks.length === WORST && block.atolNeeded <= worstBlocks.at(-1)!.atolNeeded) continue
-    worstBlocks.push({ start, atolNeeded: block.atolNeeded })
-    worstBlocks.sort(worseFirst).splice(WORST)
+    keepIfWorst(worstBlocks, { start, atolNeeded: block.atolNeeded })
   }
 
   // The five worst values lie in the five worst blocks, so only those are read again.
-  const found: Mismatch[] = []
-  for (const { start } of worstBlocks) measureBlock(pair, start, Math.min(BLOCK, length - start), found)
-  return { ...total, worst: found.sort((a, b) => worseFirst(a, b) || a.index - b.index).slice(0, WORST) }
+  const worst: Mismatch[] = []
+  for (const { start } of worstBlocks.sort((a, b) => a.start - b.start)) {
+    measureBlock(pair, start, Math.min(BLOCK, length - start), (found) => keepIfWorst(worst, found))
+  }
+  return { ...total, worst }
 }
 
-function worseFirst(a: { atolNeeded: number }, b: { atolNeeded: number }): number {
-  return a.atolNeeded === b.atolNeeded ? 0 : b.atolNeeded - a.atolNeeded
+/** Keeps `worst` in order, with the earlier of two equals first. */
+function keepIfWorst<Item extends { atolNeeded: number }>(worst: Item[], item: Item): void {
+  let place = worst.length
+  while (place > 0 && worst[place - 1]!.atolNeeded < item.atolNeeded) place--
+  if (place === WORST) return
+  worst.splice(place, 0, item)
+  worst.splice(WORST)
 }

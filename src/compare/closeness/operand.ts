@@ -4,8 +4,11 @@ import { describeValue, formatCount, printable } from '../text.ts'
 
 type Nested = number | bigint | boolean | TypedArray | readonly Nested[]
 
+// The type of `ort.Tensor` allows strings, so this must too. They are refused when they come.
+type RuntimeTensor = Omit<Tensor, 'data'> & { data: Tensor['data'] | readonly string[] }
+
 /** One tensor: `{ data, dims }` (such as `ort.Tensor`), a typed array, nested arrays or a single number. */
-export type TensorLike = Tensor | Nested
+export type TensorLike = RuntimeTensor | Nested
 
 /** One tensor, or several by name. */
 export type TensorOutputs = TensorLike | Readonly<Record<string, TensorLike>> | ReadonlyMap<string, TensorLike>
@@ -24,7 +27,7 @@ export interface Flaw {
 
 const HALF_TYPES = ['float16', 'bfloat16']
 
-export function isTensorLike(value: unknown): value is TensorLike {
+export function isTensorLike(value: unknown): value is Tensor | Nested {
   return isScalar(value) || isTypedArray(value) || Array.isArray(value) || isTensor(value)
 }
 

@@ -2,7 +2,7 @@ import { arrayKind, type NumberArray, patternTable, tensorNumbers } from '../ten
 import type { TypedTensor } from './operand.ts'
 
 /** Tensors are compared a block at a time, so that no copy grows with them and each block stays in the cache. */
-export const BLOCK = 2048
+export const BLOCK = 8192
 
 /** Copies `count` values from `start`, as numbers, to the front of `target`. */
 export function readValues(

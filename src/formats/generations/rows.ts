@@ -24,7 +24,9 @@ export class GenerationRow {
   }
 
   get backend(): string {
-    return String(this.#required('backend'))
+    const checked = this.#required('backend')
+    // A backend may be named after a version, such as "1.0".
+    return typeof this.#fields.backend === 'string' ? this.#fields.backend.trim().normalize() : String(checked)
   }
 
   get key(): RowKey {
@@ -68,7 +70,7 @@ export class GenerationRow {
   #id(name: string): KeyPart {
     const value = asNumber(this.#fields[name] ?? null)
     if (value === null || Number.isSafeInteger(value)) return value as number | null
-    if (typeof value === 'string' && value.trim()) return value.trim()
+    if (typeof value === 'string' && value.trim()) return value.trim().normalize()
     throw this.#wrong(name, 'a whole number or a name')
   }
 

@@ -25,7 +25,7 @@ export const GENERATIONS_RULES: Rules<GenerationsOptions> = {
 export async function compareGenerations(options: GenerationsOptions): Promise<GenerationsResult> {
   checkOptions('compareGenerations', options, GENERATIONS_RULES, ['generations', 'backendA', 'backendB'])
   const { backendA, backendB, phase = null, runIdx = null, minMatchRate = 1 } = options
-  if (backendA === backendB) throw new GateInputError(`both backends are "${printable(backendA)}": name two of them`)
+  if (backendA.normalize() === backendB.normalize()) throw new GateInputError(`both backends are "${printable(backendA)}": name two of them`)
 
   const { a, b, texts } = await readSides(options)
   const { pairs, empty, tallies, differing, onlyInA, onlyInB } = pairRows(a, b)
@@ -75,7 +75,7 @@ type Texts = Map<number, string | null>
 
 async function readSides(options: GenerationsOptions): Promise<{ a: Side; b: Side; texts: Texts | undefined }> {
   const { generations: path, phase, runIdx, signal } = options
-  const sides = [new Side(options.backendA), new Side(options.backendB)] as const
+  const sides = [new Side(options.backendA.normalize()), new Side(options.backendB.normalize())] as const
   const backends = new Set<string>()
   // A pipe cannot be read again for the samples, so its texts are kept.
   const isFile = await stat(path).then(

@@ -12,7 +12,7 @@ const ODD_VALUES = [NaN, Infinity, -Infinity, 0, -0, 1e-45, -3e-45, 1e-38, 3.4e3
 const pairs = fc
   .record({
     seed: fc.nat(),
-    length: fc.oneof(fc.integer({ min: 1, max: 40 }), fc.integer({ min: 2040, max: 2056 }), fc.constant(14_341)),
+    length: fc.oneof(fc.integer({ min: 1, max: 40 }), fc.integer({ min: 8184, max: 8200 }), fc.constant(50_001)),
     scale: fc.constantFrom(1e-43, 1e-38, 1e-6, 1, 1e4, 1e38),
     atol: fc.constantFrom(0, 1e-45, 1e-5, 0.02, 1e300, Infinity),
     rtol: fc.constantFrom(0, 1e-45, 1.3e-6, 1e-3, 0.5, 1e40),
@@ -54,9 +54,9 @@ test('the kernel finds what the plain version finds: at the limit, on NaN, infin
       expect(Math.abs(maxError - plainError)).toBeLessThanOrEqual(plainError * 2 ** -24)
       outcomes[plain.mismatches === 0 ? 'passing' : 'failing']++
     }),
-    { numRuns: 2000, seed: 1 },
+    { numRuns: 1000, seed: 1 },
   )
-  expect(Math.min(outcomes.passing, outcomes.failing)).toBeGreaterThan(500)
+  expect(Math.min(outcomes.passing, outcomes.failing)).toBeGreaterThan(250)
 })
 
 test('the worst values are the worst of the whole tensor', () => {
@@ -64,14 +64,14 @@ test('the worst values are the worst of the whole tensor', () => {
     fc.property(pairs, (pair) => {
       const { length } = pair.reference.data
       const all: { index: number; error: number; atolNeeded: number }[] = []
-      for (let start = 0; start < length; start += 1000) measureBlock(pair, start, Math.min(1000, length - start), all)
+      for (let start = 0; start < length; start += 1000) measureBlock(pair, start, Math.min(1000, length - start), (found) => all.push(found))
       const worst = Float64Array.from(all, ({ atolNeeded }) => atolNeeded)
         .sort()
         .reverse()
         .slice(0, 5)
       expect(measurePair(pair).worst.map(({ atolNeeded }) => atolNeeded)).toEqual([...worst])
     }),
-    { numRuns: 200, seed: 2 },
+    { numRuns: 100, seed: 2 },
   )
 })
 

@@ -97,6 +97,11 @@ test('rows on one side only fail at any match rate, and are listed', async () =>
   expect(await compare([row('fp16', 1), row('int8', 2)])).toMatchObject({ pass: false, text_match_rate: 0 })
 })
 
+test('backends may be named like numbers, and accents pair however they are encoded', async () => {
+  const rows = [row('1.0', 'é'), row('1', 'é'.normalize('NFD'))]
+  expect(await compare(rows, { backendA: '1.0', backendB: '1' })).toMatchObject({ pass: true, overlapping_examples: 1 })
+})
+
 test('a field that both sides lack is no match, and a file with no text passes nothing', async () => {
   const result = await compare([...pair(0), ...pair(1, { generated_text: undefined })])
   expect(result).toMatchObject({

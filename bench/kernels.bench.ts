@@ -1,0 +1,101 @@
+// The comparisons behind the tensor, choice and probability matchers, beside numpy and PyTorch on the same values.
+import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { interpreter } from '../src/backends/python/process.ts'
+import { seededRandom } from '../src/compare/random.ts'
+import { table } from '../src/compare/text.ts'
+import { compareChoice, compareProbability, compareTensors } from '../src/core.ts'
+
+const VALUES = 50_000_000
+const [ROWS, WIDTH] = [512, 128_256]
+const folder = mkdtempSync(join(tmpdir(), 'model-gates-bench-'))
+const random = seededRandom('kernels')
+
+const NORMALS = Float32Array.from(
+  { length: 2 ** 21 },
+  () => Math.sqrt(-2 * Math.log(1 - random.next())) * Math.cos(2 * Math.PI * random.next()),
+)
+
+/** Fills `target` with `base` plus normal noise of this standard deviation. Two shifted runs of draws make it quickly. */
+function fill(target: Float32Array, deviation: number, base?: Float32Array): Float32Array {
+  const scale = deviation * Math.SQRT1_2
+  for (let start = 0; start < target.length; start += WIDTH) {
+    const [one, other] = [random.below(NORMALS.length - WIDTH), random.below(NORMALS.length - WIDTH)]
+    for (let at = 0; at < WIDTH && start + at < target.length; at++) {
+      target[start + at] = (base ? base[start + at]! : 0) + scale * (NORMALS[one + at]! + NORMALS[other + at]!)
+    }
+  }
+  return target
+}
+
+function bestOfThree<T>(work: () => T): { result: T; first: number; best: number } {
+  const runs = [1, 2, 3].map(() => {
+    const start = performance.now()
+    return { result: work(), ms: performance.now() - start }
+  })
+  return { result: runs[0]!.result, first: runs[0]!.ms, best: Math.min(...runs.map(({ ms }) => ms)) }
+}
+
+function peers(candidate: Float32Array, reference: Float32Array, ...args: string[]): Record<string, number> {
+  const paths = Object.entries({ candidate, reference }).map(([name, values]) => {
+    writeFileSync(join(folder, name), values)
+    return join(folder, name)
+  })
+  // Where these are set, they hold numpy to an older processor's kernels.
+  const env = { ...process.env, OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: undefined }
+  const script = join(import.meta.dirname, 'kernel_peers.py')
+  return JSON.parse(execFileSync(interpreter({}), [script, ...paths, ...args], { env, encoding: 'utf8' }))
+}
+
+const ms = (time: number): string => time.toFixed(0)
+
+function closeness(): string[] {
+  const reference = fill(new Float32Array(VALUES), 1)
+  const candidate = fill(new Float32Array(VALUES), 1e-6, reference)
+  const changes = {
+    passing: () => {},
+    'one value fails': () => (candidate[VALUES - 7]! += 1),
+    'most values fail': () => fill(candidate, 1e-3, reference),
+  }
+  const rows = Object.entries(changes).map(([name, change]) => {
+    change()
+    const before = process.memoryUsage.rss()
+    const { result, first, best } = bestOfThree(() => compareTensors(candidate, reference))
+    const extra = (1024 * process.resourceUsage().maxRSS - before) / 2 ** 20
+    const { pass, numpy, torch } = peers(candidate, reference)
+    assert.equal(result.pass, pass)
+    const speedUp = Math.min(numpy!, torch!) / best
+    const met = speedUp >= 5 && extra < 16
+    return [name, ms(best), ms(first), ms(numpy!), ms(torch!), speedUp.toFixed(1), extra.toFixed(1), met ? 'met' : 'MISSED']
+  })
+  return table(['50 million float32', 'ms', 'first call', 'numpy', 'torch', 'times as fast', 'extra MiB', '5 times, 16 MiB'], rows)
+}
+
+function logits(): string[] {
+  const dims = [ROWS, WIDTH]
+  const reference = fill(new Float32Array(ROWS * WIDTH), 3)
+  const candidate = new Float32Array(ROWS * WIDTH)
+  const rows = [0.01, 0.1].map((noise) => {
+    fill(candidate, noise, reference)
+    const { result, first, best } = bestOfThree(() => ({
+      ...compareChoice(candidate, reference, { activation: 'softmax', dims }),
+      ...compareProbability(candidate, reference, { activation: 'softmax', dims, maxMeanKl: 0.001 }),
+    }))
+    const { flips, error, kl, numpy } = peers(candidate, reference, String(WIDTH))
+    assert('flipped' in result && 'meanKl' in result)
+    assert.equal(result.flipped + result.nearTies, flips)
+    assert(Math.abs(result.maxError - error!) < 1e-6 && Math.abs(result.meanKl! - kl!) < 1e-6)
+    const ratio = best / numpy!
+    return [`noise ${noise}, ${flips} flips`, ms(best), ms(first), ms(numpy!), ratio.toFixed(2), ratio <= 1.5 ? 'met' : 'MISSED']
+  })
+  return table(['512 × 128,256 logits', 'ms', 'first call', 'numpy', "times numpy's time", '1.5 times'], rows)
+}
+
+try {
+  console.log([...closeness(), '', ...logits()].join('\n'))
+} finally {
+  rmSync(folder, { recursive: true })
+}
