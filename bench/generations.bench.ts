@@ -29,7 +29,9 @@ try {
   const command = [join(import.meta.dirname, '..', 'dist', 'cli', 'bin.js'), 'generations', '--generations', path]
   const flags = ['--backend-a', 'a', '--backend-b', 'b', '--min-match-rate', '0.99']
   const start = performance.now()
-  const { stdout, stderr } = spawnSync(process.execPath, ['--import', REPORT_PEAK, ...command, ...flags], { encoding: 'utf8' })
+  const { stdout, stderr } = spawnSync(process.execPath, ['--import', REPORT_PEAK, ...command, ...flags], {
+    encoding: 'utf8',
+  })
   const seconds = (performance.now() - start) / 1000
   assert.equal(JSON.parse(stdout).text_match_count, EXAMPLES * 0.999)
 

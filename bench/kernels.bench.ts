@@ -69,9 +69,21 @@ function closeness(): string[] {
     assert.equal(result.pass, pass)
     const speedUp = Math.min(numpy!, torch!) / best
     const met = speedUp >= 5 && extra < 16
-    return [name, ms(best), ms(first), ms(numpy!), ms(torch!), speedUp.toFixed(1), extra.toFixed(1), met ? 'met' : 'MISSED']
+    return [
+      name,
+      ms(best),
+      ms(first),
+      ms(numpy!),
+      ms(torch!),
+      speedUp.toFixed(1),
+      extra.toFixed(1),
+      met ? 'met' : 'MISSED',
+    ]
   })
-  return table(['50 million float32', 'ms', 'first call', 'numpy', 'torch', 'times as fast', 'extra MiB', '5 times, 16 MiB'], rows)
+  return table(
+    ['50 million float32', 'ms', 'first call', 'numpy', 'torch', 'times as fast', 'extra MiB', '5 times, 16 MiB'],
+    rows,
+  )
 }
 
 function logits(): string[] {
@@ -89,7 +101,14 @@ function logits(): string[] {
     assert.equal(result.flipped + result.nearTies, flips)
     assert(Math.abs(result.maxError - error!) < 1e-6 && Math.abs(result.meanKl! - kl!) < 1e-6)
     const ratio = best / numpy!
-    return [`noise ${noise}, ${flips} flips`, ms(best), ms(first), ms(numpy!), ratio.toFixed(2), ratio <= 1.5 ? 'met' : 'MISSED']
+    return [
+      `noise ${noise}, ${flips} flips`,
+      ms(best),
+      ms(first),
+      ms(numpy!),
+      ratio.toFixed(2),
+      ratio <= 1.5 ? 'met' : 'MISSED',
+    ]
   })
   return table(['512 × 128,256 logits', 'ms', 'first call', 'numpy', "times numpy's time", '1.5 times'], rows)
 }

@@ -27,10 +27,16 @@ with torch.no_grad(): numpy.savez(sys.argv[1], **feeds, last_hidden_state=model(
 
 test('a recording of MiniLM judges int8 as the live model does', async () => {
   const path = join(scratch(), 'fp32.jsonl')
-  const gate = (reference) => runBackendAgreement({ reference, candidate: int8, cases: join(ROOT, 'examples/hub/cases.jsonl') })
+  const gate = (reference) =>
+    runBackendAgreement({ reference, candidate: int8, cases: join(ROOT, 'examples/hub/cases.jsonl') })
   const { checked, choice_agreement, max_probability_error } = await gate(fp32)
   expect(max_probability_error).toBeGreaterThan(0.02)
   for (const mode of ['record', 'replay'] as const) {
-    expect(await gate(recorded(fp32, path, { mode }))).toMatchObject({ pass: false, checked, choice_agreement, max_probability_error })
+    expect(await gate(recorded(fp32, path, { mode }))).toMatchObject({
+      pass: false,
+      checked,
+      choice_agreement,
+      max_probability_error,
+    })
   }
 })

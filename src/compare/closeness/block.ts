@@ -1,6 +1,7 @@
 import type { TypedTensor } from './operand.ts'
 import { isOutside, type Tolerance } from './tolerance.ts'
 import { BLOCK, readValues } from './values.ts'
+import type { Worst } from './worst.ts'
 
 /** Two tensors of one shape. */
 export interface Pair {
@@ -31,7 +32,7 @@ const candidates = new Float64Array(BLOCK)
 const references = new Float64Array(BLOCK)
 
 /** The plain float64 comparison of one block: the standard that the SIMD kernel is held to. */
-export function measureBlock(pair: Pair, start: number, count: number, onMismatch?: (found: Mismatch) => void): BlockFigures {
+export function measureBlock(pair: Pair, start: number, count: number, worst?: Worst<Mismatch>): BlockFigures {
   const { tolerance } = pair
   const { atol, rtol, equalNaN } = tolerance
   readValues(pair.candidate, start, count, candidates)
@@ -62,7 +63,7 @@ export function measureBlock(pair: Pair, start: number, count: number, onMismatc
     figures.mismatches++
     if (atolNeeded > figures.atolNeeded) figures.atolNeeded = atolNeeded
     if (rtolNeeded > figures.rtolNeeded) figures.rtolNeeded = rtolNeeded
-    onMismatch?.({ index: start + at, error, atolNeeded })
+    if (worst && atolNeeded > worst.floor) worst.add({ index: start + at, error, atolNeeded })
   }
   return figures
 }

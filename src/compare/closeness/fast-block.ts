@@ -29,11 +29,10 @@ export function fastMeter(pair: Pair): BlockMeter {
   return (start, count) => {
     readValues(pair.candidate, start, count, candidates)
     readValues(pair.reference, start, count, references)
-    if (count < BLOCK) {
-      candidates.fill(0, count)
-      references.fill(0, count)
-    }
-    const bytes = 32 * Math.ceil(count / 8)
+    const padded = 8 * Math.ceil(count / 8)
+    candidates.fill(0, count, padded)
+    references.fill(0, count, padded)
+    const bytes = 4 * padded
     // After a block with a mismatch, the next one most likely has one too, and screening it would be wasted.
     const settled =
       (lastPassed && kernel.screen(CANDIDATE, REFERENCE, bytes, atol, rtol)) ||

@@ -1,8 +1,10 @@
 import { type BlockFigures, measureBlock, type Mismatch, type Pair } from './block.ts'
 import { type BlockMeter, fastMeter } from './fast-block.ts'
 import { BLOCK } from './values.ts'
+import { Worst } from './worst.ts'
 
 const WORST = 5
+const PIECE = 128
 
 export interface PairFigures extends BlockFigures {
   /** Those furthest outside the tolerance, worst first. */
@@ -12,7 +14,7 @@ export interface PairFigures extends BlockFigures {
 export function measurePair(pair: Pair, meter: BlockMeter = fastMeter(pair)): PairFigures {
   const { length } = pair.reference.data
   const total: BlockFigures = { mismatches: 0, maxError: 0, atolNeeded: 0, rtolNeeded: 0 }
-  const worstBlocks: { start: number; atolNeeded: number }[] = []
+  const worstBlocks = new Worst<{ start: number; atolNeeded: number }>(WORST)
 
   for (let start = 0; start < length; start += BLOCK) {
     const block = meter(start, Math.min(BLOCK, length - start))
@@ -23,22 +25,17 @@ export function measurePair(pair: Pair, meter: BlockMeter = fastMeter(pair)): Pa
     total.rtolNeeded = Math.max(total.rtolNeeded, block.rtolNeeded)
     total.candidateNaN ??= block.candidateNaN
     total.referenceNaN ??= block.referenceNaN
-    keepIfWorst(worstBlocks, { start, atolNeeded: block.atolNeeded })
+    worstBlocks.add({ start, atolNeeded: block.atolNeeded })
   }
 
-  // The five worst values lie in the five worst blocks, so only those are read again.
-  const worst: Mismatch[] = []
-  for (const { start } of worstBlocks.sort((a, b) => a.start - b.start)) {
-    measureBlock(pair, start, Math.min(BLOCK, length - start), (found) => keepIfWorst(worst, found))
+  // The five worst values lie in the five worst blocks, so only those are read again, and value by value only where it counts.
+  const worst = new Worst<Mismatch>(WORST)
+  for (const { start } of worstBlocks.items.sort((a, b) => a.start - b.start)) {
+    for (let from = start; from < Math.min(start + BLOCK, length); from += PIECE) {
+      const count = Math.min(PIECE, length - from)
+      const { mismatches, atolNeeded } = meter(from, count)
+      if (mismatches > 0 && atolNeeded > worst.floor) measureBlock(pair, from, count, worst)
+    }
   }
-  return { ...total, worst }
-}
-
-/** Keeps `worst` in order, with the earlier of two equals first. */
-function keepIfWorst<Item extends { atolNeeded: number }>(worst: Item[], item: Item): void {
-  let place = worst.length
-  while (place > 0 && worst[place - 1]!.atolNeeded < item.atolNeeded) place--
-  if (place === WORST) return
-  worst.splice(place, 0, item)
-  worst.splice(WORST)
+  return { ...total, worst: worst.items }
 }

@@ -25,7 +25,8 @@ export const GENERATIONS_RULES: Rules<GenerationsOptions> = {
 export async function compareGenerations(options: GenerationsOptions): Promise<GenerationsResult> {
   checkOptions('compareGenerations', options, GENERATIONS_RULES, ['generations', 'backendA', 'backendB'])
   const { backendA, backendB, phase = null, runIdx = null, minMatchRate = 1 } = options
-  if (backendA.normalize() === backendB.normalize()) throw new GateInputError(`both backends are "${printable(backendA)}": name two of them`)
+  if (backendA.normalize() === backendB.normalize())
+    throw new GateInputError(`both backends are "${printable(backendA)}": name two of them`)
 
   const { a, b, texts } = await readSides(options)
   const { pairs, empty, tallies, differing, onlyInA, onlyInB } = pairRows(a, b)

@@ -64,7 +64,9 @@ test('the worst values are the worst of the whole tensor', () => {
     fc.property(pairs, (pair) => {
       const { length } = pair.reference.data
       const all: { index: number; error: number; atolNeeded: number }[] = []
-      for (let start = 0; start < length; start += 1000) measureBlock(pair, start, Math.min(1000, length - start), (found) => all.push(found))
+      const everything: any = { floor: -Infinity, add: (found) => all.push(found) }
+      for (let start = 0; start < length; start += 1000)
+        measureBlock(pair, start, Math.min(1000, length - start), everything)
       const worst = Float64Array.from(all, ({ atolNeeded }) => atolNeeded)
         .sort()
         .reverse()

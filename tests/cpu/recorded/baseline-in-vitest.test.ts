@@ -65,7 +65,10 @@ export default { plugins: [modelGates()], test: { projects } }`,
     'a.test.ts': testWith(`test('one', ({ task }) => match(task.file.projectName))`),
   })
   expect((await runVitest(folder, ['-u'])).output).not.toMatch(/obsolete/i)
-  for (const args of [['--project', 'cpu'], ['--shard', '1/2']]) {
+  for (const args of [
+    ['--project', 'cpu'],
+    ['--shard', '1/2'],
+  ]) {
     expect(await runVitest(folder, args)).toMatchObject({ code: 0, output: expect.not.stringMatching(/obsolete/i) })
   }
 })

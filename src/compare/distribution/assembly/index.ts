@@ -32,30 +32,32 @@ function total(pair: v128): f64 {
   return f64x2.extract_lane(pair, 0) + f64x2.extract_lane(pair, 1)
 }
 
-/** The index of the first largest value, or -1 when the row holds a NaN. */
-export function argmax(row: usize, count: i32): i32 {
+/**
+ * The index of the first largest value, or -1 when the row may hold a NaN. Each block's four largest lanes go to `peaks`,
+ * and the row's float32 sum is left in RESULT.
+ */
+export function argmax(row: usize, count: i32, peaks: usize): i32 {
   let best = <f32>-Infinity
   let bestBlock = row
-  let ordered = i32x4.splat(-1)
-  for (let block = row; block < row + (count << 2); block += BLOCK << 2) {
-    let low = f32x4.splat(best)
-    let high = low
+  let sum = f32x4.splat(0)
+  for (let block = row; block < row + (count << 2); block += BLOCK << 2, peaks += 16) {
+    let top = v128.load(block)
     for (let at = block; at < block + (BLOCK << 2); at += 64) {
       const a = v128.load(at)
       const b = v128.load(at, 16)
       const c = v128.load(at, 32)
       const d = v128.load(at, 48)
-      low = f32x4.pmax(low, f32x4.pmax(a, b))
-      high = f32x4.pmax(high, f32x4.pmax(c, d))
-      const first = v128.and(f32x4.eq(a, a), f32x4.eq(b, b))
-      ordered = v128.and(ordered, v128.and(first, v128.and(f32x4.eq(c, c), f32x4.eq(d, d))))
+      top = f32x4.pmax(top, f32x4.pmax(f32x4.pmax(a, b), f32x4.pmax(c, d)))
+      sum = f32x4.add(sum, f32x4.add(f32x4.add(a, b), f32x4.add(c, d)))
     }
-    const top = f32x4.pmax(low, high)
+    v128.store(peaks, top)
     if (!v128.any_true(f32x4.gt(top, f32x4.splat(best)))) continue
     best = greatest(top)
     bestBlock = block
   }
-  if (!i32x4.all_true(ordered)) return -1
+  const whole = total(f64x2.add(widen(sum), widen(v128.shuffle<i64>(sum, sum, 1, 1))))
+  store<f64>(RESULT, whole)
+  if (isNaN(whole)) return -1
   while (load<f32>(bestBlock) !== best) bestBlock += 4
   return <i32>((bestBlock - row) >> 2)
 }
@@ -102,8 +104,23 @@ function cubic(x: v128, threes: v128, sixes: v128): v128 {
   return f64x2.add(f64x2.mul(f64x2.add(f64x2.mul(f64x2.add(x, threes), x), sixes), x), sixes)
 }
 
-/** The sum of `weight × (reference - candidate)`. The largest such difference is left in RESULT. */
+/** The sum of `weight × (reference - candidate)`, for rows with no masked value. */
 export function weighGaps(reference: usize, candidate: usize, count: i32, weights: usize): f64 {
+  let low = f64x2.splat(0)
+  let high = low
+  for (const end = reference + (count << 2); reference < end; reference += 16, candidate += 16, weights += 32) {
+    low = f64x2.add(low, f64x2.mul(gaps(reference, candidate), v128.load(weights)))
+    high = f64x2.add(high, f64x2.mul(gaps(reference + 8, candidate + 8), v128.load(weights, 16)))
+  }
+  return total(f64x2.add(low, high))
+}
+
+function gaps(reference: usize, candidate: usize): v128 {
+  return f64x2.sub(widen(v128.load64_zero(reference)), widen(v128.load64_zero(candidate)))
+}
+
+/** The same for any rows. The largest difference is left in RESULT. */
+export function weighMaskedGaps(reference: usize, candidate: usize, count: i32, weights: usize): f64 {
   // A masked reference has the weight 0. This keeps its difference, NaN or -Infinity, from spoiling the sum.
   const lowest = splat(-1e30)
   let widest = f32x4.splat(0)
@@ -111,8 +128,8 @@ export function weighGaps(reference: usize, candidate: usize, count: i32, weight
   let high = low
   for (const end = reference + (count << 2); reference < end; reference += 16, candidate += 16, weights += 32) {
     widest = f32x4.pmax(widest, f32x4.sub(v128.load(reference), v128.load(candidate)))
-    const a = f64x2.sub(widen(v128.load64_zero(reference)), widen(v128.load64_zero(candidate)))
-    const b = f64x2.sub(widen(v128.load64_zero(reference, 8)), widen(v128.load64_zero(candidate, 8)))
+    const a = gaps(reference, candidate)
+    const b = gaps(reference + 8, candidate + 8)
     low = f64x2.add(low, f64x2.mul(f64x2.pmax(lowest, a), v128.load(weights)))
     high = f64x2.add(high, f64x2.mul(f64x2.pmax(lowest, b), v128.load(weights, 16)))
   }
@@ -120,12 +137,23 @@ export function weighGaps(reference: usize, candidate: usize, count: i32, weight
   return total(f64x2.add(low, high))
 }
 
-/** The first index of the largest `|p - q × scale|`. */
-export function largestGap(p: usize, q: usize, count: i32, scale: f64): i32 {
+/** The first index of the largest `|p - q × scale|`, among the blocks in which a side's peak reaches its floor. */
+export function largestGap(
+  p: usize,
+  q: usize,
+  count: i32,
+  scale: f64,
+  pPeaks: usize,
+  qPeaks: usize,
+  pFloor: f32,
+  qFloor: f32,
+): i32 {
   const scales = f64x2.splat(scale)
-  let best: f64 = 0
+  let best: f64 = -1
   let bestBlock: usize = 0
-  for (let block: usize = 0; block < <usize>(count << 3); block += BLOCK << 3) {
+  for (let block: usize = 0; block < <usize>(count << 3); block += BLOCK << 3, pPeaks += 16, qPeaks += 16) {
+    const reached = f32x4.ge(v128.load(pPeaks), f32x4.splat(pFloor))
+    if (!v128.any_true(v128.or(reached, f32x4.ge(v128.load(qPeaks), f32x4.splat(qFloor))))) continue
     let low = f64x2.splat(0)
     let high = low
     for (let at = block; at < block + (BLOCK << 3); at += 64) {
