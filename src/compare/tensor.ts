@@ -21,6 +21,11 @@ export interface Tensor {
   type?: string
 }
 
+/** As a runtime declares its tensors, since they may also hold strings. `ort.Tensor` fits this type, and not `Tensor`. */
+export interface RuntimeTensor extends Omit<Tensor, 'data'> {
+  data: Tensor['data'] | readonly string[]
+}
+
 export function isTypedArray(value: unknown): value is TypedArray {
   return ArrayBuffer.isView(value) && 'length' in value
 }

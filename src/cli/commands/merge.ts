@@ -26,7 +26,11 @@ export default defineCommand({
     const isFolder = (await stat(paths[0]!).catch(() => undefined))?.isDirectory()
     if (isFolder || isReport(await readJson(paths[0]!))) {
       const { report, ...merged } = await mergeReports(paths, joinParts, { reportDir: flags['report-dir'] })
-      return { ...merged, json: report }
+      return {
+        ...merged,
+        json: report,
+        shortJson: { ...report, gates: report.gates.map((gate) => ({ ...gate, result: undefined })) },
+      }
     }
     if (flags['report-dir'])
       throw new GateInputError("model-gates merge: --report-dir does not apply to a command's results")

@@ -5,6 +5,7 @@ import {
   elementCount,
   isTensor,
   isTypedArray,
+  type RuntimeTensor,
   type Tensor,
   tensorNumbers,
 } from '../tensor.ts'
@@ -13,11 +14,11 @@ import { describeValue, formatCount, printable } from '../text.ts'
 /** One distribution, an array or object of them, or a tensor whose last axis holds the options. */
 export type Distributions =
   | Distribution
-  | Tensor
-  | readonly (Distribution | Tensor)[]
+  | RuntimeTensor
+  | readonly (Distribution | RuntimeTensor)[]
   | readonly (readonly Distribution[])[]
-  | Readonly<Record<string, Distribution | Tensor>>
-  | ReadonlyMap<string, Distribution | Tensor>
+  | Readonly<Record<string, Distribution | RuntimeTensor>>
+  | ReadonlyMap<string, Distribution | RuntimeTensor>
 
 /** One case's values, not yet checked. Without `labels`, the options are known by position. */
 export interface Row {

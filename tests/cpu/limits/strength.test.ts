@@ -9,6 +9,7 @@ import {
   runLongContextRecall,
   runSharedDocument,
 } from '../../../src/core.ts'
+import { builtInScenario } from '../../../src/gates/shared-document/built-in.ts'
 import { seededCases, seededClassifier, shift } from '../../support/classifiers.ts'
 import { project, runVitest } from '../../support/project.ts'
 import { copyValues, scripted } from '../recall/scripted.ts'
@@ -68,7 +69,7 @@ describe('shared document', () => {
   // Its answers are soft: rounding a sure one to tenths would stay within any limit.
   const options = {
     backend: real,
-    scenarios: probe.scenarios.slice(0, 2).map(({ name, state, questions }) => ({ name, state, questions })),
+    scenarios: [{ ...builtInScenario('probe-support', undefined), expected: undefined }],
   }
 
   test('every fault is caught, from the recorded answers', async () => {
