@@ -1,6 +1,7 @@
 import { isRecord } from '../../compare/errors.ts'
 import { arrayKind, elementCount, isTensor, isTypedArray, type Tensor, tensorNumbers } from '../../compare/tensor.ts'
 import { printable } from '../../compare/text.ts'
+import { STORAGE } from '../../formats/tensors/elements.ts'
 
 export const PROTOCOL_VERSION = 1
 /** What a worker writes before its first frame. Anything earlier is stray output. */
@@ -8,20 +9,9 @@ export const GREETING = Buffer.from('\0model-gates\0')
 
 const LENGTHS_BYTES = 8
 
-const ARRAYS = {
-  float32: Float32Array,
-  float64: Float64Array,
-  int8: Int8Array,
-  int16: Int16Array,
-  int32: Int32Array,
-  int64: BigInt64Array,
-  uint8: Uint8Array,
-  uint16: Uint16Array,
-  uint32: Uint32Array,
-  uint64: BigUint64Array,
-  float16: Uint16Array,
-  bool: Uint8Array,
-}
+// The protocol has no bfloat16. The types that borrow another's array stand last, so an untyped tensor never gets one.
+const { bfloat16: _, float16, bool, ...OWN_ARRAYS } = STORAGE
+const ARRAYS = { ...OWN_ARRAYS, float16, bool }
 type TensorType = keyof typeof ARRAYS
 type Span = [start: number, size: number]
 

@@ -59,7 +59,7 @@ export const DEFAULT_SAMPLES: Required<ContractSamples> = {
   embed: TEXTS,
   // Unfinished, since a model with no chat template may follow every full stop with the same blank lines.
   generate: [
-    { prompt: 'Count on: one, two, three,', maxTokens: 6 },
+    { prompt: 'Count on from here: one, two, three,', maxTokens: 6 },
     { prompt: 'The largest city in France is', maxTokens: 6 },
   ],
   answer: [

@@ -135,7 +135,9 @@ const generate: Subject<GenerateRequest> = {
     demand(isRecord(reply), `the result is ${describeValue(reply)}, not { text }`)
     const { text, promptTokens, tokens, tokenTimesMs: times } = reply
     demand(typeof text === 'string', `text is ${describeValue(text)}, not a string`)
-    demand(!text.startsWith(request.prompt), 'text starts with the prompt, and should hold only what was generated')
+    // A model may well repeat a short prompt, but not one of more words than it was given tokens.
+    const isEcho = text.startsWith(request.prompt) && request.prompt.trim().split(/\s+/).length > request.maxTokens
+    demand(!isEcho, 'text starts with the prompt, and should hold only what was generated')
     demand(
       promptTokens === undefined || (Number.isInteger(promptTokens) && (promptTokens as number) > 0),
       `promptTokens is ${describeValue(promptTokens)}, not a count`,

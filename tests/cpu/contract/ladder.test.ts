@@ -69,7 +69,7 @@ const FAULTS: [rung: string, message: string | RegExp, fault: object][] = [
   ['generate: results', 'never fall', editing('generate', ({ tokenTimesMs }) => ({ tokenTimesMs: tokenTimesMs.reverse() }))],
   ['generate: a repeat', /gives "\d+" at first, and "\d+" on the repeat/, editing('generate', () => ({ text: String(calls++) }))],
   ['generate: the result depends', 'very same', editing('generate', () => ({ text: '' }))],
-  ['generate: answerPrefix', '26 without it, and 26 with it', { generate: (request: any) => toy.generate({ ...request, answerPrefix: '' }) }],
+  ['generate: answerPrefix', '36 without it, and 36 with it', { generate: (request: any) => toy.generate({ ...request, answerPrefix: '' }) }],
   ['generate: answerPrefix', 'holds the prefix', editing('generate', ({ text }, { answerPrefix = '' }) => ({ text: answerPrefix + text }))],
   ['generate: an input that is too long', 'was accepted', { generate: (request: any) => toy.generate({ ...request, prompt: cut(request.prompt) }) }],
   ['answer: results', 'the answer to damaged is undefined', editing('answer', () => ({ answers: {} }))],
