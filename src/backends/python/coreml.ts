@@ -1,5 +1,4 @@
-import { existsSync, readdirSync, statSync } from 'node:fs'
-import { basename, join } from 'node:path'
+import { basename } from 'node:path'
 import { GateInputError } from '../../compare/errors.ts'
 import { checkOptions, is } from '../../compare/options.ts'
 import type { Backend } from '../backend.ts'
@@ -74,7 +73,7 @@ export function coreml(options: CoreMlOptions): Backend {
     },
     identity: () => ({
       runtime: 'coremltools',
-      files: [...filesIn(model), preprocess, tokenizer].filter((file) => file !== undefined),
+      files: [model, preprocess, tokenizer].filter((file) => file !== undefined),
       settings: { computeUnits, length, output },
     }),
     variations: () => {
@@ -82,11 +81,4 @@ export function coreml(options: CoreMlOptions): Backend {
       return { [`compute units ${other}`]: coreml({ ...options, computeUnits: other }) }
     },
   }
-}
-
-function filesIn(path: string): string[] {
-  if (!existsSync(path) || !statSync(path).isDirectory()) return [path]
-  return readdirSync(path)
-    .sort()
-    .flatMap((name) => filesIn(join(path, name)))
 }

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { basename, join, resolve } from 'node:path'
 import { GateInputError } from '../../compare/errors.ts'
 import { checkOptions, is } from '../../compare/options.ts'
@@ -80,7 +80,8 @@ export function transformers(options: TransformersOptions): Backend {
     },
     identity: () => ({
       runtime: 'transformers',
-      ...(existsSync(model) ? { files: modelFiles(model), settings } : { settings: { model, ...settings } }),
+      // Not by whether the folder exists: a recording is replayed where it does not.
+      ...(model.startsWith('hf:') ? { settings: { model, ...settings } } : { files: [model], settings }),
     }),
     variations: () => ({
       [options.threads === 1 ? 'two threads' : 'one thread']: varied({ threads: options.threads === 1 ? 2 : 1 }),
@@ -96,9 +97,4 @@ function locate(model: string): { source: string; revision?: string | undefined 
   throw new GateInputError(
     `python.transformers: ${showPath(model)} is neither a folder with a config.json nor a repository (hf:owner/repo)`,
   )
-}
-
-function modelFiles(folder: string): string[] {
-  const names = readdirSync(folder).filter((name) => /\.(json|safetensors|bin|model|txt|jinja)$/.test(name))
-  return names.sort().map((name) => join(folder, name))
 }

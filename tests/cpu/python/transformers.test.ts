@@ -26,7 +26,7 @@ test('says what decides its outputs, and refuses a wrong model, without Python',
   expect(await python.transformers({ model: 'hf:owner/big', quantization: 'nf4' }).identity!()).toMatchObject({
     settings: { model: 'hf:owner/big', quantization: 'nf4', dtype: 'bfloat16' },
   })
-  expect((await python.transformers({ model }).identity!()).files).toContain(join(model, 'model.safetensors'))
+  expect((await python.transformers({ model }).identity!()).files).toEqual([model])
   await expect(opened(python.transformers({ model: scratch() }))).rejects.toThrow('neither a folder with a config.json')
 })
 
