@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 Values = NDArray[np.float32]
 
 
-def best_ms(work: Callable[[], object]) -> float:
+def best_ms(work: Callable[[], object], count: int = 3) -> float:
     times = []
-    for _ in range(3):
+    for _ in range(count):
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
@@ -60,7 +60,7 @@ def logits(candidate: Values, reference: Values, width: int) -> dict[str, float]
             kl += float(p @ np.subtract(x, y, out=x) + np.log(q_sum / p_sum))
         return {"flips": flips, "error": error, "kl": kl * width / reference.size}
 
-    return {**measure(), "numpy": best_ms(measure)}
+    return {**measure(), "numpy": best_ms(measure, 9)}
 
 
 if __name__ == "__main__":

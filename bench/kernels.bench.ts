@@ -31,8 +31,8 @@ function fill(target: Float32Array, deviation: number, base?: Float32Array): Flo
   return target
 }
 
-function bestOfThree<T>(work: () => T): { result: T; first: number; best: number } {
-  const runs = [1, 2, 3].map(() => {
+function bestOf<T>(count: number, work: () => T): { result: T; first: number; best: number } {
+  const runs = Array.from({ length: count }, () => {
     const start = performance.now()
     return { result: work(), ms: performance.now() - start }
   })
@@ -50,6 +50,8 @@ function peers(candidate: Float32Array, reference: Float32Array, ...args: string
   return JSON.parse(execFileSync(interpreter({}), [script, ...paths, ...args], { env, encoding: 'utf8' }))
 }
 
+/** What is held now, and the most ever held: an earlier peak can hide growth in the second. */
+const memory = (): number[] => [process.memoryUsage.rss(), 1024 * process.resourceUsage().maxRSS]
 const ms = (time: number): string => time.toFixed(0)
 
 function closeness(): string[] {
@@ -62,9 +64,9 @@ function closeness(): string[] {
   }
   const rows = Object.entries(changes).map(([name, change]) => {
     change()
-    const before = process.memoryUsage.rss()
-    const { result, first, best } = bestOfThree(() => compareTensors(candidate, reference))
-    const extra = (1024 * process.resourceUsage().maxRSS - before) / 2 ** 20
+    const before = memory()
+    const { result, first, best } = bestOf(3, () => compareTensors(candidate, reference))
+    const extra = Math.max(...memory().map((bytes, index) => bytes - before[index]!)) / 2 ** 20
     const { pass, numpy, torch } = peers(candidate, reference)
     assert.equal(result.pass, pass)
     const speedUp = Math.min(numpy!, torch!) / best
@@ -92,7 +94,7 @@ function logits(): string[] {
   const candidate = new Float32Array(ROWS * WIDTH)
   const rows = [0.01, 0.1].map((noise) => {
     fill(candidate, noise, reference)
-    const { result, first, best } = bestOfThree(() => ({
+    const { result, first, best } = bestOf(9, () => ({
       ...compareChoice(candidate, reference, { activation: 'softmax', dims }),
       ...compareProbability(candidate, reference, { activation: 'softmax', dims, maxMeanKl: 0.001 }),
     }))

@@ -19,7 +19,7 @@ vi.spyOn(console, 'warn').mockImplementation(() => {})
 async function recordAndReplay<Result extends { pass: boolean; backends: any[] }>(gate: (backend) => Promise<Result>) {
   const folder = scratch()
   const model = join(folder, 'probe.gguf')
-  const run = (mode) => gate(recorded(llamaCpp({ model }), join(folder, 'reference.jsonl'), { mode }))
+  const run = (mode) => gate(recorded(llamaCpp({ model, threads: 1 }), join(folder, 'reference.jsonl'), { mode }))
   copyFileSync(probe.gguf, model)
   const live = await run('record')
   rmSync(model)
@@ -35,7 +35,7 @@ const candidate = onnx({ model: probe.onnx, tokenizer: probe.tokenizer })
 
 test('the agreement gate, on cases', async () => {
   const cases = probe.cases.slice(0, 4)
-  const candidate = llamaCpp({ model: probe.gguf, batchSize: 32 })
+  const candidate = llamaCpp({ model: probe.gguf, batchSize: 32, threads: 1 })
   const { live, replayed } = await recordAndReplay((reference) => runBackendAgreement({ reference, candidate, cases }))
   expect(replayed).toMatchObject({
     checked: 4,
