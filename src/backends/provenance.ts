@@ -36,6 +36,14 @@ export function isProvenance(value: unknown): value is Provenance {
   return isText(value.runtime) && value.files.every(isFile)
 }
 
+/** Where the model itself is absent, so are the files that are found beside it. That is no change. */
+function withAbsentCompanions(then: Provenance['files'], now: Provenance['files']): Provenance['files'] {
+  const [model, ...others] = now
+  if (model?.sha256 !== null) return now
+  const stored = then.slice(1).map(({ name }) => others.find((file) => file.name === name) ?? { name, sha256: null })
+  return [model, ...new Set([...stored, ...others])]
+}
+
 /** What differs, and what cannot be told, each as a clause. */
 export function compareProvenance(then: Provenance, now: Provenance): { changed: string[]; unverified: string[] } {
   const changed: string[] = []
@@ -45,8 +53,9 @@ export function compareProvenance(then: Provenance, now: Provenance): { changed:
       ? `${printable(file.name, 100)}${file.sha256 ? ` (sha256 ${printable(file.sha256.slice(0, 12))})` : ''}`
       : 'none'
 
-  for (let index = 0; index < Math.max(then.files.length, now.files.length); index++) {
-    const [old, current] = [then.files[index], now.files[index]]
+  const files = withAbsentCompanions(then.files, now.files)
+  for (let index = 0; index < Math.max(then.files.length, files.length); index++) {
+    const [old, current] = [then.files[index], files[index]]
     const hashed = old?.sha256 && current?.sha256
     if (hashed ? old.sha256 !== current.sha256 : old?.name !== current?.name) {
       changed.push(`the file was ${showFile(old)}, and is now ${showFile(current)}`)

@@ -3,6 +3,7 @@ import { GateInputError, isRecord } from '../compare/errors.ts'
 import type { Limits } from '../compare/limits.ts'
 import { fileError, showPath } from './files.ts'
 import { decodeText, parseJson } from './text-file.ts'
+import { checkVersion } from './version.ts'
 
 export type Metric = 'maxError' | 'maxP99Error' | 'maxMeanKl'
 
@@ -51,11 +52,7 @@ function fromCalibration<Own>(json: unknown, place: string): Own {
   if (!isRecord(json) || json.kind !== 'calibration') {
     throw new GateInputError(`${place} is not a calibration. Make one with model-gates calibrate.`)
   }
-  if (json.format_version !== 1) {
-    throw new GateInputError(
-      `${place} has format version ${String(json.format_version)}, and this release reads version 1. Upgrade vitest-model-gates.`,
-    )
-  }
+  checkVersion(place, json.format_version, 1)
   if (!isRecord(json.limits)) {
     throw new GateInputError(`${place} holds no limits, since the noise overlapped a planted fault. Read its message.`)
   }

@@ -2,11 +2,11 @@ import { readdir, stat } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { GateInputError, isRecord } from '../compare/errors.ts'
 import { checkValue, is, type Rule, rule } from '../compare/options.ts'
-import { describeValue } from '../compare/text.ts'
 import { fileError, showPath } from '../formats/files.ts'
 import { readJson } from '../formats/text-file.ts'
 import { EXCEPTIONS } from './policy.ts'
 import { isReport, type Report } from './report.ts'
+import { checkVersion } from '../formats/version.ts'
 
 export type PartReport = Report & { part: NonNullable<Report['part']> }
 
@@ -50,12 +50,7 @@ export async function readReport(path: string): Promise<Report> {
   const report = await readJson(path)
   const place = showPath(path)
   if (!isReport(report)) throw new GateInputError(`${place} is not a report.json of vitest-model-gates`)
-  if (report.format_version !== 1) {
-    const found = describeValue(report.format_version)
-    throw new GateInputError(
-      `${place} has format version ${found}, and this release reads 1. Update vitest-model-gates.`,
-    )
-  }
+  checkVersion(place, report.format_version, 1)
   // A member that is missing must not read as "nothing failed".
   checkMembers(`${place}: the report`, report, RUN_RULES)
   checkMembers(`${place}: policy`, report.policy, { require: list, allow: is.object })

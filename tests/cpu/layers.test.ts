@@ -43,7 +43,7 @@ const where = (condition: (one: (typeof imports)[number]) => boolean) =>
 test('the scan finds imports of every kind, and every folder has a layer', () => {
   expect(where(({ to, lazy }) => to === 'sharp' && lazy)).not.toEqual([])
   expect(where(({ file, to }) => file === 'gates/run.ts' && to === 'gates/gate.ts')).not.toEqual([])
-  expect(where(({ file }) => file.includes('/') && folderOf(file) !== 'api' && layerOf(file) < 0)).toEqual([])
+  expect(where(({ file }) => file.includes('/') && layerOf(file) < 0)).toEqual([])
 })
 
 test('imports point down the layers', () => {

@@ -97,13 +97,17 @@ export class Engine {
     )
   }
 
-  /** An input in batches. A time-out is noticed between two of them. */
+  /**
+   * An input in batches. A time-out is noticed between two of them. They are of even size, since on the CPU a short last
+   * batch costs several times as much a token.
+   */
   *batches(tokens: Token[]): Generator<Token[]> {
     const split = Math.floor(tokens.length * (this.settings.splitAt ?? 0))
     for (const part of [tokens.slice(0, split), tokens.slice(split)]) {
-      for (let start = 0; start < part.length; start += this.batchSize) {
+      const size = Math.ceil(part.length / Math.ceil(part.length / this.batchSize))
+      for (let start = 0; start < part.length; start += size) {
         this.signal.throwIfAborted()
-        yield part.slice(start, start + this.batchSize)
+        yield part.slice(start, start + size)
       }
     }
   }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { basename } from 'node:path'
 import { GateInputError } from '../../compare/errors.ts'
@@ -35,9 +36,9 @@ export function onnx(options: OnnxOptions): Backend {
         throw error
       }
     },
-    identity: () => ({
+    identity: async () => ({
       ...runtimeVersion(),
-      files: [model, ...(tokenizer ? [tokenizerFile(tokenizer)] : [])],
+      files: [model, ...(tokenizer ? [tokenizerFile(tokenizer)] : []), ...(await filesBeside(options))],
       settings: { ...settings, executionProvider },
     }),
     variations: () => ({
@@ -81,6 +82,15 @@ function outputOf({ outputs }: Graph, { output }: OnnxOptions): Port {
   if (name === undefined) throw new GateInputError(`onnx: give output, to choose among ${listNames(names)}`)
   if (!names.includes(name)) throw unknownName('onnx', 'output', name, names)
   return outputs[names.indexOf(name)]!
+}
+
+/** The other files that shape a local model's outputs. Those of an `hf:` model are fixed by its snapshot. */
+async function filesBeside({ model, tokenizer }: OnnxOptions): Promise<string[]> {
+  if (model.startsWith('hf:')) return []
+  const names = ['config.json', ...(tokenizer ? [] : ['tokenizer.json'])]
+  const found = await Promise.all(names.map((name) => findBeside(model, name)))
+  const weights = [`${model}_data`, `${model}.data`].filter((path) => existsSync(path))
+  return [...weights, ...found.filter((path) => path !== undefined)]
 }
 
 function runtimeVersion(): { runtime?: string } {

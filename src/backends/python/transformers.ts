@@ -81,7 +81,9 @@ export function transformers(options: TransformersOptions): Backend {
     identity: () => ({
       runtime: 'transformers',
       // Not by whether the folder exists: a recording is replayed where it does not.
-      ...(model.startsWith('hf:') ? { settings: { model, ...settings } } : { files: [model], settings }),
+      ...(model.startsWith('hf:')
+        ? { files: model.includes('/') ? [`${model}/model.safetensors`] : [], settings: { model, ...settings } }
+        : { files: [model], settings }),
     }),
     variations: () => ({
       [options.threads === 1 ? 'two threads' : 'one thread']: varied({ threads: options.threads === 1 ? 2 : 1 }),

@@ -8,6 +8,7 @@ import { lock } from '../../formats/lock.ts'
 import { parseJson, readLines } from '../../formats/text-file.ts'
 import type { Device } from '../device.ts'
 import { isProvenance, type Provenance } from '../provenance.ts'
+import { checkVersion } from '../../formats/version.ts'
 
 const FORMAT = 'vitest-model-gates recording'
 const VERSION = 1
@@ -111,10 +112,7 @@ function readHeader(path: string, line: unknown): Header {
   const file = showPath(path)
   if (!isRecord(line) || line.format !== FORMAT)
     throw new GateInputError(`${file} is not a recording. Name another file.`)
-  if (typeof line.format_version === 'number' && line.format_version > VERSION) {
-    const known = `has format version ${line.format_version}, and this release reads up to ${VERSION}`
-    throw new GateInputError(`${file} ${known}. Upgrade vitest-model-gates.`)
-  }
+  if (typeof line.format_version === 'number') checkVersion(file, line.format_version, VERSION)
   if (line.format_version !== VERSION || !isProvenance(line.made_by) || !Array.isArray(line.abilities)) {
     throw new GateInputError(`the first line of ${file} is damaged. Restore the file, or delete it and record again.`)
   }

@@ -10,6 +10,7 @@ import { mergeReports } from '../../report/merge.ts'
 import { DEFAULT_REPORT_DIR, isReport } from '../../report/report.ts'
 import { defineCommand } from '../command.ts'
 import { gateOutput } from '../gate-output.ts'
+import { checkVersion } from '../../formats/version.ts'
 
 export default defineCommand({
   positionals: `[FILES OR FOLDERS] (default ${DEFAULT_REPORT_DIR})`,
@@ -44,10 +45,6 @@ async function readPart(path: string): Promise<GateResult> {
   if (!isRecord(json) || !isRecord(json.shard) || !Array.isArray(json.checks) || !Array.isArray(json.backends)) {
     throw new GateInputError(`${showPath(path)} is not a part. Make one with MODEL_GATES_SHARD=1/2 and --out.`)
   }
-  if (json.format_version !== 1) {
-    throw new GateInputError(
-      `${showPath(path)} has format version ${String(json.format_version)}, and this release reads version 1`,
-    )
-  }
+  checkVersion(showPath(path), json.format_version, 1)
   return json as unknown as GateResult
 }

@@ -1,11 +1,16 @@
 import { isRecord } from '../errors.ts'
-import { arrayKind, elementCount, isTensor, isTypedArray, type Tensor, type TypedArray } from '../tensor.ts'
+import {
+  arrayKind,
+  elementCount,
+  isTensor,
+  isTypedArray,
+  type RuntimeTensor,
+  type Tensor,
+  type TypedArray,
+} from '../tensor.ts'
 import { describeValue, formatCount, printable } from '../text.ts'
 
 type Nested = number | bigint | boolean | TypedArray | readonly Nested[]
-
-// The type of `ort.Tensor` allows strings, so this must too. They are refused when they come.
-type RuntimeTensor = Omit<Tensor, 'data'> & { data: Tensor['data'] | readonly string[] }
 
 /** One tensor: `{ data, dims }` (such as `ort.Tensor`), a typed array, nested arrays or a single number. */
 export type TensorLike = RuntimeTensor | Nested

@@ -1,11 +1,12 @@
 import { readFile } from 'node:fs/promises'
-import { GateInputError, isRecord, messageOf } from '../../compare/errors.ts'
+import { isRecord, messageOf } from '../../compare/errors.ts'
 import type { Pixels } from '../../compare/image/pixels.ts'
 import { printable } from '../../compare/text.ts'
 import { fromExactJson, toExactJson } from '../exact-json.ts'
 import { fileError, showPath } from '../files.ts'
 import { encodePng, readPngNote } from '../image/png.ts'
 import { readText } from '../text-file.ts'
+import { checkVersion } from '../version.ts'
 
 const FORMAT = 'vitest-model-gates baseline'
 const VERSION = 1
@@ -50,10 +51,7 @@ export async function readBaseline(path: string): Promise<Baseline | { damage: s
     made_by: madeBy,
     value,
   } = isRecord(stored) ? stored : ({} as never)
-  if (typeof version === 'number' && version > VERSION) {
-    const known = `has format version ${version}, and this release reads up to ${VERSION}`
-    throw new GateInputError(`${showPath(path)} ${known}. Upgrade vitest-model-gates.`)
-  }
+  if (typeof version === 'number' && version > VERSION) checkVersion(showPath(path), version, VERSION)
   if (format !== FORMAT || version !== VERSION || typeof name !== 'string' || typeof kind !== 'string') {
     return { damage: 'it has no baseline header' }
   }

@@ -1,10 +1,11 @@
 import { appendFile, mkdir, readFile, rm, stat } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import type { Abilities, Backend } from '../../backends/backend.ts'
-import { GateInputError, isRecord } from '../../compare/errors.ts'
+import { isRecord } from '../../compare/errors.ts'
 import { fileError, showPath } from '../../formats/files.ts'
 import { toPlainJson } from '../../formats/plain-json.ts'
 import type { RecallRow } from './result.ts'
+import { checkVersion } from '../../formats/version.ts'
 
 const FORMAT_VERSION = 1
 
@@ -90,11 +91,8 @@ export class Journal {
       return
     }
     if (!isRecord(entry)) return
-    if (typeof entry.format_version === 'number' && entry.format_version > FORMAT_VERSION) {
-      throw new GateInputError(
-        `${showPath(this.path)} has format version ${entry.format_version}, and this release reads ${FORMAT_VERSION}. Upgrade vitest-model-gates, or delete the file.`,
-      )
-    }
+    if (typeof entry.format_version === 'number')
+      checkVersion(showPath(this.path), entry.format_version, FORMAT_VERSION)
     const row = entry.row as RecallRow | undefined
     if (row?.status === 'ok') this.#rows.set(keyOf(row), { ...row, resumed: true })
   }

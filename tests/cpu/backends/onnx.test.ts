@@ -1,7 +1,16 @@
+import { appendFileSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import sharp from 'sharp'
 import { describe, expect } from 'vitest'
-import { compareProbability, DoesNotFitError, onnx, probeModel, runBackendAgreement, test } from '../../../src/index.ts'
+import {
+  compareProbability,
+  DoesNotFitError,
+  onnx,
+  probeModel,
+  recorded,
+  runBackendAgreement,
+  test,
+} from '../../../src/index.ts'
 import { check, failedChecks } from '../../support/classifiers.ts'
 import { bagOfBytes, byteEmbedder, colourClassifier, floats, onnxFile, rowGraph } from '../../support/onnx-models.ts'
 import { scratch } from '../../support/project.ts'
@@ -142,6 +151,24 @@ describe('faults of a backend', () => {
     const verdict = compareProbability(await fp16(800), await fp32(800), { activation: 'softmax' })
     expect(verdict).toMatchObject({ pass: false, compared: true, maxError: expect.closeTo(0.3, 1) })
   })
+})
+
+test('a recording sees a change in the files beside the model, and replays without them', async () => {
+  const file = await onnxFile(bagOfBytes(), { 'tokenizer.json': readFileSync(tokenizer, 'utf8') })
+  const path = join(scratch(), 'reference.jsonl')
+  const candidate = onnx({ model: await onnxFile(bagOfBytes()), tokenizer })
+  const gate = (mode: any) =>
+    runBackendAgreement({ reference: recorded(onnx({ model: file }), path, { mode }), candidate, cases })
+  expect((await gate('record')).pass).toBe(true)
+
+  appendFileSync(join(file, '..', 'tokenizer.json'), '\n')
+  await expect(gate('replay')).rejects.toThrow('the file was tokenizer.json')
+  rmSync(join(file, '..'), { recursive: true })
+  const { pass, backends } = await gate('replay')
+  expect(pass).toBe(true)
+  expect(backends[1].unverified).toEqual(
+    ['model.onnx', 'tokenizer.json'].map((name) => `${name} is absent, so its hash was not checked`),
+  )
 })
 
 test('a missing or corrupt file is named', async ({ model }) => {

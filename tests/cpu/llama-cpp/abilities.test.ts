@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { llamaCpp, probeModel, question } from '../../../src/api/language-models.ts'
+import { llamaCpp, probeModel, question } from '../../../src/core.ts'
 import { collect, opened, toInput } from '../../support/llama.ts'
 
 const probe = await probeModel()

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { llamaCpp, probeModel, question, runSharedDocument } from '../../../src/api/language-models.ts'
+import { llamaCpp, probeModel, question, runSharedDocument } from '../../../src/core.ts'
 import { check, failures, opened } from '../../support/llama.ts'
 import { scratch } from '../../support/project.ts'
 

@@ -1,7 +1,7 @@
 import { cpSync, mkdirSync, readFileSync, realpathSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
-import { llamaCpp, probeModel } from '../../../src/api/language-models.ts'
+import { llamaCpp, probeModel } from '../../../src/core.ts'
 import { findLlamaGpu } from '../../../src/backends/llama-cpp/index.ts'
 import { GGUF_METADATA } from '../../../src/backends/probe/gguf.ts'
 import { writeGguf } from '../../../src/formats/gguf/write.ts'

@@ -3,7 +3,7 @@ import { Tokenizer } from '@huggingface/tokenizers'
 import ort from 'onnxruntime-node'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { argmax, softmax } from '../../../src/compare/distribution/measure-row.ts'
-import { llamaCpp, probeModel } from '../../../src/api/language-models.ts'
+import { llamaCpp, probeModel } from '../../../src/core.ts'
 import { collect, opened, toInput } from '../../support/llama.ts'
 import { scratch } from '../../support/project.ts'
 

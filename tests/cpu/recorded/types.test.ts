@@ -1,7 +1,5 @@
-import { realpathSync, symlinkSync } from 'node:fs'
-import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { project, ROOT, run } from '../../support/project.ts'
+import { typeErrors } from '../../support/types.ts'
 
 const USES = `
 import { Tensor } from 'onnxruntime-node'
@@ -45,11 +43,5 @@ expect(1).toMatchModelBaseline('a', {})
 `
 
 test('the types take what the matchers take, and refuse the rest', async () => {
-  const compilerOptions = { strict: true, noEmit: true, skipLibCheck: true, module: 'nodenext', types: ['node'] }
-  const folder = project({ 'uses.ts': USES, 'tsconfig.json': JSON.stringify({ compilerOptions }) }, { config: false })
-  for (const name of ['@types', 'onnxruntime-node', 'sharp']) {
-    symlinkSync(realpathSync(join(ROOT, 'node_modules', name)), join(folder, 'node_modules', name), 'junction')
-  }
-  const tsc = join(ROOT, 'node_modules', 'typescript', 'bin', 'tsc')
-  expect(await run(process.execPath, [tsc], { cwd: folder })).toMatchObject({ code: 0, output: '' })
+  expect(await typeErrors(USES)).toBe('')
 })

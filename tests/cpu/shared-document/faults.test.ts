@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { llamaCpp, probeModel, runSharedDocument } from '../../../src/api/language-models.ts'
+import { llamaCpp, probeModel, runSharedDocument } from '../../../src/core.ts'
 import { check, failures } from '../../support/llama.ts'
 
 const probe = await probeModel()

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { question, runSharedDocument } from '../../../src/api/language-models.ts'
+import { question, runSharedDocument } from '../../../src/core.ts'
 import { project, runVitest } from '../../support/project.ts'
 import { scenario, scripted } from './scripted.ts'
 

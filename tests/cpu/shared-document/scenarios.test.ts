@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import sharp from 'sharp'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { llamaCpp, probeModel, runSharedDocument } from '../../../src/api/language-models.ts'
+import { llamaCpp, probeModel, runSharedDocument } from '../../../src/core.ts'
 import { DoesNotFitError } from '../../../src/compare/errors.ts'
 import { changeMiddle } from '../../../src/gates/shared-document/second-document.ts'
 import { check, failures } from '../../support/llama.ts'

@@ -1,4 +1,4 @@
-import { question } from '../../../src/api/language-models.ts'
+import { question } from '../../../src/core.ts'
 import { optionsOf, toAnswer } from '../../../src/backends/questions.ts'
 import { stateText } from '../../../src/backends/state.ts'
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { question, runSharedDocument } from '../../../src/api/language-models.ts'
+import { question, runSharedDocument } from '../../../src/core.ts'
 import { check } from '../../support/llama.ts'
 import { changingShared, drifting, scenario, scripted } from './scripted.ts'
 

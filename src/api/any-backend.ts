@@ -1,8 +1,0 @@
-export { openaiCompatible } from '../backends/openai/index.ts'
-export type { OpenAiCompatibleOptions } from '../backends/openai/options.ts'
-export { python } from '../backends/python/index.ts'
-export type { CoreMlOptions } from '../backends/python/coreml.ts'
-export type { TransformersOptions } from '../backends/python/transformers.ts'
-export type { PythonOptions } from '../backends/python/script.ts'
-export { type BackendContractResult, runBackendContract } from '../gates/contract/gate.ts'
-export type { BackendContractOptions } from '../gates/contract/ladder.ts'

@@ -1,7 +1,0 @@
-export { llamaCpp } from '../backends/llama-cpp/index.ts'
-export type { LlamaCppOptions } from '../backends/llama-cpp/options.ts'
-export { type ProbeModel, probeModel } from '../backends/probe/index.ts'
-export { question } from '../backends/questions.ts'
-export { runSharedDocument, type SharedDocumentOptions } from '../gates/shared-document/gate.ts'
-export type { SharedDocumentResult } from '../gates/shared-document/result.ts'
-export type { Scenario } from '../gates/shared-document/scenario.ts'

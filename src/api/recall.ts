@@ -1,5 +1,0 @@
-export { runLongContextRecall } from '../gates/recall/gate.ts'
-export type { LongContextRecallOptions } from '../gates/recall/options.ts'
-export type { RecallResult, RecallRow } from '../gates/recall/result.ts'
-export type { RecallSystem } from '../gates/recall/systems/system.ts'
-export type { RecallWording } from '../gates/recall/tasks/wording.ts'
