@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 
 /**
@@ -20,9 +20,13 @@ export async function buildKernels(source: string): Promise<void> {
   }
 }
 
-function hashFolder(folder: string): string {
+/** A digest of every file under `folder`, and of `others`. */
+export function hashFolder(folder: string, others: string[] = []): string {
   const hash = createHash('sha256')
-  for (const name of readdirSync(folder).sort()) hash.update(name).update(readFileSync(join(folder, name)))
+  const names = readdirSync(folder, { recursive: true, encoding: 'utf8' }).sort()
+  for (const name of names)
+    if (statSync(join(folder, name)).isFile()) hash.update(name).update(readFileSync(join(folder, name)))
+  for (const path of others) hash.update(readFileSync(path))
   return hash.digest('hex').slice(0, 16)
 }
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { GPU_SKIP_NOTE, gpuSettings } from '../../src/backends/device.ts'
 import { describeSharedDocument, llamaCpp, probeModel, runSharedDocument } from '../../src/index.ts'
-import { failures } from '../support/llama.ts'
+import { failures } from '../support/backends.ts'
 import { ROOT, run } from '../support/project.ts'
 
 const probe = await probeModel()

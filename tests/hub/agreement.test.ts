@@ -1,8 +1,7 @@
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { onnx, runBackendAgreement } from '../../src/core.ts'
-import { opened } from '../support/backends.ts'
-import { failedChecks } from '../support/classifiers.ts'
+import { failedChecks, opened } from '../support/backends.ts'
 import { ROOT, runCli } from '../support/project.ts'
 
 const cases = join(ROOT, 'examples', 'hub', 'cases.jsonl')

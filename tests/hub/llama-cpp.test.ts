@@ -6,7 +6,7 @@ import { llamaCpp, question, runSharedDocument } from '../../src/core.ts'
 import { resolveModelFile } from '../../src/backends/model-file.ts'
 import { questionPrompt } from '../../src/backends/prompts.ts'
 import { argmax } from '../../src/compare/distribution/measure-row.ts'
-import { check, collect, failures, opened } from '../support/llama.ts'
+import { check, collect, failures, opened } from '../support/backends.ts'
 
 const model = await smolLm2Gguf('F16')
 

@@ -26,3 +26,23 @@ export function keptOpen(backend: Backend): Backend & { release(): Promise<void>
 export function checksWith(status: Check['status'], { checks }: { checks: Check[] }): string[] {
   return checks.filter((check) => check.status === status).map(({ name, message }) => `${name}: ${message}`)
 }
+
+export const failures = ({ checks }: { checks: Check[] }) => checks.filter(({ status }) => status === 'failed')
+
+export const failedChecks = (result: { checks: Check[] }) => failures(result).map(({ name }) => name)
+
+/** The one check of a result whose name holds these words. */
+export function check({ checks }: { checks: Check[] }, words: string): Check {
+  const found = checks.filter(({ name }) => name.includes(words))
+  if (found.length !== 1) throw new Error(`${found.length} checks are named "${words}"`)
+  return found[0]
+}
+
+export async function collect<T>(rows: AsyncIterable<T> | Iterable<T>): Promise<T[]> {
+  const all = []
+  for await (const row of rows) all.push(row)
+  return all
+}
+
+/** A manifest row as `classify` takes it. */
+export const toInput = ({ state, options }) => ({ state, options: options.map(([key, label]) => ({ key, label })) })

@@ -1,5 +1,5 @@
 import { seededRandom } from '../../src/compare/random.ts'
-import { type Abilities, defineBackend, type GateResult } from '../../src/core.ts'
+import { type Abilities, defineBackend } from '../../src/core.ts'
 
 export const backend = (name: string, abilities: Abilities) => defineBackend({ name, open: () => abilities })
 
@@ -41,12 +41,3 @@ export function shift(values: number[], amount: number) {
   const top = values.indexOf(Math.max(...values))
   return values.map((value, at) => value + (at === top ? -amount : at === (top + 1) % values.length ? amount : 0))
 }
-
-export function check(result: GateResult, name: string | RegExp) {
-  const found = result.checks.find((one) => (typeof name === 'string' ? one.name === name : name.test(one.name)))
-  if (!found) throw new Error(`no check ${String(name)} among ${result.checks.map((one) => one.name).join(', ')}`)
-  return found
-}
-
-export const failedChecks = (result: GateResult) =>
-  result.checks.filter(({ status }) => status === 'failed').map(({ name }) => name)

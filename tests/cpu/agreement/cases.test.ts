@@ -1,15 +1,7 @@
 import { afterEach, describe, expect, test, vi } from 'vitest'
 import { defineBackend, DoesNotFitError, GateInputError, runBackendAgreement } from '../../../src/core.ts'
-import {
-  backend,
-  check,
-  echo,
-  failedChecks,
-  pair,
-  seededCases,
-  seededClassifier,
-  shift,
-} from '../../support/classifiers.ts'
+import { check, failedChecks } from '../../support/backends.ts'
+import { backend, echo, pair, seededCases, seededClassifier, shift } from '../../support/classifiers.ts'
 
 const sides = { reference: echo('reference'), candidate: echo('candidate') }
 const run = (cases: any[], more = {}) => runBackendAgreement({ ...sides, cases, ...more })
@@ -195,7 +187,7 @@ describe('the batch check', () => {
   test('is green when it does not, and needs a batch', async () => {
     expect((await withBatch((rows) => rows)).pass).toBe(true)
     const alone = await runBackendAgreement({ ...options, candidate: options.reference, cases: seededCases(1) })
-    expect(check(alone, /batch/).message).toContain('no batch could be made')
+    expect(check(alone, 'batch').message).toContain('no batch could be made')
     await expect(run([good], { batchSize: 2 })).rejects.toThrow('lacks what this gate needs: classifyBatch')
   })
 })

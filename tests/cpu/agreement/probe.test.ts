@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { llamaCpp, onnx, probeModel, runBackendAgreement } from '../../../src/core.ts'
-import { failedChecks } from '../../support/classifiers.ts'
+import { failedChecks } from '../../support/backends.ts'
 import { runCli, scratch } from '../../support/project.ts'
 
 const probe = await probeModel({ gain: 0.5 })

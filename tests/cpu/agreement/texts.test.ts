@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { type Abilities, DoesNotFitError, runBackendAgreement } from '../../../src/core.ts'
-import { backend, check, failedChecks } from '../../support/classifiers.ts'
+import { check, failedChecks } from '../../support/backends.ts'
+import { backend } from '../../support/classifiers.ts'
 
 // It predicts the next letter of the alphabet.
 const logitsAfter = (token: number) =>
@@ -28,8 +29,8 @@ test('every position is compared', async () => {
 test('the worst position is named by its tokens', async () => {
   const result = await run({ scoreTokens: (tokens) => tokens.map((token) => logitsAfter(token === 3 ? 16 : token)) })
   expect(failedChecks(result)).toEqual(['agrees on the top token', 'is within probability'])
-  expect(check(result, /top token/).message).toMatch(/start@3 after "d" +"e" .* "r"/)
-  expect(check(result, /top token/).message).toContain('agrees at 88.9% of the positions')
+  expect(check(result, 'top token').message).toMatch(/start@3 after "d" +"e" .* "r"/)
+  expect(check(result, 'top token').message).toContain('agrees at 88.9% of the positions')
 })
 
 test('the two sides advance together, so the logits are never all held', async () => {
@@ -71,7 +72,7 @@ test.each<[string, Abilities['scoreTokens'], string]>([
   ['too many rows', (tokens) => [...tokens, 0].map(logitsAfter), 'has more rows of logits'],
   ['NaN', (tokens) => tokens.map((token) => logitsAfter(token).fill(NaN, 7, 8)), 'has NaN at option 7'],
 ])('%s is red', async (_, scoreTokens, cause) => {
-  expect(check(await run({ scoreTokens }), /top token/).message).toContain(cause)
+  expect(check(await run({ scoreTokens }), 'top token').message).toContain(cause)
 })
 
 test('a text that does not fit is skipped', async () => {

@@ -11,7 +11,7 @@ import {
   runBackendAgreement,
   test,
 } from '../../../src/index.ts'
-import { check, failedChecks } from '../../support/classifiers.ts'
+import { check, failedChecks } from '../../support/backends.ts'
 import { bagOfBytes, byteEmbedder, colourClassifier, floats, onnxFile, rowGraph } from '../../support/onnx-models.ts'
 import { scratch } from '../../support/project.ts'
 

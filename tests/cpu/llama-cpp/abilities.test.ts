@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { llamaCpp, probeModel, question } from '../../../src/core.ts'
-import { collect, opened, toInput } from '../../support/llama.ts'
+import { collect, opened, toInput } from '../../support/backends.ts'
 
 const probe = await probeModel()
 const backend = (options = {}) => llamaCpp({ model: probe.gguf, threads: 1, ...options })

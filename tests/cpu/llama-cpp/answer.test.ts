@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { llamaCpp, probeModel, question, runSharedDocument } from '../../../src/core.ts'
-import { check, failures, opened } from '../../support/llama.ts'
+import { check, failures, opened } from '../../support/backends.ts'
 import { scratch } from '../../support/project.ts'
 
 const probe = await probeModel()

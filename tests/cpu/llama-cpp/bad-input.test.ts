@@ -5,7 +5,7 @@ import { llamaCpp, probeModel } from '../../../src/core.ts'
 import { findLlamaGpu } from '../../../src/backends/llama-cpp/index.ts'
 import { GGUF_METADATA } from '../../../src/backends/probe/gguf.ts'
 import { writeGguf } from '../../../src/formats/gguf/write.ts'
-import { opened } from '../../support/llama.ts'
+import { opened } from '../../support/backends.ts'
 import { ROOT, run, scratch } from '../../support/project.ts'
 
 const probe = await probeModel()

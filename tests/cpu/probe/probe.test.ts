@@ -4,7 +4,7 @@ import ort from 'onnxruntime-node'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { argmax, softmax } from '../../../src/compare/distribution/measure-row.ts'
 import { llamaCpp, probeModel } from '../../../src/core.ts'
-import { collect, opened, toInput } from '../../support/llama.ts'
+import { collect, opened, toInput } from '../../support/backends.ts'
 import { scratch } from '../../support/project.ts'
 
 const probe = await probeModel()

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { llamaCpp, probeModel, runSharedDocument } from '../../../src/core.ts'
-import { check, failures } from '../../support/llama.ts'
+import { check, failures } from '../../support/backends.ts'
 
 const probe = await probeModel()
 

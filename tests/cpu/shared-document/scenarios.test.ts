@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { llamaCpp, probeModel, runSharedDocument } from '../../../src/core.ts'
 import { DoesNotFitError } from '../../../src/compare/errors.ts'
 import { changeMiddle } from '../../../src/gates/shared-document/second-document.ts'
-import { check, failures } from '../../support/llama.ts'
+import { check, failures } from '../../support/backends.ts'
 import { countWords, scenario, scripted } from './scripted.ts'
 
 const probe = await probeModel()

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { question, runSharedDocument } from '../../../src/core.ts'
-import { check } from '../../support/llama.ts'
+import { check } from '../../support/backends.ts'
 import { changingShared, drifting, scenario, scripted } from './scripted.ts'
 
 const run = (backend, options = {}) => runSharedDocument({ backend, scenarios: [scenario], ...options })
