@@ -96,7 +96,7 @@ describe('classify', () => {
   test('keeps calls that overlap apart', async () => {
     const model = await open()
     const cases = probe.cases.slice(0, 4)
-    const replies = await Promise.all(cases.map((row) => model.classify(toInput(row))))
+    const replies = await Promise.all(cases.map(async (row) => model.classify(toInput(row))))
     for (const [at, { expected }] of cases.entries()) expect(replies[at][expected]).toBeGreaterThan(0.9)
   })
 
