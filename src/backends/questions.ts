@@ -1,3 +1,4 @@
+import { argmax } from '../compare/distribution/measure-row.ts'
 import { GateInputError, isRecord } from '../compare/errors.ts'
 import { checkOptions, checkValue, is, rule } from '../compare/options.ts'
 import { sum } from '../compare/statistics.ts'
@@ -105,6 +106,6 @@ export function toAnswer(asked: Question, weights: readonly number[], optionMass
     const legend = Object.fromEntries(options.map(({ key, label }) => [key, label]))
     return { type: 'score', score: sum(values.map((value, level) => value * level)), legend, ...common }
   }
-  const top = values.reduce((best, value, at) => (value > values[best]! ? at : best), 0)
+  const top = argmax(values)
   return { type: 'choice', choice: options[top]!.key, confidence: values[top]!, ...common }
 }

@@ -1,9 +1,9 @@
-import { isRecord } from '../compare/errors.ts'
+import { hasImages } from '../formats/manifest.ts'
 import type { Image } from './answers.ts'
 
 /** A state of exactly `{ text, images }` is split, so that an image never becomes text. Any other is left whole. */
 export function splitState(state: unknown): { state: unknown; images?: Image[] } {
-  if (isRecord(state) && Object.keys(state).length === 2 && 'text' in state && Array.isArray(state.images)) {
+  if (hasImages(state)) {
     return { state: state.text, images: state.images as Image[] }
   }
   return { state }

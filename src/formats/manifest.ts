@@ -30,6 +30,11 @@ export interface Case {
   expected?: string
 }
 
+/** A state of exactly `{ text, images }`. */
+export function hasImages(state: unknown): state is { text: unknown; images: unknown[] } {
+  return isRecord(state) && Object.keys(state).length === 2 && 'text' in state && Array.isArray(state.images)
+}
+
 /** Checks rows that were given in code. */
 export function casesFromRows(rows: readonly unknown[]): Case[] {
   return toCases(Array.from(rows, (row, position) => ({ row, place: `cases[${position}]` })))
@@ -53,9 +58,7 @@ export async function readManifest(path: string): Promise<Case[]> {
     typeof image === 'string' && !/^(data|https?):/.test(image) ? resolve(dirname(path), image) : image
   return toCases(rows).map((one) => {
     const { state } = one
-    const hasImages =
-      isRecord(state) && Object.keys(state).length === 2 && 'text' in state && Array.isArray(state.images)
-    return hasImages ? { ...one, state: { ...state, images: (state.images as unknown[]).map(locate) } } : one
+    return hasImages(state) ? { ...one, state: { ...state, images: state.images.map(locate) } } : one
   })
 }
 

@@ -1,3 +1,6 @@
+import { existsSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { join } from 'node:path'
 import { GateInputError, messageOf } from '../compare/errors.ts'
 import { printableLines } from '../compare/text.ts'
 
@@ -26,4 +29,14 @@ export async function loadPeer<T>(name: string, neededBy: string, load: () => Pr
       cause,
     })
   }
+}
+
+/** Read from the peer's manifest, which it may not export. A recording is replayed where the peer is not installed. */
+export function runtimeVersion(name: string): { runtime?: string } {
+  const require = createRequire(import.meta.url)
+  const manifest = require.resolve
+    .paths(name)
+    ?.map((folder) => join(folder, name, 'package.json'))
+    .find(existsSync)
+  return manifest ? { runtime: `${name} ${(require(manifest) as { version: string }).version}` } : {}
 }

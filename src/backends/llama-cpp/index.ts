@@ -3,7 +3,7 @@ import { basename } from 'node:path'
 import type { Backend } from '../backend.ts'
 import { openLlamaCpp } from './abilities.ts'
 import { checkLlamaOptions, DEFAULT_BATCH_SIZE, kvTypes, type LlamaCppOptions, type Settings } from './options.ts'
-import { runtimeVersion } from './runtime.ts'
+import { runtimeVersion } from '../../formats/peer.ts'
 
 export { findLlamaGpu } from './runtime.ts'
 
@@ -24,7 +24,7 @@ function describe(settings: Settings): Backend {
     ...(device && { device }),
     open: (context) => openLlamaCpp(settings, context),
 
-    identity: () => ({ ...runtimeVersion(), files: partsOf(model), settings: rest }),
+    identity: () => ({ ...runtimeVersion('node-llama-cpp'), files: partsOf(model), settings: rest }),
 
     variations() {
       const batchSize = (settings.batchSize ?? DEFAULT_BATCH_SIZE) > 32 ? 32 : DEFAULT_BATCH_SIZE

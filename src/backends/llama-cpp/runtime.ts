@@ -1,7 +1,4 @@
-import { existsSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import { availableParallelism } from 'node:os'
-import { join } from 'node:path'
 import type { GgmlType, Llama, LlamaModel } from 'node-llama-cpp'
 import { GateInputError, isGateInputError, messageOf } from '../../compare/errors.ts'
 import { printable } from '../../compare/text.ts'
@@ -18,14 +15,6 @@ type Build = false | 'auto' | (typeof LLAMA_APIS)[number]
 
 export const importLlamaCpp = (): Promise<typeof import('node-llama-cpp')> =>
   loadPeer('node-llama-cpp', 'llamaCpp()', () => import('node-llama-cpp'))
-
-/** Read from its manifest, which it does not export. A recording is replayed where the package is not installed. */
-export function runtimeVersion(): { runtime?: string } {
-  const require = createRequire(import.meta.url)
-  const folders = require.resolve.paths('node-llama-cpp') ?? []
-  const manifest = folders.map((folder) => join(folder, 'node-llama-cpp', 'package.json')).find(existsSync)
-  return manifest ? { runtime: `node-llama-cpp ${(require(manifest) as { version: string }).version}` } : {}
-}
 
 // Loading a build starts a process to try it first, so each is loaded once and kept.
 const builds = new Map<Build, Promise<Llama>>()

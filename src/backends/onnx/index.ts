@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import { basename } from 'node:path'
 import { GateInputError } from '../../compare/errors.ts'
 import { unknownName } from '../../compare/options.ts'
 import { listNames } from '../../compare/text.ts'
+import { runtimeVersion } from '../../formats/peer.ts'
 import type { Abilities, Backend } from '../backend.ts'
 import { findBeside, readBeside, resolveModelFile } from '../model-file.ts'
 import { loadTokenizer, tokenizerFile } from '../tokenizer.ts'
@@ -37,7 +37,7 @@ export function onnx(options: OnnxOptions): Backend {
       }
     },
     identity: async () => ({
-      ...runtimeVersion(),
+      ...runtimeVersion('onnxruntime-node'),
       files: [model, ...(tokenizer ? [tokenizerFile(tokenizer)] : []), ...(await filesBeside(options))],
       settings: { ...settings, executionProvider },
     }),
@@ -91,13 +91,4 @@ async function filesBeside({ model, tokenizer }: OnnxOptions): Promise<string[]>
   const found = await Promise.all(names.map((name) => findBeside(model, name)))
   const weights = [`${model}_data`, `${model}.data`].filter((path) => existsSync(path))
   return [...weights, ...found.filter((path) => path !== undefined)]
-}
-
-function runtimeVersion(): { runtime?: string } {
-  try {
-    const { version } = createRequire(import.meta.url)('onnxruntime-node/package.json') as { version: string }
-    return { runtime: `onnxruntime-node ${version}` }
-  } catch {
-    return {}
-  }
 }

@@ -2,6 +2,7 @@ import type { WithAbilities } from '../../backends/open.ts'
 import { isMeasured, type Measure, measureCase } from '../../compare/distribution/measure.ts'
 import { readRow } from '../../compare/distribution/shapes.ts'
 import { GateInputError } from '../../compare/errors.ts'
+import { firstDifference } from '../../compare/generation/split.ts'
 import { formatCount, plural, printable } from '../../compare/text.ts'
 import type { Session } from '../session.ts'
 import { OutputFaults } from '../strength/output-faults.ts'
@@ -116,27 +117,23 @@ async function findMismatch(
     const theirs = await callSide('candidate', id, () => candidate.detokenize!(tokens))
     // Tokenizers differ on whether a first token keeps its leading space.
     const at = firstDifference(ours.trimStart(), theirs.trimStart())
-    const around = (spelled: string): string => printable(spelled.trimStart().slice(Math.max(0, at - 10)), 30)
-    if (at >= 0)
+    if (at !== undefined) {
+      const around = (spelled: string): string => printable(spelled.trimStart().slice(Math.max(0, at - 10)), 30)
       return {
         text: `has another vocabulary: the reference's tokens for "${around(ours)}" spell "${around(theirs)}"`,
         fatal: true,
       }
+    }
   }
   if (typeof text !== 'string') return undefined
   const theirs = await callSide('candidate', id, () => candidate.tokenize(text))
   const at = firstDifference(tokens, theirs)
-  if (at < 0) return undefined
+  if (at === undefined) return undefined
   const from = (ids: number[]): string => `[${ids.slice(at, at + 4).join(', ')}]`
   return {
     text: `gets other tokens from position ${at}: ${from(theirs)}, against the reference's ${from(tokens)}`,
     fatal: !canSpell,
   }
-}
-
-function firstDifference(a: ArrayLike<unknown>, b: ArrayLike<unknown>): number {
-  for (let at = 0; at < Math.max(a.length, b.length); at++) if (a[at] !== b[at]) return at
-  return -1
 }
 
 type Spell = (token: string) => Promise<string>

@@ -1,3 +1,4 @@
+import { probabilitiesOf } from '../../backends/zero-shot.ts'
 import { isRecord } from '../../compare/errors.ts'
 import { arrayKind } from '../../compare/tensor.ts'
 import { describeValue, formatCount, plural } from '../../compare/text.ts'
@@ -77,10 +78,7 @@ async function logitRows(tokens: number[], { abilities }: Trial): Promise<Float3
 }
 
 function softmax(logits: Float32Array): Output {
-  const top = logits.reduce((most, logit) => Math.max(most, logit))
-  const weights = Float64Array.from(logits, (logit) => Math.exp(logit - top))
-  const total = weights.reduce((sum, weight) => sum + weight)
-  return { values: weights.map((weight) => weight / total), scale: 1, exact: '' }
+  return { values: Float64Array.from(probabilitiesOf(Array.from(logits))), scale: 1, exact: '' }
 }
 
 const scoreTokens: Subject<number[]> = {
