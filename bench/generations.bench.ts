@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process'
 import { appendFileSync, mkdtempSync, rmSync, statSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { table } from '../src/compare/text.ts'
+import { table } from '../src/base/text.ts'
 
 const EXAMPLES = 500_000
 const folder = mkdtempSync(join(tmpdir(), 'model-gates-bench-'))

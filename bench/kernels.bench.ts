@@ -5,8 +5,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { interpreter } from '../src/backends/python/process.ts'
-import { seededRandom } from '../src/compare/random.ts'
-import { table } from '../src/compare/text.ts'
+import { seededRandom } from '../src/base/random.ts'
+import { table } from '../src/base/text.ts'
 import { compareChoice, compareProbability, compareTensors } from '../src/core.ts'
 
 const VALUES = 50_000_000

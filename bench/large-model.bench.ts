@@ -2,7 +2,7 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { availableParallelism, tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { seededRandom } from '../dist/compare/random.js'
+import { seededRandom } from '../dist/base/random.js'
 import { runCompression } from '../dist/core.js'
 
 const ROW = 8192

@@ -3,8 +3,8 @@ import { execFileSync } from 'node:child_process'
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
-import { median } from '../src/compare/statistics.ts'
-import { table } from '../src/compare/text.ts'
+import { median } from '../src/base/statistics.ts'
+import { table } from '../src/base/text.ts'
 
 const TARGET = 0.1
 const root = join(import.meta.dirname, '..')

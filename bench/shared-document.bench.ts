@@ -2,7 +2,7 @@
 // node-llama-cpp's own createDecisionContext(). Every round has a new document, so no cache is warm.
 import { availableParallelism } from 'node:os'
 import { getLlama } from 'node-llama-cpp'
-import { median } from '../dist/compare/statistics.js'
+import { median } from '../dist/base/statistics.js'
 import { llamaCpp, question } from '../dist/core.js'
 import { sizeDocument } from '../dist/gates/shared-document/long-document.js'
 import { smolLm2Gguf } from '../scripts/smollm2.ts'

@@ -1,16 +1,16 @@
+import { compareSpeed, type SpeedOptions } from './base/speed.ts'
+import type { Verdict } from './base/verdict.ts'
 import type { CodecSource } from './codecs/codec.ts'
 import type { RoundTripInput, RoundTripOptions } from './codecs/round-trip/compare.ts'
-import { compareTensors, type TensorLimits } from './compare/closeness/compare-tensors.ts'
-import type { TensorOutputs } from './compare/closeness/operand.ts'
-import { compareGenerationOutputs, type GenerationLimits } from './compare/generation/compare-generation-outputs.ts'
-import type { Generations } from './compare/generation/generation.ts'
-import type { ImageLimits } from './compare/image/limits.ts'
 import type { ImageSource } from './formats/image/read-pixels.ts'
-import { type ChoiceOptions, compareChoice } from './compare/distribution/choice.ts'
-import { compareProbability, type ProbabilityOptions } from './compare/distribution/probability.ts'
-import type { Distributions } from './compare/distribution/shapes.ts'
-import { compareSpeed, type SpeedOptions } from './compare/speed.ts'
-import type { Verdict } from './compare/verdict.ts'
+import { type ChoiceOptions, compareChoice } from './kinds/distribution/choice.ts'
+import { compareProbability, type ProbabilityOptions } from './kinds/distribution/probability.ts'
+import type { Distributions } from './kinds/distribution/shapes.ts'
+import { compareGenerationOutputs, type GenerationLimits } from './kinds/generation/compare-generation-outputs.ts'
+import type { Generations } from './kinds/generation/generation.ts'
+import type { ImageLimits } from './kinds/image/limits.ts'
+import { compareTensors, type TensorLimits } from './kinds/tensor/compare-tensors.ts'
+import type { TensorOutputs } from './kinds/tensor/operand.ts'
 
 declare global {
   namespace Chai {
@@ -34,7 +34,7 @@ const CHECKS: Record<string, (candidate: never, ...args: never[]) => Verdict | P
   roundTripLosslessly: async (codec: CodecSource, bytes: RoundTripInput, options?: RoundTripOptions) =>
     (await import('./codecs/round-trip/compare.ts')).compareRoundTrip(codec, bytes, options),
   matchImage: async (candidate: ImageSource, reference: ImageSource, limits?: ImageLimits) =>
-    (await import('./gates/image/compare-images.ts')).compareImages(candidate, reference, limits),
+    (await import('./formats/image/compare-images.ts')).compareImages(candidate, reference, limits),
   noSlowerThan: compareSpeed,
 }
 

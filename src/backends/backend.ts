@@ -1,6 +1,6 @@
-import { checkOptions, is, rule, type Rule } from '../compare/options.ts'
-import { isRecord } from '../compare/errors.ts'
-import type { Distribution, Tensor } from '../compare/tensor.ts'
+import { isRecord } from '../base/errors.ts'
+import { checkOptions, is, rule, type Rule } from '../base/options.ts'
+import type { Distribution, Tensor } from '../base/tensor.ts'
 import type { AnswerReply, AnswerRequest, Image, Question } from './answers.ts'
 import { type Device, type DeviceName, type DeviceRequest, isDeviceName } from './device.ts'
 

@@ -1,6 +1,6 @@
-import { GateInputError } from '../compare/errors.ts'
-import { is, type Rule } from '../compare/options.ts'
-import { printable } from '../compare/text.ts'
+import { GateInputError } from '../base/errors.ts'
+import { is, type Rule } from '../base/options.ts'
+import { printable } from '../base/text.ts'
 
 export const GPU_APIS = ['cuda', 'vulkan', 'metal', 'webgpu', 'coreml', 'dml'] as const
 export type GpuApi = (typeof GPU_APIS)[number]

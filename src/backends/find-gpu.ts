@@ -1,4 +1,4 @@
-import { GateInputError, isGateInputError, messageOf } from '../compare/errors.ts'
+import { GateInputError, isGateInputError, messageOf } from '../base/errors.ts'
 import { cpuDevice } from './cpu.ts'
 import type { Device, DeviceRequest } from './device.ts'
 import { findLlamaGpu } from './llama-cpp/index.ts'

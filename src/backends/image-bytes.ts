@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises'
-import { GateInputError } from '../compare/errors.ts'
-import { describeValue } from '../compare/text.ts'
+import { GateInputError } from '../base/errors.ts'
+import { describeValue } from '../base/text.ts'
 import { fileError, showPath } from '../formats/files.ts'
 import type { Image } from './answers.ts'
 

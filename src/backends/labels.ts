@@ -1,5 +1,5 @@
-import { GateInputError, isRecord } from '../compare/errors.ts'
-import { unknownName } from '../compare/options.ts'
+import { GateInputError, isRecord } from '../base/errors.ts'
+import { unknownName } from '../base/options.ts'
 import type { ClassifyInput } from './backend.ts'
 import { probabilitiesOf } from './zero-shot.ts'
 

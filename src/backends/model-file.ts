@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { stat } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
-import { isRecord } from '../compare/errors.ts'
+import { isRecord } from '../base/errors.ts'
 import { fileError } from '../formats/files.ts'
 import { readJson } from '../formats/text-file.ts'
 import { downloadFromHub, downloadIfPresent } from './hub/download.ts'

@@ -1,5 +1,5 @@
-import { GateInputError, isRecord } from '../compare/errors.ts'
-import { describeValue, printable } from '../compare/text.ts'
+import { GateInputError, isRecord } from '../base/errors.ts'
+import { describeValue, printable } from '../base/text.ts'
 import type { Abilities, Backend, OpenContext } from './backend.ts'
 import { proveDevice } from './device.ts'
 

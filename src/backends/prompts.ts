@@ -1,4 +1,4 @@
-import { DoesNotFitError } from '../compare/errors.ts'
+import { DoesNotFitError } from '../base/errors.ts'
 import type { Question } from './answers.ts'
 import type { ClassifyInput } from './backend.ts'
 import { optionsOf } from './questions.ts'

@@ -1,8 +1,8 @@
-import { argmax } from '../compare/distribution/measure-row.ts'
-import { GateInputError, isRecord } from '../compare/errors.ts'
-import { checkOptions, checkValue, is, rule } from '../compare/options.ts'
-import { sum } from '../compare/statistics.ts'
-import { printable } from '../compare/text.ts'
+import { GateInputError, isRecord } from '../base/errors.ts'
+import { checkOptions, checkValue, is, rule } from '../base/options.ts'
+import { sum } from '../base/statistics.ts'
+import { printable } from '../base/text.ts'
+import { argmax } from '../kinds/distribution/measure-row.ts'
 import type { Answer, Level, Question } from './answers.ts'
 
 /** A question as a user may write it: `instruction` is taken for `instructions`. */

@@ -1,5 +1,5 @@
 import { dirname, join, posix } from 'node:path'
-import { checkValue, is } from '../compare/options.ts'
+import { checkValue, is } from '../base/options.ts'
 import type { Model } from '../formats/model/model.ts'
 import { readAnyModel } from '../formats/model/read.ts'
 import { resolveModelFile } from './model-file.ts'

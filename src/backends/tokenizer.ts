@@ -1,5 +1,5 @@
-import { GateInputError, messageOf } from '../compare/errors.ts'
-import { printable } from '../compare/text.ts'
+import { GateInputError, messageOf } from '../base/errors.ts'
+import { printable } from '../base/text.ts'
 import { showPath } from '../formats/files.ts'
 import { readJson } from '../formats/text-file.ts'
 import { readBeside, resolveModelFile } from './model-file.ts'

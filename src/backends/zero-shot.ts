@@ -1,5 +1,5 @@
-import { softmax } from '../compare/distribution/measure-row.ts'
-import { type Tensor, tensorNumbers } from '../compare/tensor.ts'
+import { type Tensor, tensorNumbers } from '../base/tensor.ts'
+import { softmax } from '../kinds/distribution/measure-row.ts'
 import type { Abilities, Awaitable, ClassifyInput } from './backend.ts'
 import { stateText } from './state.ts'
 

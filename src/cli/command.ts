@@ -1,4 +1,4 @@
-import type { Rule } from '../compare/options.ts'
+import type { Rule } from '../base/options.ts'
 
 /** One flag. `value` is its placeholder in the help; a flag without one is a switch. */
 export interface Flag {

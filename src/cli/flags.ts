@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util'
-import { GateInputError } from '../compare/errors.ts'
-import { checkValue, unknownName } from '../compare/options.ts'
-import { describeValue } from '../compare/text.ts'
+import { GateInputError } from '../base/errors.ts'
+import { checkValue, unknownName } from '../base/options.ts'
+import { describeValue } from '../base/text.ts'
 import type { Flag } from './command.ts'
 
 /** Reads a command's arguments. An unknown, repeated or malformed flag is an error, never ignored. */

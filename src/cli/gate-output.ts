@@ -1,5 +1,5 @@
-import { printable } from '../compare/text.ts'
-import type { GateResult } from '../gates/gate.ts'
+import { printable } from '../base/text.ts'
+import type { GateResult } from '../gates/engine/gate.ts'
 import type { CommandResult } from './command.ts'
 
 const MARKS = { passed: '✓', failed: '✗', 'not-run': '↓' }

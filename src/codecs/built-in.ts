@@ -1,5 +1,5 @@
-import { GateInputError } from '../compare/errors.ts'
-import { checkOptions, checkValue, is, unknownName } from '../compare/options.ts'
+import { GateInputError } from '../base/errors.ts'
+import { checkOptions, checkValue, is, unknownName } from '../base/options.ts'
 import { brotli, byteGroupedZstd, gzip, xz, zstd } from './baselines.ts'
 import { asBytes, type Codec, isBytes } from './codec.ts'
 import { decodeFrame, encodeFrame } from './planes/frame.ts'

@@ -1,7 +1,7 @@
-import { GateInputError, isRecord } from '../compare/errors.ts'
-import { checkValue, is, rule, type Rule } from '../compare/options.ts'
-import { arrayKind } from '../compare/tensor.ts'
-import { describeValue } from '../compare/text.ts'
+import { GateInputError, isRecord } from '../base/errors.ts'
+import { checkValue, is, rule, type Rule } from '../base/options.ts'
+import { arrayKind } from '../base/tensor.ts'
+import { describeValue } from '../base/text.ts'
 
 /** A lossless compressor. */
 export interface Codec {

@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process'
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
-import { GateInputError } from '../compare/errors.ts'
-import { checkOptions, is, rule } from '../compare/options.ts'
-import { printable, printableLines } from '../compare/text.ts'
+import { GateInputError } from '../base/errors.ts'
+import { checkOptions, is, rule } from '../base/options.ts'
+import { printable, printableLines } from '../base/text.ts'
 import { type Codec, isBytes } from './codec.ts'
 
 export interface CommandCodecOptions {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
-import { GateInputError, isRecord } from '../compare/errors.ts'
-import type { Limits } from '../compare/limits.ts'
+import { GateInputError, isRecord } from '../base/errors.ts'
+import type { Limits } from '../kinds/distribution/limits.ts'
 import { fileError, showPath } from './files.ts'
 import { decodeText, parseJson } from './text-file.ts'
 import { checkVersion } from './version.ts'

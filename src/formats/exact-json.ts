@@ -1,6 +1,6 @@
-import { shortestFloat32 } from '../compare/closeness/values.ts'
-import { isRecord } from '../compare/errors.ts'
-import { arrayKind, isTensor, isTypedArray, type TypedArray } from '../compare/tensor.ts'
+import { isRecord } from '../base/errors.ts'
+import { arrayKind, isTensor, isTypedArray, type TypedArray } from '../base/tensor.ts'
+import { shortestFloat32 } from '../kinds/tensor/values.ts'
 
 // What JSON cannot hold is written as an object with a `$` key. A user's own key that starts with `$` gains a second one.
 

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises'
 import { dirname } from 'node:path'
-import { GateInputError, isGateInputError, messageOf } from '../compare/errors.ts'
-import { printable } from '../compare/text.ts'
+import { GateInputError, isGateInputError, messageOf } from '../base/errors.ts'
+import { printable } from '../base/text.ts'
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'no such file',

@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path'
-import { GateInputError, isRecord } from '../compare/errors.ts'
-import { checkValue, is, rule, unknownName } from '../compare/options.ts'
-import { describeValue, printable } from '../compare/text.ts'
+import { GateInputError, isRecord } from '../base/errors.ts'
+import { checkValue, is, rule, unknownName } from '../base/options.ts'
+import { describeValue, printable } from '../base/text.ts'
 import { showPath } from './files.ts'
 import { parseJson, readJson, readLines } from './text-file.ts'
 

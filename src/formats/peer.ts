@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
-import { GateInputError, messageOf } from '../compare/errors.ts'
-import { printableLines } from '../compare/text.ts'
+import { GateInputError, messageOf } from '../base/errors.ts'
+import { printableLines } from '../base/text.ts'
 
 const INSTALL_COMMANDS: Record<string, string> = { pnpm: 'pnpm add -D', yarn: 'yarn add -D', bun: 'bun add -d' }
 

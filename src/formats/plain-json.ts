@@ -1,4 +1,4 @@
-import { isTypedArray } from '../compare/tensor.ts'
+import { isTypedArray } from '../base/tensor.ts'
 
 /**
  * A copy that survives JSON unchanged. NaN and the infinities become the strings "NaN", "Infinity" and "-Infinity",

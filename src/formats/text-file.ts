@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs'
-import { GateInputError, messageOf } from '../compare/errors.ts'
-import { printable } from '../compare/text.ts'
+import { GateInputError, messageOf } from '../base/errors.ts'
+import { printable } from '../base/text.ts'
 import { fileError, showPath } from './files.ts'
 
 export interface Line {

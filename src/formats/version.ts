@@ -1,5 +1,5 @@
-import { GateInputError } from '../compare/errors.ts'
-import { describeValue } from '../compare/text.ts'
+import { GateInputError } from '../base/errors.ts'
+import { describeValue } from '../base/text.ts'
 
 /** Throws unless a stored file has the format version that this release reads. */
 export function checkVersion(place: string, found: unknown, known: number): void {

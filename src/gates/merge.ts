@@ -1,7 +1,7 @@
-import { GateInputError } from '../compare/errors.ts'
+import { GateInputError } from '../base/errors.ts'
 import { toPlainJson } from '../formats/plain-json.ts'
 import { agreementGate } from './agreement/gate.ts'
-import { type GateResult, holds } from './gate.ts'
+import { type GateResult, holds } from './engine/gate.ts'
 import { recallGate } from './recall/gate.ts'
 
 /** From every part of a gate that ran with `MODEL_GATES_SHARD`, the result of one run. Parts that are not a whole throw. */

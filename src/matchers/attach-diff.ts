@@ -1,4 +1,4 @@
-import type { Verdict } from '../compare/verdict.ts'
+import type { Verdict } from '../base/verdict.ts'
 import type { MatcherContext } from './define-matcher.ts'
 
 /** Attaches the diff only when the assertion fails: on GitHub, every annotation becomes a notice. */

@@ -1,6 +1,6 @@
 import type { MatcherState, RunnerTestCase } from 'vitest'
-import { GateInputError, messageOf } from '../compare/errors.ts'
-import { broken, type Verdict } from '../compare/verdict.ts'
+import { GateInputError, messageOf } from '../base/errors.ts'
+import { broken, type Verdict } from '../base/verdict.ts'
 import { toPlainJson } from '../formats/plain-json.ts'
 import { addRecord } from '../report/record.ts'
 

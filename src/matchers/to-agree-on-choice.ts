@@ -1,5 +1,5 @@
-import { type ChoiceOptions, compareChoice } from '../compare/distribution/choice.ts'
-import type { Distributions } from '../compare/distribution/shapes.ts'
+import { type ChoiceOptions, compareChoice } from '../kinds/distribution/choice.ts'
+import type { Distributions } from '../kinds/distribution/shapes.ts'
 import { defineMatcher, type Returned } from './define-matcher.ts'
 
 declare module 'vitest' {

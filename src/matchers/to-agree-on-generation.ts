@@ -1,5 +1,5 @@
-import { compareGenerationOutputs, type GenerationLimits } from '../compare/generation/compare-generation-outputs.ts'
-import type { Generations } from '../compare/generation/generation.ts'
+import { compareGenerationOutputs, type GenerationLimits } from '../kinds/generation/compare-generation-outputs.ts'
+import type { Generations } from '../kinds/generation/generation.ts'
 import { defineMatcher, type Returned } from './define-matcher.ts'
 
 export const toAgreeOnGeneration = defineMatcher('toAgreeOnGeneration', compareGenerationOutputs)

@@ -1,5 +1,5 @@
-import { compareTensors, type TensorLimits } from '../compare/closeness/compare-tensors.ts'
-import type { TensorOutputs } from '../compare/closeness/operand.ts'
+import { compareTensors, type TensorLimits } from '../kinds/tensor/compare-tensors.ts'
+import type { TensorOutputs } from '../kinds/tensor/operand.ts'
 import { defineMatcher, type Returned } from './define-matcher.ts'
 
 export const toBeCloseToTensor = defineMatcher('toBeCloseToTensor', compareTensors)

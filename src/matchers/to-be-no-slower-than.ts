@@ -1,4 +1,4 @@
-import type { SpeedOptions } from '../compare/speed.ts'
+import type { SpeedOptions } from '../base/speed.ts'
 import { defineAsyncMatcher } from './define-matcher.ts'
 
 declare module 'vitest' {
@@ -17,5 +17,5 @@ declare module 'vitest' {
 export const toBeNoSlowerThan = defineAsyncMatcher(
   'toBeNoSlowerThan',
   async (candidate: () => unknown, reference: () => unknown, options?: SpeedOptions) =>
-    (await import('../compare/speed.ts')).compareSpeed(candidate, reference, options),
+    (await import('../base/speed.ts')).compareSpeed(candidate, reference, options),
 )

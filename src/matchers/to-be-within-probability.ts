@@ -1,5 +1,5 @@
-import { compareProbability, type ProbabilityOptions } from '../compare/distribution/probability.ts'
-import type { Distributions } from '../compare/distribution/shapes.ts'
+import { compareProbability, type ProbabilityOptions } from '../kinds/distribution/probability.ts'
+import type { Distributions } from '../kinds/distribution/shapes.ts'
 import { defineMatcher, type Returned } from './define-matcher.ts'
 
 declare module 'vitest' {

@@ -1,12 +1,12 @@
-import type { ImageLimits } from '../compare/image/limits.ts'
 import type { ImageSource } from '../formats/image/read-pixels.ts'
+import type { ImageLimits } from '../kinds/image/limits.ts'
 import { attachDiff } from './attach-diff.ts'
 import { defineAsyncMatcher } from './define-matcher.ts'
 
 export const toMatchImage = defineAsyncMatcher(
   'toMatchImage',
   async function (candidate: unknown, reference: ImageSource, limits: ImageLimits = {}) {
-    const { compareAndDraw } = await import('../gates/image/compare-images.ts')
+    const { compareAndDraw } = await import('../formats/image/compare-images.ts')
     return attachDiff(this, await compareAndDraw(candidate, reference, limits))
   },
 )

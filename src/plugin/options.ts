@@ -1,4 +1,4 @@
-import { checkOptions, is, rule, type Rules } from '../compare/options.ts'
+import { checkOptions, is, rule, type Rules } from '../base/options.ts'
 import { type Exception, EXCEPTIONS, type Pattern, type Policy } from '../report/policy.ts'
 
 /** A string is a gate's whole name, alone or as "describe > gate". In `allow`, "gate > check" names one check. */

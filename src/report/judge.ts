@@ -1,7 +1,7 @@
 import { closest } from 'fastest-levenshtein'
 import { describeDevice } from '../backends/device.ts'
-import { isRecord } from '../compare/errors.ts'
-import { roundUp } from '../compare/text.ts'
+import { isRecord } from '../base/errors.ts'
+import { roundUp } from '../base/text.ts'
 import { type Exception, matches, type Pattern, type Policy, showPattern } from './policy.ts'
 import {
   type Finding,

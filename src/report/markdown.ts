@@ -1,4 +1,4 @@
-import { formatCount, printable, printableLines } from '../compare/text.ts'
+import { formatCount, printable, printableLines } from '../base/text.ts'
 import { distinctFailures, firstLine, type Item, outline, placeOf, statusLabel } from './outline.ts'
 import type { GateEntry, Report } from './report.ts'
 

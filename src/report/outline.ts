@@ -1,5 +1,5 @@
 // What every form of the report says. The text is raw: each form makes it harmless in its own way.
-import { formatCount } from '../compare/text.ts'
+import { formatCount } from '../base/text.ts'
 import type { Failure, Finding, GateEntry, Report } from './report.ts'
 
 export interface Item {

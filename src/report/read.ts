@@ -1,12 +1,12 @@
 import { readdir, stat } from 'node:fs/promises'
 import { basename, join } from 'node:path'
-import { GateInputError, isRecord } from '../compare/errors.ts'
-import { checkValue, is, type Rule, rule } from '../compare/options.ts'
+import { GateInputError, isRecord } from '../base/errors.ts'
+import { checkValue, is, type Rule, rule } from '../base/options.ts'
 import { fileError, showPath } from '../formats/files.ts'
 import { readJson } from '../formats/text-file.ts'
+import { checkVersion } from '../formats/version.ts'
 import { EXCEPTIONS } from './policy.ts'
 import { isReport, type Report } from './report.ts'
-import { checkVersion } from '../formats/version.ts'
 
 export type PartReport = Report & { part: NonNullable<Report['part']> }
 

@@ -1,6 +1,6 @@
 import type { Device } from '../backends/device.ts'
-import type { Verdict } from '../compare/verdict.ts'
-import type { GateKind, GateResult } from '../gates/gate.ts'
+import type { Verdict } from '../base/verdict.ts'
+import type { GateKind, GateResult } from '../gates/engine/gate.ts'
 
 /** What a test or a suite leaves in `task.meta.modelGates`. It is plain JSON, so it survives `--shard` and `--merge-reports`. */
 export type GateRecord = SuiteRecord | MatcherRecord

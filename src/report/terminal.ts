@@ -1,5 +1,5 @@
 import { styleText } from 'node:util'
-import { formatCount, printable } from '../compare/text.ts'
+import { formatCount, printable } from '../base/text.ts'
 import { distinctFailures, firstLine, type Item, outline, placeOf } from './outline.ts'
 import type { GateEntry, Report } from './report.ts'
 

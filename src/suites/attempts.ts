@@ -1,7 +1,7 @@
-import { messageOf } from '../compare/errors.ts'
-import { printable } from '../compare/text.ts'
-import type { Check, GateOptions, GateResult } from '../gates/gate.ts'
-import type { GateRun } from '../gates/run.ts'
+import { messageOf } from '../base/errors.ts'
+import { printable } from '../base/text.ts'
+import type { Check, GateOptions, GateResult } from '../gates/engine/gate.ts'
+import type { GateRun } from '../gates/engine/run.ts'
 
 type Run = Pick<GateRun<GateOptions, object>, keyof GateRun<GateOptions, object>>
 

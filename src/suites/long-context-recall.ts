@@ -1,4 +1,4 @@
-import type { Gate } from '../gates/gate.ts'
+import type { Gate } from '../gates/engine/gate.ts'
 import { recallGate } from '../gates/recall/gate.ts'
 import type { LongContextRecallOptions } from '../gates/recall/options.ts'
 import type { RecallFigures } from '../gates/recall/result.ts'

@@ -12,7 +12,8 @@ const LAYERS = [
   ['gates'],
   ['backends', 'codecs'],
   ['formats'],
-  ['compare'],
+  ['kinds'],
+  ['base'],
 ]
 const NATIVE = ['onnxruntime-node', 'node-llama-cpp', 'sharp', 'zstd-napi', 'lzma-native']
 
@@ -42,7 +43,7 @@ const where = (condition: (one: (typeof imports)[number]) => boolean) =>
 
 test('the scan finds imports of every kind, and every folder has a layer', () => {
   expect(where(({ to, lazy }) => to === 'sharp' && lazy)).not.toEqual([])
-  expect(where(({ file, to }) => file === 'gates/run.ts' && to === 'gates/gate.ts')).not.toEqual([])
+  expect(where(({ file, to }) => file === 'gates/engine/run.ts' && to === 'gates/engine/gate.ts')).not.toEqual([])
   expect(where(({ file }) => file.includes('/') && layerOf(file) < 0)).toEqual([])
 })
 
@@ -60,7 +61,7 @@ test('only suites, matchers and fixtures run Vitest code', () => {
 })
 
 test('compare imports nothing from Node', () => {
-  expect(where(({ file, to }) => folderOf(file) === 'compare' && to.startsWith('node:'))).toEqual([])
+  expect(where(({ file, to }) => ['kinds', 'base'].includes(folderOf(file)) && to.startsWith('node:'))).toEqual([])
 })
 
 test('native packages load lazily', () => {

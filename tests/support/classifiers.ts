@@ -1,4 +1,4 @@
-import { seededRandom } from '../../src/compare/random.ts'
+import { seededRandom } from '../../src/base/random.ts'
 import { type Abilities, defineBackend } from '../../src/core.ts'
 
 export const backend = (name: string, abilities: Abilities) => defineBackend({ name, open: () => abilities })

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { seededRandom } from '../../src/compare/random.ts'
+import { seededRandom } from '../../src/base/random.ts'
 import { encodeOnnx, type OnnxGraph } from '../../src/formats/onnx/write.ts'
 import { scratch } from './project.ts'
 

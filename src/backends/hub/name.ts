@@ -1,4 +1,4 @@
-import { GateInputError } from '../../compare/errors.ts'
+import { GateInputError } from '../../base/errors.ts'
 import { showPath } from '../../formats/files.ts'
 
 export interface HubFile {

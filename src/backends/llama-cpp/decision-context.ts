@@ -1,6 +1,6 @@
 import type { ChatWrapper, DecisionAnswer, DecisionQuestion, LlamaDecisionContext } from 'node-llama-cpp'
-import { DoesNotFitError, messageOf } from '../../compare/errors.ts'
-import { formatCount } from '../../compare/text.ts'
+import { DoesNotFitError, messageOf } from '../../base/errors.ts'
+import { formatCount } from '../../base/text.ts'
 import type { Answer, Question } from '../answers.ts'
 import { optionsOf, toAnswer } from '../questions.ts'
 import { stateText } from '../state.ts'

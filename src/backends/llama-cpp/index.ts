@@ -1,9 +1,9 @@
 import { availableParallelism } from 'node:os'
 import { basename } from 'node:path'
+import { runtimeVersion } from '../../formats/peer.ts'
 import type { Backend } from '../backend.ts'
 import { openLlamaCpp } from './abilities.ts'
 import { checkLlamaOptions, DEFAULT_BATCH_SIZE, kvTypes, type LlamaCppOptions, type Settings } from './options.ts'
-import { runtimeVersion } from '../../formats/peer.ts'
 
 export { findLlamaGpu } from './runtime.ts'
 

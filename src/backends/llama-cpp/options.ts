@@ -1,5 +1,5 @@
-import { GateInputError } from '../../compare/errors.ts'
-import { checkOptions, is, rule } from '../../compare/options.ts'
+import { GateInputError } from '../../base/errors.ts'
+import { checkOptions, is, rule } from '../../base/options.ts'
 
 const KV_TYPES = ['f32', 'f16', 'bf16', 'q8_0', 'q5_1', 'q5_0', 'q4_1', 'q4_0', 'iq4_nl'] as const
 const REUSE_METHODS = ['copy', 'erase', 'state-file', 'decision-context'] as const

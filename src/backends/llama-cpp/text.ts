@@ -1,6 +1,6 @@
 import type { LlamaModel, Token } from 'node-llama-cpp'
-import { GateInputError, messageOf } from '../../compare/errors.ts'
-import { printable } from '../../compare/text.ts'
+import { GateInputError, messageOf } from '../../base/errors.ts'
+import { printable } from '../../base/text.ts'
 import type { Prompt } from '../prompts.ts'
 
 /** Turns prompts into tokens, through the model's chat template. */

@@ -1,11 +1,11 @@
-import { GateInputError, messageOf } from '../../compare/errors.ts'
-import { type Tensor, tensorNumbers } from '../../compare/tensor.ts'
-import { printable } from '../../compare/text.ts'
+import { GateInputError, messageOf } from '../../base/errors.ts'
+import { type Tensor, tensorNumbers } from '../../base/tensor.ts'
+import { printable } from '../../base/text.ts'
 import { loadPeer } from '../../formats/peer.ts'
 import type { Abilities, ClassifyInput } from '../backend.ts'
 import { readImage } from '../image-bytes.ts'
-import { fixedSize, type Graph, type Port } from './graph.ts'
 import { chooseByLabel } from '../labels.ts'
+import { fixedSize, type Graph, type Port } from './graph.ts'
 import type { ImageOptions } from './options.ts'
 
 export interface ImageModel {

@@ -1,6 +1,6 @@
-import { GateInputError, isRecord } from '../../compare/errors.ts'
-import { checkOptions, is, rule } from '../../compare/options.ts'
-import type { Tensor } from '../../compare/tensor.ts'
+import { GateInputError, isRecord } from '../../base/errors.ts'
+import { checkOptions, is, rule } from '../../base/options.ts'
+import type { Tensor } from '../../base/tensor.ts'
 import { type DeviceName, isDeviceName } from '../device.ts'
 
 export interface ImageOptions {

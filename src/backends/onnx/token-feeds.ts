@@ -1,6 +1,6 @@
-import { DoesNotFitError, GateInputError } from '../../compare/errors.ts'
-import { type Tensor, tensorNumbers } from '../../compare/tensor.ts'
-import { formatCount, printable } from '../../compare/text.ts'
+import { DoesNotFitError, GateInputError } from '../../base/errors.ts'
+import { type Tensor, tensorNumbers } from '../../base/tensor.ts'
+import { formatCount, printable } from '../../base/text.ts'
 import type { Encoding } from '../tokenizer.ts'
 import { fixedSize, type Graph, type Port } from './graph.ts'
 

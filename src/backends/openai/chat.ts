@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
-import { DoesNotFitError } from '../../compare/errors.ts'
-import { formatCount, plural } from '../../compare/text.ts'
+import { DoesNotFitError } from '../../base/errors.ts'
+import { formatCount, plural } from '../../base/text.ts'
 import type { Image } from '../answers.ts'
 import type { GenerateReply, GenerateRequest } from '../backend.ts'
 import { readImage } from '../image-bytes.ts'

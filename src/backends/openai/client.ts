@@ -3,8 +3,8 @@ import http, { type IncomingMessage } from 'node:http'
 import https from 'node:https'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { createParser } from 'eventsource-parser'
-import { DoesNotFitError, isRecord, messageOf } from '../../compare/errors.ts'
-import { formatCount, plural, printable } from '../../compare/text.ts'
+import { DoesNotFitError, isRecord, messageOf } from '../../base/errors.ts'
+import { formatCount, plural, printable } from '../../base/text.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 
 const BUSY = [429, 503]

@@ -1,4 +1,4 @@
-import { isRecord } from '../../compare/errors.ts'
+import { isRecord } from '../../base/errors.ts'
 import { loadTokenizer } from '../tokenizer.ts'
 import type { Client } from './client.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'

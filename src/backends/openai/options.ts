@@ -1,5 +1,5 @@
-import { GateInputError } from '../../compare/errors.ts'
-import { checkOptions, is } from '../../compare/options.ts'
+import { GateInputError } from '../../base/errors.ts'
+import { checkOptions, is } from '../../base/options.ts'
 
 export interface OpenAiCompatibleOptions {
   /** The server's address, which ends in `/v1`. */

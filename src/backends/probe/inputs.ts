@@ -1,4 +1,4 @@
-import { type Random, seededRandom } from '../../compare/random.ts'
+import { type Random, seededRandom } from '../../base/random.ts'
 import { CLASSIFY_QUESTION, LETTERS } from '../prompts.ts'
 import { KEY_BYTES } from './weights.ts'
 

@@ -1,6 +1,6 @@
 import { basename } from 'node:path'
-import { GateInputError } from '../../compare/errors.ts'
-import { checkOptions, is } from '../../compare/options.ts'
+import { GateInputError } from '../../base/errors.ts'
+import { checkOptions, is } from '../../base/options.ts'
 import type { Backend } from '../backend.ts'
 import { resolveModelFile } from '../model-file.ts'
 import { stateText } from '../state.ts'

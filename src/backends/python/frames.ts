@@ -1,6 +1,6 @@
-import { isRecord } from '../../compare/errors.ts'
-import { arrayKind, elementCount, isTensor, isTypedArray, type Tensor, tensorNumbers } from '../../compare/tensor.ts'
-import { printable } from '../../compare/text.ts'
+import { isRecord } from '../../base/errors.ts'
+import { arrayKind, elementCount, isTensor, isTypedArray, type Tensor, tensorNumbers } from '../../base/tensor.ts'
+import { printable } from '../../base/text.ts'
 import { STORAGE } from '../../formats/tensors/elements.ts'
 
 export const PROTOCOL_VERSION = 1

@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { delimiter } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { GateInputError, messageOf } from '../../compare/errors.ts'
+import { GateInputError, messageOf } from '../../base/errors.ts'
 import { showPath } from '../../formats/files.ts'
 
 /** The package's `python/` folder. `src/` and `dist/` lie equally deep beside it. */

@@ -1,5 +1,5 @@
-import { checkValue, is } from '../../compare/options.ts'
-import { sum } from '../../compare/statistics.ts'
+import { checkValue, is } from '../../base/options.ts'
+import { sum } from '../../base/statistics.ts'
 import type { AnswerReply, Image } from '../answers.ts'
 import type { Abilities, ClassifyInput, OpenContext } from '../backend.ts'
 import { noGpuError } from '../device.ts'

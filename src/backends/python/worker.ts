@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { stripVTControlCharacters } from 'node:util'
-import { DoesNotFitError, GateInputError, isRecord, messageOf } from '../../compare/errors.ts'
-import { formatCount, printable, printableLines } from '../../compare/text.ts'
+import { DoesNotFitError, GateInputError, isRecord, messageOf } from '../../base/errors.ts'
+import { formatCount, printable, printableLines } from '../../base/text.ts'
 import { encodeFrame, FrameReader, GREETING, PROTOCOL_VERSION } from './frames.ts'
 import { type Launch, type PythonProcess, startPython } from './process.ts'
 

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto'
-import { DoesNotFitError, isDoesNotFit, isRecord } from '../../compare/errors.ts'
-import { printable } from '../../compare/text.ts'
+import { DoesNotFitError, isDoesNotFit, isRecord } from '../../base/errors.ts'
+import { printable } from '../../base/text.ts'
 import { toExactJson } from '../../formats/exact-json.ts'
 import type { Image } from '../answers.ts'
 import type { Abilities } from '../backend.ts'

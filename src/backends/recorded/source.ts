@@ -1,5 +1,5 @@
-import { GateInputError, messageOf } from '../../compare/errors.ts'
-import { printable, printableLines } from '../../compare/text.ts'
+import { GateInputError, messageOf } from '../../base/errors.ts'
+import { printable, printableLines } from '../../base/text.ts'
 import { showPath } from '../../formats/files.ts'
 import type { Abilities, Backend } from '../backend.ts'
 import { describeDevice, requestFor } from '../device.ts'

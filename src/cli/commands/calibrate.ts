@@ -1,4 +1,4 @@
-import { calibrate } from '../../gates/calibration/calibrate.ts'
+import { calibrate } from '../../gates/agreement/calibration/calibrate.ts'
 import { backendsFor, INPUT_FLAGS, readInputs } from '../agreement-inputs.ts'
 import { defineCommand } from '../command.ts'
 

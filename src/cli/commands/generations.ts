@@ -1,4 +1,4 @@
-import { formatCount, printable, roundDown, table } from '../../compare/text.ts'
+import { formatCount, printable, roundDown, table } from '../../base/text.ts'
 import { compareGenerations, GENERATIONS_RULES } from '../../gates/generations/compare-generations.ts'
 import type { GenerationsOptions, GenerationsResult, Tally } from '../../gates/generations/result.ts'
 import { defineCommand } from '../command.ts'

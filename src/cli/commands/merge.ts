@@ -1,8 +1,9 @@
 import { stat } from 'node:fs/promises'
-import { GateInputError, isRecord } from '../../compare/errors.ts'
+import { GateInputError, isRecord } from '../../base/errors.ts'
 import { showPath } from '../../formats/files.ts'
 import { readJson } from '../../formats/text-file.ts'
-import type { GateResult } from '../../gates/gate.ts'
+import { checkVersion } from '../../formats/version.ts'
+import type { GateResult } from '../../gates/engine/gate.ts'
 import { joinParts } from '../../gates/merge.ts'
 import type { RecallResult } from '../../gates/recall/result.ts'
 import { recallTables } from '../../gates/recall/tables.ts'
@@ -10,7 +11,6 @@ import { mergeReports } from '../../report/merge.ts'
 import { DEFAULT_REPORT_DIR, isReport } from '../../report/report.ts'
 import { defineCommand } from '../command.ts'
 import { gateOutput } from '../gate-output.ts'
-import { checkVersion } from '../../formats/version.ts'
 
 export default defineCommand({
   positionals: `[FILES OR FOLDERS] (default ${DEFAULT_REPORT_DIR})`,

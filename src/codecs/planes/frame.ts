@@ -1,8 +1,8 @@
 // docs/planes.md describes this format.
 import { constants } from 'node:buffer'
 import { crc32 } from 'node:zlib'
-import { GateInputError } from '../../compare/errors.ts'
-import { formatCount, plural } from '../../compare/text.ts'
+import { GateInputError } from '../../base/errors.ts'
+import { formatCount, plural } from '../../base/text.ts'
 import { chunkEntropyBits, packChunk, unpackChunk } from './kernel.ts'
 import { chunksOf, LAYOUTS, layoutOf } from './layouts.ts'
 

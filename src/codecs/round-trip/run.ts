@@ -1,5 +1,5 @@
-import { messageOf } from '../../compare/errors.ts'
-import { describeValue, formatCount, plural, printable } from '../../compare/text.ts'
+import { messageOf } from '../../base/errors.ts'
+import { describeValue, formatCount, plural, printable } from '../../base/text.ts'
 import { describePlace } from '../../formats/model/blocks.ts'
 import { asBytes, type Codec } from '../codec.ts'
 import { type ByteDifference, findDifference } from './difference.ts'

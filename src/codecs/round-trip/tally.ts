@@ -1,5 +1,5 @@
-import { formatCount, formatNumber, plural, roundDown } from '../../compare/text.ts'
-import { atLeast, broken, type Verdict } from '../../compare/verdict.ts'
+import { formatCount, formatNumber, plural, roundDown } from '../../base/text.ts'
+import { atLeast, broken, type Verdict } from '../../base/verdict.ts'
 import type { Fault, Trip } from './run.ts'
 
 const FAULTS_SHOWN = 8

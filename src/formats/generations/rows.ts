@@ -1,5 +1,5 @@
-import { GateInputError, isRecord } from '../../compare/errors.ts'
-import { describeValue } from '../../compare/text.ts'
+import { GateInputError, isRecord } from '../../base/errors.ts'
+import { describeValue } from '../../base/text.ts'
 import { showPath } from '../files.ts'
 import { parsePythonJson } from '../python-json.ts'
 import type { Line } from '../text-file.ts'

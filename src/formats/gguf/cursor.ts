@@ -1,5 +1,5 @@
 import { readSync } from 'node:fs'
-import { formatCount } from '../../compare/text.ts'
+import { formatCount } from '../../base/text.ts'
 import type { OpenFile } from '../model/bytes.ts'
 import { malformed } from '../model/model.ts'
 

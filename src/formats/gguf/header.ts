@@ -1,4 +1,4 @@
-import { describeValue } from '../../compare/text.ts'
+import { describeValue } from '../../base/text.ts'
 import type { OpenFile } from '../model/bytes.ts'
 import { byPosition, checkRanges, type Model, type ModelTensor, showTensor } from '../model/model.ts'
 import { Cursor } from './cursor.ts'

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { formatCount, printable } from '../../compare/text.ts'
+import { formatCount, printable } from '../../base/text.ts'
 import type { Cursor } from './cursor.ts'
 
 export const MAX_NAME_BYTES = 65_535

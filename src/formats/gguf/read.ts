@@ -1,5 +1,5 @@
 import { basename, dirname, join } from 'node:path'
-import { describeValue } from '../../compare/text.ts'
+import { describeValue } from '../../base/text.ts'
 import { withModelFile } from '../model/bytes.ts'
 import { checkUniqueNames, type Locate, malformed, type Model } from '../model/model.ts'
 import { readGgufHeader } from './header.ts'

@@ -1,5 +1,5 @@
 import { crc32, deflateSync } from 'node:zlib'
-import type { Pixels } from '../../compare/image/pixels.ts'
+import type { Pixels } from '../../kinds/image/pixels.ts'
 
 const SIGNATURE = Buffer.from('89504e470d0a1a0a', 'hex')
 const AVERAGE_FILTER = 3

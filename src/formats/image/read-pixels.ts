@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises'
-import { GateInputError, isRecord, messageOf } from '../../compare/errors.ts'
-import { type Pixels, type RawPixels, toRgba } from '../../compare/image/pixels.ts'
-import { arrayKind } from '../../compare/tensor.ts'
-import { describeValue, printable } from '../../compare/text.ts'
+import { GateInputError, isRecord, messageOf } from '../../base/errors.ts'
+import { arrayKind } from '../../base/tensor.ts'
+import { describeValue, printable } from '../../base/text.ts'
+import { type Pixels, type RawPixels, toRgba } from '../../kinds/image/pixels.ts'
 import { fileError, showPath } from '../files.ts'
 import { loadPeer } from '../peer.ts'
 

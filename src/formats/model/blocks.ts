@@ -1,4 +1,4 @@
-import { formatCount } from '../../compare/text.ts'
+import { formatCount } from '../../base/text.ts'
 import { ggmlType } from '../gguf/types.ts'
 import { DTYPE_BITS } from '../safetensors/dtypes.ts'
 

@@ -1,8 +1,8 @@
 import { constants } from 'node:buffer'
 import { type FileHandle, open } from 'node:fs/promises'
-import { GateInputError } from '../../compare/errors.ts'
-import { checkOptions, is } from '../../compare/options.ts'
-import { formatCount } from '../../compare/text.ts'
+import { GateInputError } from '../../base/errors.ts'
+import { checkOptions, is } from '../../base/options.ts'
+import { formatCount } from '../../base/text.ts'
 import { fileError } from '../files.ts'
 import { malformed, type ModelTensor, showTensor } from './model.ts'
 

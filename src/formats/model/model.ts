@@ -1,5 +1,5 @@
-import { GateInputError } from '../../compare/errors.ts'
-import { formatCount, printable } from '../../compare/text.ts'
+import { GateInputError } from '../../base/errors.ts'
+import { formatCount, printable } from '../../base/text.ts'
 import { showPath } from '../files.ts'
 
 /** Where a tensor lies on disk. */

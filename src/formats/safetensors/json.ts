@@ -1,5 +1,5 @@
-import { isRecord, messageOf } from '../../compare/errors.ts'
-import { printable } from '../../compare/text.ts'
+import { isRecord, messageOf } from '../../base/errors.ts'
+import { printable } from '../../base/text.ts'
 import { malformed } from '../model/model.ts'
 
 /** The format's own limit for a header. An index is held to it too. */

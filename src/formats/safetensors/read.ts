@@ -1,6 +1,6 @@
 import { dirname, join, win32 } from 'node:path'
-import { isRecord } from '../../compare/errors.ts'
-import { describeValue, formatCount } from '../../compare/text.ts'
+import { isRecord } from '../../base/errors.ts'
+import { describeValue, formatCount } from '../../base/text.ts'
 import { showPath } from '../files.ts'
 import { withModelFile } from '../model/bytes.ts'
 import { checkUniqueNames, type Locate, malformed, type Model, showTensor } from '../model/model.ts'

@@ -1,8 +1,8 @@
 import { endianness } from 'node:os'
-import { showDims, type TypedTensor } from '../../compare/closeness/operand.ts'
-import { GateInputError } from '../../compare/errors.ts'
-import { elementCount, tensorNumbers } from '../../compare/tensor.ts'
-import { formatCount } from '../../compare/text.ts'
+import { GateInputError } from '../../base/errors.ts'
+import { elementCount, tensorNumbers } from '../../base/tensor.ts'
+import { formatCount } from '../../base/text.ts'
+import { showDims, type TypedTensor } from '../../kinds/tensor/operand.ts'
 
 /** How each type that can be read is stored. */
 export const STORAGE = {

@@ -1,6 +1,6 @@
-import { toTypedTensor, type TypedTensor } from '../../compare/closeness/operand.ts'
-import { isRecord } from '../../compare/errors.ts'
-import { describeValue, printable } from '../../compare/text.ts'
+import { isRecord } from '../../base/errors.ts'
+import { describeValue, printable } from '../../base/text.ts'
+import { toTypedTensor, type TypedTensor } from '../../kinds/tensor/operand.ts'
 import { parsePythonJson } from '../python-json.ts'
 import { type ElementType, STORAGE, unreadable, unsupportedType } from './elements.ts'
 

@@ -1,6 +1,6 @@
-import type { TypedTensor } from '../../compare/closeness/operand.ts'
-import { elementCount } from '../../compare/tensor.ts'
-import { printable } from '../../compare/text.ts'
+import { elementCount } from '../../base/tensor.ts'
+import { printable } from '../../base/text.ts'
+import type { TypedTensor } from '../../kinds/tensor/operand.ts'
 import { type ElementType, fromBytes, STORAGE, unreadable, unsupportedType } from './elements.ts'
 
 export const NPY_MAGIC = '\x93NUMPY'

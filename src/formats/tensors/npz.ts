@@ -1,6 +1,6 @@
-import type { TypedTensor } from '../../compare/closeness/operand.ts'
-import { messageOf } from '../../compare/errors.ts'
-import { printable } from '../../compare/text.ts'
+import { messageOf } from '../../base/errors.ts'
+import { printable } from '../../base/text.ts'
+import type { TypedTensor } from '../../kinds/tensor/operand.ts'
 import { unreadable } from './elements.ts'
 import { decodeNpy } from './npy.ts'
 

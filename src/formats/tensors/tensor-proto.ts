@@ -1,5 +1,5 @@
 import type { Reader } from 'protobufjs/minimal.js'
-import type { TypedTensor } from '../../compare/closeness/operand.ts'
+import type { TypedTensor } from '../../kinds/tensor/operand.ts'
 import { type ElementType, fromBytes, STORAGE, unreadable, unsupportedType } from './elements.ts'
 
 // By TensorProto.DataType.

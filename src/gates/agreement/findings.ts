@@ -1,5 +1,5 @@
-import type { Limits } from '../../compare/limits.ts'
-import type { Verdict } from '../../compare/verdict.ts'
+import type { Verdict } from '../../base/verdict.ts'
+import type { Limits } from '../../kinds/distribution/limits.ts'
 import type { MachineFacts } from './machine.ts'
 import { type AgreementRow, reviveRow } from './row.ts'
 

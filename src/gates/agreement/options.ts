@@ -1,11 +1,11 @@
 import { type Backend, isBackend } from '../../backends/backend.ts'
-import { READING_RULES, type Reading } from '../../compare/distribution/reading.ts'
-import { GateInputError, isRecord } from '../../compare/errors.ts'
-import { hasProbabilityLimit, LIMIT_RULES, type Limits, withDefaultLimits } from '../../compare/limits.ts'
-import { checkOptions, is, rule, type Rules } from '../../compare/options.ts'
+import { GateInputError, isRecord } from '../../base/errors.ts'
+import { checkOptions, is, rule, type Rules } from '../../base/options.ts'
 import { type LimitsSource, resolveLimits } from '../../formats/calibration.ts'
 import type { ManifestRow } from '../../formats/manifest.ts'
-import { GATE_RULES, type GateOptions } from '../gate.ts'
+import { hasProbabilityLimit, LIMIT_RULES, type Limits, withDefaultLimits } from '../../kinds/distribution/limits.ts'
+import { type Reading, READING_RULES } from '../../kinds/distribution/reading.ts'
+import { GATE_RULES, type GateOptions } from '../engine/gate.ts'
 
 /** A text, or its tokens. */
 export type ForcedText = string | readonly number[]

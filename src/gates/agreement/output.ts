@@ -1,9 +1,9 @@
 import { probabilitiesOf } from '../../backends/zero-shot.ts'
-import { argmax } from '../../compare/distribution/measure-row.ts'
-import type { Reading } from '../../compare/distribution/reading.ts'
-import { readRows } from '../../compare/distribution/shapes.ts'
-import { listNames, plural } from '../../compare/text.ts'
+import { listNames, plural } from '../../base/text.ts'
 import type { Case } from '../../formats/manifest.ts'
+import { argmax } from '../../kinds/distribution/measure-row.ts'
+import type { Reading } from '../../kinds/distribution/reading.ts'
+import { readRows } from '../../kinds/distribution/shapes.ts'
 
 export interface LabelledRow {
   labels: string[]

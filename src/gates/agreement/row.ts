@@ -1,7 +1,7 @@
-import { isMeasured, type Measure } from '../../compare/distribution/measure.ts'
-import { GateInputError, isDoesNotFit, isGateInputError, messageOf } from '../../compare/errors.ts'
-import { printable, printableLines } from '../../compare/text.ts'
-import { fromReference } from '../session.ts'
+import { GateInputError, isDoesNotFit, isGateInputError, messageOf } from '../../base/errors.ts'
+import { printable, printableLines } from '../../base/text.ts'
+import { isMeasured, type Measure } from '../../kinds/distribution/measure.ts'
+import { fromReference } from '../engine/session.ts'
 
 /** One case or one text, measured. It is plain JSON, so that parts can be joined. */
 export interface AgreementRow {

@@ -1,5 +1,5 @@
+import { seededRandom } from '../../base/random.ts'
 import type { Sample } from '../../codecs/round-trip/run.ts'
-import { seededRandom } from '../../compare/random.ts'
 import { blockOf } from '../../formats/model/blocks.ts'
 import { HEADER } from './pieces.ts'
 

@@ -1,4 +1,4 @@
-import { sum } from '../../compare/statistics.ts'
+import { sum } from '../../base/statistics.ts'
 import { blockOf } from '../../formats/model/blocks.ts'
 import type { Measurement, Workload } from './measure.ts'
 import { HEADER } from './pieces.ts'

@@ -1,8 +1,8 @@
+import { GateInputError, isRecord } from '../../base/errors.ts'
+import { checkOptions, is, rule, type Rule, type Rules } from '../../base/options.ts'
 import type { BuiltIn } from '../../codecs/built-in.ts'
 import { type CodecSource, isBytes } from '../../codecs/codec.ts'
-import { GateInputError, isRecord } from '../../compare/errors.ts'
-import { checkOptions, is, rule, type Rule, type Rules } from '../../compare/options.ts'
-import { GATE_RULES, type GateOptions } from '../gate.ts'
+import { GATE_RULES, type GateOptions } from '../engine/gate.ts'
 
 type OneOrMore<T> = T | readonly T[]
 

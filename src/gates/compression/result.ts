@@ -1,4 +1,4 @@
-import type { GateResult } from '../gate.ts'
+import type { GateResult } from '../engine/gate.ts'
 
 /** Sizes, ratios and speeds are `null` unless `verified`: a codec that loses bytes has no ratio. */
 export interface CodecFigures {

@@ -1,4 +1,4 @@
-import { seededRandom } from '../../compare/random.ts'
+import { seededRandom } from '../../base/random.ts'
 
 /** Q4_K blocks of bell-shaped weights, rounded as a plain quantiser would. */
 export function seededQ4K(blocks: number, seed: number): Uint8Array {

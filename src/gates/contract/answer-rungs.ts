@@ -1,6 +1,6 @@
 import type { AnswerReply, AnswerRequest, Question } from '../../backends/answers.ts'
-import { isRecord } from '../../compare/errors.ts'
-import { describeValue, formatCount, listNames, plural, printable } from '../../compare/text.ts'
+import { isRecord } from '../../base/errors.ts'
+import { describeValue, formatCount, listNames, plural, printable } from '../../base/text.ts'
 import { refusesTooLong, repeats, type Subject, wellFormed } from './common-rungs.ts'
 import { difference, readProbabilities, readTokens } from './outputs.ts'
 import { demand, type Rung, type Trial } from './rung.ts'

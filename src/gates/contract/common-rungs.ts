@@ -1,6 +1,6 @@
-import { isDoesNotFit, messageOf } from '../../compare/errors.ts'
-import { formatCount, plural, printableLines } from '../../compare/text.ts'
-import { notRun } from '../gate.ts'
+import { isDoesNotFit, messageOf } from '../../base/errors.ts'
+import { formatCount, plural, printableLines } from '../../base/text.ts'
+import { notRun } from '../engine/gate.ts'
 import { demandClose, difference, type Output } from './outputs.ts'
 import { type AbilityName, demand, type Rung, SIGNATURES, type Trial } from './rung.ts'
 

@@ -1,8 +1,8 @@
 import { distance } from 'fastest-levenshtein'
 import type { Abilities } from '../../backends/backend.ts'
-import { isRecord } from '../../compare/errors.ts'
-import { is, type Rule, rule } from '../../compare/options.ts'
-import { describeValue, printable } from '../../compare/text.ts'
+import { isRecord } from '../../base/errors.ts'
+import { is, type Rule, rule } from '../../base/options.ts'
+import { describeValue, printable } from '../../base/text.ts'
 import { ABILITY_NAMES, type AbilityName, demand, type Rung, SIGNATURES } from './rung.ts'
 
 const GIVE_OUTPUTS: AbilityName[] = ['classify', 'run', 'embed', 'scoreTokens', 'generate', 'answer']

@@ -1,7 +1,7 @@
 import type { ClassifyInput } from '../../backends/backend.ts'
-import { isRecord } from '../../compare/errors.ts'
-import type { Tensor } from '../../compare/tensor.ts'
-import { describeValue, plural, printable } from '../../compare/text.ts'
+import { isRecord } from '../../base/errors.ts'
+import type { Tensor } from '../../base/tensor.ts'
+import { describeValue, plural, printable } from '../../base/text.ts'
 import {
   BATCH_ADVICE,
   callAll,

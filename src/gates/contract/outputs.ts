@@ -1,8 +1,8 @@
-import { findFault } from '../../compare/distribution/check-row.ts'
-import { readRow } from '../../compare/distribution/shapes.ts'
-import { elementCount, isTensor, tensorNumbers } from '../../compare/tensor.ts'
-import { describeValue, formatNumber, listNames, plural, printable, roundUp } from '../../compare/text.ts'
-import { atMost } from '../../compare/verdict.ts'
+import { elementCount, isTensor, tensorNumbers } from '../../base/tensor.ts'
+import { describeValue, formatNumber, listNames, plural, printable, roundUp } from '../../base/text.ts'
+import { atMost } from '../../base/verdict.ts'
+import { findFault } from '../../kinds/distribution/check-row.ts'
+import { readRow } from '../../kinds/distribution/shapes.ts'
 import { demand } from './rung.ts'
 
 /** A well-formed result, copied, since a backend may reuse its buffers. */

@@ -1,5 +1,5 @@
 import type { Abilities } from '../../backends/backend.ts'
-import type { Outcome } from '../gate.ts'
+import type { Outcome } from '../engine/gate.ts'
 import type { ContractSamples } from './samples.ts'
 
 export type AbilityName = Exclude<keyof Abilities, 'close' | 'replayed' | 'unverified'>

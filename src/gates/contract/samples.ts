@@ -1,8 +1,8 @@
 import type { AnswerRequest } from '../../backends/answers.ts'
 import type { ClassifyInput, GenerateRequest } from '../../backends/backend.ts'
-import { isRecord } from '../../compare/errors.ts'
-import { is, rule, type Rules } from '../../compare/options.ts'
-import { isTensor, type Tensor } from '../../compare/tensor.ts'
+import { isRecord } from '../../base/errors.ts'
+import { is, rule, type Rules } from '../../base/options.ts'
+import { isTensor, type Tensor } from '../../base/tensor.ts'
 import { solidPng } from '../../formats/solid-png.ts'
 
 /** What the contract feeds each ability. Give your own where the built-in ones do not suit the model. */

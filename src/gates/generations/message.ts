@@ -1,6 +1,6 @@
-import { textAround } from '../../compare/generation/excerpt.ts'
-import { firstDifference } from '../../compare/generation/split.ts'
-import { formatCount, plural, printable, roundDown } from '../../compare/text.ts'
+import { formatCount, plural, printable, roundDown } from '../../base/text.ts'
+import { textAround } from '../../kinds/generation/excerpt.ts'
+import { firstDifference } from '../../kinds/generation/split.ts'
 import type { GenerationsResult, SampleDifference } from './result.ts'
 import { showKey } from './side.ts'
 

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto'
-import { GateInputError } from '../../compare/errors.ts'
-import { printable } from '../../compare/text.ts'
+import { GateInputError } from '../../base/errors.ts'
+import { printable } from '../../base/text.ts'
 import type { GenerationRow, RowKey } from '../../formats/generations/rows.ts'
 
 /** What is kept of a row. A digest is NaN for an absent field, so that it equals nothing, not even another absent one. */

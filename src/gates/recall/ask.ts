@@ -1,7 +1,7 @@
 import type { GenerateReply, GenerateRequest } from '../../backends/backend.ts'
 import type { WithAbilities } from '../../backends/open.ts'
-import { DoesNotFitError, isDoesNotFit, isRecord, messageOf } from '../../compare/errors.ts'
-import { describeValue, formatCount, plural } from '../../compare/text.ts'
+import { DoesNotFitError, isDoesNotFit, isRecord, messageOf } from '../../base/errors.ts'
+import { describeValue, formatCount, plural } from '../../base/text.ts'
 import type { RowStatus } from './result.ts'
 
 export const NEEDS = ['tokenize', 'detokenize', 'generate'] as const

@@ -1,5 +1,5 @@
-import { median, rateInterval } from '../../compare/statistics.ts'
-import { atLeast } from '../../compare/verdict.ts'
+import { median, rateInterval } from '../../base/statistics.ts'
+import { atLeast } from '../../base/verdict.ts'
 import { COST_NOTE, NO_COSTS } from './costs.ts'
 import type { Costs, CurvePoint, RecallFigures, RecallRow, ServiceCurve } from './result.ts'
 import type { Settings } from './settings.ts'

@@ -1,4 +1,4 @@
-import { formatCount, printable, roundDown, roundUp, table } from '../../compare/text.ts'
+import { formatCount, printable, roundDown, roundUp, table } from '../../base/text.ts'
 import type { CurvePoint, RecallRow } from './result.ts'
 
 const MAX_ROWS = 10

@@ -1,4 +1,4 @@
-import type { GateResult } from '../gate.ts'
+import type { GateResult } from '../engine/gate.ts'
 
 /** `cuda_oom` stands for any device that ran out of memory. */
 export type RowStatus = 'ok' | 'unsupported_by_base_max_position' | 'cuda_oom' | 'error'

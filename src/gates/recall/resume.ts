@@ -1,11 +1,11 @@
 import { appendFile, mkdir, readFile, rm, stat } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import type { Abilities, Backend } from '../../backends/backend.ts'
-import { isRecord } from '../../compare/errors.ts'
+import { isRecord } from '../../base/errors.ts'
 import { fileError, showPath } from '../../formats/files.ts'
 import { toPlainJson } from '../../formats/plain-json.ts'
-import type { RecallRow } from './result.ts'
 import { checkVersion } from '../../formats/version.ts'
+import type { RecallRow } from './result.ts'
 
 const FORMAT_VERSION = 1
 

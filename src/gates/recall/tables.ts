@@ -1,4 +1,4 @@
-import { formatCount, formatNumber, roundDown, roundUp, table } from '../../compare/text.ts'
+import { formatCount, formatNumber, roundDown, roundUp, table } from '../../base/text.ts'
 import { pointOf } from './figures.ts'
 import type { CurvePoint, RecallFigures, RecallRow, RowStatus } from './result.ts'
 

@@ -1,5 +1,5 @@
 import { question } from '../../backends/questions.ts'
-import { formatCount } from '../../compare/text.ts'
+import { formatCount } from '../../base/text.ts'
 import { solidPng } from '../../formats/solid-png.ts'
 import type { CheckedScenario } from './scenario.ts'
 

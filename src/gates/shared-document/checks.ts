@@ -1,4 +1,4 @@
-import type { Outcome } from '../gate.ts'
+import type { Outcome } from '../engine/gate.ts'
 import {
   checkAgreement,
   checkAlone,

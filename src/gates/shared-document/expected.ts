@@ -1,9 +1,9 @@
 import type { Answer, Question } from '../../backends/answers.ts'
-import { GateInputError, isRecord } from '../../compare/errors.ts'
-import { checkOptions, checkValue, is, unknownName } from '../../compare/options.ts'
-import { formatCount, plural, printable, roundDown, roundUp, table } from '../../compare/text.ts'
-import { atLeast, atMost } from '../../compare/verdict.ts'
-import { failed, type Outcome, passed } from '../gate.ts'
+import { GateInputError, isRecord } from '../../base/errors.ts'
+import { checkOptions, checkValue, is, unknownName } from '../../base/options.ts'
+import { formatCount, plural, printable, roundDown, roundUp, table } from '../../base/text.ts'
+import { atLeast, atMost } from '../../base/verdict.ts'
+import { failed, type Outcome, passed } from '../engine/gate.ts'
 
 /** A choice's key; yes or no for a noul; or bounds on a noul's P(yes) or a score's level. */
 export type Expected = string | boolean | { atLeast?: number; atMost?: number }

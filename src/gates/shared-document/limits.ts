@@ -1,5 +1,6 @@
 import type { Question } from '../../backends/answers.ts'
-import { GateInputError } from '../../compare/errors.ts'
+import { GateInputError } from '../../base/errors.ts'
+import { checkOptions, is } from '../../base/options.ts'
 import {
   hasProbabilityLimit,
   LIMIT_RULES,
@@ -7,8 +8,7 @@ import {
   PROBABILITY_LIMIT_RULES,
   type ProbabilityLimits,
   withDefaultLimits,
-} from '../../compare/limits.ts'
-import { checkOptions, is } from '../../compare/options.ts'
+} from '../../kinds/distribution/limits.ts'
 
 export const RELEASE_LIMIT = 0.03
 

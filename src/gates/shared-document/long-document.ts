@@ -1,5 +1,5 @@
-import { seededRandom } from '../../compare/random.ts'
-import { formatCount } from '../../compare/text.ts'
+import { seededRandom } from '../../base/random.ts'
+import { formatCount } from '../../base/text.ts'
 import type { Length } from './scenario.ts'
 
 const LOG = [

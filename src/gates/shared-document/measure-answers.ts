@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Answer, Question } from '../../backends/answers.ts'
 import { optionsOf } from '../../backends/questions.ts'
-import { findFault, type RowReading } from '../../compare/distribution/check-row.ts'
-import { type CaseMeasure, isMeasured, type Measure, measureCase } from '../../compare/distribution/measure.ts'
-import { readRow } from '../../compare/distribution/shapes.ts'
-import { GateInputError, isRecord } from '../../compare/errors.ts'
-import { describeValue, formatNumber, listNames, printable } from '../../compare/text.ts'
+import { GateInputError, isRecord } from '../../base/errors.ts'
+import { describeValue, formatNumber, listNames, printable } from '../../base/text.ts'
+import { findFault, type RowReading } from '../../kinds/distribution/check-row.ts'
+import { type CaseMeasure, isMeasured, type Measure, measureCase } from '../../kinds/distribution/measure.ts'
+import { readRow } from '../../kinds/distribution/shapes.ts'
 import type { Exchange } from './trial.ts'
 
 export type AnswerMeasure = Measure & { type: Question['type'] }

@@ -1,10 +1,10 @@
 import type { Image, Question } from '../../backends/answers.ts'
 import { readQuestions, type WrittenQuestion } from '../../backends/questions.ts'
 import { splitState, stateText } from '../../backends/state.ts'
-import { GateInputError } from '../../compare/errors.ts'
-import { checkOptions, checkValue, is, rule } from '../../compare/options.ts'
-import { arrayKind } from '../../compare/tensor.ts'
-import { printable } from '../../compare/text.ts'
+import { GateInputError } from '../../base/errors.ts'
+import { checkOptions, checkValue, is, rule } from '../../base/options.ts'
+import { arrayKind } from '../../base/tensor.ts'
+import { printable } from '../../base/text.ts'
 import { checkExpected, type Expected } from './expected.ts'
 
 export interface Document {

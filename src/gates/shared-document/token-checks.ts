@@ -1,6 +1,6 @@
-import { is } from '../../compare/options.ts'
-import { describeValue, formatCount, formatNumber, plural, printable, table } from '../../compare/text.ts'
-import { failed, notRun, type Outcome, passed } from '../gate.ts'
+import { is } from '../../base/options.ts'
+import { describeValue, formatCount, formatNumber, plural, printable, table } from '../../base/text.ts'
+import { failed, notRun, type Outcome, passed } from '../engine/gate.ts'
 import type { Baseline, Trial } from './trial.ts'
 
 /** A cache that works in blocks evaluates the document's last, partial block again for each question. */

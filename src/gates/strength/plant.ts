@@ -1,8 +1,8 @@
-import type { GateKind } from '../gate.ts'
-import { plantInCompression } from './compression.ts'
-import { plantInRecall } from './recall.ts'
-import { plantInSharedDocument } from './shared-document.ts'
-import type { Planting } from './strength.ts'
+import { plantInCompression } from '../compression/faults.ts'
+import type { GateKind } from '../engine/gate.ts'
+import type { Planting } from '../engine/strength.ts'
+import { plantInRecall } from '../recall/faults.ts'
+import { plantInSharedDocument } from '../shared-document/faults.ts'
 
 // The agreement gate plants its own as it measures, since the logits of forced text are too many to keep.
 const PLANTERS: Partial<Record<GateKind, (options: never) => Planting<unknown>>> = {

@@ -1,10 +1,10 @@
 import type { Backend } from '../../backends/backend.ts'
 import type { Device } from '../../backends/device.ts'
-import type { TensorLimits } from '../../compare/closeness/compare-tensors.ts'
-import type { Reading } from '../../compare/distribution/reading.ts'
-import type { GenerationLimits } from '../../compare/generation/compare-generation-outputs.ts'
-import type { ImageLimits } from '../../compare/image/limits.ts'
-import type { Limits } from '../../compare/limits.ts'
+import type { Limits } from '../../kinds/distribution/limits.ts'
+import type { Reading } from '../../kinds/distribution/reading.ts'
+import type { GenerationLimits } from '../../kinds/generation/compare-generation-outputs.ts'
+import type { ImageLimits } from '../../kinds/image/limits.ts'
+import type { TensorLimits } from '../../kinds/tensor/compare-tensors.ts'
 
 /** What made the outputs. A failure says how it differs from what made the baseline. */
 export interface MadeBy {

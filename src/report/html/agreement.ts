@@ -1,4 +1,4 @@
-import { formatCount, roundUp } from '../../compare/text.ts'
+import { formatCount, roundUp } from '../../base/text.ts'
 import type { AgreementResult } from '../../gates/agreement/gate.ts'
 import { type Content, duration, figure, percent, table, tiles } from './markup.ts'
 import { probabilityFigures } from './probability.ts'

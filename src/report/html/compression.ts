@@ -1,5 +1,5 @@
 import * as Plot from '@observablehq/plot'
-import { formatCount } from '../../compare/text.ts'
+import { formatCount } from '../../base/text.ts'
 import type { CodecFigures, CompressionResult } from '../../gates/compression/result.ts'
 import { type Content, figure, markup, table, tiles } from './markup.ts'
 import { colourOf, legend, limitLine, plot, plots, symbolOf } from './plot.ts'

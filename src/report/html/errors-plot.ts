@@ -1,5 +1,5 @@
 import * as Plot from '@observablehq/plot'
-import { atMost } from '../../compare/verdict.ts'
+import { atMost } from '../../base/verdict.ts'
 import type { Content, Html } from './markup.ts'
 import { limitLine, plot } from './plot.ts'
 

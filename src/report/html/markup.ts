@@ -1,4 +1,4 @@
-import { formatCount, printable, printableLines } from '../../compare/text.ts'
+import { formatCount, printable, printableLines } from '../../base/text.ts'
 
 /** Markup that is safe as it stands. Everything else that goes into `html` is escaped. */
 export class Html {

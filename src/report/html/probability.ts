@@ -1,5 +1,5 @@
-import type { ProbabilityVerdict } from '../../compare/distribution/probability.ts'
-import { formatCount, roundUp } from '../../compare/text.ts'
+import { formatCount, roundUp } from '../../base/text.ts'
+import type { ProbabilityVerdict } from '../../kinds/distribution/probability.ts'
 import { errorsPlot, sidesPlot } from './errors-plot.ts'
 import { type Content, figure, table, type Tiles, tiles } from './markup.ts'
 import { plots } from './plot.ts'

@@ -1,5 +1,5 @@
 import * as Plot from '@observablehq/plot'
-import { formatCount, printable } from '../../compare/text.ts'
+import { formatCount, printable } from '../../base/text.ts'
 import type { CurvePoint, RecallResult, RecallRow } from '../../gates/recall/result.ts'
 import { type Content, figure, type Html, percent, table } from './markup.ts'
 import { colourOf, legend, limitLine, plot, plots, symbolOf } from './plot.ts'

@@ -1,4 +1,4 @@
-import { formatCount, roundUp } from '../../compare/text.ts'
+import { formatCount, roundUp } from '../../base/text.ts'
 import type { SharedDocumentResult } from '../../gates/shared-document/result.ts'
 import { errorsPlot, sidesPlot } from './errors-plot.ts'
 import { type Content, figure, percent, table } from './markup.ts'

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { rateUpperBound } from '../../../src/compare/statistics.ts'
+import { rateUpperBound } from '../../../src/base/statistics.ts'
 import { compareChoice, compareProbability } from '../../../src/core.ts'
 
 const rows = (count: number, error: (at: number) => number) =>

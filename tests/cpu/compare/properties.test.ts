@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { roundDown, roundUp } from '../../../src/compare/text.ts'
+import { roundDown, roundUp } from '../../../src/base/text.ts'
 import { compareChoice, compareProbability } from '../../../src/core.ts'
 
 const SEEDED = { seed: 20_261, numRuns: 200 }

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
-import { seededRandom } from '../../../src/compare/random.ts'
+import { seededRandom } from '../../../src/base/random.ts'
 import { compareSpeed, GateInputError } from '../../../src/core.ts'
 
 // The clock moves only when a task says so, so no test here depends on the machine's speed.

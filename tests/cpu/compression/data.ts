@@ -1,4 +1,4 @@
-import { seededRandom } from '../../../src/compare/random.ts'
+import { seededRandom } from '../../../src/base/random.ts'
 import { blockOf } from '../../../src/formats/model/blocks.ts'
 
 export const LAYOUT_TYPES = ['I8', 'F32', 'F16', 'BF16', 'Q4_0', 'Q5_0', 'Q8_0', 'Q4_K', 'Q5_K', 'Q6_K']

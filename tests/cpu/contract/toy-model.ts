@@ -1,6 +1,6 @@
 import type { Abilities } from '../../../src/backends/backend.ts'
-import { DoesNotFitError } from '../../../src/compare/errors.ts'
-import { seededRandom } from '../../../src/compare/random.ts'
+import { DoesNotFitError } from '../../../src/base/errors.ts'
+import { seededRandom } from '../../../src/base/random.ts'
 
 const CONTEXT_SIZE = 400
 

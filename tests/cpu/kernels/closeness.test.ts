@@ -1,9 +1,9 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { measureBlock } from '../../../src/compare/closeness/block.ts'
-import { measurePair } from '../../../src/compare/closeness/measure.ts'
-import { toleranceFor } from '../../../src/compare/closeness/tolerance.ts'
-import { seededRandom } from '../../../src/compare/random.ts'
+import { measureBlock } from '../../../src/kinds/tensor/block.ts'
+import { measurePair } from '../../../src/kinds/tensor/measure.ts'
+import { toleranceFor } from '../../../src/kinds/tensor/tolerance.ts'
+import { seededRandom } from '../../../src/base/random.ts'
 import { ROOT, run } from '../../support/project.ts'
 
 const ODD_VALUES = [NaN, Infinity, -Infinity, 0, -0, 1e-45, -3e-45, 1e-38, 3.4e38, -3.4e38]

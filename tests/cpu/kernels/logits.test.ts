@@ -1,10 +1,10 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { compareChoice } from '../../../src/compare/distribution/choice.ts'
-import { haveSameChoice, measureLogitsFast } from '../../../src/compare/distribution/fast-logits.ts'
-import { measureLogits, measureLogitsPlainly } from '../../../src/compare/distribution/measure-row.ts'
-import { compareProbability } from '../../../src/compare/distribution/probability.ts'
-import { seededRandom } from '../../../src/compare/random.ts'
+import { compareChoice } from '../../../src/kinds/distribution/choice.ts'
+import { haveSameChoice, measureLogitsFast } from '../../../src/kinds/distribution/fast-logits.ts'
+import { measureLogits, measureLogitsPlainly } from '../../../src/kinds/distribution/measure-row.ts'
+import { compareProbability } from '../../../src/kinds/distribution/probability.ts'
+import { seededRandom } from '../../../src/base/random.ts'
 
 const ODD_VALUES = [NaN, Infinity, -Infinity, -3.4e38, -1e9, -65504, -745, -90, -80, 0, -0, 1e-45, 3999, 4001, 3e38]
 

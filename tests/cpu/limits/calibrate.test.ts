@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { seededRandom } from '../../../src/compare/random.ts'
+import { seededRandom } from '../../../src/base/random.ts'
 import { calibrate, probeModel, runBackendAgreement } from '../../../src/core.ts'
 import { backend, seededCases, seededClassifier, shift } from '../../support/classifiers.ts'
 import { runCli, scratch } from '../../support/project.ts'

@@ -4,7 +4,7 @@ import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest'
 import { runLongContextRecall } from '../../../src/core.ts'
 import { recallGate } from '../../../src/gates/recall/gate.ts'
 import { Journal } from '../../../src/gates/recall/resume.ts'
-import { GateRun } from '../../../src/gates/run.ts'
+import { GateRun } from '../../../src/gates/engine/run.ts'
 import { scratch } from '../../support/project.ts'
 import { ALL_SYSTEMS, copyValues, scripted, seesLast, withoutTimings } from './scripted.ts'
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { defineBackend, DoesNotFitError, runLongContextRecall } from '../../../src/core.ts'
-import { seededRandom } from '../../../src/compare/random.ts'
+import { seededRandom } from '../../../src/base/random.ts'
 import { Bm25 } from '../../../src/gates/recall/systems/chunk-rag.ts'
 import { PagedStore } from '../../../src/gates/recall/systems/paged-store.ts'
 import { ALL_SYSTEMS, check, copyValues, countTokens, scripted, TOKENIZERS } from './scripted.ts'

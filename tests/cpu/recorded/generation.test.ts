@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { compareGenerationOutputs as compare } from '../../../src/compare/generation/compare-generation-outputs.ts'
+import { compareGenerationOutputs as compare } from '../../../src/kinds/generation/compare-generation-outputs.ts'
 
 /** Tokens, with each position's top probabilities. */
 function scored(tokens, ...tops) {

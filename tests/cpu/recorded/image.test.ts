@@ -2,9 +2,9 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import sharp from 'sharp'
 import { describe, expect, test } from 'vitest'
-import { seededRandom } from '../../../src/compare/random.ts'
+import { seededRandom } from '../../../src/base/random.ts'
 import { imageFixture as image } from '../../../src/fixtures/image.ts'
-import { compareImages } from '../../../src/gates/image/compare-images.ts'
+import { compareImages } from '../../../src/formats/image/compare-images.ts'
 import { scratch } from '../../support/project.ts'
 
 const grey = (width, height, marks = {}) => ({

@@ -1,6 +1,6 @@
 import { Tensor } from 'onnxruntime-node'
 import { describe, expect, test } from 'vitest'
-import { compareTensors } from '../../../src/compare/closeness/compare-tensors.ts'
+import { compareTensors } from '../../../src/kinds/tensor/compare-tensors.ts'
 import { run } from '../../support/project.ts'
 import { PYTHON, without } from '../../support/python.ts'
 

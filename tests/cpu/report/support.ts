@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Ajv } from 'ajv'
-import type { Check, GateResult } from '../../../src/gates/gate.ts'
+import type { Check, GateResult } from '../../../src/gates/engine/gate.ts'
 import { type ModelGatesOptions, toPolicy } from '../../../src/plugin/options.ts'
 import { judge } from '../../../src/report/judge.ts'
 import type { GateFacts, Report, Run } from '../../../src/report/report.ts'

@@ -1,4 +1,4 @@
-import { sum } from '../../../compare/statistics.ts'
+import { sum } from '../../../base/statistics.ts'
 import { best, chunkTexts, joinChunks } from './chunks.ts'
 import type { RecallSystem } from './system.ts'
 import { countTerms, rarity } from './terms.ts'

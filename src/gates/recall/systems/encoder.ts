@@ -1,7 +1,7 @@
 import type { WithAbilities } from '../../../backends/open.ts'
-import { isDoesNotFit, messageOf } from '../../../compare/errors.ts'
-import { isTensor, tensorNumbers } from '../../../compare/tensor.ts'
-import { plural } from '../../../compare/text.ts'
+import { isDoesNotFit, messageOf } from '../../../base/errors.ts'
+import { isTensor, tensorNumbers } from '../../../base/tensor.ts'
+import { plural } from '../../../base/text.ts'
 import { countTerms } from './terms.ts'
 
 /** One vector for each text, of length 1, or all zeros for a text that says nothing. */

@@ -1,4 +1,4 @@
-import { seededRandom } from '../../../compare/random.ts'
+import { seededRandom } from '../../../base/random.ts'
 import { best } from './chunks.ts'
 import { dot } from './encoder.ts'
 import { rarity } from './terms.ts'

@@ -1,6 +1,6 @@
 import type { Awaitable, GenerateReply } from '../../../backends/backend.ts'
-import { isRecord } from '../../../compare/errors.ts'
-import { rule, type Rule } from '../../../compare/options.ts'
+import { isRecord } from '../../../base/errors.ts'
+import { rule, type Rule } from '../../../base/options.ts'
 import type { Tokenizer } from '../tasks/counted-text.ts'
 
 /** The long text, without its question. Nothing in it says where the needle is. */

@@ -1,5 +1,5 @@
-import { GateInputError } from '../../../compare/errors.ts'
-import { plural } from '../../../compare/text.ts'
+import { GateInputError } from '../../../base/errors.ts'
+import { plural } from '../../../base/text.ts'
 import { tokenizeLong } from '../tasks/counted-text.ts'
 import { BEFORE_QUESTION } from '../tasks/document.ts'
 import { type RecallSystem, textOf } from './system.ts'

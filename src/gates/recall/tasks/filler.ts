@@ -1,4 +1,4 @@
-import type { Random } from '../../../compare/random.ts'
+import type { Random } from '../../../base/random.ts'
 
 export type Language = 'en' | 'zh'
 

@@ -1,4 +1,4 @@
-import type { Random } from '../../../compare/random.ts'
+import type { Random } from '../../../base/random.ts'
 import type { Language } from './filler.ts'
 import { fillIn, type TaskName, type Wording } from './wording.ts'
 

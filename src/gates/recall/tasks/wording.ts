@@ -1,6 +1,6 @@
-import { GateInputError } from '../../../compare/errors.ts'
-import { checkOptions, is } from '../../../compare/options.ts'
-import { describeValue } from '../../../compare/text.ts'
+import { GateInputError } from '../../../base/errors.ts'
+import { checkOptions, is } from '../../../base/options.ts'
+import { describeValue } from '../../../base/text.ts'
 import type { Language } from './filler.ts'
 
 /** How needles and questions are written. `{key}`, `{value}` and `{other}` are filled in for each trial. */

@@ -1,0 +1,57 @@
+import { GateInputError } from '../../base/errors.ts'
+import { checkOptions } from '../../base/options.ts'
+import { broken, type BrokenVerdict } from '../../base/verdict.ts'
+import { IMAGE_RULES, type ImageLimits, type ImageVerdict } from '../../kinds/image/limits.ts'
+import type { Pixels } from '../../kinds/image/pixels.ts'
+import { sideBySide } from '../../kinds/image/side-by-side.ts'
+import { encodePng, pngDataUrl } from './png.ts'
+import { type ImageSource, readPixels } from './read-pixels.ts'
+
+/** Both travel inside a shard's report. The first is 100 kB as a data URL. */
+const MAX_BYTES = { inVerdict: 74_000, attached: 4_000_000 }
+
+export interface ImageOutcome {
+  verdict: ImageVerdict | BrokenVerdict
+  /** Draws the verdict's `diffImage` again, as large as an attachment may be. */
+  drawDiff?: () => Buffer
+}
+
+/** The comparison behind `toMatchImage`. Encoded images need the package sharp. */
+export async function compareImages(
+  candidate: ImageSource,
+  reference: ImageSource,
+  limits: ImageLimits = {},
+): Promise<ImageVerdict | BrokenVerdict> {
+  return (await compareAndDraw(candidate, reference, limits)).verdict
+}
+
+export async function compareAndDraw(
+  candidate: unknown,
+  reference: unknown,
+  limits: ImageLimits,
+): Promise<ImageOutcome> {
+  checkOptions('toMatchImage', limits, IMAGE_RULES)
+  const expected = await readPixels('the reference', reference)
+  if (typeof expected === 'string') throw new GateInputError(expected)
+  const actual = await readPixels('the candidate', candidate)
+  if (typeof actual === 'string') return { verdict: broken(actual) }
+
+  const { comparePixels } = await import('../../kinds/image/compare-pixels.ts')
+  const { verdict, mask } = comparePixels(actual, expected, limits)
+  if (!mask || !verdict.compared) return { verdict }
+  const draw = (maxBytes: number): Buffer => drawWithin(maxBytes, expected, actual, mask)
+  return {
+    verdict: { ...verdict, diffImage: pngDataUrl(draw(MAX_BYTES.inVerdict)) },
+    drawDiff: () => draw(MAX_BYTES.attached),
+  }
+}
+
+function drawWithin(maxBytes: number, reference: Pixels, candidate: Pixels, mask: Pixels): Buffer {
+  // Few pictures take under a byte a pixel, so larger sizes are not tried.
+  let shrink = Math.ceil(Math.sqrt((mask.width * mask.height) / maxBytes))
+  for (;;) {
+    const png = encodePng(sideBySide(reference, candidate, mask, shrink))
+    if (png.length <= maxBytes) return png
+    shrink = Math.ceil(shrink * Math.sqrt(png.length / maxBytes))
+  }
+}

@@ -1,0 +1,103 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Abilities, Awaitable, Backend } from '../../backends/backend.ts'
+import { describeDevice, type DeviceRequest, requestFor } from '../../backends/device.ts'
+import { closeAll, needAbilities, openBackend, type WithAbilities } from '../../backends/open.ts'
+import { throttledProgress } from '../../backends/progress.ts'
+import { GateInputError, isDoesNotFit, isGateInputError, messageOf } from '../../base/errors.ts'
+import { printable, printableLines } from '../../base/text.ts'
+import type { BackendFacts, GateOptions } from './gate.ts'
+
+/** `candidate` and `backend` are under test, and follow `gpu` and `requireDevice`. Any other role stays on the CPU unless it names a device. */
+export type Role = 'candidate' | 'backend' | 'reference' | (string & {})
+
+/** The backends that one run of a gate has open. */
+export class Session {
+  readonly backends: BackendFacts[] = []
+  readonly signal: AbortSignal
+  /** Tells how a long run is going. Call it often: it prints only now and then. */
+  readonly progress: (text: string) => void
+
+  readonly #options: GateOptions
+  readonly #controller = new AbortController()
+  readonly #open = new Map<Role, Promise<Abilities>>()
+  readonly #cleanups: (() => Awaitable<void>)[] = []
+
+  constructor(label: string, options: GateOptions) {
+    this.#options = options
+    // The plan checks the options after this, so a wrong `signal` must not throw here.
+    const outer = options.signal instanceof AbortSignal ? [options.signal] : []
+    this.signal = AbortSignal.any([this.#controller.signal, ...outer])
+    this.progress = throttledProgress(printable(label))
+  }
+
+  /** Opens the role's backend on first use, proves its device, and checks that it has the abilities in `needs`. */
+  async open<Name extends keyof Abilities = never>(
+    role: Role,
+    backend: Backend,
+    ...needs: Name[]
+  ): Promise<WithAbilities<Name>> {
+    if (!this.#open.has(role)) {
+      const load = (): Promise<Abilities> => this.#load(role, backend)
+      this.#open.set(role, role === 'reference' ? fromReference('to open', load) : load())
+    }
+    return needAbilities(`the ${role} (${printable(backend.name)})`, await this.#open.get(role)!, ...needs)
+  }
+
+  /** `close` calls it, however the run ended. */
+  onClose(cleanup: () => Awaitable<void>): void {
+    this.#cleanups.push(cleanup)
+  }
+
+  abort(reason: unknown): void {
+    this.#controller.abort(reason)
+  }
+
+  /** Releases every backend, even when one of them throws. */
+  async close(): Promise<void> {
+    const opening = [...this.#open.values()]
+    this.#open.clear()
+    const closing = closeAll(opening, this.#cleanups.splice(0))
+    // After a time-out a backend may never finish opening. It is released if it does, and not waited for long.
+    await Promise.race([closing, ...(this.signal.aborted ? [sleep(5000, undefined, { ref: false })] : [])])
+  }
+
+  async #load(role: Role, backend: Backend): Promise<Abilities> {
+    const underTest = role === 'candidate' || role === 'backend'
+    const start = performance.now()
+    const abilities = await openBackend(backend, { device: this.#request(backend, underTest), signal: this.signal })
+    const { device = null, replayed, unverified } = abilities
+    this.backends.push({
+      role,
+      name: backend.name,
+      device,
+      load_ms: performance.now() - start,
+      ...(replayed && { replayed, unverified }),
+    })
+
+    const { requireDevice } = this.#options
+    if (underTest && requireDevice && (!device || device.name.search(requireDevice) < 0)) {
+      await abilities.close?.()
+      const found = device ? `ran on ${describeDevice(device)}` : 'does not report a device'
+      throw new Error(`requireDevice is ${String(requireDevice)}, but ${printable(backend.name)} ${found}`)
+    }
+    return abilities
+  }
+
+  #request(backend: Backend, underTest: boolean): DeviceRequest {
+    const onGpu = underTest && this.#options.gpu === true
+    if (onGpu && backend.device === 'cpu') {
+      throw new GateInputError(`${printable(backend.name)} has device: 'cpu' in a gate with gpu: true. Remove one.`)
+    }
+    return requestFor(backend.device ?? (onGpu ? 'gpu' : 'cpu'))
+  }
+}
+
+/** A reference that throws is misuse, not a red candidate. `place` completes "the reference failed ...". */
+export async function fromReference<T>(place: string, call: () => T | Promise<T>): Promise<T> {
+  try {
+    return await call()
+  } catch (cause) {
+    if (isGateInputError(cause) || isDoesNotFit(cause)) throw cause
+    throw new GateInputError(`the reference failed ${place}: ${printableLines(messageOf(cause))}`, { cause })
+  }
+}

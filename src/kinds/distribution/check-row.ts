@@ -1,0 +1,70 @@
+import { GateInputError } from '../../base/errors.ts'
+import { describeValue, formatNumber, printable } from '../../base/text.ts'
+import { atMost, ROUNDING } from '../../base/verdict.ts'
+import type { Row } from './shapes.ts'
+
+/** How a comparison reads its rows. */
+export interface RowReading {
+  activation?: 'softmax' | 'sigmoid' | undefined
+  independent: boolean
+  /** What the comparison needs beyond values in 0..1. A choice and a KL both need whole distributions. */
+  needs: 'choice' | 'kl' | 'values'
+}
+
+export interface RowFault {
+  text: string
+  /** How to state the reading, when that is the likely cause. */
+  hint?: string
+}
+
+const SUM_TOLERANCE = 0.02
+// A float32 softmax can land just past 1.
+const RANGE_SLACK = 1e-6
+const ACTIVATION_HINT = "If these are logits, pass activation: 'softmax' or 'sigmoid'."
+const READING_HINT =
+  "Say how to read it: activation ('softmax' or 'sigmoid') for logits, dims for a flat batch, or independent: true when each value is its own yes or no."
+
+export function optionName({ labels }: Pick<Row, 'labels'>, at: number): string {
+  return labels?.[at] ?? String(at)
+}
+
+/** What keeps a row from being compared, as in "has NaN at option 1". */
+export function findFault(row: Row, reading: RowReading): RowFault | undefined {
+  const { activation, independent, needs } = reading
+  const { values } = row
+  let finite = false
+  for (let at = 0; at < values.length; at++) {
+    const value = values[at]
+    const has = (): string => `has ${describeValue(value)} at option ${printable(optionName(row, at))}`
+    if (typeof value !== 'number' || Number.isNaN(value)) return { text: has() }
+    if (activation === 'softmax' && value === Infinity) return { text: has() }
+    if (!activation && (value < -RANGE_SLACK || value > 1 + RANGE_SLACK)) {
+      return { text: `${has()}, which is outside 0..1`, hint: ACTIVATION_HINT }
+    }
+    finite ||= value > -Infinity
+  }
+  if (independent) return undefined
+  if (values.length === 1 && (activation || needs === 'choice')) {
+    return {
+      text: `has a single column, so ${activation ? 'its softmax is always 1' : 'it cannot choose'}`,
+      hint: READING_HINT,
+    }
+  }
+  if (activation) return finite ? undefined : { text: 'has only -Infinity' }
+  return needs === 'values' ? undefined : findSumFault(row)
+}
+
+export function findSumFault({ labels, values }: Row): RowFault | undefined {
+  let total = 0
+  for (let at = 0; at < values.length; at++) total += values[at] as number
+  const isTopK = labels !== undefined && total > 0 && total < 1
+  if (isTopK || atMost(Math.abs(total - 1), SUM_TOLERANCE, ROUNDING.float32)) return undefined
+  return { text: `sums to ${formatNumber(total, 4)}, not 1`, hint: READING_HINT }
+}
+
+/** A broken reference is misuse. */
+export function checkReference(id: string, row: Row | string, reading: RowReading): asserts row is Row {
+  const fault = typeof row === 'string' ? { text: row } : findFault(row, reading)
+  if (fault)
+    throw new GateInputError(`the reference's case ${printable(id)} ${fault.text}. ${fault.hint ?? ''}`.trimEnd())
+}

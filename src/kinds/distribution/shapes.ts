@@ -1,0 +1,151 @@
+import { isRecord } from '../../base/errors.ts'
+import {
+  arrayKind,
+  type Distribution,
+  elementCount,
+  isTensor,
+  isTypedArray,
+  type RuntimeTensor,
+  type Tensor,
+  tensorNumbers,
+} from '../../base/tensor.ts'
+import { describeValue, formatCount, printable } from '../../base/text.ts'
+
+/** One distribution, an array or object of them, or a tensor whose last axis holds the options. */
+export type Distributions =
+  | Distribution
+  | RuntimeTensor
+  | readonly (Distribution | RuntimeTensor)[]
+  | readonly (readonly Distribution[])[]
+  | Readonly<Record<string, Distribution | RuntimeTensor>>
+  | ReadonlyMap<string, Distribution | RuntimeTensor>
+
+/** One case's values, not yet checked. Without `labels`, the options are known by position. */
+export interface Row {
+  labels?: readonly string[]
+  values: ArrayLike<unknown>
+}
+
+/** Rows by case id. Where a case is no distribution at all, its entry says why. */
+export type Rows = Map<string, Row | string>
+
+/** Finds the cases in any shape. A nested batch gives ids such as `logits/3`, and a lone distribution is case `0`. */
+export function readRows(value: unknown, dims?: readonly number[]): Rows {
+  const rows: Rows = new Map()
+  collect(rows, dims && isFlat(value) ? { data: value, dims } : value, undefined)
+  return rows
+}
+
+export function isFlat(value: unknown): value is ArrayLike<unknown> {
+  return isTypedArray(value) || (Array.isArray(value) && !value.some(isContainer))
+}
+
+function isContainer(value: unknown): boolean {
+  return typeof value === 'object' && value !== null
+}
+
+function collect(rows: Rows, value: unknown, id: string | undefined): void {
+  if (isTensor(value)) return collectTensor(rows, value, id)
+  const row = readRow(value)
+  if (row !== undefined) return add(rows, id, row)
+  for (const [key, member] of entriesOf(value)) collect(rows, member, childId(id, key))
+}
+
+function add(rows: Rows, id = '0', row: Row | string): void {
+  rows.set(id, rows.has(id) ? 'is given twice' : row)
+}
+
+function childId(id: string | undefined, key: string | number): string {
+  return id === undefined ? String(key) : `${id}/${key}`
+}
+
+function collectTensor(rows: Rows, tensor: Tensor, id: string | undefined): void {
+  const { dims } = tensor
+  const data = tensorNumbers(tensor)
+  if (data.length === 0) return add(rows, id, 'is empty')
+  if (!dims.every((size) => Number.isInteger(size) && size > 0) || elementCount(dims) !== data.length) {
+    return add(
+      rows,
+      id,
+      `has ${formatCount(data.length)} values, which do not fill dims [${printable(dims.join(', '))}]`,
+    )
+  }
+  const width = dims.at(-1) ?? 1
+  let start = 0
+  const walk = (axis: number, at: string | undefined): void => {
+    if (axis < dims.length - 1) {
+      for (let index = 0; index < dims[axis]!; index++) walk(axis + 1, childId(at, index))
+      return
+    }
+    add(rows, at, {
+      values: isTypedArray(data) ? data.subarray(start, start + width) : data.slice(start, start + width),
+    })
+    start += width
+  }
+  walk(0, id)
+}
+
+/** One distribution, what is wrong with it, or `undefined` for a batch. */
+export function readRow(value: unknown): Row | string | undefined {
+  if (isFlat(value)) {
+    return value.length === 0
+      ? 'is empty'
+      : { values: isTypedArray(value) ? tensorNumbers({ data: value, dims: [] }) : value }
+  }
+  if (Array.isArray(value)) return value.some(isLabelledScore) ? readScores(value) : undefined
+  if (!isRecord(value)) return `is ${describeValue(value)}, not a distribution`
+  if (typeof value.then === 'function') return 'is a promise: put await before it'
+
+  const answer = readAnswer(value)
+  if (answer !== undefined) return answer
+  const entries = entriesOf(value)
+  if (entries.length === 0) return 'is empty'
+  if (entries.some(([, member]) => isContainer(member))) return undefined
+  return labelled(entries)
+}
+
+function isLabelledScore(item: unknown): item is { label: string; score: unknown } {
+  return isRecord(item) && typeof item.label === 'string' && 'score' in item
+}
+
+function readScores(items: unknown[]): Row | string {
+  const stray = items.findIndex((item) => !isLabelledScore(item))
+  if (stray >= 0) return `has ${describeValue(items[stray])} at ${stray}, among its { label, score } items`
+  return labelled(items.filter(isLabelledScore).map(({ label, score }) => [label, score]))
+}
+
+function readAnswer(value: Record<string, unknown>): Row | string | undefined {
+  const typed = typeof value.type === 'string'
+  const { probabilities, noul, ...others } = value
+  const isNoul = value.type === 'noul' || ('noul' in value && !isContainer(noul) && Object.keys(others).length === 0)
+  if (isNoul && ('noul' in value || 'value' in value)) {
+    const yes = 'noul' in value ? noul : value.value
+    const also = isRecord(probabilities) && 'yes' in probabilities ? probabilities.yes : yes
+    if (
+      typeof yes === 'number' &&
+      Number.isFinite(yes) &&
+      !(typeof also === 'number' && Math.abs(also - yes) <= 0.01)
+    ) {
+      return `contradicts itself: noul is ${yes}, and probabilities.yes is ${describeValue(also)}`
+    }
+    return { labels: ['yes', 'no'], values: [yes, typeof yes === 'number' ? 1 - yes : yes] }
+  }
+  // Beside another distribution, `probabilities` is a case's name, and neither may be dropped.
+  const alone = typed || !Object.entries(others).some(([name, member]) => name !== 'legend' && isContainer(member))
+  return isContainer(probabilities) && alone && !isTensor(probabilities) ? readRow(probabilities) : undefined
+}
+
+function labelled(entries: [string, unknown][]): Row | string {
+  const seen = new Set<string>()
+  for (const [label] of entries) {
+    if (seen.has(label)) return `has the label "${printable(label)}" twice`
+    seen.add(label)
+  }
+  return { labels: [...seen], values: entries.map(([, value]) => value) }
+}
+
+function entriesOf(value: unknown): [string, unknown][] {
+  if (Array.isArray(value)) return Array.from(value, (member, index) => [String(index), member])
+  if (arrayKind(value as object) !== 'Map') return Object.entries(value as object)
+  return Array.from(value as Map<unknown, unknown>, ([key, member]) => [String(key), member])
+}

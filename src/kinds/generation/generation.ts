@@ -1,0 +1,145 @@
+import { isRecord } from '../../base/errors.ts'
+import { isTypedArray, type TypedArray } from '../../base/tensor.ts'
+import { describeValue, formatCount, printable } from '../../base/text.ts'
+import { type Flaw, namedEntries } from '../tensor/operand.ts'
+
+interface TokenLogprob {
+  token?: string | number
+  id?: number
+  logprob: number
+}
+
+/** One position: the chosen token's log-probability, the top ones by token, or an entry of OpenAI's `logprobs.content`. */
+export type Logprobs =
+  | number
+  | Readonly<Record<string, number>>
+  | ReadonlyMap<string | number, number>
+  | readonly TokenLogprob[]
+  | (TokenLogprob & { top_logprobs?: readonly TokenLogprob[] })
+
+/** Text, token ids, or both with the log-probabilities at each token. */
+export type Generation =
+  | string
+  | readonly number[]
+  | TypedArray
+  | {
+      text?: string
+      tokens?: readonly (number | string)[] | TypedArray
+      logprobs?: readonly Logprobs[] | TypedArray
+    }
+
+/** One generation, or a batch: an array, or an object or Map keyed by case id. */
+export type Generations =
+  | Generation
+  | readonly Generation[]
+  | Readonly<Record<string, Generation>>
+  | ReadonlyMap<string, Generation>
+
+export interface ReadGeneration {
+  text?: string
+  tokens?: (number | string)[]
+  /** Log-probabilities by token, at each position. */
+  logprobs?: Map<string, number>[]
+}
+
+/** Cases by id. A lone generation has the id `undefined`. */
+export type ReadBatch = Map<string | undefined, ReadGeneration>
+
+const FIELDS = ['text', 'tokens', 'logprobs']
+
+/** The cases of a batch, not yet read, or `undefined` for a value that is neither a generation nor a batch. */
+export function casesOf(value: unknown): Map<string | undefined, unknown> | undefined {
+  const isIds = isTypedArray(value) || (Array.isArray(value) && value.some(isNumeric))
+  if (typeof value === 'string' || isIds || (isRecord(value) && FIELDS.some((field) => field in value))) {
+    return new Map([[undefined, value]])
+  }
+  if (Array.isArray(value)) return new Map(Array.from(value, (item, index) => [String(index), item]))
+  return namedEntries(value)
+}
+
+export function readBatch(side: string, cases: Map<string | undefined, unknown>): ReadBatch | Flaw {
+  const batch: ReadBatch = new Map()
+  for (const [id, value] of cases) {
+    const generation = readGeneration(value)
+    if (typeof generation === 'string') {
+      return { flaw: `the ${side}${id === undefined ? '' : `'s case ${printable(id)}`} ${generation}` }
+    }
+    batch.set(id, generation)
+  }
+  return batch
+}
+
+export function isEmpty({ text, tokens }: ReadGeneration): boolean {
+  return text === undefined ? tokens!.length === 0 : text === ''
+}
+
+function isNumeric(value: unknown): value is number | bigint {
+  return typeof value === 'number' || typeof value === 'bigint'
+}
+
+function listOf(value: unknown): unknown[] | undefined {
+  return Array.isArray(value) || isTypedArray(value) ? Array.from(value as ArrayLike<unknown>) : undefined
+}
+
+/** A string in place of the generation says what is wrong with it. */
+function readGeneration(value: unknown): ReadGeneration | string {
+  if (typeof value === 'string') return { text: value }
+  const fields = listOf(value) ? { tokens: value } : value
+  if (!isRecord(fields)) return `is ${describeValue(value)}, not a generation`
+  const { text } = fields
+  if (text !== undefined && typeof text !== 'string') return `has ${describeValue(text)} as its text`
+  for (const name of ['tokens', 'logprobs']) {
+    if (fields[name] != null && !listOf(fields[name])) return `has ${describeValue(fields[name])} as its ${name}`
+  }
+
+  const positions = listOf(fields.logprobs)
+  const namesItsToken = (entry: unknown): entry is TokenLogprob => isEntry(entry) && (entry.id ?? entry.token) != null
+  const listed =
+    listOf(fields.tokens) ??
+    (positions?.every(namesItsToken) ? positions.map(({ id, token }) => id ?? token) : undefined)
+  if (!listed) {
+    if (positions) return 'has logprobs without the tokens that they belong to'
+    return text === undefined ? 'has neither text nor tokens' : { text }
+  }
+  const tokens = listed.map((token) => (isNumeric(token) ? Number(token) : token)) as (number | string)[]
+  const bad = tokens.findIndex((token) => typeof token !== 'string' && !Number.isSafeInteger(token))
+  if (bad >= 0) return `has ${describeValue(tokens[bad])} as token ${bad}`
+  const generation = { ...(text !== undefined && { text }), tokens }
+  if (!positions) return generation
+
+  if (positions.length !== tokens.length) {
+    return `has ${formatCount(tokens.length)} tokens and logprobs for ${formatCount(positions.length)}`
+  }
+  const logprobs: Map<string, number>[] = []
+  for (const [index, position] of positions.entries()) {
+    const token = tokens[index]!
+    const entries = readPosition(position, token)
+    // Some runtimes round a certain token's log-probability to just above 0.
+    const wrong = entries.find(([, logprob]) => typeof logprob !== 'number' || !(logprob <= 1e-4))
+    if (wrong) return `has ${describeValue(wrong[1])} at token ${index}, where a log-probability (0 or less) belongs`
+    // Two ids can share one spelling. The likelier one stands for it on both sides.
+    const byToken = new Map((entries as [string, number][]).sort((a, b) => a[1] - b[1]))
+    if (!byToken.has(String(token))) return `has no log-probability for its own token ${index}, ${describeValue(token)}`
+    logprobs.push(byToken)
+  }
+  return { ...generation, logprobs }
+}
+
+function isEntry(value: unknown): value is TokenLogprob & { top_logprobs?: unknown } {
+  return isRecord(value) && 'logprob' in value && ('token' in value || 'id' in value || 'top_logprobs' in value)
+}
+
+function readPosition(position: unknown, chosen: number | string): [string, unknown][] {
+  const fromEntry = (entry: unknown): [string, unknown] =>
+    isEntry(entry)
+      ? [String(typeof chosen === 'number' ? (entry.id ?? entry.token) : entry.token), entry.logprob]
+      : ['', entry]
+  if (Array.isArray(position)) return position.map(fromEntry)
+  if (isEntry(position)) {
+    const top = (listOf(position.top_logprobs) ?? []).map(fromEntry)
+    // Tokens given as ids cannot be found among alternatives that have only spellings.
+    const comparable = typeof chosen === 'string' || position.id !== undefined || typeof position.token === 'number'
+    return [...(comparable ? top : []), [String(chosen), position.logprob]]
+  }
+  return [...(namedEntries(position) ?? [[String(chosen), position] as [string, unknown]])]
+}
