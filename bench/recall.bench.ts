@@ -1,6 +1,7 @@
 // Retrieval and the paged memory from 128k to 4M tokens, on the probe model through llama.cpp.
 import { llamaCpp, probeModel, runLongContextRecall } from '../dist/core.js'
-import { recallTables } from '../dist/gates/recall/tables.js'
+import { recallView } from '../dist/gates/recall/view.js'
+import { terminalView } from '../dist/report/terminal.js'
 
 const start = performance.now()
 const probe = await probeModel()
@@ -15,7 +16,7 @@ const options = {
 await runLongContextRecall({ ...options, lengths: [131_072], trials: 4, seed: 1 })
 const result = await runLongContextRecall(options)
 const seconds = (performance.now() - start) / 1000
-console.log(recallTables(result).join('\n'))
+console.log(terminalView(recallView(result)))
 for (const { name, status, message } of result.checks) if (status === 'failed') console.log(`${name}: ${message}`)
 
 const growth = (system, figure) => {

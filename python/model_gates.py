@@ -34,20 +34,6 @@ GREETING = b"\0model-gates\0"
 
 _LENGTHS = struct.Struct("<II")
 _LARGEST_EXACT_INTEGER = 2**53 - 1
-_METHODS = (
-    "classify",
-    "classify_batch",
-    "prepare",
-    "run",
-    "embed",
-    "tokenize",
-    "detokenize",
-    "score_tokens",
-    "generate",
-    "answer",
-    "split_prompt",
-)
-_FACTS = ("context_size", "vision", "device")
 _STRUCT_CODES = {
     "float16": "e",
     "float32": "f",
@@ -194,8 +180,9 @@ class _Worker:
             self._backend = self._load(Context(**kwargs))
             if self._backend is None:
                 raise GateInputError("the function given to serve() returned None. Return the backend's abilities.")
-            methods = [name for name in _METHODS if callable(self.member(name))]
-            return {"methods": methods, **{name: self.member(name) for name in _FACTS}}
+            calls, facts = json.loads(os.environ["MODEL_GATES_ABILITIES"])
+            methods = [name for name in calls if callable(self.member(name))]
+            return {"methods": methods, **{name: self.member(name) for name in facts}}
         if method == "next":
             # Each row is copied as it comes, since a generator may fill one buffer again and again.
             rows = itertools.islice(self._streams[args[0]], args[1])

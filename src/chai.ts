@@ -1,24 +1,36 @@
+import * as KINDS from './kinds/index.ts'
 import { compareSpeed, type SpeedOptions } from './base/speed.ts'
 import type { Verdict } from './base/verdict.ts'
 import type { CodecSource } from './codecs/codec.ts'
 import type { RoundTripInput, RoundTripOptions } from './codecs/round-trip/compare.ts'
 import type { ImageSource } from './formats/image/read-pixels.ts'
-import { type ChoiceOptions, compareChoice } from './kinds/distribution/choice.ts'
-import { compareProbability, type ProbabilityOptions } from './kinds/distribution/probability.ts'
-import type { Distributions } from './kinds/distribution/shapes.ts'
-import { compareGenerationOutputs, type GenerationLimits } from './kinds/generation/compare-generation-outputs.ts'
-import type { Generations } from './kinds/generation/generation.ts'
 import type { ImageLimits } from './kinds/image/limits.ts'
-import { compareTensors, type TensorLimits } from './kinds/tensor/compare-tensors.ts'
-import type { TensorOutputs } from './kinds/tensor/operand.ts'
+
+type Kinds = typeof KINDS
+type Intersection<Union> = (Union extends unknown ? (one: Union) => void : never) extends (all: infer All) => void
+  ? All
+  : never
+type Comparisons = Intersection<Kinds[keyof Kinds]['comparisons']>
+
+/** `toAgreeOnChoice` is `agreeOnChoice`, and `toBeCloseToTensor` is `closeToTensor`. */
+type MethodName<Matcher> = Matcher extends `toBe${infer Rest}`
+  ? Uncapitalize<Rest>
+  : Matcher extends `to${infer Rest}`
+    ? Uncapitalize<Rest>
+    : never
+
+type KindMethods<Chained> = {
+  [Matcher in keyof Comparisons as MethodName<Matcher>]: Comparisons[Matcher] extends (
+    candidate: never,
+    ...args: infer Args
+  ) => unknown
+    ? (...args: Args) => Chained
+    : never
+}
 
 declare global {
   namespace Chai {
-    interface Assertion {
-      agreeOnChoice(reference: Distributions, options?: ChoiceOptions): Assertion
-      withinProbability(reference: Distributions, maxErrorOrOptions?: number | ProbabilityOptions): Assertion
-      closeToTensor(reference: TensorOutputs, limits?: TensorLimits): Assertion
-      agreeOnGeneration(reference: Generations, limits?: GenerationLimits): Assertion
+    interface Assertion extends KindMethods<Assertion> {
       roundTripLosslessly(bytes: RoundTripInput, options?: RoundTripOptions): Promise<void>
       matchImage(reference: ImageSource, limits?: ImageLimits): Promise<void>
       noSlowerThan(reference: () => unknown, options?: SpeedOptions): Promise<void>
@@ -26,16 +38,14 @@ declare global {
   }
 }
 
-const CHECKS: Record<string, (candidate: never, ...args: never[]) => Verdict | Promise<Verdict>> = {
-  agreeOnChoice: compareChoice,
-  withinProbability: compareProbability,
-  closeToTensor: compareTensors,
-  agreeOnGeneration: compareGenerationOutputs,
-  roundTripLosslessly: async (codec: CodecSource, bytes: RoundTripInput, options?: RoundTripOptions) =>
+const COMPARISONS: Record<string, (candidate: never, ...args: never[]) => Verdict | Promise<Verdict>> = {
+  ...Object.fromEntries(Object.values(KINDS).flatMap(({ comparisons }) => Object.entries(comparisons))),
+  // These two need Node, so they load when they are called.
+  toRoundTripLosslessly: async (codec: CodecSource, bytes: RoundTripInput, options?: RoundTripOptions) =>
     (await import('./codecs/round-trip/compare.ts')).compareRoundTrip(codec, bytes, options),
-  matchImage: async (candidate: ImageSource, reference: ImageSource, limits?: ImageLimits) =>
+  toMatchImage: async (candidate: ImageSource, reference: ImageSource, limits?: ImageLimits) =>
     (await import('./formats/image/compare-images.ts')).compareImages(candidate, reference, limits),
-  noSlowerThan: compareSpeed,
+  toBeNoSlowerThan: compareSpeed,
 }
 
 /** The little of Chai that the plugin uses, so that its types need no other package. */
@@ -52,7 +62,8 @@ interface ChaiLike {
  * expect(candidate).to.agreeOnChoice(reference).and.be.withinProbability(reference)
  */
 export default function modelGates(chai: ChaiLike, utils: { flag(assertion: object, name: string): unknown }): void {
-  for (const [name, compare] of Object.entries(CHECKS)) {
+  for (const [matcher, compare] of Object.entries(COMPARISONS)) {
+    const name = matcher.replace(/^to(?:Be)?(.)/, (_, letter: string) => letter.toLowerCase())
     chai.Assertion.addMethod(name, function (...args) {
       const negated = Boolean(utils.flag(this, 'negate'))
       const note = utils.flag(this, 'message')

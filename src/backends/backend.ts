@@ -1,6 +1,7 @@
 import { isRecord } from '../base/errors.ts'
 import { checkOptions, is, rule, type Rule } from '../base/options.ts'
-import type { Distribution, Tensor } from '../base/tensor.ts'
+import type { Tensor } from '../base/tensor.ts'
+import type { Distribution } from '../kinds/distribution/shapes.ts'
 import type { AnswerReply, AnswerRequest, Image, Question } from './answers.ts'
 import { type Device, type DeviceName, type DeviceRequest, isDeviceName } from './device.ts'
 

@@ -3,7 +3,7 @@ import { cpuDevice } from './cpu.ts'
 import type { Device, DeviceRequest } from './device.ts'
 import { findLlamaGpu } from './llama-cpp/index.ts'
 import { canaryModel } from './onnx/canary.ts'
-import { place } from './onnx/placement.ts'
+import { loadOnDevice } from './onnx/placement.ts'
 
 /** Proves, through whichever runtime is installed, that there is a device of the kind that was asked for. */
 export async function findGpu(request: DeviceRequest): Promise<Device> {
@@ -24,7 +24,7 @@ export async function findGpu(request: DeviceRequest): Promise<Device> {
 }
 
 async function findOnnxGpu(request: DeviceRequest): Promise<Device> {
-  const { graph, device } = await place(await canaryModel(), request, {})
+  const { graph, device } = await loadOnDevice(await canaryModel(), request, {})
   await graph.release()
   return device
 }

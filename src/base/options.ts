@@ -73,3 +73,8 @@ export function unknownName(where: string, noun: string, name: string, known: re
   const hint = nearest === undefined ? '' : ` Did you mean "${printable(nearest)}"?`
   return new GateInputError(`${where}: unknown ${noun} "${printable(name)}".${hint}`)
 }
+
+/** Without the members that are `undefined`, which count as not given. */
+export function given<T extends object>(options: T): T {
+  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)) as T
+}

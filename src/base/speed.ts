@@ -2,7 +2,7 @@ import { GateInputError, isGateInputError, messageOf } from './errors.ts'
 import { checkOptions, checkValue, is } from './options.ts'
 import { binomialAtMost, median } from './statistics.ts'
 import { formatNumber, plural, printableLines, roundDown, roundUp } from './text.ts'
-import { atMost, broken, type BrokenVerdict, type Verdict } from './verdict.ts'
+import { atMost, broken, type BrokenVerdict, type FullVerdict } from './verdict.ts'
 
 export interface SpeedOptions {
   /** The most time that the candidate may take, as a multiple of the reference's. Default 1. */
@@ -13,7 +13,7 @@ export interface SpeedOptions {
   minSamples?: number
 }
 
-export interface SpeedVerdict extends Verdict {
+export interface SpeedVerdict extends FullVerdict<'maxRatio'> {
   maxRatio: number
   /** The median over pairs of the candidate's time over the reference's, and its interval. */
   ratio: number
@@ -24,7 +24,7 @@ export interface SpeedVerdict extends Verdict {
   referenceMs: number
 }
 
-type Task = () => unknown
+type Timed = () => unknown
 
 /** The chance that one look misses the true median. The looks double in size, so a run has few of them. */
 const RISK = 0.005
@@ -33,8 +33,8 @@ const MAX_CALLS = 2 ** 20
 
 /** Is the candidate no slower than the reference? This is `toBeNoSlowerThan` without a test runner. */
 export async function compareSpeed(
-  candidate: Task,
-  reference: Task,
+  candidate: Timed,
+  reference: Timed,
   options: SpeedOptions = {},
 ): Promise<SpeedVerdict | BrokenVerdict> {
   const where = 'toBeNoSlowerThan'
@@ -48,7 +48,7 @@ export async function compareSpeed(
       throw new GateInputError(`${where}: the reference threw: ${printableLines(messageOf(cause))}`, { cause })
     })
   // Whichever side goes second finds warm caches, so they take turns.
-  const timePair = async (calls: number, turn: number): Promise<Pair> =>
+  const timePair = async (calls: number, turn: number): Promise<PairOfTimes> =>
     turn % 2 === 0
       ? { reference: await timeReference(calls), candidate: await time(candidate, calls) }
       : { candidate: await time(candidate, calls), reference: await timeReference(calls) }
@@ -57,7 +57,7 @@ export async function compareSpeed(
     await timePair(1, 0)
     const deadline = performance.now() + timeBudget
     const calls = await callsPerSample(timePair)
-    const pairs: Pair[] = []
+    const pairs: PairOfTimes[] = []
     for (let nextLook = minSamples; ; nextLook *= 2) {
       do pairs.push(await timePair(calls, pairs.length))
       while (pairs.length < nextLook && performance.now() < deadline)
@@ -70,22 +70,22 @@ export async function compareSpeed(
   }
 }
 
-interface Pair {
+interface PairOfTimes {
   candidate: number
   reference: number
 }
 
-async function time(task: Task, calls: number): Promise<number> {
+async function time(work: Timed, calls: number): Promise<number> {
   const start = performance.now()
   for (let call = 0; call < calls; call++) {
-    const result = task()
+    const result = work()
     if (typeof (result as PromiseLike<unknown> | undefined)?.then === 'function') await result
   }
   return performance.now() - start
 }
 
 // A quick function is called many times in a sample, or the clock's own cost would be measured.
-async function callsPerSample(timePair: (calls: number, turn: number) => Promise<Pair>): Promise<number> {
+async function callsPerSample(timePair: (calls: number, turn: number) => Promise<PairOfTimes>): Promise<number> {
   for (let calls = 1; calls <= MAX_CALLS; calls *= 4) {
     const { candidate, reference } = await timePair(calls, 0)
     if (Math.max(candidate, reference) >= MIN_SAMPLE_MS) return calls
@@ -93,7 +93,7 @@ async function callsPerSample(timePair: (calls: number, turn: number) => Promise
   throw new GateInputError('toBeNoSlowerThan: the calls take no time. Do they do any work, and are the timers real?')
 }
 
-function judge(pairs: Pair[], calls: number, maxRatio: number): SpeedVerdict {
+function judge(pairs: PairOfTimes[], calls: number, maxRatio: number): SpeedVerdict {
   const ratios = Float64Array.from(pairs, ({ candidate, reference }) => candidate / reference).sort()
   // The interval of a median needs no assumption about the noise: it is a pair of ranks.
   let outside = 0
@@ -124,6 +124,8 @@ function judge(pairs: Pair[], calls: number, maxRatio: number): SpeedVerdict {
     pass,
     compared,
     message,
+    measured: { maxRatio: ratio },
+    notes: [],
     maxRatio,
     ratio,
     interval: [low, high],

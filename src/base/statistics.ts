@@ -17,6 +17,17 @@ export function sum(values: Iterable<number>): number {
   return total
 }
 
+/** NaN when any figure is, and -Infinity for no items. */
+export function largest<T>(items: readonly T[], figure: (item: T) => number): number {
+  return items.reduce((most, item) => Math.max(most, figure(item)), -Infinity)
+}
+
+/** At most `max` items, at even steps of rank, so the first and the last are always there. */
+export function thinned<T>(sorted: T[], max = 1000): T[] {
+  if (sorted.length <= max) return sorted
+  return Array.from({ length: max }, (_, step) => sorted[Math.round((step * (sorted.length - 1)) / (max - 1))]!)
+}
+
 /** The exact (Clopper-Pearson) one-sided upper bound on a rate, after `count` events in `trials`. */
 export function rateUpperBound(count: number, trials: number, confidence = 0.95): number {
   if (count >= trials) return 1

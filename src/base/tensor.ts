@@ -1,3 +1,5 @@
+import { isRecord } from './errors.ts'
+
 export type NumberArray =
   | Float32Array
   | Float64Array
@@ -33,6 +35,14 @@ export function isTypedArray(value: unknown): value is TypedArray {
 /** "Float32Array" and so on, also for an array from another realm. */
 export function arrayKind(value: object): string {
   return Object.prototype.toString.call(value).slice(8, -1)
+}
+
+/** The members of an object or a Map, by name. */
+export function namedEntries(value: unknown): Map<string, unknown> | undefined {
+  if (!isRecord(value) || isTensor(value)) return undefined
+  const kind = arrayKind(value)
+  if (kind === 'Map') return new Map(Array.from(value as unknown as Map<unknown, unknown>, ([k, v]) => [String(k), v]))
+  return kind === 'Object' ? new Map(Object.entries(value)) : undefined
 }
 
 export function isTensor(value: unknown): value is Tensor {
@@ -75,14 +85,3 @@ export function tensorNumbers({ data, type }: Tensor): NumberArray | readonly nu
   }
   return data as NumberArray | readonly number[]
 }
-
-/** Any one distribution over options. */
-export type Distribution =
-  | readonly number[]
-  | NumberArray
-  | Readonly<Record<string, number>>
-  | ReadonlyMap<string, number>
-  | readonly { label: string; score: number }[]
-  | { probabilities: readonly number[] | NumberArray | Readonly<Record<string, number>> | ReadonlyMap<string, number> }
-  | { noul: number }
-  | { type: 'noul'; value: number }

@@ -23,6 +23,28 @@ export function printableLines(text: string, maxLines = MAX_MESSAGE_LINES): stri
   return kept.map((line) => printable(line, 500)).join('\n')
 }
 
+/** Keeps a long message's start and its last lines, which hold the limit that would pass. */
+export function shorten(message: string, maxLines = MAX_MESSAGE_LINES): string {
+  const lines = message.split('\n')
+  return lines.length <= maxLines ? message : [...lines.slice(0, maxLines - 3), '  …', ...lines.slice(-2)].join('\n')
+}
+
+/** The groups of lines that are not empty, with a blank line between them. */
+export function paragraphs(...groups: (string | string[] | false | undefined)[]): string {
+  return groups.flatMap((lines) => (lines && lines.length > 0 ? [lines].flat().join('\n') : [])).join('\n\n')
+}
+
+/** How many cases a message lists. */
+export const WORST_SHOWN = 10
+
+/** The lines that `show` gives for the first `max` items, and a count of the rest. */
+export function firstOf<T>(items: readonly T[], show: (first: T[]) => string[], max = WORST_SHOWN): string[] {
+  return [
+    ...show(items.slice(0, max)),
+    ...(items.length > max ? [`  and ${formatCount(items.length - max)} more`] : []),
+  ]
+}
+
 /** A short name for any value, for "must be X, not Y". */
 export function describeValue(value: unknown): string {
   if (typeof value === 'string') return `"${printable(value)}"`
@@ -55,6 +77,11 @@ export function formatCount(count: number): string {
 /** "1 case", "2 cases". */
 export function plural(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`
+}
+
+/** "3 of 200 cases". */
+export function countOf(count: number, total: number, noun: string): string {
+  return `${formatCount(count)} of ${plural(total, noun)}`
 }
 
 /** To `digits` significant digits, with no trailing zeros. */

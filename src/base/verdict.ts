@@ -1,3 +1,6 @@
+/** Under each limit's name, the figure that it bounds. One that could not be measured is absent. */
+export type Measured<Name extends string = string> = Partial<Record<Name, number>>
+
 /** What a comparison found. Each kind of comparison adds its own figures. */
 export interface Verdict {
   pass: boolean
@@ -5,15 +8,24 @@ export interface Verdict {
   compared: boolean
   /** At most 25 lines. It says what was checked, passing or failing, and does not name the matcher. */
   message: string
+  /** Every comparison gives these two. A verdict in an older report, or one of your own, may lack them. */
+  measured?: Measured
+  /** What the comparison left out. */
+  notes?: string[]
 }
 
-export interface BrokenVerdict extends Verdict {
+export interface FullVerdict<Name extends string = string> extends Verdict {
+  measured: Measured<Name>
+  notes: string[]
+}
+
+export interface BrokenVerdict extends FullVerdict {
   pass: false
   compared: false
 }
 
-export function broken(reason: string): BrokenVerdict {
-  return { pass: false, compared: false, message: `nothing was compared: ${reason}` }
+export function broken(reason: string, lead = 'nothing was compared: '): BrokenVerdict {
+  return { pass: false, compared: false, message: lead + reason, measured: {}, notes: [] }
 }
 
 /** How far binary rounding can move a difference between two values of up to 1. */

@@ -49,3 +49,7 @@ export interface Command<Flags extends Record<string, Flag> = Record<string, Fla
 export function defineCommand<const Flags extends Record<string, Flag>>(command: Command<Flags>): Command<Flags> {
   return command
 }
+
+export function numberFlag(value: string, rule: Rule, help: string): Flag & { value: string; as: 'number' } {
+  return { value, as: 'number', rule, help }
+}

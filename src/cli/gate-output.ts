@@ -1,15 +1,18 @@
-import { printable } from '../base/text.ts'
-import type { GateResult } from '../gates/engine/gate.ts'
+import { paragraphs, printable } from '../base/text.ts'
+import type { GateResult } from '../gates/engine/result.ts'
+import type { AnyGate } from '../gates/index.ts'
+import { terminalView } from '../report/terminal.ts'
 import type { CommandResult } from './command.ts'
 
 const MARKS = { passed: '✓', failed: '✗', 'not-run': '↓' }
 
-/** A gate's result as a command's: a line for each check, then `details`. Failures go to standard error in full. */
-export function gateOutput(result: GateResult, details: string[] = []): CommandResult {
+/** A gate's result as a command's: a line for each check, its notes and its view. Failures go to standard error in full. */
+export function gateOutput(result: GateResult, { view }: AnyGate): CommandResult {
   const lines = result.checks.map(
     ({ name, status, message }) => `${MARKS[status]} ${printable(name, 100)}: ${message.split('\n')[0]}`,
   )
-  const { strength } = result
+  const { strength, notes = [] } = result
+  lines.push(...notes.map((note) => `! ${printable(note, 300)}`))
   if (strength) {
     lines.push('', `With planted faults, this gate is ${strength.weak ? 'weak' : 'strong'}:`)
     lines.push(...strength.faults.map(({ name, status }) => `  ${status.padEnd(7)}  ${name}`))
@@ -23,7 +26,7 @@ export function gateOutput(result: GateResult, details: string[] = []): CommandR
     // A part has no verdict of its own: it succeeds when it was measured.
     pass: result.shard ? failures.size === 0 : result.pass,
     json: result,
-    summary: [...lines, ...(details.length > 0 ? ['', ...details] : []), ''].join('\n'),
+    summary: `${paragraphs(lines, !result.shard && terminalView(view(result)))}\n`,
     failure: [...failures.values()].join('\n\n') || 'Nothing was checked: no check passed on real outputs.',
   }
 }

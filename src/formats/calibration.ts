@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { GateInputError, isRecord } from '../base/errors.ts'
-import type { Limits } from '../kinds/distribution/limits.ts'
+import type { Limits } from '../kinds/distribution/options.ts'
 import { fileError, showPath } from './files.ts'
 import { decodeText, parseJson } from './text-file.ts'
 import { checkVersion } from './version.ts'
@@ -19,6 +19,8 @@ export interface Calibration {
   /** `null` when the noise and the faults overlap. */
   limits: Limits | null
   message: string
+  /** What the runs left out. Only a file from an older release lacks it. */
+  notes?: string[]
   reference: string
   /** The cases, or the positions of forced text, that each run compared. */
   checked: number
@@ -36,7 +38,7 @@ export interface Calibration {
 export type LimitsSource<Own = Limits> = Own | { kind: string; limits: object | null } | string
 
 /** The limits, not yet checked. A file is read at once, since a gate's tests are named after its limits. */
-export function resolveLimits<Own extends object>(source: LimitsSource<Own>): Own {
+export function loadLimits<Own extends object>(source: LimitsSource<Own>): Own {
   if (typeof source !== 'string')
     return isRecord(source) && 'kind' in source ? fromCalibration(source, 'limits') : (source as Own)
   let text: string

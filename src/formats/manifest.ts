@@ -25,10 +25,17 @@ export interface Case {
   suite: string
   index: number | string
   state: unknown
-  /** `label` is the description, or else the key, trimmed. */
-  options: { key: string; label: string }[]
+  /** What the right output would choose. */
   expected?: string
 }
+
+export interface CaseWithOptions extends Case {
+  /** `label` is the description, or else the key, trimmed. */
+  options: { key: string; label: string }[]
+}
+
+/** Reads and checks the members of a row that are one task's own. */
+export type ReadOwn<Own> = (row: Record<string, unknown>, place: string) => Own
 
 /** A state of exactly `{ text, images }`. */
 export function hasImages(state: unknown): state is { text: unknown; images: unknown[] } {
@@ -36,12 +43,15 @@ export function hasImages(state: unknown): state is { text: unknown; images: unk
 }
 
 /** Checks rows that were given in code. */
-export function casesFromRows(rows: readonly unknown[]): Case[] {
-  return toCases(Array.from(rows, (row, position) => ({ row, place: `cases[${position}]` })))
+export function casesFromRows<Own>(rows: readonly unknown[], readOwn: ReadOwn<Own>): (Case & Own)[] {
+  return toCases(
+    Array.from(rows, (row, position) => ({ row, place: `cases[${position}]` })),
+    readOwn,
+  )
 }
 
 /** Reads JSON Lines, or one JSON array. An image's path is taken from the manifest's folder. */
-export async function readManifest(path: string): Promise<Case[]> {
+export async function readManifest<Own>(path: string, readOwn: ReadOwn<Own>): Promise<(Case & Own)[]> {
   const name = showPath(path)
   let rows: PlacedRow[] = []
   for await (const { number, text } of readLines(path)) {
@@ -56,7 +66,7 @@ export async function readManifest(path: string): Promise<Case[]> {
 
   const locate = (image: unknown): unknown =>
     typeof image === 'string' && !/^(data|https?):/.test(image) ? resolve(dirname(path), image) : image
-  return toCases(rows).map((one) => {
+  return toCases(rows, readOwn).map((one) => {
     const { state } = one
     return hasImages(state) ? { ...one, state: { ...state, images: state.images.map(locate) } } : one
   })
@@ -72,11 +82,12 @@ const isKey = rule(
   (value) => Number.isFinite(value) || (typeof value === 'string' && value.trim() !== ''),
 )
 
-function toCases(rows: PlacedRow[]): Case[] {
+function toCases<Own>(rows: PlacedRow[], readOwn: ReadOwn<Own>): (Case & Own)[] {
   const seen = new Map<string, string>()
   return rows.map(({ row, place }, position) => {
     checkValue(place, row, is.object)
-    const one = toCase(row as Record<string, unknown>, place, position)
+    const fields = row as Record<string, unknown>
+    const one = { ...toCase(fields, place, position), ...readOwn(fields, place) }
     if (seen.has(one.id))
       throw new GateInputError(`${place} repeats the case ${printable(one.id)} of ${seen.get(one.id)}`)
     seen.set(one.id, place)
@@ -85,22 +96,30 @@ function toCases(rows: PlacedRow[]): Case[] {
 }
 
 function toCase(row: Record<string, unknown>, place: string, position: number): Case {
-  const { suite = 'cases', index: given = position, state, expected } = row
+  const { suite = 'cases', index: given = position, state } = row
   checkValue(`${place}: suite`, suite, isKey)
   checkValue(`${place}: index`, given, isKey)
   if (state == null) throw new GateInputError(`${place} has no state`)
   const index = typeof given === 'string' && /^\d{1,15}$/.test(given) ? Number(given) : (given as number | string)
+  return { id: `${suite as string}/${index}`, suite: String(suite), index, state }
+}
+
+/** A classifier's part of a row. */
+export function readChoices(
+  row: Record<string, unknown>,
+  place: string,
+): Pick<CaseWithOptions, 'options' | 'expected'> {
+  const { expected } = row
   const options = readOptions(row.options, place)
-  const one = { id: `${suite as string}/${index}`, suite: String(suite), index, state, options }
-  if (expected == null) return one
+  if (expected == null) return { options }
 
   checkValue(`${place}: expected`, expected, isKey)
   const [key, keys] = [`${expected as string}`, options.map((option) => option.key)]
   if (!keys.includes(key)) throw unknownName(place, 'expected option', key, keys)
-  return { ...one, expected: key }
+  return { options, expected: key }
 }
 
-function readOptions(options: unknown, place: string): Case['options'] {
+function readOptions(options: unknown, place: string): CaseWithOptions['options'] {
   const items: unknown = isRecord(options) ? Object.entries(options) : options
   if (!Array.isArray(items) || items.length < 2) {
     throw new GateInputError(

@@ -1,15 +1,13 @@
 import { GateInputError } from '../base/errors.ts'
-import { toPlainJson } from '../formats/plain-json.ts'
-import { agreementGate } from './agreement/gate.ts'
-import { type GateResult, holds } from './engine/gate.ts'
-import { recallGate } from './recall/gate.ts'
+import { type GateResult, resultOf } from './engine/result.ts'
+import { GATES } from './index.ts'
 
 /** From every part of a gate that ran with `MODEL_GATES_SHARD`, the result of one run. Parts that are not a whole throw. */
 export function joinParts(results: GateResult[]): GateResult {
   const parts = results.toSorted((a, b) => a.shard!.index - b.shard!.index)
   const first = parts[0]!
-  const gate = [agreementGate, recallGate].find(({ kind }) => kind === first.gate)
-  if (!gate) throw new GateInputError(`a ${first.gate} gate has no parts`)
+  const gate = GATES[first.gate]
+  if (!gate?.join) throw new GateInputError(`a ${first.gate} gate has no parts`)
   const { count, key } = first.shard!
 
   for (const { shard, checks } of parts) {
@@ -26,7 +24,7 @@ export function joinParts(results: GateResult[]): GateResult {
     if (times !== 1) throw new Error(`part ${index} of ${count} is ${times === 0 ? 'missing' : `given ${times} times`}`)
   }
 
-  const { checks, ...figures } = gate.join!(parts.map(({ shard }) => shard!.data))
+  const { checks, ...findings } = gate.join(parts.map(({ shard }) => shard!.data))
   // Parts may have run on different devices, and a release must see each of them.
   const backends = new Map(
     parts
@@ -34,12 +32,5 @@ export function joinParts(results: GateResult[]): GateResult {
       .reverse()
       .map((facts) => [JSON.stringify({ ...facts, load_ms: 0 }), facts]),
   )
-  return toPlainJson({
-    format_version: 1,
-    gate: first.gate,
-    pass: holds(checks),
-    checks: checks.map((check) => ({ ...check, preparatory: undefined })),
-    backends: [...backends.values()].reverse(),
-    ...figures,
-  })
+  return resultOf(first.gate, checks, [...backends.values()].reverse(), findings)
 }

@@ -1,16 +1,11 @@
-import { readFileSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { fileURLToPath } from 'node:url'
 
-/** Every matcher in index.ts, for the code that must know them without loading them. A test holds the two together. */
-export const MATCHER_NAMES = [
-  'toAgreeOnChoice',
-  'toAgreeOnGeneration',
-  'toBeCloseToTensor',
-  'toBeNoSlowerThan',
-  'toBeWithinProbability',
-  'toMatchImage',
-  'toMatchModelBaseline',
-  'toRoundTripLosslessly',
-] as const
+/** Every matcher, from its file's name, for the code that must know them without loading them. */
+export const MATCHER_NAMES: string[] = readdirSync(dirname(fileURLToPath(import.meta.url)))
+  .flatMap((file) => /^to-[a-z\d-]+(?=\.[jt]s$)/.exec(file) ?? [])
+  .map((name) => name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase()))
 
 /** A test file's source, or '' when it names no matcher. */
 export function sourceWithMatchers(path: string): string {

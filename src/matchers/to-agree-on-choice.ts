@@ -1,4 +1,5 @@
-import { type ChoiceOptions, compareChoice } from '../kinds/distribution/choice.ts'
+import type { ChoiceOptions } from '../kinds/distribution/choice.ts'
+import { compareChoice } from '../kinds/distribution/index.ts'
 import type { Distributions } from '../kinds/distribution/shapes.ts'
 import { defineMatcher, type Returned } from './define-matcher.ts'
 

@@ -1,5 +1,6 @@
-import { compareGenerationOutputs, type GenerationLimits } from '../kinds/generation/compare-generation-outputs.ts'
 import type { Generations } from '../kinds/generation/generation.ts'
+import { compareGenerationOutputs } from '../kinds/generation/index.ts'
+import type { GenerationLimits } from '../kinds/generation/limits.ts'
 import { defineMatcher, type Returned } from './define-matcher.ts'
 
 export const toAgreeOnGeneration = defineMatcher('toAgreeOnGeneration', compareGenerationOutputs)

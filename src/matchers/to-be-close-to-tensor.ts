@@ -1,4 +1,5 @@
-import { compareTensors, type TensorLimits } from '../kinds/tensor/compare-tensors.ts'
+import { compareTensors } from '../kinds/tensor/index.ts'
+import type { TensorLimits } from '../kinds/tensor/limits.ts'
 import type { TensorOutputs } from '../kinds/tensor/operand.ts'
 import { defineMatcher, type Returned } from './define-matcher.ts'
 

@@ -1,4 +1,5 @@
-import { compareProbability, type ProbabilityOptions } from '../kinds/distribution/probability.ts'
+import { compareProbability } from '../kinds/distribution/index.ts'
+import type { ProbabilityOptions } from '../kinds/distribution/probability.ts'
 import type { Distributions } from '../kinds/distribution/shapes.ts'
 import { defineMatcher, type Returned } from './define-matcher.ts'
 

@@ -1,13 +1,13 @@
 import { join } from 'node:path'
 import type { TestCase, TestModule, TestSuite } from 'vitest/node'
-import { held, type MatcherRecord, type SuiteRecord } from '../report/record.ts'
+import { assertionPassed, type MatcherRecord, type SuiteRecord } from '../report/record.ts'
 import type { Failure, GateFacts } from '../report/report.ts'
 import { matcherFinder } from './matcher-calls.ts'
 import { metaOf, SHORT_GPU_NOTE } from './meta.ts'
 import { replayCommand } from './replay.ts'
 
 /** Of a test file. `stopped` is on purpose, as by `bail`. */
-type Ending = 'finished' | 'stopped' | 'died'
+type FileEnding = 'finished' | 'stopped' | 'died'
 
 const UNFINISHED = 'it did not finish: its worker ended early'
 
@@ -15,7 +15,11 @@ const UNFINISHED = 'it did not finish: its worker ended early'
 export function collect(module: TestModule, interrupted: boolean): { gates: GateFacts[]; errors: string[] } {
   const gates: GateFacts[] = []
   const errors: string[] = []
-  const ending: Ending = interrupted ? 'stopped' : ['pending', 'queued'].includes(module.state()) ? 'died' : 'finished'
+  const ending: FileEnding = interrupted
+    ? 'stopped'
+    : ['pending', 'queued'].includes(module.state())
+      ? 'died'
+      : 'finished'
   // A type test is never run, so its matchers are no gates.
   const callsMatcher = module.meta().typecheck
     ? () => false
@@ -55,7 +59,7 @@ function placeOf(task: TestCase | TestSuite, tests: TestCase[]) {
   }
 }
 
-function suiteGate(suite: TestSuite, record: SuiteRecord, ending: Ending): GateFacts {
+function suiteGate(suite: TestSuite, record: SuiteRecord, ending: FileEnding): GateFacts {
   const tests = [...suite.children.allTests()]
   const { result = null } = record
   const failures: Failure[] = [
@@ -63,7 +67,8 @@ function suiteGate(suite: TestSuite, record: SuiteRecord, ending: Ending): GateF
     ...suite.errors().map(({ message }) => ({ check: null, message })),
   ]
   const failedChecks = failures.length > 0 ? [] : (result?.checks.filter(({ status }) => status === 'failed') ?? [])
-  const underTest = result?.backends.filter(({ role }) => role === 'candidate' || role === 'backend') ?? []
+  const underTest =
+    result?.backends.filter(({ role, under_test }) => under_test ?? ['candidate', 'backend'].includes(role)) ?? []
   return {
     ...placeOf(suite, tests),
     kind: record.gate,
@@ -78,7 +83,7 @@ function suiteGate(suite: TestSuite, record: SuiteRecord, ending: Ending): GateF
   }
 }
 
-function matcherGate(test: TestCase, records: MatcherRecord[], ending: Ending): GateFacts {
+function matcherGate(test: TestCase, records: MatcherRecord[], ending: FileEnding): GateFacts {
   const result = test.result()
   const device = metaOf(test).modelGatesDevice
   const attempt = Math.max(test.diagnostic()?.retryCount ?? 0, records.at(-1)?.retryCount ?? 0)
@@ -88,7 +93,7 @@ function matcherGate(test: TestCase, records: MatcherRecord[], ending: Ending): 
   const passed = result.state === 'passed'
   const unheld = (polled: boolean): string[] =>
     last
-      .filter((record) => !held(record) && Boolean(record.polled) === polled)
+      .filter((record) => !assertionPassed(record) && Boolean(record.polled) === polled)
       .map(({ matcher, verdict }) => `${matcher}: ${verdict.message}`)
   const first = (messages: string[]): Failure[] =>
     passed ? messages.slice(0, 1).map((message) => ({ check: null, message })) : []
@@ -111,7 +116,7 @@ function matcherGate(test: TestCase, records: MatcherRecord[], ending: Ending): 
 }
 
 /** Why a test failed. One that its worker left pending has failed too. */
-function messagesOf(test: TestCase, ending: Ending): string[] {
+function messagesOf(test: TestCase, ending: FileEnding): string[] {
   const result = test.result()
   if (result.state === 'pending') return ending === 'died' ? [UNFINISHED] : []
   if (result.state !== 'failed') return []
@@ -119,7 +124,7 @@ function messagesOf(test: TestCase, ending: Ending): string[] {
   return messages.size > 0 ? [...messages] : ['it failed']
 }
 
-function skipReason(test: TestCase | undefined, ending: Ending): string {
+function skipReason(test: TestCase | undefined, ending: FileEnding): string {
   const result = test?.result()
   const note = result?.state === 'skipped' ? result.note : undefined
   if (note) return `skipped (${note})`

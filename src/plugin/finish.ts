@@ -4,7 +4,7 @@ import type { TestModule, TestRunEndReason, Vitest } from 'vitest/node'
 import { isGateInputError } from '../base/errors.ts'
 import { printable } from '../base/text.ts'
 import { readShard } from '../gates/engine/shard.ts'
-import { judge } from '../report/judge.ts'
+import { judgeRun } from '../report/judge.ts'
 import { DEFAULT_REPORT_DIR, type GateFacts, type Run } from '../report/report.ts'
 import { terminalSummary } from '../report/terminal.ts'
 import { writeReport } from '../report/write.ts'
@@ -14,7 +14,7 @@ import { obsoleteBaselines } from './obsolete-baselines.ts'
 import { type ModelGatesOptions, toPolicy } from './options.ts'
 import { shardFaults } from './shards.ts'
 
-interface Ending {
+interface RunEnding {
   modules: readonly TestModule[]
   unhandled: readonly SerializedError[]
   reason: TestRunEndReason
@@ -24,7 +24,7 @@ interface Ending {
 }
 
 /** Judges the run, sets its exit code and writes its report. Resolves to the lines for the terminal. */
-export async function finish(vitest: Vitest, ending: Ending): Promise<string[]> {
+export async function finish(vitest: Vitest, ending: RunEnding): Promise<string[]> {
   const { modules, unhandled, reason, options, colour } = ending
   const { config, state } = vitest
   // Forgetting the variable in the job that merges must not turn release mode off.
@@ -45,7 +45,7 @@ export async function finish(vitest: Vitest, ending: Ending): Promise<string[]> 
     ...counted.map(({ message }) => `unhandled error: ${message}`),
     ...(interrupted ? ['the run was stopped before its end'] : []),
   ]
-  const report = judge({ release, part, policy: toPolicy(options), errors, notices, gates })
+  const report = judgeRun({ release, part, policy: toPolicy(options), errors, notices, gates })
   if (report.verdict === 'failed') process.exitCode = 1
 
   const lines = terminalSummary(report, { colour })

@@ -1,4 +1,4 @@
-import type { Shard } from '../gates/engine/gate.ts'
+import type { Shard } from '../gates/engine/result.ts'
 import type { GateMeta } from '../report/record.ts'
 
 /** What stands beside a skipped GPU test once the reporter has seen it. */

@@ -14,7 +14,7 @@ import {
 } from './report.ts'
 
 /** Gives a run its verdict. A whole run, a part and a merge all come through here. */
-export function judge({ release, part, policy, errors, notices, gates: facts }: Run): Report {
+export function judgeRun({ release, part, policy, errors, notices, gates: facts }: Run): Report {
   const gates = facts.map((gate) => judgeGate(gate, policy)).sort(byFile)
   // The other parts may hold what this one lacks.
   const findings = part ? [] : runFindings(gates, policy)

@@ -1,7 +1,7 @@
 import { messageOf } from '../base/errors.ts'
 import { printableLines } from '../base/text.ts'
-import type { GateResult } from '../gates/engine/gate.ts'
-import { judge } from './judge.ts'
+import type { GateResult } from '../gates/engine/result.ts'
+import { judgeRun } from './judge.ts'
 import { partName } from './outline.ts'
 import { isRelease } from './policy.ts'
 import { readParts } from './read.ts'
@@ -33,7 +33,7 @@ export async function mergeReports(
   if (parts.some(({ policy }) => JSON.stringify(policy) !== JSON.stringify(first.policy))) {
     faults.push('the parts ran with different options for modelGates(), so they are not of one run')
   }
-  const report = judge({
+  const report = judgeRun({
     release: isRelease() || parts.some(({ release }) => release),
     part: null,
     policy: first.policy,

@@ -23,6 +23,8 @@ export interface Outline {
   /** Flaky gates, software devices, missed strict limits and expected failures. */
   exceptions: Item[]
   weak: Item[]
+  /** What the run and each gate left out. */
+  notes: Item[]
 }
 
 export function outline(report: Report): Outline {
@@ -48,6 +50,13 @@ export function outline(report: Report): Outline {
         .map(({ name, message }) => ({ gate, check: name, text: message })),
     ),
     exceptions: findings(({ kind }) => kind !== 'skipped'),
+    notes: [
+      ...report.notices.map((text) => ({ text })),
+      ...gates.flatMap((gate) => {
+        const all = [...(gate.result?.notes ?? []), ...gate.matchers.flatMap(({ verdict }) => verdict.notes ?? [])]
+        return Array.from(new Set(all), (text) => ({ gate, text }))
+      }),
+    ],
     weak: gates.flatMap((gate) => {
       const strength = gate.result?.strength
       const missed = strength?.faults.filter(({ status }) => status === 'missed').map(({ name }) => name)

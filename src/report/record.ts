@@ -1,6 +1,6 @@
 import type { Device } from '../backends/device.ts'
 import type { Verdict } from '../base/verdict.ts'
-import type { GateKind, GateResult } from '../gates/engine/gate.ts'
+import type { GateKind, GateResult } from '../gates/engine/result.ts'
 
 /** What a test or a suite leaves in `task.meta.modelGates`. It is plain JSON, so it survives `--shard` and `--merge-reports`. */
 export type GateRecord = SuiteRecord | MatcherRecord
@@ -42,7 +42,7 @@ export const NOTHING_CHECKED = 'Nothing was checked: no test of this gate passed
 const MAX_RECORDS_ALIKE = 20
 
 /** The assertion passed: the verdict, turned round by `.not`. */
-export function held({ negated, verdict }: Pick<MatcherRecord, 'negated' | 'verdict'>): boolean {
+export function assertionPassed({ negated, verdict }: Pick<MatcherRecord, 'negated' | 'verdict'>): boolean {
   return verdict.compared && verdict.pass !== negated
 }
 
@@ -53,7 +53,9 @@ export function addRecord(task: { meta: object }, record: GateRecord): void {
   if (record.type === 'matcher' && !('baseline' in record.verdict)) {
     const alike = records.filter(
       (one): one is MatcherRecord =>
-        one.type === 'matcher' && one.retryCount === record.retryCount && held(one) === held(record),
+        one.type === 'matcher' &&
+        one.retryCount === record.retryCount &&
+        assertionPassed(one) === assertionPassed(record),
     )
     const last = alike[MAX_RECORDS_ALIKE - 1]
     if (last) {

@@ -1,7 +1,7 @@
 import type { Device } from '../backends/device.ts'
 import { isRecord } from '../base/errors.ts'
 import type { Verdict } from '../base/verdict.ts'
-import type { GateKind, GateResult, Shard } from '../gates/engine/gate.ts'
+import type { GateKind, GateResult, Shard } from '../gates/engine/result.ts'
 import type { Exception, Policy } from './policy.ts'
 
 export const REPORT_FORMAT = 'model-gates-report'

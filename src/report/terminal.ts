@@ -1,17 +1,20 @@
 import { styleText } from 'node:util'
-import { formatCount, printable } from '../base/text.ts'
+import { firstOf, formatCount, paragraphs, printable, table } from '../base/text.ts'
+import type { Section, View } from '../base/view.ts'
 import { distinctFailures, firstLine, type Item, outline, placeOf } from './outline.ts'
 import type { GateEntry, Report } from './report.ts'
+import { shownTiles } from './views.ts'
 
 type Colour = 'red' | 'green' | 'yellow' | 'dim'
 
 const MAX_FAILED = 20
 const MAX_ITEMS = 8
+const MAX_TABLE_ROWS = 60
 const VERDICT_COLOURS = { passed: 'green', failed: 'red', unchecked: 'yellow', partial: 'yellow' } as const
 
 /** A few lines to end a run. Vitest has printed each failure in full already. */
 export function terminalSummary(report: Report, { colour = false } = {}): string[] {
-  const { headline, tally, failed, errors, notRun, exceptions, weak } = outline(report)
+  const { headline, tally, failed, errors, notRun, exceptions, weak, notes } = outline(report)
   const paint = (style: Colour, text: string): string => (colour ? styleText(style, text) : text)
   const line = (style: Colour, label: string, item: Item): string => {
     const place = item.gate ? `${printable(placeOf(item), 120)}: ` : ''
@@ -37,7 +40,7 @@ export function terminalSummary(report: Report, { colour = false } = {}): string
     ...few(blocking, (item) => [line('red', '✗ blocks ', item)]),
     ...few(others, (item) => [line('yellow', item.allowed ? '! allowed' : '! note   ', item)]),
     ...few(weak, (item) => [line('yellow', '! weak   ', item)]),
-    ...few(report.notices, (text) => [line('yellow', '! note   ', { text })]),
+    ...few(notes, (item) => [line('yellow', '! note   ', item)]),
   ]
 }
 
@@ -47,4 +50,22 @@ function few<T>(items: T[], show: (item: T) => string[], max = MAX_ITEMS): strin
     ...items.slice(0, max).flatMap(show),
     ...(rest > 0 ? [`    and ${formatCount(rest)} more in the report`] : []),
   ]
+}
+
+/** A view's tiles and tables. */
+export function terminalView(view: View): string {
+  const draw = (section: Section): string[] => {
+    if (section.type === 'tiles')
+      return [
+        shownTiles(section)
+          .map((tile) => printable(tile.join(': '), 100))
+          .join(' · '),
+      ].filter(Boolean)
+    if (section.type !== 'table') return []
+    return [
+      printable(section.title, 100),
+      ...firstOf(section.rows, (rows) => table(section.header, rows), MAX_TABLE_ROWS),
+    ]
+  }
+  return paragraphs(...view.map((section) => section && draw(section)))
 }

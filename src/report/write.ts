@@ -10,7 +10,7 @@ import type { Report } from './report.ts'
 export async function writeReport(report: Report, reportDir: string): Promise<string> {
   // A folder each, so that parts can be gathered in one place and are never taken for the whole.
   const folder = report.part ? join(reportDir, partName(report.part).replace(/\W+/g, '-')) : reportDir
-  const markdown = markdownSummary(report)
+  const markdown = await markdownSummary(report)
   const page = join(folder, 'index.html')
   await writeAtomically(join(folder, 'report.json'), `${JSON.stringify(report, null, 2)}\n`)
   await writeAtomically(join(folder, 'summary.md'), markdown)

@@ -1,23 +1,24 @@
 import { messageOf } from '../base/errors.ts'
 import { printable } from '../base/text.ts'
-import type { Check, GateOptions, GateResult } from '../gates/engine/gate.ts'
+import type { GateOptions } from '../gates/engine/options.ts'
+import type { Check, GateResult } from '../gates/engine/result.ts'
 import type { GateRun } from '../gates/engine/run.ts'
 
-type Run = Pick<GateRun<GateOptions, object>, keyof GateRun<GateOptions, object>>
+type AnyGateRun = Pick<GateRun<GateOptions, object>, keyof GateRun<GateOptions, object>>
 
 /** A gate under Vitest's `retry` and `repeats`. A run keeps what it has measured, so a check that comes again needs a new one. */
 export class Attempts {
-  run: Run
+  run: AnyGateRun
   /** The failures that a retry replaced. */
   readonly retried: { check: string; message: string }[] = []
 
-  readonly #start: () => Run
+  readonly #start: () => AnyGateRun
   /** For each check that has run, Vitest's count of its retries. */
   readonly #retries = new Map<number, number>()
   /** Only a retry clears one: a later repeat that passes does not. */
   readonly #failures = new Map<number, Check>()
 
-  constructor(start: () => Run) {
+  constructor(start: () => AnyGateRun) {
     this.#start = start
     this.run = start()
   }

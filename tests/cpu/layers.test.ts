@@ -9,7 +9,9 @@ const LAYERS = [
   ['suites'],
   ['matchers', 'fixtures'],
   ['report'],
+  ['diagnose'],
   ['gates'],
+  ['tasks'],
   ['backends', 'codecs'],
   ['formats'],
   ['kinds'],
@@ -60,10 +62,46 @@ test('only suites, matchers and fixtures run Vitest code', () => {
   ).toEqual([])
 })
 
-test('compare imports nothing from Node', () => {
+test('kinds and base import nothing from Node', () => {
   expect(where(({ file, to }) => ['kinds', 'base'].includes(folderOf(file)) && to.startsWith('node:'))).toEqual([])
 })
 
 test('native packages load lazily', () => {
   expect(where(({ to, lazy, typeOnly }) => NATIVE.includes(folderOf(to)) && !lazy && !typeOnly)).toEqual([])
+})
+
+const gateOf = (path: string) => /^gates\/(?!engine\/)([^/]+)\//.exec(path)?.[1]
+
+test('the engine, the report and each gate know no other gate', () => {
+  expect(where(({ file, to }) => file === 'gates/index.ts' && gateOf(to) !== undefined)).toHaveLength(5)
+  const knowsNone = (file: string) => /^(gates\/engine|report|plugin)\//.test(file) || gateOf(file) !== undefined
+  expect(where(({ file, to }) => knowsNone(file) && ![undefined, gateOf(file)].includes(gateOf(to)))).toEqual([])
+  expect(where(({ file, to }) => file.startsWith('gates/engine/') && /^gates\/[^/]+\.ts$/.test(to))).toEqual([])
+})
+
+test('no import leads back to its own file, not even through a type', () => {
+  const cycles: string[] = []
+  const done = new Set<string>()
+  const visit = (file: string, path: string[]) => {
+    if (path.includes(file)) return void cycles.push([...path.slice(path.indexOf(file)), file].join(' → '))
+    if (done.has(file)) return
+    for (const one of imports) if (one.file === file && one.local) visit(one.to, [...path, file])
+    done.add(file)
+  }
+  for (const { file } of imports) visit(file, [])
+  expect(cycles).toEqual([])
+})
+
+test('no two types have one name', () => {
+  const names = [
+    ...new Set(imports.map(({ file }) => file)),
+    ...new Set(imports.filter(({ local }) => local).map(({ to }) => to)),
+  ]
+    .filter((file, at, all) => all.indexOf(file) === at && !file.includes('assembly/'))
+    .flatMap(
+      (file) =>
+        readFileSync(join(ROOT, 'src', file), 'utf8').match(/(?<=^(?:export )?(?:interface|type|class) )\w+/gm) ?? [],
+    )
+  expect(names).toContain('Verdict')
+  expect(names.filter((name, at) => names.indexOf(name) !== at)).toEqual([])
 })

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { smolLm2Gguf } from '../../scripts/smollm2.ts'
 import { llamaCpp, question, runSharedDocument } from '../../src/core.ts'
 import { resolveModelFile } from '../../src/backends/model-file.ts'
-import { questionPrompt } from '../../src/backends/prompts.ts'
+import { questionPrompt } from '../../src/backends/heads/prompts.ts'
 import { argmax } from '../../src/kinds/distribution/measure-row.ts'
 import { check, collect, failures, opened } from '../support/backends.ts'
 

@@ -1,4 +1,4 @@
-"""tests/cpu/python/frames.test.ts holds the Node side to the same vectors."""
+"""tests/cpu/backends/python/frames.test.ts holds the Node side to the same vectors."""
 
 import io
 import json

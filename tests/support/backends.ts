@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest'
 import type { Abilities, Backend } from '../../src/backends/backend.ts'
-import type { Check } from '../../src/gates/engine/gate.ts'
+import type { Check } from '../../src/gates/engine/result.ts'
 
 /** Opens a backend on the CPU for the length of a test. */
 export async function opened(backend: Backend, signal = new AbortController().signal): Promise<Required<Abilities>> {

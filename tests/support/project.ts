@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSyn
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { stripVTControlCharacters } from 'node:util'
-import { onTestFinished } from 'vitest'
+import { inject, onTestFinished } from 'vitest'
 
 export const ROOT = join(import.meta.dirname, '..', '..')
 
@@ -18,8 +18,8 @@ export function scratch(files: Record<string, string | Uint8Array> = {}): string
   return folder
 }
 
-/** A user's project that depends on Vitest and on the built package. */
-export function project(files: Record<string, string | Uint8Array>, { config = true } = {}): string {
+/** A user's project that depends on Vitest and on the built package: installed, or `linked` as in a workspace. */
+export function project(files: Record<string, string | Uint8Array>, { config = true, linked = false } = {}): string {
   const folder = scratch({
     'package.json': '{ "type": "module" }',
     ...(config && {
@@ -29,7 +29,7 @@ export default { plugins: [modelGates()] }`,
     ...files,
   })
   mkdirSync(join(folder, 'node_modules'), { recursive: true })
-  symlinkSync(ROOT, join(folder, 'node_modules', 'vitest-model-gates'), 'junction')
+  symlinkSync((!linked && inject('installed')) || ROOT, join(folder, 'node_modules', 'vitest-model-gates'), 'junction')
   symlinkSync(realpathSync(join(ROOT, 'node_modules', 'vitest')), join(folder, 'node_modules', 'vitest'), 'junction')
   return folder
 }
@@ -45,6 +45,12 @@ export interface RunOptions {
   cwd?: string
   env?: Record<string, string | undefined>
 }
+
+const oneCore =
+  "import os from 'node:os'; import m from 'node:module'; os.availableParallelism = () => 1; m.syncBuiltinESMExports()"
+
+/** For a child that would give llama.cpp every core. Its threads spin while they wait, and crawl beside another test. */
+export const ONE_CORE = { NODE_OPTIONS: `--import data:text/javascript,${encodeURIComponent(oneCore)}` }
 
 // What steers this run must not steer the child.
 const STEERING = /^(VITEST|CI$|GITHUB_|GPU_(TEST|DEVICE|API)$|MODEL_GATES_(RELEASE|FAULTS|SHARD)$|FORCE_COLOR$)/

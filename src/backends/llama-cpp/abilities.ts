@@ -4,22 +4,22 @@ import { checkValue, is } from '../../base/options.ts'
 import { describeValue } from '../../base/text.ts'
 import type { Image } from '../answers.ts'
 import type { Abilities, ClassifyInput, GenerateReply, GenerateRequest, OpenContext } from '../backend.ts'
-import { classifyPrompt } from '../prompts.ts'
-import { readQuestions } from '../questions.ts'
+import { classifyByReply } from '../heads/language-model.ts'
+import { classifyPrompt } from '../heads/prompts.ts'
 import { decisionAnswers } from './decision-context.ts'
 import { Engine } from './engine.ts'
-import type { Settings } from './options.ts'
+import type { LlamaSettings } from './options.ts'
 import { prefixAnswers } from './prefix-reuse.ts'
 import { loadModel } from './runtime.ts'
 import { createEncoder, sameTokens } from './text.ts'
 
-export async function openLlamaCpp(settings: Settings, context: OpenContext): Promise<Abilities> {
+export async function openLlamaCpp(settings: LlamaSettings, context: OpenContext): Promise<Abilities> {
   const loaded = await loadModel(settings, context)
   const { model, device } = loaded
   let engine: Engine
   try {
     engine = new Engine(loaded, await createEncoder(model, settings.chatTemplate), settings, context.signal)
-    // Settings that llama.cpp refuses show now, and the first call is not slower than the rest.
+    // LlamaSettings that llama.cpp refuses show now, and the first call is not slower than the rest.
     await engine.fresh(1)
   } catch (error) {
     await model.dispose()
@@ -34,19 +34,18 @@ export async function openLlamaCpp(settings: Settings, context: OpenContext): Pr
     tokenize: (text) => model.tokenize(text),
     detokenize: (tokens) => model.detokenize(checkTokens(engine, tokens), true),
     prepare: (input) => void prepared.set(input, encodeInput(engine, input)),
-    classify: (input) =>
+    classify: classifyByReply((_, input) =>
       engine.inTurn(async () => {
         const { tokens, options } = prepared.get(input) ?? encodeInput(engine, input)
-        const { probabilities } = await engine.scoreOptions(await engine.fresh(tokens.length), tokens, options)
-        return Object.fromEntries(input.options.map(({ key }, at) => [key, probabilities[at]!]))
+        return (await engine.scoreOptions(await engine.fresh(tokens.length), tokens, options)).probabilities
       }),
+    ),
     scoreTokens: (tokens) => scoreTokens(engine, tokens),
     generate: (request) => engine.inTurn(() => generate(engine, request)),
-    answer: ({ state, images, questions, mode }) =>
+    answer: (request) =>
       engine.inTurn(() => {
-        refuseImages(images)
-        checkValue('answer: mode', mode, is.oneOf('shared', 'sequential'))
-        return answer({ state, questions: readQuestions('answer', questions), mode })
+        refuseImages(request.images)
+        return answer(request)
       }),
     ...(splitPrompt && { splitPrompt }),
     close: () => engine.inTurn(() => model.dispose()),
@@ -60,7 +59,6 @@ interface EncodedInput {
 
 function encodeInput(engine: Engine, input: ClassifyInput): EncodedInput {
   refuseImages(input.images)
-  checkValue('classify: options', input.options, is.listOf(is.object))
   const prompt = classifyPrompt(input)
   const tokens = engine.encoder.whole(prompt.prefix + prompt.suffix)
   engine.refuseOverflow(tokens.length)

@@ -2,6 +2,7 @@ import type { ChatWrapper, DecisionAnswer, DecisionQuestion, LlamaDecisionContex
 import { DoesNotFitError, messageOf } from '../../base/errors.ts'
 import { formatCount } from '../../base/text.ts'
 import type { Answer, Question } from '../answers.ts'
+import { questionsOf } from '../heads/language-model.ts'
 import { optionsOf, toAnswer } from '../questions.ts'
 import { stateText } from '../state.ts'
 import type { Engine } from './engine.ts'
@@ -25,11 +26,12 @@ export function decisionAnswers(engine: Engine): Answerer {
   let shared: LlamaDecisionContext | undefined
 
   return {
-    async answer({ state, questions, mode }) {
+    async answer(request) {
+      const { state, mode } = request
+      const entries = questionsOf(request)
       const document = stateText(state)
       const documentTokens = model.tokenize(document).length
       engine.refuseOverflow(documentTokens, 'the document')
-      const entries = Object.entries(questions)
       const longest = Math.max(...entries.map(([, one]) => model.tokenize(JSON.stringify(one)).length))
       const tokens = Math.min(documentTokens + longest + FRAME_TOKENS, engine.contextSize)
 

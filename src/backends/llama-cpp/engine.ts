@@ -2,7 +2,7 @@ import type { LlamaContext, LlamaContextSequence, LlamaModel, Token } from 'node
 import { DoesNotFitError } from '../../base/errors.ts'
 import { sum } from '../../base/statistics.ts'
 import { formatCount } from '../../base/text.ts'
-import { DEFAULT_BATCH_SIZE, type Settings } from './options.ts'
+import { DEFAULT_BATCH_SIZE, type LlamaSettings } from './options.ts'
 import { type Loaded, withCause } from './runtime.ts'
 import type { Encoder } from './text.ts'
 
@@ -23,7 +23,7 @@ export function tokensEvaluated({ tokenMeter }: Sequence): number {
 export class Engine {
   readonly model: LlamaModel
   readonly encoder: Encoder
-  readonly settings: Settings
+  readonly settings: LlamaSettings
   readonly contextSize: number
   readonly batchSize: number
   readonly threads: number
@@ -32,7 +32,7 @@ export class Engine {
   readonly #contexts = new Map<string, { context: LlamaContext; sequences: Sequence[] }>()
   #last: Promise<unknown> = Promise.resolve()
 
-  constructor({ model, threads }: Loaded, encoder: Encoder, settings: Settings, signal: AbortSignal) {
+  constructor({ model, threads }: Loaded, encoder: Encoder, settings: LlamaSettings, signal: AbortSignal) {
     this.model = model
     this.encoder = encoder
     this.settings = settings

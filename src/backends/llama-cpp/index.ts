@@ -3,7 +3,7 @@ import { basename } from 'node:path'
 import { runtimeVersion } from '../../formats/peer.ts'
 import type { Backend } from '../backend.ts'
 import { openLlamaCpp } from './abilities.ts'
-import { checkLlamaOptions, DEFAULT_BATCH_SIZE, kvTypes, type LlamaCppOptions, type Settings } from './options.ts'
+import { checkLlamaOptions, DEFAULT_BATCH_SIZE, kvTypes, type LlamaCppOptions, type LlamaSettings } from './options.ts'
 
 export { findLlamaGpu } from './runtime.ts'
 
@@ -13,9 +13,9 @@ export function llamaCpp(options: LlamaCppOptions): Backend {
   return describe({ ...options })
 }
 
-function describe(settings: Settings): Backend {
+function describe(settings: LlamaSettings): Backend {
   const { model, name = defaultName(settings), device = settings.gpuLayers ? 'gpu' : undefined, ...rest } = settings
-  const vary = (label: string, change: Partial<Settings>): [string, Backend] => [
+  const vary = (label: string, change: Partial<LlamaSettings>): [string, Backend] => [
     label,
     describe({ ...settings, ...change, name: `${name}, ${label}` }),
   ]
@@ -46,7 +46,7 @@ function partsOf(model: string): string[] {
   return Array.from({ length: Number(count) }, (_, at) => `${stem}-${String(at + 1).padStart(5, '0')}-of-${count}.gguf`)
 }
 
-function defaultName(settings: Settings): string {
+function defaultName(settings: LlamaSettings): string {
   const { key, value } = kvTypes(settings)
   const kv = settings.kvType && `${key === value ? key : `${key}/${value}`} KV`
   return [basename(settings.model), kv, settings.reuse].filter(Boolean).join(', ')

@@ -37,7 +37,7 @@ export interface LlamaCppOptions {
   branchBatchSize?: number
 }
 
-export interface Settings extends LlamaCppOptions {
+export interface LlamaSettings extends LlamaCppOptions {
   /** For `variations`: this share of each input is evaluated apart from the rest. */
   splitAt?: number
 }

@@ -3,10 +3,10 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Token } from 'node-llama-cpp'
 import { sum } from '../../base/statistics.ts'
-import type { Answer, AnswerReply, AnswerRequest, Question } from '../answers.ts'
+import type { AnswerReply, AnswerRequest } from '../answers.ts'
 import type { Abilities } from '../backend.ts'
-import { documentPrefix, questionPrompt } from '../prompts.ts'
-import { toAnswer } from '../questions.ts'
+import { answerByReplies, type Weighed, type Weighing } from '../heads/language-model.ts'
+import { questionPrompt } from '../heads/prompts.ts'
 import { type Engine, type Sequence, tokensEvaluated } from './engine.ts'
 import { DEFAULT_BRANCHES } from './options.ts'
 import { sameTokens } from './text.ts'
@@ -17,8 +17,6 @@ export interface Answerer {
 }
 
 interface Branch {
-  name: string
-  question: Question
   /** What follows the prefix, or the whole prompt in sequential mode. */
   tokens: Token[]
   options: Token[][]
@@ -28,18 +26,13 @@ interface Branch {
 export function prefixAnswers(engine: Engine): Answerer {
   const { encoder } = engine
   return {
-    answer({ state, questions, mode }) {
-      const branches = Object.entries(questions).map(([name, question]): Branch => {
-        const prompt = questionPrompt(state, question)
+    answer: answerByReplies((asked, { mode }) => {
+      const branches = asked.map((prompt): Branch => {
         const tokens = mode === 'shared' ? encoder.suffix(prompt) : encoder.whole(prompt.prefix + prompt.suffix)
-        return { name, question, tokens, options: encoder.replyTokens(prompt) }
+        return { tokens, options: encoder.replyTokens(prompt) }
       })
-      return (mode === 'shared' ? answerShared : answerSequentially)(
-        engine,
-        encoder.prefix(documentPrefix(state)),
-        branches,
-      )
-    },
+      return (mode === 'shared' ? answerShared : answerSequentially)(engine, encoder.prefix(asked[0]!.prefix), branches)
+    }),
     splitPrompt(state, question) {
       const prompt = questionPrompt(state, question)
       return {
@@ -53,30 +46,30 @@ export function prefixAnswers(engine: Engine): Answerer {
 
 const longest = (branches: Branch[]): number => Math.max(...branches.map(({ tokens }) => tokens.length))
 
-async function ask(engine: Engine, sequence: Sequence, branch: Branch): Promise<[string, Answer]> {
+async function ask(engine: Engine, sequence: Sequence, branch: Branch): Promise<Weighed> {
   const { probabilities, mass } = await engine.scoreOptions(sequence, branch.tokens, branch.options)
-  return [branch.name, toAnswer(branch.question, probabilities, mass)]
+  return { weights: probabilities, mass }
 }
 
-async function answerSequentially(engine: Engine, document: Token[], branches: Branch[]): Promise<AnswerReply> {
-  const answers: [string, Answer][] = []
+async function answerSequentially(engine: Engine, document: Token[], branches: Branch[]): Promise<Weighing> {
+  const replies: Weighed[] = []
   let evaluatedTokens = 0
   for (const branch of branches) {
     const sequence = await engine.fresh(longest(branches))
     const before = tokensEvaluated(sequence)
-    answers.push(await ask(engine, sequence, branch))
+    replies.push(await ask(engine, sequence, branch))
     evaluatedTokens += tokensEvaluated(sequence) - before
   }
-  return { answers: Object.fromEntries(answers), documentTokens: document.length, evaluatedTokens }
+  return { replies, documentTokens: document.length, evaluatedTokens }
 }
 
-async function answerShared(engine: Engine, document: Token[], branches: Branch[]): Promise<AnswerReply> {
+async function answerShared(engine: Engine, document: Token[], branches: Branch[]): Promise<Weighing> {
   const { reuse, branchBatchSize = DEFAULT_BRANCHES } = engine.settings
   const width = reuse === 'erase' ? 1 : branchBatchSize
   const sequences = await engine.sequences('shared', width, document.length + longest(branches))
   const before = sum(sequences.map(tokensEvaluated))
 
-  const answers: [string, Answer][] = []
+  const replies: Weighed[] = []
   let branchBatches = 0
   const file = new StateFile()
   try {
@@ -93,14 +86,14 @@ async function answerShared(engine: Engine, document: Token[], branches: Branch[
         begun.add(used.filter((sequence, one) => tokensEvaluated(sequence) > idle[one]!).length)
         return answer
       })
-      answers.push(...(await Promise.all(asked)))
+      replies.push(...(await Promise.all(asked)))
       branchBatches += begun.size
     }
   } finally {
     await file.remove()
   }
   return {
-    answers: Object.fromEntries(answers),
+    replies,
     documentTokens: document.length,
     evaluatedTokens: sum(sequences.map(tokensEvaluated)) - before,
     ...(width > 1 && { branchBatches }),
@@ -114,12 +107,13 @@ async function spreadDocument(
   sequences: Sequence[],
   file: StateFile,
 ): Promise<void> {
-  const holds = (sequence: Sequence): boolean => sameTokens(sequence.contextTokens.slice(0, document.length), document)
+  const hasDocument = (sequence: Sequence): boolean =>
+    sameTokens(sequence.contextTokens.slice(0, document.length), document)
   const rewind = (sequence: Sequence): Promise<void> =>
     sequence.eraseContextTokenRanges([{ start: document.length, end: sequence.nextTokenIndex }])
 
   const first = sequences[0]!
-  if (!holds(first)) {
+  if (!hasDocument(first)) {
     await first.clearHistory()
     await engine.prefill(first, document)
     // A recurrent or sliding-window model can only go back to a checkpoint.
@@ -129,7 +123,7 @@ async function spreadDocument(
 
   for (const sequence of sequences) {
     if (engine.settings.reuse === 'state-file') await file.load(first, sequence)
-    else if (holds(sequence)) await rewind(sequence)
+    else if (hasDocument(sequence)) await rewind(sequence)
     else if (!(await copyInMemory(first, sequence))) await file.load(first, sequence)
   }
 }

@@ -9,7 +9,7 @@ import type { OpenContext } from '../backend.ts'
 import { cpuDevice } from '../cpu.ts'
 import { type Device, type DeviceRequest, gpuKind, noGpuError, proveDevice } from '../device.ts'
 import { resolveModelFile } from '../model-file.ts'
-import { kvTypes, LLAMA_APIS, type Settings } from './options.ts'
+import { kvTypes, LLAMA_APIS, type LlamaSettings } from './options.ts'
 
 type Build = false | 'auto' | (typeof LLAMA_APIS)[number]
 
@@ -84,7 +84,7 @@ export interface Loaded {
   threads: number
 }
 
-export async function loadModel(settings: Settings, { device: request, signal }: OpenContext): Promise<Loaded> {
+export async function loadModel(settings: LlamaSettings, { device: request, signal }: OpenContext): Promise<Loaded> {
   // Reading the headers first names the fault in a damaged file, and fetches every part of a split one.
   const beside = (name: string): Promise<string> =>
     resolveModelFile(

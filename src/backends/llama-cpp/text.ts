@@ -1,7 +1,7 @@
 import type { LlamaModel, Token } from 'node-llama-cpp'
 import { GateInputError, messageOf } from '../../base/errors.ts'
 import { printable } from '../../base/text.ts'
-import type { Prompt } from '../prompts.ts'
+import type { Prompt } from '../heads/prompts.ts'
 
 /** Turns prompts into tokens, through the model's chat template. */
 export interface Encoder {

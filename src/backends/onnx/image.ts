@@ -3,8 +3,8 @@ import { type Tensor, tensorNumbers } from '../../base/tensor.ts'
 import { printable } from '../../base/text.ts'
 import { loadPeer } from '../../formats/peer.ts'
 import type { Abilities, ClassifyInput } from '../backend.ts'
+import { chooseByLabel, classifying } from '../heads/classifier.ts'
 import { readImage } from '../image-bytes.ts'
-import { chooseByLabel } from '../labels.ts'
 import { fixedSize, type Graph, type Port } from './graph.ts'
 import type { ImageOptions } from './options.ts'
 
@@ -63,8 +63,7 @@ export function imageAbilities({ graph, pixels, output, labels }: ImageModel, op
   return {
     vision: true,
     prepare: async (input) => void prepared.set(input, await decode(input)),
-    classify: async (input) => (await classifyBatch([input]))[0]!,
-    classifyBatch,
+    ...classifying(classifyBatch),
   }
 }
 

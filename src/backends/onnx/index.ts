@@ -5,13 +5,13 @@ import { unknownName } from '../../base/options.ts'
 import { listNames } from '../../base/text.ts'
 import { runtimeVersion } from '../../formats/peer.ts'
 import type { Abilities, Backend } from '../backend.ts'
-import { configLabels } from '../labels.ts'
+import { configLabels } from '../heads/classifier.ts'
 import { findBeside, readBeside, resolveModelFile } from '../model-file.ts'
 import { loadTokenizer, tokenizerFile } from '../tokenizer.ts'
 import type { Graph, Port } from './graph.ts'
 import { imageAbilities, takesImages } from './image.ts'
 import { checkOnnxOptions, type OnnxOptions } from './options.ts'
-import { isCpuProvider, place } from './placement.ts'
+import { isCpuProvider, loadOnDevice } from './placement.ts'
 import { textAbilities } from './text.ts'
 
 /**
@@ -27,7 +27,7 @@ export function onnx(options: OnnxOptions): Backend {
     ...(device && { device }),
     async open({ device: request, signal }) {
       const path = await resolveModelFile(model, signal)
-      const { graph, device } = await place(path, request, options)
+      const { graph, device } = await loadOnDevice(path, request, options)
       try {
         const abilities = await modelAbilities(graph, options, signal)
         return { ...abilities, device, run: (feeds) => graph.run(feeds), close: () => graph.release() }

@@ -29,7 +29,7 @@ export function isCpuProvider(provider: Provider): boolean {
 }
 
 /** Loads a model where it is asked for, and measures where it runs. */
-export async function place(
+export async function loadOnDevice(
   model: string | Uint8Array,
   request: DeviceRequest,
   options: PlacementOptions,

@@ -2,10 +2,9 @@ import { GateInputError } from '../../base/errors.ts'
 import type { Tensor } from '../../base/tensor.ts'
 import { printable } from '../../base/text.ts'
 import type { Abilities, ClassifyInput } from '../backend.ts'
-import { chooseByLabel, configLabels } from '../labels.ts'
-import { stateText } from '../state.ts'
+import { classifierHead, configLabels, type Texts, textsOf } from '../heads/classifier.ts'
+import { meanPool, zeroShotHead } from '../heads/embedder.ts'
 import type { Encoding, Tokenizer } from '../tokenizer.ts'
-import { probabilitiesOf, zeroShot } from '../zero-shot.ts'
 import { fixedSize, type Graph, type Port } from './graph.ts'
 import type { OnnxOptions } from './options.ts'
 import { type OutputRow, runTokens, type TokenFeeder } from './token-feeds.ts'
@@ -40,39 +39,27 @@ export function textAbilities(model: TextModel, options: OnnxOptions): Abilities
   const detokenize = (tokens: number[]): string => tokenizer.detokenize(tokens)
   if (task === 'language-model') return { ...common, detokenize, scoreTokens: (tokens) => scoreTokens(feeder, tokens) }
 
-  // A classifier with one logit is a cross-encoder: it scores the state beside each option.
   const inPairs = task === 'classifier' && fixedSize(output, -1) === 1
-  const textsOf = ({ state, options }: ClassifyInput): Texts[] =>
-    inPairs ? options.map(({ label }) => [stateText(state), label]) : [[stateText(state)]]
   let prepared = new Map<string, Encoding>()
   const encode = (texts: Texts): Encoding => prepared.get(JSON.stringify(texts)) ?? tokenizer.encode(...texts)
   const prepare = (input: ClassifyInput): void => {
-    prepared = new Map(textsOf(input).map((texts) => [JSON.stringify(texts), tokenizer.encode(...texts)]))
+    prepared = new Map(textsOf(input, inPairs).map((texts) => [JSON.stringify(texts), tokenizer.encode(...texts)]))
   }
 
   if (task === 'embedding') {
     const embed = async (texts: string[]): Promise<Tensor> => {
       const encodings = texts.map((text) => encode([text]))
       const rows = await runTokens(feeder, encodings)
-      const vectors = rows.map((row, at) => pool(row, options.pooling === 'cls' ? 1 : encodings[at]!.ids.length))
+      const vectors = rows.map((row, at) => meanPool(row, options.pooling === 'cls' ? 1 : encodings[at]!.ids.length))
       return { data: Float32Array.from(vectors.flat()), dims: [texts.length, vectors[0]?.length ?? 0], type: 'float32' }
     }
-    return { ...common, prepare, embed, ...zeroShot(embed, options.scale) }
+    return { ...common, prepare, embed, ...zeroShotHead(embed, options.scale) }
   }
 
-  const labels = options.labels ?? configLabels(model.config)
-  const classifyBatch = async (inputs: ClassifyInput[]): Promise<number[][]> => {
-    const rows = await runTokens(feeder, inputs.flatMap(textsOf).map(encode))
-    return inputs.map(({ options }) =>
-      inPairs
-        ? probabilitiesOf(rows.splice(0, options.length).map(({ values }) => values[0]!))
-        : chooseByLabel(Array.from(rows.shift()!.values), labels, options),
-    )
-  }
-  return { ...common, prepare, classifyBatch, classify: async (input) => (await classifyBatch([input]))[0]! }
+  const logitsOf = async (texts: Texts[]): Promise<number[][]> =>
+    (await runTokens(feeder, texts.map(encode))).map(({ values }) => Array.from(values))
+  return { ...common, prepare, ...classifierHead(logitsOf, inPairs, options.labels ?? configLabels(model.config)) }
 }
-
-type Texts = [text: string, pair?: string]
 
 function taskOf({ name, shape }: Port): NonNullable<OnnxOptions['task']> {
   if (/logits/.test(name)) return shape.length === 3 ? 'language-model' : 'classifier'
@@ -93,15 +80,6 @@ function contextSizeOf({ ids, tokenizer, config }: TextModel, options: OnnxOptio
     ...(options.contextSize ? [] : known(tokenizer.config.model_max_length)),
   ]
   return sizes.length > 0 ? Math.min(...sizes) : fallback
-}
-
-/** The mean of the first `tokens` vectors, at unit length. An output that is already pooled has only one. */
-function pool({ values, dims }: OutputRow, tokens: number): number[] {
-  const width = dims.at(-1)!
-  const total = Array.from({ length: width }, () => 0)
-  for (let at = 0; at < (dims.length === 1 ? 1 : tokens) * width; at++) total[at % width]! += values[at]!
-  const length = Math.hypot(...total)
-  return total.map((value) => value / length)
 }
 
 async function* scoreTokens(feeder: TokenFeeder, tokens: number[]): AsyncGenerator<Float32Array> {

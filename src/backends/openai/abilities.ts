@@ -1,10 +1,9 @@
-import { checkValue, is } from '../../base/options.ts'
 import { sum } from '../../base/statistics.ts'
 import { formatCount, formatNumber, listNames, plural } from '../../base/text.ts'
-import type { Answer, AnswerReply, AnswerRequest, Image } from '../answers.ts'
-import type { Abilities, ClassifyInput, OpenContext } from '../backend.ts'
-import { classifyPrompt, type Prompt, questionPrompt } from '../prompts.ts'
-import { optionsOf, readQuestions, toAnswer } from '../questions.ts'
+import type { Image } from '../answers.ts'
+import type { Abilities, OpenContext } from '../backend.ts'
+import { answerByReplies, type Asked, classifyByReply, type Weighed } from '../heads/language-model.ts'
+import { classifyPrompt } from '../heads/prompts.ts'
 import { Chat, type Usage } from './chat.ts'
 import { Client } from './client.ts'
 import { discover, type Vocabulary } from './discover.ts'
@@ -17,22 +16,12 @@ export async function openServer(options: OpenAiCompatibleOptions, { signal }: O
   const chat = new Chat(client, offer, options)
   const weigh = optionWeigher(client, chat, vocabulary)
 
-  async function classify(input: ClassifyInput): Promise<Record<string, number>> {
-    const { weights } = await weigh(classifyPrompt(input), input.options, input.images, false)
-    return Object.fromEntries(input.options.map(({ key }, at) => [key, weights[at]! / sum(weights)]))
-  }
+  const classify = classifyByReply(async (asked, { images }) => (await weigh(asked, images, false)).weights)
 
-  async function answer({ state, images, questions, mode }: AnswerRequest): Promise<AnswerReply> {
-    checkValue('answer: mode', mode, is.oneOf('shared', 'sequential'))
-    const asked = Object.entries(readQuestions('answer', questions))
-    const answers: [string, Answer][] = []
-    const usages: Usage[] = []
+  const answer = answerByReplies(async (asked, { images, mode }) => {
+    const usages: (Usage & Weighed)[] = []
     // One at a time: requests that overlap go to different slots, and each slot evaluates the document.
-    for (const [name, question] of asked) {
-      const reply = await weigh(questionPrompt(state, question), optionsOf(question), images, mode === 'shared')
-      answers.push([name, toAnswer(question, reply.weights, sum(reply.weights))])
-      usages.push(reply)
-    }
+    for (const one of asked) usages.push(await weigh(one, images, mode === 'shared'))
 
     const cached = sum(usages.map(({ cachedTokens = 0 }) => cachedTokens))
     if (mode === 'sequential' && cached > 0) {
@@ -45,13 +34,13 @@ export async function openServer(options: OpenAiCompatibleOptions, { signal }: O
         'reports no cached tokens: its prefix cache is off, or is not reported. vLLM needs --enable-prompt-tokens-details, and SGLang --enable-cache-report.',
       )
     }
-    const { prefix, suffix } = questionPrompt(state, asked[0]![1])
+    const { prefix, suffix } = asked[0]!
     return {
-      answers: Object.fromEntries(answers),
+      replies: usages.map(({ weights }) => ({ weights, mass: sum(weights) })),
       documentTokens: (await chat.documentTokens(prefix, suffix)) + usages[0]!.imageTokens,
       evaluatedTokens: sum(usages.map(({ promptTokens }) => promptTokens)) - cached,
     }
-  }
+  })
 
   return {
     ...(contextSize !== undefined && { contextSize }),
@@ -68,12 +57,7 @@ export async function openServer(options: OpenAiCompatibleOptions, { signal }: O
   }
 }
 
-type Weigh = (
-  prompt: Prompt,
-  options: { key: string }[],
-  images: Image[] | undefined,
-  reuse: boolean,
-) => Promise<Usage & { weights: number[] }>
+type Weigh = (asked: Asked, images: Image[] | undefined, reuse: boolean) => Promise<Usage & Weighed>
 
 /** An option's weight is the probability of the tokens that begin its reply, with or without a space in front. */
 function optionWeigher(client: Client, chat: Chat, vocabulary: Vocabulary | undefined): Weigh {
@@ -92,7 +76,7 @@ function optionWeigher(client: Client, chat: Chat, vocabulary: Vocabulary | unde
     return known.get(reply)!
   }
 
-  return async ({ prefix, suffix, replies }, options, images, reuse) => {
+  return async ({ prefix, suffix, replies, options }, images, reuse) => {
     const starts = await Promise.all(replies.map(startsOf))
     const { top, ...usage } = await chat.firstToken({ message: prefix + suffix, images, reuse })
     // JSON has no NaN: a server writes `null`, which arithmetic would take for 0.

@@ -1,5 +1,5 @@
 import type { GgufEntry, GgufTensorSource } from '../../formats/gguf/write.ts'
-import { OPTIONS_HEADING } from '../prompts.ts'
+import { OPTIONS_HEADING } from '../heads/prompts.ts'
 import { SPECIAL_TOKENS, TOKENS } from './vocabulary.ts'
 import { NORM_EPSILON, ROPE_BASE, type Weights, WIDTH } from './weights.ts'
 

@@ -1,5 +1,5 @@
 import { type Random, seededRandom } from '../../base/random.ts'
-import { CLASSIFY_QUESTION, LETTERS } from '../prompts.ts'
+import { CLASSIFY_QUESTION, LETTERS } from '../heads/prompts.ts'
 import { KEY_BYTES } from './weights.ts'
 
 /** A manifest row whose right answer is known. */

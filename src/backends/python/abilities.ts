@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { isRecord } from '../../base/errors.ts'
 import { arrayKind, isTensor, isTypedArray, type Tensor, tensorNumbers } from '../../base/tensor.ts'
 import { describeValue } from '../../base/text.ts'
+import { abilitiesWhere, FACT_NAMES, factsIn, snakeCase } from '../abilities.ts'
 import type { Image } from '../answers.ts'
 import type { Abilities, ClassifyInput, OpenContext } from '../backend.ts'
 import { cpuDevice } from '../cpu.ts'
@@ -11,11 +12,9 @@ import { packTensor } from './frames.ts'
 import { PYTHON_FOLDER } from './process.ts'
 import { Worker, type WorkerOptions } from './worker.ts'
 
-interface Offer {
+/** It also has each fact, under its Python name. */
+interface WorkerOffer {
   methods: string[]
-  context_size: number | null
-  vision: boolean | null
-  device: Partial<Device> | null
 }
 
 export interface OpenWorker {
@@ -24,6 +23,9 @@ export interface OpenWorker {
 }
 
 const ROWS_PER_CALL = 16
+const CALL_NAMES = abilitiesWhere(({ fact }) => !fact)
+/** What `serve` looks for in a backend. It is no argument of `open`, so that the protocol stays at version 1. */
+const MODEL_GATES_ABILITIES = JSON.stringify([CALL_NAMES.map(snakeCase), FACT_NAMES.map(snakeCase)])
 
 export const readyWorker = (kind: string): string => join(PYTHON_FOLDER, 'model_gates_workers', `${kind}_worker.py`)
 
@@ -34,23 +36,34 @@ export async function openWorker(
   { options = {}, ...launch }: WorkerOptions & { options?: object | undefined },
   { device, signal }: OpenContext,
 ): Promise<OpenWorker> {
-  const worker = await Worker.start(name, [script], launch, signal)
-  let offer: Offer
+  const worker = await Worker.start(
+    name,
+    [script],
+    { ...launch, env: { ...launch.env, MODEL_GATES_ABILITIES } },
+    signal,
+  )
+  let offer: WorkerOffer
   try {
-    offer = await worker.call<Offer>('open', [], { device, options })
+    offer = await worker.call<WorkerOffer>('open', [], {
+      device,
+      options,
+    })
   } catch (error) {
     await worker.close().catch(() => {})
     throw error
   }
-  const offered = Object.entries(remoteAbilities(worker)).filter(([name]) => offer.methods.includes(snakeCase(name)))
-  const abilities: Abilities = { ...Object.fromEntries(offered), close: () => worker.close() }
-  if (offer.context_size !== null) abilities.contextSize = offer.context_size
-  if (offer.vision !== null) abilities.vision = offer.vision
-  if (offer.device !== null) abilities.device = completeDevice(offer.device)
+  const converting = convertingAbilities(worker)
+  const calls = CALL_NAMES.filter((name) => offer.methods.includes(snakeCase(name))).map((name) => [
+    name,
+    converting[name] ?? ((...args: unknown[]) => worker.call(snakeCase(name), args)),
+  ])
+  const abilities: Abilities = { ...Object.fromEntries(calls), ...factsIn(offer), close: () => worker.close() }
+  if (abilities.device) abilities.device = completeDevice(abilities.device)
   return { worker, abilities }
 }
 
-function remoteAbilities(worker: Worker): Abilities {
+/** The calls whose arguments or results need converting. Any other is passed on as it is. */
+function convertingAbilities(worker: Worker): Abilities {
   const callWithInput = async <T>(method: string, { state, options, images }: ClassifyInput): Promise<T> =>
     worker.call<T>(method, [state, options], await imagesArgument(images))
 
@@ -70,13 +83,11 @@ function remoteAbilities(worker: Worker): Abilities {
       worker.call('run', [Object.fromEntries(Object.entries(feeds).map(([name, feed]) => [name, packTensor(feed)]))]),
     embed: async (texts) => asMatrix(await worker.call('embed', [texts])),
     tokenize: async (text) => asList(await worker.call('tokenize', [text])),
-    detokenize: (tokens) => worker.call('detokenize', [tokens]),
     scoreTokens: (tokens) => pullRows(worker, tokens),
     generate: async ({ prompt, maxTokens, answerPrefix = '' }) =>
       camelCaseKeys(await worker.call('generate', [prompt, maxTokens, answerPrefix])),
     answer: async ({ state, questions, mode, images }) =>
       camelCaseKeys(await worker.call('answer', [state, questions, mode], await imagesArgument(images))),
-    splitPrompt: (state, question) => worker.call('split_prompt', [state, question]),
   }
 }
 
@@ -134,10 +145,6 @@ function asMatrix(value: unknown): Tensor {
 function completeDevice(device: Partial<Device>): Device {
   if (device.kind === 'cpu') return { ...cpuDevice(), ...device }
   return (device.kind === undefined && device.name ? { kind: gpuKind(device.name), ...device } : device) as Device
-}
-
-function snakeCase(name: string): string {
-  return name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)
 }
 
 /** `None` stands for a member that is left out. */

@@ -1,13 +1,10 @@
-import { checkValue, is } from '../../base/options.ts'
 import { sum } from '../../base/statistics.ts'
-import type { AnswerReply, Image } from '../answers.ts'
-import type { Abilities, ClassifyInput, OpenContext } from '../backend.ts'
+import type { Image } from '../answers.ts'
+import type { Abilities, OpenContext } from '../backend.ts'
 import { noGpuError } from '../device.ts'
-import { chooseByLabel, configLabels } from '../labels.ts'
-import { classifyPrompt, type Prompt, questionPrompt } from '../prompts.ts'
-import { readQuestions, toAnswer } from '../questions.ts'
-import { stateText } from '../state.ts'
-import { probabilitiesOf, zeroShot } from '../zero-shot.ts'
+import { classifierHead, configLabels, type Texts } from '../heads/classifier.ts'
+import { zeroShotHead } from '../heads/embedder.ts'
+import { answerByReplies, type Asked, classifyByReply, type Weighing } from '../heads/language-model.ts'
 import { camelCaseKeys, imagesArgument, openWorker, readyWorker } from './abilities.ts'
 import type { Worker, WorkerOptions } from './worker.ts'
 
@@ -26,56 +23,23 @@ export async function openTransformers(
   if (task === 'language-model') return { ...abilities, ...languageAbilities(worker) }
   const { scale, labels = configLabels({ id2label }) } = launch.options
   if (task === 'classifier') {
-    return { ...abilities, embed: undefined, ...classifierAbilities(worker, Object.keys(id2label).length, labels) }
+    const inPairs = Object.keys(id2label).length <= 1
+    const logitsOf = (texts: Texts[]): Promise<number[][]> =>
+      worker.call('class_logits', [texts.map(([text]) => text), inPairs ? texts.map(([, pair]) => pair) : null])
+    return { ...abilities, embed: undefined, ...classifierHead(logitsOf, inPairs, labels) }
   }
-  return { ...abilities, ...zeroShot(async (texts) => abilities.embed!(texts), scale) }
-}
-
-function classifierAbilities(worker: Worker, classes: number, labels: readonly string[] | undefined): Abilities {
-  const logitsOf = (texts: string[], pairs: string[] | null): Promise<number[][]> =>
-    worker.call('class_logits', [texts, pairs])
-
-  async function classifyBatch(inputs: ClassifyInput[]): Promise<number[][]> {
-    if (classes > 1) {
-      const rows = await logitsOf(
-        inputs.map(({ state }) => stateText(state)),
-        null,
-      )
-      return inputs.map(({ options }, at) => chooseByLabel(rows[at]!, labels, options))
-    }
-    // A classifier with one logit is a cross-encoder: it scores the state beside each option.
-    const texts = inputs.flatMap(({ state, options }) => options.map(() => stateText(state)))
-    const scores = (
-      await logitsOf(
-        texts,
-        inputs.flatMap(({ options }) => options.map(({ label }) => label)),
-      )
-    ).flat()
-    return inputs.map(({ options }) => probabilitiesOf(scores.splice(0, options.length)))
-  }
-  return { classifyBatch, classify: async (input) => (await classifyBatch([input]))[0]! }
+  return { ...abilities, ...zeroShotHead(async (texts) => abilities.embed!(texts), scale) }
 }
 
 function languageAbilities(worker: Worker): Abilities {
-  type Weighed = Omit<AnswerReply, 'answers'> & { weights: number[][] }
-  async function weigh(prompts: Prompt[], shared: boolean, images: Image[] | undefined): Promise<Weighed> {
-    const questions = prompts.map(({ suffix, replies }) => ({ suffix, replies }))
-    const args = [prompts[0]!.prefix, questions, shared]
-    return camelCaseKeys(await worker.call('weigh_replies', args, await imagesArgument(images)))
+  async function weigh(asked: Asked[], shared: boolean, images: Image[] | undefined): Promise<Weighing> {
+    const args = [asked[0]!.prefix, asked.map(({ suffix, replies }) => ({ suffix, replies })), shared]
+    const reply = await worker.call('weigh_replies', args, await imagesArgument(images))
+    const { weights, ...counts } = camelCaseKeys<Omit<Weighing, 'replies'> & { weights: number[][] }>(reply)
+    return { replies: weights.map((row) => ({ weights: row, mass: sum(row) })), ...counts }
   }
-
   return {
-    async classify(input) {
-      const weights = (await weigh([classifyPrompt(input)], false, input.images)).weights[0]!
-      return Object.fromEntries(input.options.map(({ key }, at) => [key, weights[at]! / sum(weights)]))
-    },
-    async answer({ state, images, questions, mode }) {
-      checkValue('answer: mode', mode, is.oneOf('shared', 'sequential'))
-      const asked = Object.entries(readQuestions('answer', questions))
-      const prompts = asked.map(([, question]) => questionPrompt(state, question))
-      const { weights, ...counts } = await weigh(prompts, mode === 'shared', images)
-      const answers = asked.map(([name, question], at) => [name, toAnswer(question, weights[at]!, sum(weights[at]!))])
-      return { answers: Object.fromEntries(answers), ...counts }
-    },
+    classify: classifyByReply(async (asked, { images }) => (await weigh([asked], false, images)).replies[0]!.weights),
+    answer: answerByReplies((asked, { mode, images }) => weigh(asked, mode === 'shared', images)),
   }
 }

@@ -10,7 +10,7 @@ export interface WorkerOptions extends Launch {
   timeout?: number | undefined
 }
 
-interface Reply {
+interface WorkerReply {
   result?: unknown
   error?: { name: string; message: string; traceback: string }
 }
@@ -83,7 +83,7 @@ export class Worker {
     })
     this.#queue = turn.catch(() => {})
 
-    const { result, error } = (await turn) as Reply
+    const { result, error } = (await turn) as WorkerReply
     if (!error) return result as T
     if (error.name === 'DoesNotFitError') throw new DoesNotFitError(error.message)
     if (error.name === 'GateInputError') throw new GateInputError(`${this.#name}: ${printableLines(error.message)}`)

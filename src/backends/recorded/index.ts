@@ -3,6 +3,7 @@ import { GateInputError } from '../../base/errors.ts'
 import { checkOptions, checkValue, is } from '../../base/options.ts'
 import { printable } from '../../base/text.ts'
 import { showPath } from '../../formats/files.ts'
+import { FACT_NAMES, factsIn, snakeCase } from '../abilities.ts'
 import { type Backend, isBackend } from '../backend.ts'
 import { CALLS, Player, recordedAbilities } from './player.ts'
 import { type RecordedOptions, Source } from './source.ts'
@@ -34,11 +35,10 @@ export function recorded(backend: Backend, path: string, options: RecordedOption
         const { store, unverified } = await openStore(backend, resolve(path), source, signal)
         if (unverified.length > 0)
           console.warn(`model-gates: replaying ${showPath(path)}, but ${unverified.join('; ')}.`)
-        const { abilities, context_size: contextSize, vision, device: recordedOn } = store.header
+        const { abilities, device: recordedOn } = store.header
         return {
           ...recordedAbilities(new Player(store, source), abilities),
-          contextSize,
-          vision,
+          ...factsIn(store.header),
           device: recordedOn && { ...recordedOn, name: `${recordedOn.name}, when recorded` },
           replayed: true,
           unverified,
@@ -67,9 +67,7 @@ async function openStore(
     backend: backend.name,
     made_by: await source.provenance(),
     abilities: CALLS.filter((call) => live[call] !== undefined),
-    context_size: live.contextSize,
-    vision: live.vision,
-    device: live.device,
+    ...Object.fromEntries(FACT_NAMES.map((name) => [snakeCase(name), live[name]])),
   }
   return { store: await Store.start(path, header, signal), unverified: [] }
 }

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto'
 import { DoesNotFitError, isDoesNotFit, isRecord } from '../../base/errors.ts'
 import { printable } from '../../base/text.ts'
 import { toExactJson } from '../../formats/exact-json.ts'
+import { ABILITIES, abilitiesWhere, type AbilityName } from '../abilities.ts'
 import type { Image } from '../answers.ts'
 import type { Abilities } from '../backend.ts'
 import { readImage } from '../image-bytes.ts'
@@ -10,21 +11,8 @@ import { loadLogits, loadOutput, type Stored, storeLogits, storeOutput } from '.
 import type { Source } from './source.ts'
 import type { Entry, Store } from './store.ts'
 
-/** The abilities that a recording serves. `prepare` is left out, since it only splits a timing. */
-export const CALLS = [
-  'classify',
-  'classifyBatch',
-  'run',
-  'embed',
-  'tokenize',
-  'detokenize',
-  'scoreTokens',
-  'generate',
-  'answer',
-  'splitPrompt',
-] as const
-
-export type Call = (typeof CALLS)[number]
+/** The calls that a recording serves. */
+export const CALLS = abilitiesWhere(({ fact, recorded }) => !fact && recorded !== false)
 
 /** These were true of one run on one machine, and a replay must not pass them off as measured. */
 const MEASUREMENTS = new Set(['tokenTimesMs', 'peakVramBytes', 'peakReservedBytes'])
@@ -40,7 +28,7 @@ export class Player {
     this.#source = source
   }
 
-  async call(call: Call, args: unknown[]): Promise<unknown> {
+  async call(call: AbilityName, args: unknown[]): Promise<unknown> {
     const entry = await this.#entry(call, args, async (output, key) => {
       const reply = await output
       const isReply = (call === 'generate' || call === 'answer') && isRecord(reply)
@@ -58,7 +46,11 @@ export class Player {
     yield* loadLogits(this.#store, await this.#entry('scoreTokens', [tokens], keep))
   }
 
-  async #entry(call: Call, args: unknown[], keep: (output: unknown, key: string) => Promise<Stored>): Promise<Entry> {
+  async #entry(
+    call: AbilityName,
+    args: unknown[],
+    keep: (output: unknown, key: string) => Promise<Stored>,
+  ): Promise<Entry> {
     const input = JSON.stringify(toExactJson(await withImageHashes(call, args)))
     const key = this.#key(call, input)
     let entry = this.#store.get(key)
@@ -66,7 +58,7 @@ export class Player {
       const reason = `has no answer to ${call}(${printable(input.slice(1, -1), 80)})`
       const live = needAbilities('the recorded backend', await this.#source.open(reason, this.#store.header), call)
       try {
-        entry = { key, call, ...(await keep(Reflect.apply(live[call], live, args), key)) }
+        entry = { key, call, ...(await keep(Reflect.apply(live[call] as () => unknown, live, args), key)) }
       } catch (error) {
         if (!isDoesNotFit(error)) throw error
         entry = { key, call, does_not_fit: error.message }
@@ -78,7 +70,7 @@ export class Player {
   }
 
   // The shared-document gate repeats a request to find a leak between branches. Giving it the first answer again would hide one.
-  #key(call: Call, input: string): string {
+  #key(call: AbilityName, input: string): string {
     const key = this.#store.key(call, input)
     if (call !== 'answer') return key
     const repeat = this.#timesAsked.get(key) ?? 0
@@ -98,12 +90,13 @@ export function recordedAbilities(player: Player, names: readonly string[]): Abi
 }
 
 /** An image counts by its content: its path differs between machines, and stays the same when the file changes. */
-async function withImageHashes(call: Call, args: unknown[]): Promise<unknown[]> {
+async function withImageHashes(call: AbilityName, args: unknown[]): Promise<unknown[]> {
   const replace = async (request: unknown): Promise<unknown> => {
     if (!isRecord(request) || !Array.isArray(request.images)) return request
     const hashes = (request.images as Image[]).map(async (image) => hash('sha256', (await readImage(image)).bytes))
     return { ...request, images: await Promise.all(hashes) }
   }
-  if (call === 'classifyBatch') return [await Promise.all((args[0] as unknown[]).map(replace))]
-  return call === 'classify' || call === 'answer' ? [await replace(args[0])] : args
+  const { images } = ABILITIES[call]
+  if (images === 'each') return [await Promise.all((args[0] as unknown[]).map(replace))]
+  return images ? [await replace(args[0])] : args
 }

@@ -13,13 +13,11 @@ import { isProvenance, type Provenance } from '../provenance.ts'
 const FORMAT = 'vitest-model-gates recording'
 const VERSION = 1
 
-/** The first line of a recording. */
+/** The first line of a recording. It also has the backend's other facts, such as `context_size`. */
 export interface Header {
   backend: string
   made_by: Provenance
   abilities: string[]
-  context_size?: number | undefined
-  vision?: boolean | undefined
   device?: Device | undefined
 }
 

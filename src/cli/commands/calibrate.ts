@@ -1,3 +1,4 @@
+import { paragraphs, printable } from '../../base/text.ts'
 import { calibrate } from '../../gates/agreement/calibration/calibrate.ts'
 import { backendsFor, INPUT_FLAGS, readInputs } from '../agreement-inputs.ts'
 import { defineCommand } from '../command.ts'
@@ -16,7 +17,13 @@ export default defineCommand({
     return {
       pass: result.pass,
       json: result,
-      summary: result.pass ? `${result.message}\n\n${next}` : 'No limits can be proposed.',
+      summary: result.pass
+        ? paragraphs(
+            result.message,
+            result.notes.map((note) => `! ${printable(note, 300)}`),
+            next,
+          )
+        : 'No limits can be proposed.',
       failure: result.message,
     }
   },

@@ -1,13 +1,11 @@
 import { GateInputError } from '../../base/errors.ts'
 import { is } from '../../base/options.ts'
-import { formatCount, plural, table } from '../../base/text.ts'
 import type { BuiltIn } from '../../codecs/built-in.ts'
 import type { Codec } from '../../codecs/codec.ts'
 import { commandCodec } from '../../codecs/command.ts'
 import { defaultCodecs, readProfile } from '../../gates/compression/codecs.ts'
-import { runCompression } from '../../gates/compression/gate.ts'
-import type { CompressionResult } from '../../gates/compression/result.ts'
-import { defineCommand } from '../command.ts'
+import { compressionGate, runCompression } from '../../gates/compression/gate.ts'
+import { defineCommand, numberFlag } from '../command.ts'
 import { gateOutput } from '../gate-output.ts'
 
 const WHERE = 'model-gates compress'
@@ -24,20 +22,10 @@ export default defineCommand({
     'compress-command': { value: '"PROGRAM ARGS"', help: 'Add a codec of your own, from standard input to output' },
     'decompress-command': { value: '"PROGRAM ARGS"', help: 'Its other half' },
     profile: { value: 'FILE', help: 'The dictionary or table that those commands read, to be charged to them' },
-    'min-ratio': { value: 'N', as: 'number', rule: is.positive, help: 'Fail any codec whose ratio is lower' },
-    'max-frame-bytes': {
-      value: 'N',
-      as: 'number',
-      rule: is.positiveCount,
-      help: 'Cut larger tensors (default: 16 MiB)',
-    },
-    threads: {
-      value: 'N',
-      as: 'number',
-      rule: is.positiveCount,
-      help: 'For the built-in codecs (default: every core)',
-    },
-    seed: { value: 'N', as: 'number', rule: is.count, help: 'Of the edge inputs and the self-test (default: 0)' },
+    'min-ratio': numberFlag('N', is.positive, 'Fail any codec whose ratio is lower'),
+    'max-frame-bytes': numberFlag('N', is.positiveCount, 'Cut larger tensors (default: 16 MiB)'),
+    threads: numberFlag('N', is.positiveCount, 'For the built-in codecs (default: every core)'),
+    seed: numberFlag('N', is.count, 'The random seed of the edge inputs and the self-test (default: 0)'),
   },
 
   async run(flags, { signal }) {
@@ -61,7 +49,7 @@ export default defineCommand({
     // A script that reads only the JSON's figures would not notice a missing codec.
     for (const { status, message } of result.checks)
       if (status === 'not-run' && !process.stdout.isTTY) console.error(message)
-    return gateOutput(result, summary(result))
+    return gateOutput(result, compressionGate)
   },
 })
 
@@ -81,31 +69,4 @@ function ownCodec(compress?: string, decompress?: string, profile?: string): Cod
 function toWords(command: string): string[] {
   const words = command.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []
   return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'))
-}
-
-function summary(result: CompressionResult): string[] {
-  const ratio = (value: number | null | undefined): string => (value == null ? '-' : value.toFixed(4))
-  const speed = (value: number | null): string => (value === null ? '-' : value.toFixed(value < 10 ? 1 : 0))
-  const types = result.types.length > 1 ? result.types : []
-  const rows = result.codecs.map((codec) => [
-    codec.name,
-    speed(codec.compress_MBps),
-    speed(codec.decompress_MBps),
-    ratio(codec.ratio),
-    ...types.map(({ type }) => ratio(codec.ratio_by_type?.[type])),
-  ])
-  const bounds = [result, ...types].map((part) => ratio(part.entropy_bound_ratio))
-  const shares = [result, ...types].map((part) => `${((100 * part.input_bytes) / result.input_bytes).toFixed(1)}%`)
-  return [
-    `${plural(result.n_tensors, 'tensor')}, ${formatCount(result.input_bytes)} bytes. Speeds are for one thread.`,
-    '',
-    ...table(
-      ['codec', 'MiB/s in', 'MiB/s out', 'ratio', ...types.map(({ type }) => type)],
-      [
-        ...rows,
-        ['entropy bound', '', '', ...bounds],
-        ...(types.length > 0 ? [['share of bytes', '', '', ...shares]] : []),
-      ],
-    ),
-  ]
 }

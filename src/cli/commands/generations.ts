@@ -1,7 +1,7 @@
 import { formatCount, printable, roundDown, table } from '../../base/text.ts'
 import { compareGenerations, GENERATIONS_RULES } from '../../gates/generations/compare-generations.ts'
-import type { GenerationsOptions, GenerationsResult, Tally } from '../../gates/generations/result.ts'
-import { defineCommand } from '../command.ts'
+import type { GenerationsOptions, GenerationsResult, MatchName } from '../../gates/generations/result.ts'
+import { defineCommand, numberFlag } from '../command.ts'
 
 export default defineCommand({
   flags: {
@@ -9,13 +9,12 @@ export default defineCommand({
     'backend-a': { value: 'NAME', required: true, help: "The reference, as in the rows' backend field" },
     'backend-b': { value: 'NAME', required: true, help: 'The candidate' },
     phase: { value: 'warmup|timed', rule: GENERATIONS_RULES.phase, help: 'Compare only this phase' },
-    'run-idx': { value: 'N', as: 'number', rule: GENERATIONS_RULES.runIdx, help: 'Compare only this run' },
-    'min-match-rate': {
-      value: 'RATE',
-      as: 'number',
-      rule: GENERATIONS_RULES.minMatchRate,
-      help: 'The share of pairs whose text must match (default 1)',
-    },
+    'run-idx': numberFlag('N', GENERATIONS_RULES.runIdx, 'Compare only this run'),
+    'min-match-rate': numberFlag(
+      'RATE',
+      GENERATIONS_RULES.minMatchRate,
+      'The share of pairs whose text must match (default 1)',
+    ),
   },
 
   async run(flags, { signal }) {
@@ -33,7 +32,7 @@ export default defineCommand({
 })
 
 function summarise(result: GenerationsResult): string {
-  const labels: [Tally, string][] = [
+  const labels: [MatchName, string][] = [
     ['text', 'same text'],
     ['visible_token_id', 'same visible token ids'],
     ['all_token_id', 'same token ids'],

@@ -3,10 +3,9 @@ import { GateInputError, isRecord } from '../../base/errors.ts'
 import { showPath } from '../../formats/files.ts'
 import { readJson } from '../../formats/text-file.ts'
 import { checkVersion } from '../../formats/version.ts'
-import type { GateResult } from '../../gates/engine/gate.ts'
+import type { GateResult } from '../../gates/engine/result.ts'
+import { GATES } from '../../gates/index.ts'
 import { joinParts } from '../../gates/merge.ts'
-import type { RecallResult } from '../../gates/recall/result.ts'
-import { recallTables } from '../../gates/recall/tables.ts'
 import { mergeReports } from '../../report/merge.ts'
 import { DEFAULT_REPORT_DIR, isReport } from '../../report/report.ts'
 import { defineCommand } from '../command.ts'
@@ -36,7 +35,7 @@ export default defineCommand({
     if (flags['report-dir'])
       throw new GateInputError("model-gates merge: --report-dir does not apply to a command's results")
     const result = joinParts(await Promise.all(paths.map(readPart)))
-    return gateOutput(result, result.gate === 'recall' ? recallTables(result as RecallResult) : [])
+    return gateOutput(result, GATES[result.gate])
   },
 })
 

@@ -5,15 +5,14 @@ import { checkValue, is, type Rule } from '../../base/options.ts'
 import { describeValue } from '../../base/text.ts'
 import { showPath } from '../../formats/files.ts'
 import { readJson, readText } from '../../formats/text-file.ts'
-import { runLongContextRecall } from '../../gates/recall/gate.ts'
+import { recallGate, runLongContextRecall } from '../../gates/recall/gate.ts'
 import { type LongContextRecallOptions, RULES, type SystemName, SYSTEMS } from '../../gates/recall/options.ts'
-import { recallTables } from '../../gates/recall/tables.ts'
 import { type RecallWording, type TaskName, TASKS } from '../../gates/recall/tasks/wording.ts'
-import { defineCommand } from '../command.ts'
+import { defineCommand, numberFlag } from '../command.ts'
 import { gateOutput } from '../gate-output.ts'
 import {
-  backendForModel,
   type BackendFlags,
+  backendForModel,
   DEVICE_FLAG,
   type ModelBackend,
   refuseUnhonoured,
@@ -24,7 +23,7 @@ const LENGTHS = [131_072, 262_144, 524_288, 1_048_576, 4_194_304]
 const GPU_MEMORY_GB = 8
 const RESUME_FOLDER = '.model-gates-resume'
 
-const count = (help: string) => ({ value: 'N', as: 'number', rule: is.positiveCount, help }) as const
+const count = (help: string) => numberFlag('N', is.positiveCount, help)
 
 export default defineCommand({
   flags: {
@@ -50,26 +49,16 @@ export default defineCommand({
     language: { value: 'en|zh', rule: RULES.language, help: 'Of the filler and the wording (default: en)' },
     filler: { value: 'FILE', help: 'Hide the needles in this text' },
     wording: { value: 'probe|FILE', help: "The probe model's wording, or a JSON file of { needle, question, ... }" },
-    seed: { value: 'N', as: 'number', rule: RULES.seed, help: 'Of the keys, values and filler (default: 0)' },
+    seed: numberFlag('N', RULES.seed, 'The random seed of the keys, values and filler (default: 0)'),
     'short-length': count('The tokens in a control (default: 512)'),
     'hot-window': count('The tokens that sliding_window keeps (default: 32768)'),
     'chunk-tokens': count('The tokens in a chunk or record (default: 512)'),
     'rag-top-k': count('The chunks that chunk_rag retrieves (default: 2)'),
     'memory-top-k-records': count('The records that natural_memory reads (default: 2)'),
     'max-new-tokens': count('The most tokens in an answer (default: 32 for each value)'),
-    'gpu-hourly-cost': {
-      value: 'USD',
-      as: 'number',
-      rule: is.nonNegative,
-      help: 'For the cost in dollars (default: 0, none)',
-    },
+    'gpu-hourly-cost': numberFlag('USD', is.nonNegative, 'For the cost in dollars (default: 0, none)'),
     device: DEVICE_FLAG,
-    'gpu-memory-gb': {
-      value: 'GB',
-      as: 'number',
-      rule: is.nonNegative,
-      help: `A cap on device memory, 0 for none (default: ${GPU_MEMORY_GB})`,
-    },
+    'gpu-memory-gb': numberFlag('GB', is.nonNegative, `A cap on device memory, 0 for none (default: ${GPU_MEMORY_GB})`),
     'no-4bit': { help: 'Do not load a Transformers model on CUDA as NF4' },
     resume: { value: 'FOLDER', help: `Where an interrupted run keeps its rows (default: ${RESUME_FOLDER})` },
     'no-resume': { help: 'Neither keep rows nor use kept ones' },
@@ -124,7 +113,7 @@ export default defineCommand({
     const result = await runLongContextRecall(options)
     // This fails, as it should, while the folder holds another run's rows.
     if (options.resume === RESUME_FOLDER) await rmdir(RESUME_FOLDER).catch(() => {})
-    return gateOutput(result, recallTables(result))
+    return gateOutput(result, recallGate)
   },
 })
 

@@ -1,13 +1,13 @@
 import { GateInputError } from '../../base/errors.ts'
 import { checkOptions, checkValue, is, unknownName } from '../../base/options.ts'
 import type { TypedArray } from '../../base/tensor.ts'
-import type { Verdict } from '../../base/verdict.ts'
+import type { FullVerdict } from '../../base/verdict.ts'
 import { blockOf } from '../../formats/model/blocks.ts'
 import { builtInOf, loadBuiltIn } from '../built-in.ts'
 import { asBytes, type CodecSource, instantiate, isBytes } from '../codec.ts'
 import type { ByteDifference } from './difference.ts'
 import { roundTrips, type Sample } from './run.ts'
-import { Tally } from './tally.ts'
+import { TripTotals } from './totals.ts'
 
 type Bytes = TypedArray | DataView | ArrayBufferLike
 
@@ -23,12 +23,12 @@ export interface RoundTripOptions {
   name?: string
 }
 
-export interface RoundTripVerdict extends Verdict {
+export interface RoundTripVerdict extends FullVerdict<'minRatio'> {
   inputBytes: number
   /** The frames and the profile. It is absent, as is `ratio`, unless every byte came back. */
   compressedBytes?: number
   ratio?: number
-  /** Of the input that was damaged most. */
+  /** Where the bytes differ, in the input with the most wrong bytes. */
   difference?: ByteDifference
 }
 
@@ -47,12 +47,13 @@ export async function compareRoundTrip(
   // A missing native package is misuse, not a broken codec.
   if (builtIn) await loadBuiltIn(builtIn)
 
-  const tally = new Tally()
-  for (const trip of await roundTrips(samples, encoder, create)) tally.add(trip)
-  const { inputBytes, compressedBytes, ratio, faults } = tally
-  const difference = faults[0]?.difference
-  const figures = faults.length === 0 ? { compressedBytes, ratio } : difference && { difference }
-  return { ...tally.verdict('input', options.minRatio), inputBytes, ...figures }
+  const totals = new TripTotals()
+  for (const trip of await roundTrips(samples, encoder, create)) totals.add(trip)
+  const { inputBytes, compressedBytes, ratio, worst } = totals
+  const difference = worst[0]?.difference
+  const figures = worst.length === 0 ? { compressedBytes, ratio } : difference && { difference }
+  const measured = worst.length === 0 && Number.isFinite(ratio) ? { minRatio: ratio } : {}
+  return { ...totals.verdict('input', options.minRatio), measured, notes: [], inputBytes, ...figures }
 }
 
 function toSamples(where: string, bytes: RoundTripInput, { type, name = 'input' }: RoundTripOptions): Sample[] {

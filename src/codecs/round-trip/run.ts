@@ -13,7 +13,7 @@ export interface Sample {
   start?: number | undefined
 }
 
-export interface Fault {
+export interface Damage {
   /** The place, then what went wrong there. */
   lines: [string, string]
   /** Absent when the codec threw. */
@@ -27,7 +27,7 @@ export interface Trip {
   profileBytes: number
   compressMs: number
   decompressMs: number
-  fault?: Fault
+  damage?: Damage
 }
 
 /**
@@ -55,11 +55,11 @@ async function compress(sample: Sample, encoder: Codec): Promise<{ trip: Trip; f
     // A codec may train its profile as it goes.
     chargeProfile(trip, encoder)
   } catch (error) {
-    return { trip: { ...trip, fault: threw(sample, 'compress', error) } }
+    return { trip: { ...trip, damage: threw(sample, 'compress', error) } }
   }
   trip.frameBytes = frame.length
   const changed = differs(sample, copy, 'compress changed its input: ')
-  return changed ? { trip: { ...trip, fault: changed } } : { trip, frame }
+  return changed ? { trip: { ...trip, damage: changed } } : { trip, frame }
 }
 
 async function decompress(sample: Sample, trip: Trip, frame: Uint8Array, newDecoder: () => Codec): Promise<void> {
@@ -69,9 +69,9 @@ async function decompress(sample: Sample, trip: Trip, frame: Uint8Array, newDeco
     const output = await decoder.decompress(frame)
     trip.decompressMs = performance.now() - start
     chargeProfile(trip, decoder)
-    trip.fault = differs(sample, needBytes(output))
+    trip.damage = differs(sample, needBytes(output))
   } catch (error) {
-    trip.fault = threw(sample, 'decompress', error)
+    trip.damage = threw(sample, 'decompress', error)
   }
 }
 
@@ -86,11 +86,11 @@ function needBytes(value: unknown, what = 'it returned'): Uint8Array {
   return bytes
 }
 
-function threw({ name }: Sample, step: string, error: unknown): Fault {
+function threw({ name }: Sample, step: string, error: unknown): Damage {
   return { lines: [printable(name, 100), `${step} failed: ${printable(messageOf(error), 300)}`] }
 }
 
-function differs({ name, bytes, tensor, start = 0 }: Sample, output: Uint8Array, prefix = ''): Fault | undefined {
+function differs({ name, bytes, tensor, start = 0 }: Sample, output: Uint8Array, prefix = ''): Damage | undefined {
   const difference = findDifference(bytes, output)
   if (!difference) return undefined
   const { firstOffset, differingBytes, inputLength, outputLength } = difference

@@ -1,16 +1,19 @@
-import { GateInputError } from '../../base/errors.ts'
-import { checkOptions } from '../../base/options.ts'
-import { broken, type BrokenVerdict } from '../../base/verdict.ts'
-import { IMAGE_RULES, type ImageLimits, type ImageVerdict } from '../../kinds/image/limits.ts'
+import type { BrokenVerdict } from '../../base/verdict.ts'
+import { limitsFor, measureLone } from '../../kinds/compare.ts'
+import { isFlaw } from '../../kinds/flaw.ts'
+import { kind, samePixels } from '../../kinds/image/index.ts'
+import { type ImageLimits, type ImageVerdict } from '../../kinds/image/limits.ts'
+import { diffMask } from '../../kinds/image/measure.ts'
 import type { Pixels } from '../../kinds/image/pixels.ts'
 import { sideBySide } from '../../kinds/image/side-by-side.ts'
+import { judge } from '../../kinds/judge.ts'
 import { encodePng, pngDataUrl } from './png.ts'
 import { type ImageSource, readPixels } from './read-pixels.ts'
 
 /** Both travel inside a shard's report. The first is 100 kB as a data URL. */
 const MAX_BYTES = { inVerdict: 74_000, attached: 4_000_000 }
 
-export interface ImageOutcome {
+export interface DrawnVerdict {
   verdict: ImageVerdict | BrokenVerdict
   /** Draws the verdict's `diffImage` again, as large as an attachment may be. */
   drawDiff?: () => Buffer
@@ -29,16 +32,14 @@ export async function compareAndDraw(
   candidate: unknown,
   reference: unknown,
   limits: ImageLimits,
-): Promise<ImageOutcome> {
-  checkOptions('toMatchImage', limits, IMAGE_RULES)
-  const expected = await readPixels('the reference', reference)
-  if (typeof expected === 'string') throw new GateInputError(expected)
-  const actual = await readPixels('the candidate', candidate)
-  if (typeof actual === 'string') return { verdict: broken(actual) }
-
-  const { comparePixels } = await import('../../kinds/image/compare-pixels.ts')
-  const { verdict, mask } = comparePixels(actual, expected, limits)
-  if (!mask || !verdict.compared) return { verdict }
+): Promise<DrawnVerdict> {
+  const resolved = limitsFor(kind, samePixels, limits)
+  const [expected, actual] = [await readPixels(reference), await readPixels(candidate)]
+  const verdict = judge(kind, samePixels, measureLone(kind, actual, expected, limits), resolved) as
+    | ImageVerdict
+    | BrokenVerdict
+  if (verdict.pass || !verdict.compared || isFlaw(expected) || isFlaw(actual)) return { verdict }
+  const mask = diffMask(actual, expected, limits)
   const draw = (maxBytes: number): Buffer => drawWithin(maxBytes, expected, actual, mask)
   return {
     verdict: { ...verdict, diffImage: pngDataUrl(draw(MAX_BYTES.inVerdict)) },

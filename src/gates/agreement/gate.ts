@@ -1,130 +1,98 @@
-import { splitState } from '../../backends/state.ts'
-import { casesFromRows } from '../../formats/manifest.ts'
-import { OUTPUT_FAULTS } from '../../kinds/distribution/faults.ts'
-import { isMeasured } from '../../kinds/distribution/measure.ts'
-import { type Gate, type GateResult, once, type Outcome, type Strength } from '../engine/gate.ts'
+import type { FullVerdict } from '../../base/verdict.ts'
+import type { Side } from '../../kinds/kind.ts'
+import { classify } from '../../tasks/classify.ts'
+import { type Gate, once } from '../engine/gate.ts'
+import type { Outcome, ResultWith } from '../engine/result.ts'
 import { runGate } from '../engine/run.ts'
-import { measuredPart, partKey, readShard } from '../engine/shard.ts'
-import { faultsWanted, NO_EFFECT } from '../engine/strength.ts'
+import { measuredPart, readShard } from '../engine/shard.ts'
+import { faultsWanted } from '../engine/strength.ts'
 import { type AgreementCheck, agreementChecks } from './checks.ts'
-import { type AgreementFigures, agreementFigures, judgeMeasures } from './figures.ts'
-import { type Findings, joinFindings } from './findings.ts'
+import { judgeFaults } from './faults.ts'
+import { type AgreementFigures, agreementFindings, verdictsOf } from './figures.ts'
 import { measureLatency } from './latency.ts'
 import { machineFacts } from './machine.ts'
-import { loadItems, measureAgreement } from './measure.ts'
-import { type AgreementOptions, checkAgreementOptions, DEFAULT_MAX_SKIP_RATE } from './options.ts'
-import type { Side } from './row.ts'
+import { type AgreementOptions, checkAgreementOptions, DEFAULT_MAX_SKIP_RATE, loadCases } from './options.ts'
+import { measurePairs, openSides, type Work } from './pairs.ts'
+import { type AgreementRun, type AgreementSettings, joinRuns, keyOf, toPart } from './part.ts'
+import { agreementView } from './view.ts'
 
-export type AgreementResult = GateResult & AgreementFigures
+export type AgreementResult = ResultWith<AgreementFigures>
 
 export const agreementGate: Gate<AgreementOptions, AgreementFigures> = {
   kind: 'agreement',
 
   plan(options, session) {
-    const limits = checkAgreementOptions(options)
-    const {
-      reference,
-      candidate,
-      cases,
-      maxSkipRate = DEFAULT_MAX_SKIP_RATE,
-      batchSize = null,
-      maxLatencyRatio = null,
-    } = options
-    // Rows given in code are checked now, so that a bad one is reported where the gate is declared.
-    if (Array.isArray(cases)) casesFromRows(cases)
+    const { task, limits, measuring } = checkAgreementOptions(options)
+    const { reference, batchSize, maxLatencyRatio, maxSkipRate = DEFAULT_MAX_SKIP_RATE } = options
+    const candidate = { backend: options.candidate, batchSize, plantFaults: faultsWanted() }
     const shard = readShard()
-    const manifest = typeof cases === 'string' ? cases : null
-    const unit = cases ? 'case' : 'position'
-    const findings: Findings = {
-      settings: {
-        reference: reference.name,
-        candidate: candidate.name,
-        manifest,
-        unit,
-        limits,
-        maxSkipRate,
-        batchSize,
-        maxLatencyRatio,
-      },
-      rows: [],
-      latency: null,
-      machine: null,
-      computeUnits: null,
-      loadMs: { reference: null, candidate: null },
+    const settings: AgreementSettings = {
+      reference: reference.name,
+      candidate: options.candidate.name,
+      manifest: typeof options.cases === 'string' ? options.cases : null,
+      unit: 'unit' in task ? task.unit : 'case',
+      limits,
+      maxSkipRate,
+      batchSize: batchSize ?? null,
+      maxLatencyRatio: maxLatencyRatio ?? null,
+      task: task === classify ? undefined : options.task,
     }
+    const loadMs: AgreementRun['loadMs'] = { reference: null, candidate: null }
+    const run: AgreementRun = { settings, rows: [], latency: null, machine: null, computeUnits: null, loadMs }
+    let verdicts: FullVerdict[] = []
     let key = ''
-    let measured = false
 
-    const load = once(() => loadItems(options))
-    const measure = once(async () => {
-      const items = await load()
-      // Paths differ between machines, so the manifest counts by what it holds.
-      key = partKey({ ...findings.settings, manifest: null }, 'cases' in items ? items.cases.map(withoutImages) : items)
-      findings.rows = await measureAgreement(items, { ...options, shard, plantFaults: faultsWanted() }, session)
-      for (const { role, load_ms, replayed } of session.backends)
-        findings.loadMs[role as Side] = replayed ? null : load_ms
-      const units = (await candidate.identity?.())?.settings?.computeUnits
-      findings.computeUnits = typeof units === 'string' ? units : null
-      findings.machine = await machineFacts()
-      measured = true
+    const measure = once(async (): Promise<Work> => {
+      const work = { task, cases: await loadCases(task, options), options, measuring, shard }
+      key = keyOf(settings, work.cases)
+      for await (const rows of measurePairs(session, work, reference, [candidate])) run.rows = rows
+      for (const { role, load_ms, replayed } of session.backends) loadMs[role as Side] = replayed ? null : load_ms
+      const units = (await options.candidate.identity?.())?.settings?.computeUnits
+      run.computeUnits = typeof units === 'string' ? units : null
+      run.machine = await machineFacts()
+      verdicts = verdictsOf(run)
+      return work
     })
 
-    async function time(): Promise<void> {
-      const items = await load()
-      const checked = new Set(findings.rows.filter((row) => !row.skipped).map((row) => row.position))
-      if (!('cases' in items) || checked.size === 0) return
-      const sides = {
-        reference: await session.open('reference', reference, 'classify'),
-        candidate: await session.open('candidate', candidate, 'classify'),
-      }
+    async function time(work: Work): Promise<void> {
+      const cases = run.rows.flatMap(({ position, skipped }) => (skipped ? [] : work.cases[position]!))
       const limit = { maxRatio: maxLatencyRatio!, timeBudget: options.latencyBudget ?? 60_000 }
-      const cases = items.cases.filter(({ position }) => checked.has(position))
-      findings.latency = await measureLatency(sides, cases, limit, session.signal)
+      if (cases.length > 0)
+        run.latency = await measureLatency(
+          { ...work, cases },
+          await openSides(session, task, reference, candidate),
+          limit,
+        )
     }
 
-    async function run(check: AgreementCheck): Promise<Outcome> {
-      await measure()
-      if (check.timed) await time()
-      return shard ? measuredPart(shard) : check.judge(agreementFigures(findings), findings)
+    async function runCheck(check: AgreementCheck): Promise<Outcome> {
+      const work = await measure()
+      if (check.timed) await time(work)
+      return shard ? measuredPart(shard) : check.judge({ ...run, verdicts })
     }
 
     return {
-      checks: agreementChecks(findings.settings).map((check) => ({ ...check, run: () => run(check) })),
-      figures: () => ({
-        ...agreementFigures(findings),
-        ...(shard && { shard: { ...shard, key, data: measured ? findings : null } }),
+      checks: agreementChecks(settings).map((check) => ({ ...check, run: () => runCheck(check) })),
+      findings: () => ({
+        ...agreementFindings({ ...run, verdicts }),
+        shard: shard && { ...shard, key, data: run.machine ? toPart(run) : null },
       }),
-      judgeFaults: () => judgeFaults(findings),
+      judgeFaults: () => judgeFaults(run),
     }
   },
 
   join(data) {
-    const findings = joinFindings(data as Findings[])
-    const figures = agreementFigures(findings)
-    const checks = agreementChecks(findings.settings).map((check) => ({
+    const run = joinRuns(data as AgreementRun[])
+    const judged = { ...run, verdicts: verdictsOf(run) }
+    const checks = agreementChecks(run.settings).map((check) => ({
       name: check.name,
       preparatory: check.preparatory,
-      ...check.judge(figures, findings),
+      ...check.judge(judged),
     }))
-    return { checks, ...figures }
+    return { checks, ...agreementFindings(judged) }
   },
-}
 
-function withoutImages({ state, ...rest }: { state: unknown }): object {
-  return { ...rest, state: splitState(state).state }
-}
-
-// The faults were planted in the candidate's outputs as they arrived, so no model runs again.
-function judgeFaults({ rows, settings }: Findings): Strength['faults'] {
-  const healthy = rows.flatMap((row) => row.measures).filter(isMeasured)
-  return OUTPUT_FAULTS.map((name) => {
-    const measures = rows.flatMap((row) => row.planted?.[name] ?? row.measures)
-    const unchanged = measures.every((one, at) => isMeasured(one) && one.error === healthy[at]!.error)
-    if (unchanged) return { name, status: 'not-run', message: NO_EFFECT }
-    const { choice, probability } = judgeMeasures(measures, settings.limits)
-    const verdict = choice.pass ? probability : choice
-    return { name, status: verdict.pass ? 'missed' : 'caught', message: verdict.message.split('\n')[0]! }
-  })
+  view: agreementView,
 }
 
 /** Holds a candidate to a reference on cases or forced texts. This is `describeBackendAgreement` without a test runner. */

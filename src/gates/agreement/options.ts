@@ -1,25 +1,23 @@
 import { type Backend, isBackend } from '../../backends/backend.ts'
 import { GateInputError, isRecord } from '../../base/errors.ts'
-import { checkOptions, is, rule, type Rules } from '../../base/options.ts'
-import { type LimitsSource, resolveLimits } from '../../formats/calibration.ts'
-import type { ManifestRow } from '../../formats/manifest.ts'
-import { hasProbabilityLimit, LIMIT_RULES, type Limits, withDefaultLimits } from '../../kinds/distribution/limits.ts'
-import { type Reading, READING_RULES } from '../../kinds/distribution/reading.ts'
-import { GATE_RULES, type GateOptions } from '../engine/gate.ts'
+import { checkOptions, given, is, rule, type Rules } from '../../base/options.ts'
+import { type LimitsSource, loadLimits } from '../../formats/calibration.ts'
+import { type Case, casesFromRows, type ManifestRow, readManifest, type ReadOwn } from '../../formats/manifest.ts'
+import { measuring } from '../../kinds/compare.ts'
+import { resolveLimits, rulesOf } from '../../kinds/limits.ts'
+import type { ClassifyOptions } from '../../tasks/classify.ts'
+import { casesFromTexts, forcedText, type ForcedTextOptions } from '../../tasks/forced-text.ts'
+import type { Task } from '../../tasks/task.ts'
+import { GATE_RULES, type GateOptions } from '../engine/options.ts'
 
-/** A text, or its tokens. */
-export type ForcedText = string | readonly number[]
+import * as TASKS from '../../tasks/index.ts'
 
 /** What the two sides are given: `cases` or `texts`. */
-export interface AgreementInputs extends Omit<Reading, 'dims'> {
-  /** Manifest rows, or a manifest's path. Both sides need `classify`. */
+export interface AgreementInputs extends ClassifyOptions, ForcedTextOptions {
+  /** What the backends do with `cases`. Default `classify`. */
+  task?: keyof typeof TASKS
+  /** Manifest rows, or a manifest's path. */
   cases?: readonly ManifestRow[] | string
-  /** For language models: every position of these is compared. A list, or an object by name. */
-  texts?: readonly ForcedText[] | Readonly<Record<string, ForcedText>>
-  /** With `texts`: the positions before this one, counted from 0, are only context. Default 0. */
-  fromPosition?: number
-  /** A case with more options is skipped. Default: no limit. */
-  maxOptions?: number
   /** The share of cases or texts that may be skipped. Default 0.5. */
   maxSkipRate?: number
 }
@@ -37,27 +35,31 @@ export interface AgreementOptions extends GateOptions, AgreementInputs {
   batchSize?: number
 }
 
+export const NAMED_TASKS: Record<string, Task> = TASKS
+const TASK_RULES = Object.fromEntries(
+  [...Object.values(NAMED_TASKS), forcedText].flatMap(({ options = {} }) => Object.entries(options)),
+)
+
 const isForcedText = (text: unknown): boolean =>
   typeof text === 'string' ? text !== '' : is.listOf(is.count)(text) === undefined
 
-export const INPUT_RULES: Rules<AgreementInputs> = {
+export const INPUT_RULES = {
   cases: is.either(is.text, is.listOf(is.anything)),
   texts: rule('a list or an object of texts or token lists, none of them empty', (value) => {
     const texts = Array.isArray(value) || isRecord(value) ? Object.values(value) : []
     return texts.length > 0 && texts.every(isForcedText)
   }),
-  fromPosition: is.count,
-  maxOptions: is.positiveCount,
   maxSkipRate: is.fraction,
-  activation: READING_RULES.activation,
-  independent: READING_RULES.independent,
-}
+  ...TASK_RULES,
+  task: is.oneOf(...Object.keys(TASKS)),
+} as Rules<AgreementInputs>
 
 export const DEFAULT_MAX_SKIP_RATE = 0.5
 
 const WHERE = 'backend agreement'
 
-export function checkAgreementOptions(options: AgreementOptions): Required<Limits> {
+/** The task, its limits with their defaults, and what its kind measures by. */
+export function checkAgreementOptions(options: AgreementOptions): { task: Task; limits: object; measuring: object } {
   checkOptions(
     WHERE,
     options,
@@ -73,11 +75,13 @@ export function checkAgreementOptions(options: AgreementOptions): Required<Limit
     },
     ['reference', 'candidate'],
   )
-  checkInputs(WHERE, options)
+  const task = chooseTask(WHERE, options)
+  if (options.latencyBudget && !options.maxLatencyRatio)
+    throw new GateInputError(`${WHERE}: latencyBudget needs maxLatencyRatio`)
 
-  const given = resolveLimits<Limits>(options.limits ?? {})
-  checkOptions(`${WHERE}: limits`, given, LIMIT_RULES)
-  if (options.texts && Object.values(given).every((limit) => limit === undefined)) {
+  const own = loadLimits<object>(options.limits ?? {})
+  checkOptions(`${WHERE}: limits`, own, rulesOf(task.kind.criteria))
+  if (options.texts && Object.keys(given(own)).length === 0) {
     throw new GateInputError(
       [
         `${WHERE}: texts needs explicit limits, since some of many positions always differ. Typical ones:`,
@@ -88,23 +92,33 @@ export function checkAgreementOptions(options: AgreementOptions): Required<Limit
       ].join('\n'),
     )
   }
-  const limits = withDefaultLimits(given)
-  if (limits.maxFlipRate === false && !hasProbabilityLimit(limits)) {
-    throw new GateInputError(`${WHERE}: every limit is lifted, so nothing would be checked`)
-  }
-  return limits
+  const limits = resolveLimits(WHERE, task.kind.criteria, own)
+  // Rows given in code are checked now, so that a bad one is reported where the gate is declared.
+  if (Array.isArray(options.cases)) casesFromRows(options.cases, readerOf(task))
+  return { task, limits, measuring: measuring({ ...own, ...task.reading?.(options) }, limits) }
 }
 
-/** Refuses an option that the kind of input would ignore. */
-export function checkInputs(where: string, options: AgreementInputs & Partial<AgreementOptions>): void {
+/** It refuses an option that the task would ignore. */
+export function chooseTask(where: string, options: AgreementInputs & Partial<AgreementOptions>): Task {
   if ((options.cases === undefined) === (options.texts === undefined)) {
     throw new GateInputError(`${where}: give either cases or texts`)
   }
-  const forOthers = options.texts
-    ? (['maxOptions', 'activation', 'independent', 'batchSize', 'maxLatencyRatio'] as const)
-    : (['fromPosition'] as const)
-  const stray = forOthers.find((name) => options[name] !== undefined)
-  if (stray) throw new GateInputError(`${where}: ${stray} does not apply to ${options.texts ? 'texts' : 'cases'}`)
-  if (options.latencyBudget && !options.maxLatencyRatio)
-    throw new GateInputError(`${where}: latencyBudget needs maxLatencyRatio`)
+  const task: Task = options.texts ? forcedText : NAMED_TASKS[options.task ?? 'classify']!
+  const applies = {
+    ...Object.fromEntries(Object.keys(TASK_RULES).map((name) => [name, name in (task.options ?? {})])),
+    task: !options.texts,
+    batchSize: 'batch' in task,
+    maxLatencyRatio: 'call' in task,
+  }
+  const [stray] = Object.entries(applies).find(([name, does]) => !does && name in given(options)) ?? []
+  const what = options.texts ? 'texts' : options.task ? `the task ${options.task}` : 'cases'
+  if (stray) throw new GateInputError(`${where}: ${stray} does not apply to ${what}`)
+  return task
 }
+
+export async function loadCases(task: Task, { cases, texts }: AgreementInputs): Promise<Case[]> {
+  if (texts) return casesFromTexts(texts)
+  return typeof cases === 'string' ? readManifest(cases, readerOf(task)) : casesFromRows(cases!, readerOf(task))
+}
+
+const readerOf = ({ readCase = () => ({}) }: Task): ReadOwn<object> => readCase

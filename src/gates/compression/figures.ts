@@ -26,7 +26,7 @@ export function inputFigures(workload: Workload | undefined, entropy: Map<string
 }
 
 export function codecFigures(name: string, { frames, edges, payloads }: Measurement, workload: Workload): CodecFigures {
-  const verified = frames.verdict('frame').pass && edges.faultCount === 0
+  const verified = frames.verdict('frame').pass && edges.damagedCount === 0
   const ifVerified = <T>(value: T): T | null => (verified ? value : null)
   const speed = (ms: number): number => frames.inputBytes / 2 ** 20 / (ms / 1000)
   const ratios = [...workload.bytesByType].map(([type, bytes]) => [type, bytes / payloads.get(type)!] as const)

@@ -1,14 +1,17 @@
 import { messageOf } from '../../base/errors.ts'
 import { formatNumber, plural } from '../../base/text.ts'
 import { builtInOf, loadBuiltIn } from '../../codecs/built-in.ts'
-import { failed, fromVerdict, type Gate, notRun, once, type Outcome, passed } from '../engine/gate.ts'
+import { type Gate, once } from '../engine/gate.ts'
+import { failed, fromVerdict, notRun, type Outcome, passed } from '../engine/result.ts'
 import { runGate } from '../engine/run.ts'
 import { type NamedCodec, resolveCodecs } from './codecs.ts'
+import { plantInCompression } from './faults.ts'
 import { codecFigures, inputFigures } from './figures.ts'
 import { type Measurement, Workload } from './measure.ts'
 import { checkCompressionOptions, type CompressionOptions } from './options.ts'
 import type { CodecFigures, CompressionFigures, CompressionResult } from './result.ts'
 import { selectRegions } from './select.ts'
+import { compressionView } from './view.ts'
 
 export const compressionGate: Gate<CompressionOptions, CompressionFigures> = {
   kind: 'compression',
@@ -46,19 +49,24 @@ export const compressionGate: Gate<CompressionOptions, CompressionFigures> = {
 
     return {
       checks: codecs.map((codec) => ({ name: codec.name, run: () => check(codec) })),
-      figures: () => ({
-        model: options.model ?? null,
-        seed: options.seed ?? 0,
-        ...inputFigures(workload, entropy),
-        codecs: [...rows.values()],
-        ...Object.fromEntries(rows),
+      findings: () => ({
+        figures: {
+          // First, so that no codec's name can take a figure's place.
+          ...Object.fromEntries(rows),
+          model: options.model ?? null,
+          seed: options.seed ?? 0,
+          ...inputFigures(workload, entropy),
+          codecs: [...rows.values()],
+        },
       }),
     }
   },
+  plant: plantInCompression,
+  view: compressionView,
 }
 
 function judge({ frames, edges, zerosShrank }: Measurement, minRatio: number | undefined): Outcome {
-  if (frames.faultCount === 0 && edges.faultCount > 0) return fromVerdict(edges.verdict('edge input'))
+  if (frames.damagedCount === 0 && edges.damagedCount > 0) return fromVerdict(edges.verdict('edge input'))
   const verdict = frames.verdict('frame', minRatio)
   if (!verdict.pass) return failed(verdict.message)
   // Zeros alone do not decide: a codec whose tables were trained on weights may rightly do badly on them.

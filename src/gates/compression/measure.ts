@@ -3,7 +3,7 @@ import { sum } from '../../base/statistics.ts'
 import { printable } from '../../base/text.ts'
 import { builtInOf } from '../../codecs/built-in.ts'
 import { roundTrips, type Trip } from '../../codecs/round-trip/run.ts'
-import { Tally } from '../../codecs/round-trip/tally.ts'
+import { TripTotals } from '../../codecs/round-trip/totals.ts'
 import type { Session } from '../engine/session.ts'
 import type { NamedCodec } from './codecs.ts'
 import { edgeInputs } from './edge-inputs.ts'
@@ -17,8 +17,8 @@ const DEFAULT_FRAME_BYTES = 16 * MIB
 const PLANES_FRAME_BYTES = 2 * MIB
 
 export interface Measurement {
-  frames: Tally
-  edges: Tally
+  frames: TripTotals
+  edges: TripTotals
   /** Bytes by type. */
   payloads: Map<string, number>
   zerosShrank: boolean
@@ -58,7 +58,7 @@ export class Workload {
 
   async measure({ name, create }: NamedCodec): Promise<Measurement> {
     const { signal } = this.#session
-    const edges = new Tally()
+    const edges = new TripTotals()
     const edgeTrips = await roundTrips(
       edgeInputs([...this.bytesByType.keys()], this.#options.seed ?? 0),
       create(),
@@ -66,7 +66,7 @@ export class Workload {
     )
     for (const trip of edgeTrips) edges.add(trip)
 
-    const frames = new Tally()
+    const frames = new TripTotals()
     const payloads = new Map<string, number>()
     const progress = this.#progress(name)
     const record = (trip: Trip, piece: Piece): void => {

@@ -2,7 +2,7 @@ import { GateInputError, isRecord } from '../../base/errors.ts'
 import { checkOptions, is, rule, type Rule, type Rules } from '../../base/options.ts'
 import type { BuiltIn } from '../../codecs/built-in.ts'
 import { type CodecSource, isBytes } from '../../codecs/codec.ts'
-import { GATE_RULES, type GateOptions } from '../engine/gate.ts'
+import { GATE_RULES, type GateOptions } from '../engine/options.ts'
 
 type OneOrMore<T> = T | readonly T[]
 

@@ -1,4 +1,4 @@
-import type { GateResult } from '../engine/gate.ts'
+import type { ResultWith } from '../engine/result.ts'
 
 /** Sizes, ratios and speeds are `null` unless `verified`: a codec that loses bytes has no ratio. */
 export interface CodecFigures {
@@ -37,24 +37,12 @@ export interface CompressionFigures {
   entropy_bound_ratio: number | null
   /** The largest first. */
   types: TypeFigures[]
-  /** Those that ran. Each also stands at the top level, under its name. */
+  /** Those that ran. Each also stands at the top level under its name, unless that is a field's. */
   codecs: CodecFigures[]
 }
 
-export type CompressionResult = GateResult & CompressionFigures & Record<string, unknown>
+export type CompressionResult = ResultWith<CompressionFigures> & Record<string, unknown>
 
-export const RESULT_KEYS: readonly string[] = [
-  'format_version',
-  'gate',
-  'pass',
-  'checks',
-  'backends',
-  'model',
-  'seed',
-  'input_bytes',
-  'n_tensors',
-  'n_blocks',
-  'entropy_bound_ratio',
-  'types',
-  'codecs',
-] satisfies (keyof (GateResult & CompressionFigures))[]
+/** Names that are refused. A codec named after a later field, such as `notes`, still runs, and is found under `codecs`. */
+export const RESULT_KEYS: readonly string[] = `format_version gate pass checks backends shard strength model seed
+  input_bytes n_tensors n_blocks entropy_bound_ratio types codecs`.split(/\s+/)

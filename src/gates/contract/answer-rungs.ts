@@ -1,39 +1,23 @@
 import type { AnswerReply, AnswerRequest, Question } from '../../backends/answers.ts'
 import { isRecord } from '../../base/errors.ts'
 import { describeValue, formatCount, listNames, plural, printable } from '../../base/text.ts'
-import { refusesTooLong, repeats, type Subject, wellFormed } from './common-rungs.ts'
-import { difference, readProbabilities, readTokens } from './outputs.ts'
-import { demand, type Rung, type Trial } from './rung.ts'
-import { twoImages, words } from './samples.ts'
+import { sayFlaw } from '../../kinds/flaw.ts'
+import { findContradiction, keysOf } from '../../tasks/answer.ts'
+import { dependsOnImage, refusesTooLong, repeats, type Subject, wellFormed } from './common-rungs.ts'
+import { readProbabilities, readTokens } from './outputs.ts'
+import { demand, type Rung, type RungContext } from './rung.ts'
+import { words } from './samples.ts'
 
-function keysOf(question: Question): string[] {
-  return question.type === 'noul' ? ['yes', 'no'] : Object.keys(question.criteria)
-}
-
-function readAnswer(name: string, answer: unknown, question: Question): number[] {
+/** Stricter than the shared-document gate needs: every member that the type `Answer` promises is there. */
+function answerValues(name: string, answer: unknown, question: Question): number[] {
   const what = `the answer to ${printable(name)}`
   demand(isRecord(answer), `${what} is ${describeValue(answer)}`)
   demand(answer.type === question.type, `${what} has the type ${describeValue(answer.type)}, not "${question.type}"`)
-  const keys = keysOf(question)
-  const values = [...readProbabilities(`${what}: probabilities`, answer.probabilities, keys, false).values]
-  const agrees = (member: string, expected: number): void => {
-    const value = answer[member]
-    const near = typeof value === 'number' && Math.abs(value - expected) <= 0.01
-    demand(near, `${what} has ${member} ${describeValue(value)}, but its probabilities give ${expected}`)
-  }
-  if (question.type === 'noul') agrees('noul', values[0]!)
-  if (question.type === 'score') {
-    agrees(
-      'score',
-      values.reduce((total, probability, level) => total + probability * level, 0),
-    )
-    demand(isRecord(answer.legend), `${what} has no legend`)
-  }
-  if (question.type === 'choice') {
-    const isTop = values[keys.indexOf(answer.choice as string)] === Math.max(...values)
-    demand(isTop, `${what} has the choice ${describeValue(answer.choice)}, which is not its most probable key`)
-  }
-  return values
+  const { values } = readProbabilities(`${what}: probabilities`, answer.probabilities, keysOf(question), false)
+  const flaw = findContradiction(question, { ...answer, value: undefined, probabilities: values })
+  if (flaw) throw new Error(sayFlaw(what, flaw))
+  demand(question.type !== 'score' || isRecord(answer.legend), `${what} has no legend`)
+  return [...values]
 }
 
 const answer: Subject<AnswerRequest> = {
@@ -50,13 +34,13 @@ const answer: Subject<AnswerRequest> = {
       const value = reply[count]
       demand(Number.isInteger(value) && (value as number) > 0, `${count} is ${describeValue(value)}, not a count`)
     }
-    const values = Object.entries(request.questions).flatMap(([name, one]) => readAnswer(name, answers[name], one))
+    const values = Object.entries(request.questions).flatMap(([name, one]) => answerValues(name, answers[name], one))
     return { values: Float64Array.from(values), scale: 1, exact: '' }
   },
 }
 const answers = wellFormed(answer)
 
-const firstSample = ({ samples }: Trial, mode: AnswerRequest['mode']): AnswerRequest => ({
+const firstSample = ({ samples }: RungContext, mode: AnswerRequest['mode']): AnswerRequest => ({
   ...samples.answer[0]!,
   mode,
 })
@@ -73,9 +57,9 @@ export const ANSWER_RUNGS: Rung[] = [
     needs: ['answer'],
     restsOn: [answers],
     next: "keep the document's KV cache in shared mode, start afresh for each question in sequential mode, and count the tokens that the runtime evaluates.",
-    async check(trial) {
+    async check(context) {
       const ask = async (mode: AnswerRequest['mode']): Promise<AnswerReply> =>
-        trial.abilities.answer(firstSample(trial, mode))
+        context.abilities.answer(firstSample(context, mode))
       const [shared, sequential] = [await ask('shared'), await ask('sequential')]
       const questions = Object.keys(shared.answers).length
       const found = `${questions} questions on ${plural(shared.documentTokens, 'token')} evaluate ${formatCount(shared.evaluatedTokens)} when shared, and ${formatCount(sequential.evaluatedTokens)} in sequence`
@@ -84,21 +68,14 @@ export const ANSWER_RUNGS: Rung[] = [
       return found
     },
   },
-  refusesTooLong(answers, (tokens, trial) =>
-    trial.abilities.answer({ ...firstSample(trial, 'shared'), state: words(tokens) }),
+  refusesTooLong(answers, (tokens, context) =>
+    context.abilities.answer({ ...firstSample(context, 'shared'), state: words(tokens) }),
   ),
-  {
-    name: 'answer: the result depends on the image',
-    needs: ['answer', 'vision'],
-    restsOn: [answers],
-    next: 'pass images to the model as part of the document, or leave out vision: true.',
-    async check(trial) {
-      const [red, blue] = twoImages().map((image) => ({ ...firstSample(trial, 'shared'), images: [image] }))
-      const { error } = difference(await answer.call(red!, trial), await answer.call(blue!, trial))
-      demand(error > trial.maxRepeatError, 'a red image and a blue one give the same answers')
-      return 'a red image and a blue one give different answers'
-    },
-  },
+  dependsOnImage(answer, answers, (context) => firstSample(context, 'shared'), {
+    same: 'the same answers',
+    different: 'different answers',
+    next: 'pass images to the model as part of the document',
+  }),
   {
     name: 'splitPrompt: prefix and suffix make the whole',
     needs: ['splitPrompt'],

@@ -1,26 +1,28 @@
+import { ABILITIES, type AbilityName } from '../../backends/abilities.ts'
 import { isDoesNotFit, messageOf } from '../../base/errors.ts'
 import { formatCount, plural, printableLines } from '../../base/text.ts'
-import { notRun } from '../engine/gate.ts'
-import { demandClose, difference, type Output } from './outputs.ts'
-import { type AbilityName, demand, type Rung, SIGNATURES, type Trial } from './rung.ts'
+import { notRun } from '../engine/result.ts'
+import { demandClose, difference, type Sampled } from './outputs.ts'
+import { demand, type Rung, type RungContext } from './rung.ts'
+import { twoImages } from './samples.ts'
 
 /** How to call one ability. The rungs that every ability shares are built from this. */
 export interface Subject<Input> {
   ability: AbilityName
-  inputs(trial: Trial): Input[] | Promise<Input[]>
+  inputs(context: RungContext): Input[] | Promise<Input[]>
   /** Calls the ability, and throws unless the result is well formed. */
-  call(input: Input, trial: Trial): Promise<Output>
+  call(input: Input, context: RungContext): Promise<Sampled>
   /** Said after the signature when a result is not well formed. */
   hint?: string
 }
 
 export const sampleName = (at: number): string => `sample ${at + 1}`
 
-export async function callAll<Input>(subject: Subject<Input>, trial: Trial): Promise<Output[]> {
-  const outputs: Output[] = []
-  for (const [at, input] of (await subject.inputs(trial)).entries()) {
+export async function callAll<Input>(subject: Subject<Input>, context: RungContext): Promise<Sampled[]> {
+  const outputs: Sampled[] = []
+  for (const [at, input] of (await subject.inputs(context)).entries()) {
     try {
-      outputs.push(await subject.call(input, trial))
+      outputs.push(await subject.call(input, context))
     } catch (cause) {
       throw new Error(`${sampleName(at)}: ${messageOf(cause)}`, { cause })
     }
@@ -33,9 +35,9 @@ export function wellFormed<Input>(subject: Subject<Input>): Rung {
   return {
     name: `${ability}: results are finite and well formed`,
     needs: [ability],
-    next: `mend ${SIGNATURES[ability]}. ${hint}`,
-    async check(trial) {
-      const { length } = await callAll(subject, trial)
+    next: `mend ${ABILITIES[ability].signature}. ${hint}`,
+    async check(context) {
+      const { length } = await callAll(subject, context)
       return length > 0 ? `${plural(length, 'result')} checked` : notRun(`give it inputs in samples.${ability}`)
     },
   }
@@ -47,14 +49,14 @@ export function repeats<Input>(subject: Subject<Input>, base: Rung): Rung {
     needs: [subject.ability],
     restsOn: [base],
     next: 'turn off sampling and dropout, and clear whatever one call leaves for the next, such as a KV cache.',
-    async check(trial) {
+    async check(context) {
       // Every other sample runs between a call and its repeat, so that state left by one shows in another.
-      const first = await callAll(subject, trial)
-      const again = await callAll(subject, trial)
+      const first = await callAll(subject, context)
+      const again = await callAll(subject, context)
       return demandClose(
         first.map((output, at) => [sampleName(at), output, again[at]!]),
         ['at first', 'on the repeat'],
-        ['maxRepeatError', trial.maxRepeatError],
+        ['maxRepeatError', context.maxRepeatError],
       )
     },
   }
@@ -66,8 +68,8 @@ export function dependsOnInput<Input>(subject: Subject<Input>, base: Rung): Rung
     needs: [subject.ability],
     restsOn: [base],
     next: 'pass the input to the model: a constant agrees with itself in every gate. If these inputs are alike to your model, give your own in samples.',
-    async check(trial) {
-      const outputs = await callAll(subject, trial)
+    async check(context) {
+      const outputs = await callAll(subject, context)
       // A result of another size differs for that reason alone, which proves nothing.
       const pairs = outputs.flatMap((a, at) =>
         outputs.slice(0, at).flatMap((b) => (a.values.length === b.values.length ? [difference(a, b).error] : [])),
@@ -79,19 +81,39 @@ export function dependsOnInput<Input>(subject: Subject<Input>, base: Rung): Rung
   }
 }
 
+export function dependsOnImage<Input>(
+  subject: Subject<Input>,
+  base: Rung,
+  sample: (context: RungContext) => Input,
+  words: Record<'same' | 'different' | 'next', string>,
+): Rung {
+  return {
+    name: `${subject.ability}: the result depends on the image`,
+    needs: [subject.ability, 'vision'],
+    restsOn: [base],
+    next: `${words.next}, or leave out vision: true.`,
+    async check(context) {
+      const [red, blue] = twoImages().map((image) => ({ ...sample(context), images: [image] }))
+      const { error } = difference(await subject.call(red!, context), await subject.call(blue!, context))
+      demand(error > context.maxRepeatError, `a red image and a blue one give ${words.same}`)
+      return `a red image and a blue one give ${words.different}`
+    },
+  }
+}
+
 /** `send` passes the ability an input of at least that many tokens. */
-export function refusesTooLong(base: Rung, send: (tokens: number, trial: Trial) => unknown): Rung {
+export function refusesTooLong(base: Rung, send: (tokens: number, context: RungContext) => unknown): Rung {
   const ability = base.needs[0]!
   return {
     name: `${ability}: an input that is too long is refused`,
     needs: [ability, 'contextSize'],
     restsOn: [base],
     next: 'count the tokens with truncation off, and throw DoesNotFitError above contextSize. A cut input passes for a whole one.',
-    async check(trial) {
-      const { contextSize } = trial.abilities
+    async check(context) {
+      const { contextSize } = context.abilities
       const what = `an input of over ${formatCount(contextSize)} tokens, the contextSize,`
       try {
-        await send(contextSize + 1, trial)
+        await send(contextSize + 1, context)
       } catch (error) {
         demand(isDoesNotFit(error), `${what} throws another error: ${printableLines(messageOf(error), 12)}`)
         return `${what} throws DoesNotFitError`
@@ -102,7 +124,10 @@ export function refusesTooLong(base: Rung, send: (tokens: number, trial: Trial) 
 }
 
 /** Runs `call` with the longest filler that the backend takes, from up to 400 words down, to force padding. */
-export async function withLongMate<T>({ abilities }: Trial, call: (words: number) => Promise<T>): Promise<T> {
+export async function withLongestFiller<T>(
+  { abilities }: RungContext,
+  call: (words: number) => Promise<T>,
+): Promise<T> {
   for (let count = Math.min(400, Math.ceil((abilities.contextSize ?? 128) / 2)); ; count >>= 1) {
     try {
       return await call(count)

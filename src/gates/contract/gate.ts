@@ -1,9 +1,11 @@
+import { ABILITY_NAMES, type AbilityName } from '../../backends/abilities.ts'
 import { isBackend } from '../../backends/backend.ts'
 import { checkOptions, is } from '../../base/options.ts'
-import { type Gate, GATE_RULES, type GateResult } from '../engine/gate.ts'
+import type { Gate } from '../engine/gate.ts'
+import { GATE_RULES } from '../engine/options.ts'
+import type { ResultWith } from '../engine/result.ts'
 import { runGate } from '../engine/run.ts'
 import { type BackendContractOptions, Ladder } from './ladder.ts'
-import { ABILITY_NAMES, type AbilityName } from './rung.ts'
 import { SAMPLE_RULES } from './samples.ts'
 
 interface ContractFigures {
@@ -11,7 +13,7 @@ interface ContractFigures {
   abilities: AbilityName[]
 }
 
-export type BackendContractResult = GateResult & ContractFigures
+export type BackendContractResult = ResultWith<ContractFigures>
 
 export const contractGate: Gate<BackendContractOptions, ContractFigures> = {
   kind: 'contract',
@@ -38,9 +40,10 @@ export const contractGate: Gate<BackendContractOptions, ContractFigures> = {
         preparatory: rung.preparatory,
         run: () => ladder.report(rung),
       })),
-      figures: () => ({ abilities: ladder.found }),
+      findings: () => ({ figures: { abilities: ladder.found } }),
     }
   },
+  view: () => [],
 }
 
 /** Checks a backend against the rules that every gate relies on. It needs no reference. */

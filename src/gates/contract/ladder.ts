@@ -1,12 +1,16 @@
+import { ABILITIES, ABILITY_NAMES, type AbilityName } from '../../backends/abilities.ts'
 import type { Abilities, Backend } from '../../backends/backend.ts'
 import { isGateInputError, isRecord, messageOf } from '../../base/errors.ts'
 import { describeValue, printableLines } from '../../base/text.ts'
-import { failed, type GateOptions, notRun, once, type Outcome, passed } from '../engine/gate.ts'
-import type { Session } from '../engine/session.ts'
+import { once } from '../engine/gate.ts'
+import type { GateOptions } from '../engine/options.ts'
+import { failed, notRun, type Outcome, passed } from '../engine/result.ts'
+import { type Session, underTest } from '../engine/session.ts'
+import { override } from '../engine/tape.ts'
 import { ANSWER_RUNGS } from './answer-rungs.ts'
 import { declared, has } from './declared.ts'
 import { MODEL_RUNGS } from './model-rungs.ts'
-import { ABILITY_NAMES, type AbilityName, demand, type Rung, SIGNATURES, type Trial } from './rung.ts'
+import { demand, type Rung, type RungContext } from './rung.ts'
 import { type ContractSamples, DEFAULT_SAMPLES } from './samples.ts'
 import { TOKEN_RUNGS } from './token-rungs.ts'
 
@@ -49,7 +53,7 @@ function isThere(ability: AbilityName): Rung {
     name: `it has ${ability}`,
     needs: [],
     preparatory: true,
-    next: `add to what open() returns: ${SIGNATURES[ability]}.`,
+    next: `add to what open() returns: ${ABILITIES[ability].signature}.`,
     async check({ abilities }) {
       demand(has(abilities, ability), `${ability} is missing`)
       return 'it is there'
@@ -58,16 +62,16 @@ function isThere(ability: AbilityName): Rung {
 }
 
 /** A rung's outcome, and the rung whose failure it comes from. */
-type Climb = Outcome & { blame?: Rung }
+type RungOutcome = Outcome & { blame?: Rung }
 
-/** Climbs each rung at most once, after those that it rests on. */
+/** Runs each rung at most once, after those that it rests on. */
 export class Ladder {
   readonly rungs: Rung[]
   found: AbilityName[] = []
 
   readonly #options: BackendContractOptions
   readonly #session: Session
-  readonly #climbs = new Map<Rung, Promise<Climb>>()
+  readonly #outcomes = new Map<Rung, Promise<RungOutcome>>()
   readonly #reported = new Set<Rung>()
 
   constructor(options: BackendContractOptions, session: Session) {
@@ -80,43 +84,43 @@ export class Ladder {
 
   async report(rung: Rung): Promise<Outcome> {
     this.#reported.add(rung)
-    const { blame, ...outcome } = await this.#climb(rung)
+    const { blame, ...outcome } = await this.#outcomeOf(rung)
     if (!blame || blame === rung) return outcome
     // When `-t` picks this rung alone, no other test would show the failure.
     if (!this.#reported.has(blame)) return failed(`it rests on "${blame.name}": ${outcome.message}`)
     return notRun(`it rests on "${blame.name}"`)
   }
 
-  #climb(rung: Rung): Promise<Climb> {
-    if (!this.#climbs.has(rung)) this.#climbs.set(rung, this.#attempt(rung))
-    return this.#climbs.get(rung)!
+  #outcomeOf(rung: Rung): Promise<RungOutcome> {
+    if (!this.#outcomes.has(rung)) this.#outcomes.set(rung, this.#attempt(rung))
+    return this.#outcomes.get(rung)!
   }
 
-  async #attempt(rung: Rung): Promise<Climb> {
-    const ground = rung === opens ? undefined : await this.#climb(rung.needs.length === 0 ? opens : declared)
+  async #attempt(rung: Rung): Promise<RungOutcome> {
+    const ground = rung === opens ? undefined : await this.#outcomeOf(rung.needs.length === 0 ? opens : declared)
     if (ground?.blame) return ground
     try {
-      const trial = await this.#trial()
-      const missing = rung.needs.find((name) => !has(trial.abilities, name))
+      const context = await this.#context()
+      const missing = rung.needs.find((name) => !has(context.abilities, name))
       if (missing) return notRun(`the backend has no ${missing}`)
       for (const base of rung.restsOn ?? []) {
-        const climb = await this.#climb(base)
-        if (climb.status !== 'passed') return climb
+        const below = await this.#outcomeOf(base)
+        if (below.status !== 'passed') return below
       }
-      const outcome = await rung.check(trial)
+      const outcome = await rung.check(context)
       return typeof outcome === 'string' ? passed(outcome) : outcome
     } catch (error) {
       const failure = { ...failed(`${printableLines(messageOf(error), 21)}\n\nNext: ${rung.next.trim()}`), blame: rung }
       if (rung !== opens || !isGateInputError(error)) return failure
       // A wrong path or option is misuse, and is thrown once. The other rungs rest on it as on any failure.
-      this.#climbs.set(rung, Promise.resolve(failure))
+      this.#outcomes.set(rung, Promise.resolve(failure))
       throw error
     }
   }
 
-  readonly #trial = once(async (): Promise<Trial> => {
+  readonly #context = once(async (): Promise<RungContext> => {
     const { backend, samples = {}, independent = false, maxError = 0.02, maxRepeatError = 1e-6 } = this.#options
-    const abilities = await this.#session.open('backend', closingOnce(backend))
+    const abilities = await this.#session.open(underTest('backend', closingOnce(backend)))
     this.found = ABILITY_NAMES.filter((name) => has(abilities, name))
     const given = Object.fromEntries(Object.entries(samples).filter(([, inputs]) => inputs !== undefined))
     return {
@@ -148,12 +152,7 @@ function closingOnce(backend: Backend): Backend {
         closed = true
         await close?.call(abilities)
       }
-      // Methods are bound, since a class's private members are not reached through a copy.
-      const members = [...Object.keys(abilities), ...ABILITY_NAMES].map((name) => {
-        const member = abilities[name]
-        return [name, typeof member === 'function' ? member.bind(abilities) : member]
-      })
-      return { ...Object.fromEntries(members), close: closeOnce }
+      return override(abilities, { close: closeOnce })
     },
   }
 }

@@ -5,19 +5,20 @@ import { describeValue, plural, printable } from '../../base/text.ts'
 import {
   BATCH_ADVICE,
   callAll,
+  dependsOnImage,
   dependsOnInput,
   refusesTooLong,
   repeats,
   sampleName,
   type Subject,
   wellFormed,
-  withLongMate,
+  withLongestFiller,
 } from './common-rungs.ts'
-import { demandClose, difference, type Output, readProbabilities, readTensor, scaled } from './outputs.ts'
-import { demand, type Rung, type Trial } from './rung.ts'
-import { twoImages, words } from './samples.ts'
+import { demandClose, readProbabilities, readTensor, type Sampled, scaled } from './outputs.ts'
+import { demand, type Rung, type RungContext } from './rung.ts'
+import { words } from './samples.ts'
 
-function readChoice(what: string, result: unknown, { options }: ClassifyInput, { independent }: Trial): Output {
+function readChoice(what: string, result: unknown, { options }: ClassifyInput, { independent }: RungContext): Sampled {
   const keys = options.map(({ key }) => key)
   return readProbabilities(what, result, keys, independent)
 }
@@ -26,7 +27,8 @@ const classify: Subject<ClassifyInput> = {
   ability: 'classify',
   hint: 'Logits need a softmax. A model with labels of its own needs them in samples.classify, and a multi-label one needs independent: true.',
   inputs: ({ samples }) => samples.classify,
-  call: async (input, trial) => readChoice('the result', await trial.abilities.classify({ ...input }), input, trial),
+  call: async (input, context) =>
+    readChoice('the result', await context.abilities.classify({ ...input }), input, context),
 }
 const classifies = wellFormed(classify)
 
@@ -37,36 +39,29 @@ const classifyRungs: Rung[] = [
   refusesTooLong(classifies, (tokens, { abilities, samples }) =>
     abilities.classify({ ...samples.classify[0]!, state: words(tokens) }),
   ),
-  {
-    name: 'classify: the result depends on the image',
-    needs: ['classify', 'vision'],
-    restsOn: [classifies],
-    next: 'pass images to the model, or leave out vision: true.',
-    async check(trial) {
-      const [red, blue] = twoImages().map((image) => ({ ...trial.samples.classify[0]!, images: [image] }))
-      const { error } = difference(await classify.call(red!, trial), await classify.call(blue!, trial))
-      demand(error > trial.maxRepeatError, 'a red image and a blue one give the same result')
-      return 'a red image and a blue one give different results'
-    },
-  },
+  dependsOnImage(classify, classifies, ({ samples }) => samples.classify[0]!, {
+    same: 'the same result',
+    different: 'different results',
+    next: 'pass images to the model',
+  }),
   {
     name: 'prepare: it does not change the result',
     needs: ['prepare', 'classify'],
     restsOn: [classifies],
     next: 'keep what prepare made for that input only, and let classify work without it.',
-    async check(trial) {
-      const plain = await callAll(classify, trial)
-      const inputs = trial.samples.classify.map((input) => ({ ...input }))
-      for (const input of inputs) await trial.abilities.prepare(input)
-      const pairs: [string, Output, Output][] = []
+    async check(context) {
+      const plain = await callAll(classify, context)
+      const inputs = context.samples.classify.map((input) => ({ ...input }))
+      for (const input of inputs) await context.abilities.prepare(input)
+      const pairs: [string, Sampled, Sampled][] = []
       for (const [at, input] of inputs.entries()) {
         pairs.push([
           sampleName(at),
           plain[at]!,
-          readChoice('the result', await trial.abilities.classify(input), input, trial),
+          readChoice('the result', await context.abilities.classify(input), input, context),
         ])
       }
-      return demandClose(pairs, ['alone', 'after prepare'], ['maxRepeatError', trial.maxRepeatError])
+      return demandClose(pairs, ['alone', 'after prepare'], ['maxRepeatError', context.maxRepeatError])
     },
   },
   {
@@ -74,20 +69,20 @@ const classifyRungs: Rung[] = [
     needs: ['classifyBatch', 'classify'],
     restsOn: [classifies],
     next: BATCH_ADVICE,
-    async check(trial) {
-      const inputs = trial.samples.classify
-      const alone = await callAll(classify, trial)
-      const batch: unknown = await withLongMate(trial, async (count) =>
-        trial.abilities.classifyBatch([...inputs, { ...inputs[0]!, state: words(count) }].map((one) => ({ ...one }))),
+    async check(context) {
+      const inputs = context.samples.classify
+      const alone = await callAll(classify, context)
+      const batch: unknown = await withLongestFiller(context, async (count) =>
+        context.abilities.classifyBatch([...inputs, { ...inputs[0]!, state: words(count) }].map((one) => ({ ...one }))),
       )
       demand(
         Array.isArray(batch) && batch.length === inputs.length + 1,
         `${inputs.length + 1} inputs give ${describeValue(batch)}`,
       )
       return demandClose(
-        inputs.map((input, at) => [sampleName(at), alone[at]!, readChoice(`row ${at}`, batch[at], input, trial)]),
+        inputs.map((input, at) => [sampleName(at), alone[at]!, readChoice(`row ${at}`, batch[at], input, context)]),
         ['alone', 'in a batch with a long input'],
-        ['maxError', trial.maxError],
+        ['maxError', context.maxError],
       )
     },
   },
@@ -111,7 +106,7 @@ const run: Subject<Record<string, Tensor>> = {
 }
 const runs = wellFormed(run)
 
-async function embedRows(texts: string[], { abilities }: Trial): Promise<Output[]> {
+async function embedRows(texts: string[], { abilities }: RungContext): Promise<Sampled[]> {
   const { values, dims } = readTensor('the result', await abilities.embed([...texts]))
   demand(
     dims.length === 2 && dims[0] === texts.length,
@@ -124,7 +119,7 @@ const embed: Subject<string> = {
   ability: 'embed',
   hint: 'A vector for each token needs pooling.',
   inputs: ({ samples }) => samples.embed,
-  call: async (text, trial) => (await embedRows([text], trial))[0]!,
+  call: async (text, context) => (await embedRows([text], context))[0]!,
 }
 const embeds = wellFormed(embed)
 
@@ -137,13 +132,15 @@ const embedRungs: Rung[] = [
     needs: ['embed'],
     restsOn: [embeds],
     next: BATCH_ADVICE,
-    async check(trial) {
-      const alone = await callAll(embed, trial)
-      const batch = await withLongMate(trial, (count) => embedRows([...trial.samples.embed, words(count)], trial))
+    async check(context) {
+      const alone = await callAll(embed, context)
+      const batch = await withLongestFiller(context, (count) =>
+        embedRows([...context.samples.embed, words(count)], context),
+      )
       return demandClose(
         alone.map((output, at) => [sampleName(at), output, batch[at]!]),
         ['alone', 'in a batch with a long text'],
-        ['maxError', trial.maxError],
+        ['maxError', context.maxError],
       )
     },
   },

@@ -1,12 +1,14 @@
 import { elementCount, isTensor, tensorNumbers } from '../../base/tensor.ts'
 import { describeValue, formatNumber, listNames, plural, printable, roundUp } from '../../base/text.ts'
 import { atMost } from '../../base/verdict.ts'
-import { findFault } from '../../kinds/distribution/check-row.ts'
-import { readRow } from '../../kinds/distribution/shapes.ts'
+import { findRowFlaw } from '../../kinds/distribution/check-row.ts'
+import { kind } from '../../kinds/distribution/index.ts'
+import { inOrderOf } from '../../kinds/distribution/shapes.ts'
+import { isFlaw, sayFlaw } from '../../kinds/flaw.ts'
 import { demand } from './rung.ts'
 
 /** A well-formed result, copied, since a backend may reuse its buffers. */
-export interface Output {
+export interface Sampled {
   values: Float64Array
   /** What an error is a share of: 1 for probabilities, else the largest magnitude. */
   scale: number
@@ -14,31 +16,31 @@ export interface Output {
   exact: string
 }
 
-export const exactly = (exact: string): Output => ({ values: new Float64Array(), scale: 1, exact })
+export const exactly = (exact: string): Sampled => ({ values: new Float64Array(), scale: 1, exact })
 
-export function scaled(values: ArrayLike<number>, exact = ''): Output {
+export function scaled(values: ArrayLike<number>, exact = ''): Sampled {
   const copy = Float64Array.from(values)
   const scale = copy.reduce((most, value) => (Number.isFinite(value) ? Math.max(most, Math.abs(value)) : most), 0)
   return { values: copy, scale: scale || 1, exact }
 }
 
 /** The probabilities of `keys`, in that order. `what` names the value, as in "the result". */
-export function readProbabilities(what: string, value: unknown, keys: string[], independent: boolean): Output {
-  const [single] = isTensor(value) && elementCount(value.dims.slice(0, -1)) === 1 ? [tensorNumbers(value)] : [value]
-  const row = readRow(single) ?? 'is a batch, not one distribution'
-  demand(typeof row !== 'string', `${what} ${row as string}`)
-  const { labels = keys, values } = row
+export function readProbabilities(what: string, value: unknown, keys: string[], independent: boolean): Sampled {
+  const row = kind.read(value, {})
+  if (isFlaw(row)) throw new Error(sayFlaw(what, row))
+  const values = inOrderOf(keys, row)
+  const { labels } = row
   demand(
-    labels.length === keys.length && keys.every((key) => labels.includes(key)),
-    `${what} has the keys ${listNames(labels)}, but the options' keys are ${listNames(keys)}`,
+    values || !labels,
+    `${what} has the keys ${listNames(labels ?? [])}, but the options' keys are ${listNames(keys)}`,
   )
-  demand(values.length === keys.length, `${what} has ${plural(values.length, 'value')} for ${keys.length} options`)
-  const fault = findFault(row, { independent, needs: 'choice' })
-  demand(!fault, `${what} ${fault?.text}`)
-  return { values: Float64Array.from(keys, (key) => values[labels.indexOf(key)] as number), scale: 1, exact: '' }
+  demand(values, `${what} has ${plural(row.values.length, 'value')} for ${keys.length} options`)
+  const flaw = findRowFlaw(row, { independent, needs: 'choice' })
+  if (flaw) throw new Error(sayFlaw(what, flaw))
+  return { values: Float64Array.from(values), scale: 1, exact: '' }
 }
 
-export function readTensor(what: string, value: unknown): Output & { dims: readonly number[] } {
+export function readTensor(what: string, value: unknown): Sampled & { dims: readonly number[] } {
   demand(isTensor(value), `${what} is ${describeValue(value)}, not a tensor { data, dims }`)
   const values = tensorNumbers(value)
   const dims = `[${printable(value.dims.join(', '))}]`
@@ -57,7 +59,7 @@ export function readTokens(what: string, value: unknown): number[] {
 }
 
 /** The largest difference, as a share of the first one's scale, and where it is. */
-export function difference(a: Output, b: Output): { error: number; at: number } {
+export function difference(a: Sampled, b: Sampled): { error: number; at: number } {
   if (a.exact !== b.exact || a.values.length !== b.values.length) return { error: Infinity, at: -1 }
   let worst = { error: 0, at: -1 }
   a.values.forEach((value, at) => {
@@ -69,7 +71,7 @@ export function difference(a: Output, b: Output): { error: number; at: number } 
 
 /** Throws unless every pair is within the limit, and says how near they were. Each pair is `[name, first, second]`. */
 export function demandClose(
-  pairs: [string, Output, Output][],
+  pairs: [string, Sampled, Sampled][],
   sides: [first: string, second: string],
   [limitName, limit]: [string, number],
 ): string {

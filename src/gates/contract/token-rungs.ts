@@ -1,16 +1,16 @@
 import type { GenerateRequest } from '../../backends/backend.ts'
-import { probabilitiesOf } from '../../backends/zero-shot.ts'
 import { isRecord } from '../../base/errors.ts'
 import { arrayKind } from '../../base/tensor.ts'
 import { describeValue, formatCount, plural } from '../../base/text.ts'
-import { notRun } from '../engine/gate.ts'
+import { probabilitiesOf } from '../../kinds/distribution/measure-row.ts'
+import { notRun } from '../engine/result.ts'
 import { dependsOnInput, refusesTooLong, repeats, type Subject, wellFormed } from './common-rungs.ts'
 import { has } from './declared.ts'
-import { demandClose, exactly, type Output, readTokens, scaled } from './outputs.ts'
-import { demand, type Rung, type Trial } from './rung.ts'
+import { demandClose, exactly, readTokens, type Sampled, scaled } from './outputs.ts'
+import { demand, type Rung, type RungContext } from './rung.ts'
 import { PLAIN_TEXTS, UNICODE_TEXTS, words } from './samples.ts'
 
-const tokensOf = async (text: string, { abilities }: Trial): Promise<number[]> =>
+const tokensOf = async (text: string, { abilities }: RungContext): Promise<number[]> =>
   readTokens(`the result for ${describeValue(text)}`, await abilities.tokenize(text))
 
 const tokenizes: Rung = {
@@ -18,19 +18,19 @@ const tokenizes: Rung = {
   needs: ['tokenize'],
   preparatory: true,
   next: 'turn off special tokens, padding and truncation, and return an array of numbers. Gates count with it.',
-  async check(trial) {
+  async check(context) {
     for (const text of PLAIN_TEXTS) {
-      const tokens = await tokensOf(text, trial)
+      const tokens = await tokensOf(text, context)
       demand(tokens.length > 0, `${describeValue(text)} gives no tokens`)
       demand(
-        String(tokens) === String(await tokensOf(text, trial)),
+        String(tokens) === String(await tokensOf(text, context)),
         `${describeValue(text)} gives other tokens on a repeat`,
       )
     }
-    const added = await tokensOf('', trial)
+    const added = await tokensOf('', context)
     demand(added.length === 0, `the empty text gives ${plural(added.length, 'token')}`)
-    const count = (trial.abilities.contextSize ?? 8192) + 1
-    const { length } = await tokensOf(words(count), trial)
+    const count = (context.abilities.contextSize ?? 8192) + 1
+    const { length } = await tokensOf(words(count), context)
     demand(length >= count, `${formatCount(count)} words give only ${plural(length, 'token')}`)
     return `${plural(PLAIN_TEXTS.length + 2, 'text')}, from empty to ${formatCount(count)} words`
   },
@@ -43,9 +43,9 @@ function roundTrips(kind: string, texts: string[], base: Rung, next: string): Ru
     restsOn: [base],
     preparatory: true,
     next: `${next} Leave detokenize out if the tokenizer loses text, as an uncased one does.`,
-    async check(trial) {
+    async check(context) {
       for (const text of texts) {
-        const back: unknown = await trial.abilities.detokenize(await tokensOf(text, trial))
+        const back: unknown = await context.abilities.detokenize(await tokensOf(text, context))
         demand(
           back === text || back === text.normalize(),
           `${describeValue(text)} comes back as ${describeValue(back)}`,
@@ -58,7 +58,7 @@ function roundTrips(kind: string, texts: string[], base: Rung, next: string): Ru
 const plainText = roundTrips('plain text', PLAIN_TEXTS, tokenizes, 'turn off the clean-up of spaces.')
 const unicode = roundTrips('Unicode', UNICODE_TEXTS, plainText, "join the tokens' bytes first, then decode UTF-8 once.")
 
-async function logitRows(tokens: number[], { abilities }: Trial): Promise<Float32Array[]> {
+async function logitRows(tokens: number[], { abilities }: RungContext): Promise<Float32Array[]> {
   const rows: Float32Array[] = []
   for await (const row of abilities.scoreTokens([...tokens]) as AsyncIterable<Float32Array>) {
     const place = `row ${rows.length}`
@@ -77,19 +77,19 @@ async function logitRows(tokens: number[], { abilities }: Trial): Promise<Float3
   return rows
 }
 
-function softmax(logits: Float32Array): Output {
+function softmax(logits: Float32Array): Sampled {
   return { values: Float64Array.from(probabilitiesOf(Array.from(logits))), scale: 1, exact: '' }
 }
 
 const scoreTokens: Subject<number[]> = {
   ability: 'scoreTokens',
   // Two runs of one length.
-  async inputs(trial) {
-    const tokens = has(trial.abilities, 'tokenize') ? await tokensOf(words(8), trial) : [3, 4, 5, 6, 7, 8, 9, 10]
+  async inputs(context) {
+    const tokens = has(context.abilities, 'tokenize') ? await tokensOf(words(8), context) : [3, 4, 5, 6, 7, 8, 9, 10]
     return [tokens.slice(0, 8), tokens.slice(0, 8).reverse()]
   },
-  async call(tokens, trial) {
-    const rows = await logitRows(tokens, trial)
+  async call(tokens, context) {
+    const rows = await logitRows(tokens, context)
     const all = new Float32Array(rows.length * rows[0]!.length)
     rows.forEach((row, at) => all.set(row, at * row.length))
     return scaled(all)
@@ -106,22 +106,22 @@ const scoreRungs: Rung[] = [
     needs: ['scoreTokens'],
     restsOn: [scores],
     next: 'apply the causal mask, and yield row i after tokens 0 to i, with no token added in front.',
-    async check(trial) {
-      const [tokens = [], others = []] = await scoreTokens.inputs(trial)
+    async check(context) {
+      const [tokens = [], others = []] = await scoreTokens.inputs(context)
       const half = tokens.length >> 1
-      const first = await logitRows(tokens, trial)
-      const second = await logitRows([...tokens.slice(0, half), ...others.slice(half)], trial)
+      const first = await logitRows(tokens, context)
+      const second = await logitRows([...tokens.slice(0, half), ...others.slice(half)], context)
       return demandClose(
         first.slice(0, half).map((row, at) => [`row ${at}`, softmax(row), softmax(second[at]!)]),
         ['before one ending', 'before another'],
-        ['maxError', trial.maxError],
+        ['maxError', context.maxError],
       )
     },
   },
-  refusesTooLong(scores, async (count, trial) => {
-    const [[token] = []] = await scoreTokens.inputs(trial)
+  refusesTooLong(scores, async (count, context) => {
+    const [[token] = []] = await scoreTokens.inputs(context)
     // It must refuse before the first row, so a backend that does not is spared the rest.
-    for await (const _ of trial.abilities.scoreTokens(Array<number>(count).fill(token!))) break
+    for await (const _ of context.abilities.scoreTokens(Array<number>(count).fill(token!))) break
   }),
 ]
 

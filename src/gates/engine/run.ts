@@ -2,20 +2,9 @@ import { GPU_SKIP_NOTE, gpuSettings } from '../../backends/device.ts'
 import { isGateInputError, messageOf } from '../../base/errors.ts'
 import { checkValue, is } from '../../base/options.ts'
 import { printableLines } from '../../base/text.ts'
-import { toPlainJson } from '../../formats/plain-json.ts'
-import { plantFaults } from '../strength/plant.ts'
-import {
-  type Check,
-  failed,
-  type Gate,
-  type GateOptions,
-  type GateResult,
-  holds,
-  notRun,
-  type Outcome,
-  type Plan,
-  type Strength,
-} from './gate.ts'
+import type { Gate, Plan } from './gate.ts'
+import type { GateOptions } from './options.ts'
+import { type Check, failed, notRun, type Outcome, resultOf, type ResultWith, type Strength } from './result.ts'
 import { Session } from './session.ts'
 import { faultsWanted, NO_EFFECT, type Planting, strengthOf } from './strength.ts'
 
@@ -47,7 +36,7 @@ export class GateRun<Options extends GateOptions, Figures extends object> {
     this.#plan = gate.plan(options, this.session)
     this.#label = label
     this.#withFaults = withFaults
-    this.#planting = withFaults ? plantFaults(gate.kind, options) : undefined
+    this.#planting = withFaults ? gate.plant?.(options) : undefined
     if (this.#planting) this.#plan = gate.plan(this.#planting.options, this.session)
     this.#timeout = options.timeout
     this.checkNames = this.#plan.checks.map(({ name }) => name)
@@ -68,16 +57,11 @@ export class GateRun<Options extends GateOptions, Figures extends object> {
     return this.#check(index)
   }
 
-  result(): GateResult & Figures {
-    const checks = this.checkNames.map((_, index) => this.#check(index))
-    return toPlainJson({
-      format_version: 1,
-      gate: this.#gate.kind,
-      pass: holds(checks.map((check, index) => ({ ...check, preparatory: this.#plan.checks[index]!.preparatory }))),
-      checks,
-      backends: this.session.backends,
-      ...(this.#strength && { strength: this.#strength }),
-      ...this.#plan.figures(),
+  result(): ResultWith<Figures> {
+    const checks = this.#plan.checks.map(({ preparatory }, index) => ({ ...this.#check(index), preparatory }))
+    return resultOf(this.#gate.kind, checks, this.session.backends, {
+      ...this.#plan.findings(),
+      strength: this.#strength,
     })
   }
 
@@ -142,7 +126,7 @@ export class GateRun<Options extends GateOptions, Figures extends object> {
 export async function runGate<Options extends GateOptions, Figures extends object>(
   gate: Gate<Options, Figures>,
   options: Options,
-): Promise<GateResult & Figures> {
+): Promise<ResultWith<Figures>> {
   const run = new GateRun(gate, options)
   try {
     for (const index of run.checkNames.keys()) await run.runCheck(index)

@@ -5,10 +5,20 @@ import { closeAll, needAbilities, openBackend, type WithAbilities } from '../../
 import { throttledProgress } from '../../backends/progress.ts'
 import { GateInputError, isDoesNotFit, isGateInputError, messageOf } from '../../base/errors.ts'
 import { printable, printableLines } from '../../base/text.ts'
-import type { BackendFacts, GateOptions } from './gate.ts'
+import type { GateOptions } from './options.ts'
+import type { BackendFacts } from './result.ts'
 
-/** `candidate` and `backend` are under test, and follow `gpu` and `requireDevice`. Any other role stays on the CPU unless it names a device. */
-export type Role = 'candidate' | 'backend' | 'reference' | (string & {})
+/** A backend's place in a gate. One role may have several backends, and one backend several roles. */
+export interface Seat {
+  /** As a message names it: `candidate`, `reference`, `memory model`. */
+  role: string
+  backend: Backend
+  /** It follows `gpu` and `requireDevice`, and a release checks its device. Any other stays on the CPU unless it names one. */
+  underTest: boolean
+}
+
+export const underTest = (role: string, backend: Backend): Seat => ({ role, backend, underTest: true })
+export const asReference = (backend: Backend): Seat => ({ role: 'reference', backend, underTest: false })
 
 /** The backends that one run of a gate has open. */
 export class Session {
@@ -19,7 +29,7 @@ export class Session {
 
   readonly #options: GateOptions
   readonly #controller = new AbortController()
-  readonly #open = new Map<Role, Promise<Abilities>>()
+  readonly #open = new Map<Seat, Promise<Abilities>>()
   readonly #cleanups: (() => Awaitable<void>)[] = []
 
   constructor(label: string, options: GateOptions) {
@@ -30,17 +40,20 @@ export class Session {
     this.progress = throttledProgress(printable(label))
   }
 
-  /** Opens the role's backend on first use, proves its device, and checks that it has the abilities in `needs`. */
-  async open<Name extends keyof Abilities = never>(
-    role: Role,
-    backend: Backend,
-    ...needs: Name[]
-  ): Promise<WithAbilities<Name>> {
-    if (!this.#open.has(role)) {
-      const load = (): Promise<Abilities> => this.#load(role, backend)
-      this.#open.set(role, role === 'reference' ? fromReference('to open', load) : load())
-    }
-    return needAbilities(`the ${role} (${printable(backend.name)})`, await this.#open.get(role)!, ...needs)
+  /** Opens the backend on its first use in this role, proves its device, and checks that it has the abilities in `needs`. */
+  async open<Name extends keyof Abilities = never>(seat: Seat, ...needs: Name[]): Promise<WithAbilities<Name>> {
+    const { role, backend } = seat
+    const known = this.#find(seat)
+    if (!known)
+      this.#open.set(seat, role === 'reference' ? fromReference('to open', () => this.#load(seat)) : this.#load(seat))
+    return needAbilities(`the ${role} (${printable(backend.name)})`, await this.#open.get(known ?? seat)!, ...needs)
+  }
+
+  /** Frees one backend early, to make room for the next. */
+  async release(seat: Seat): Promise<void> {
+    const known = this.#find(seat) ?? seat
+    const opening = this.#open.get(known)
+    if (this.#open.delete(known)) await closeAll([opening!])
   }
 
   /** `close` calls it, however the run ended. */
@@ -61,14 +74,18 @@ export class Session {
     await Promise.race([closing, ...(this.signal.aborted ? [sleep(5000, undefined, { ref: false })] : [])])
   }
 
-  async #load(role: Role, backend: Backend): Promise<Abilities> {
-    const underTest = role === 'candidate' || role === 'backend'
+  #find({ role, backend }: Seat): Seat | undefined {
+    return [...this.#open.keys()].find((seat) => seat.role === role && seat.backend === backend)
+  }
+
+  async #load({ role, backend, underTest }: Seat): Promise<Abilities> {
     const start = performance.now()
     const abilities = await openBackend(backend, { device: this.#request(backend, underTest), signal: this.signal })
     const { device = null, replayed, unverified } = abilities
     this.backends.push({
       role,
       name: backend.name,
+      under_test: underTest,
       device,
       load_ms: performance.now() - start,
       ...(replayed && { replayed, unverified }),

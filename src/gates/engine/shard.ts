@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { GateInputError } from '../../base/errors.ts'
 import { printable } from '../../base/text.ts'
-import { notRun, type Outcome, type Shard } from './gate.ts'
+import { notRun, type Outcome, type Shard } from './result.ts'
 
 /** Reads `MODEL_GATES_SHARD=2/8`. */
 export function readShard(): Shard | undefined {

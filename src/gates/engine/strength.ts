@@ -1,6 +1,6 @@
 import { readChoice } from '../../backends/device.ts'
 import { GateInputError } from '../../base/errors.ts'
-import type { Strength } from './gate.ts'
+import type { Strength } from './result.ts'
 import { readShard } from './shard.ts'
 
 /** A gate's options for its healthy run, and for one more run with each fault. */

@@ -1,7 +1,5 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import type { Abilities, Backend } from '../../backends/backend.ts'
-
-type Taped = Required<Pick<Abilities, 'answer' | 'generate'>>
 
 /** Keeps what a backend answers in a healthy run, so that the runs with faults need not compute it again. */
 export class Tape {
@@ -40,25 +38,20 @@ export class Tape {
   }
 
   #intercept(abilities: Abilities, through: (key: string, call: () => unknown) => Promise<unknown>): Abilities {
-    const wrapped = (['answer', 'generate'] as const)
-      .filter((name) => abilities[name])
-      .map((name) => [
-        name,
-        (request: never) =>
-          through(
-            createHash('sha256')
-              .update(JSON.stringify([name, request]))
-              .digest('hex'),
-            () => abilities[name]!(request),
-          ),
-      ])
-    return override(abilities, Object.fromEntries(wrapped) as Partial<Taped>)
+    const wrapped = (['answer', 'generate'] as const).flatMap((name) => {
+      const call = (request: never): unknown =>
+        through(hash('sha256', JSON.stringify([name, request])), () => abilities[name]!(request))
+      return abilities[name] ? [[name, call]] : []
+    })
+    return override(abilities, Object.fromEntries(wrapped) as Abilities)
   }
 }
 
 /** Unlike a spread, this keeps the methods of a class, and their `this`. */
 export function override<T extends object>(original: T, changes: Partial<T>): T {
   return new Proxy(changes as T, {
+    ownKeys: () => [...new Set([...Object.keys(original), ...Object.keys(changes)])],
+    getOwnPropertyDescriptor: () => ({ enumerable: true, configurable: true }),
     get(_, name) {
       const value: unknown = Reflect.get(Object.hasOwn(changes, name) ? changes : original, name)
       return typeof value === 'function' ? (value.bind(original) as unknown) : value

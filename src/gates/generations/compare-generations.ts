@@ -1,15 +1,15 @@
 import { stat } from 'node:fs/promises'
 import { GateInputError } from '../../base/errors.ts'
 import { checkOptions, is, type Rules } from '../../base/options.ts'
-import { listNames, printable } from '../../base/text.ts'
+import { countOf, listNames, printable } from '../../base/text.ts'
 import { atLeast } from '../../base/verdict.ts'
 import { showPath } from '../../formats/files.ts'
 import { GenerationRow } from '../../formats/generations/rows.ts'
 import { readLines } from '../../formats/text-file.ts'
-import { GATE_RULES } from '../engine/gate.ts'
+import { GATE_RULES } from '../engine/options.ts'
+import { BackendRows, EMPTY_TEXT, FirstKeys } from './backend-rows.ts'
 import { describeGenerations } from './message.ts'
-import type { GenerationsOptions, GenerationsResult, Tally } from './result.ts'
-import { EMPTY_TEXT, FirstKeys, Side } from './side.ts'
+import type { GenerationsOptions, GenerationsResult, MatchName } from './result.ts'
 
 export const GENERATIONS_RULES: Rules<GenerationsOptions> = {
   generations: is.text,
@@ -50,7 +50,7 @@ export async function compareGenerations(options: GenerationsOptions): Promise<G
     run_idx: runIdx,
     min_match_rate: minMatchRate,
     overlapping_examples: pairs,
-    ...(Object.fromEntries(countsAndRates) as Record<`${Tally}_match_${'count' | 'rate'}`, number>),
+    ...(Object.fromEntries(countsAndRates) as Record<`${MatchName}_match_${'count' | 'rate'}`, number>),
     num_differing_text_examples: differing.count,
     num_empty_text_examples: empty,
     num_only_in_a: onlyInA.count,
@@ -69,21 +69,25 @@ export async function compareGenerations(options: GenerationsOptions): Promise<G
   }
   const ratePass = atLeast(figures.text_match_rate, minMatchRate)
   const pass = ratePass && empty < pairs && onlyInA.count + onlyInB.count === 0
-  return { pass, message: describeGenerations(figures, ratePass, empty === pairs), ...figures }
+  const measured = empty < pairs ? { minMatchRate: figures.text_match_rate } : {}
+  const notes = empty > 0 ? [`${countOf(empty, pairs, 'pair')} without text on either side`] : []
+  return { pass, message: describeGenerations(figures, ratePass, empty === pairs), measured, notes, ...figures }
 }
 
-type Texts = Map<number, string | null>
+type TextsByLine = Map<number, string | null>
 
-async function readSides(options: GenerationsOptions): Promise<{ a: Side; b: Side; texts: Texts | undefined }> {
+async function readSides(
+  options: GenerationsOptions,
+): Promise<{ a: BackendRows; b: BackendRows; texts: TextsByLine | undefined }> {
   const { generations: path, phase, runIdx, signal } = options
-  const sides = [new Side(options.backendA.normalize()), new Side(options.backendB.normalize())] as const
+  const sides = [new BackendRows(options.backendA.normalize()), new BackendRows(options.backendB.normalize())] as const
   const backends = new Set<string>()
   // A pipe cannot be read again for the samples, so its texts are kept.
   const isFile = await stat(path).then(
     (found) => found.isFile(),
     () => true,
   )
-  const texts: Texts | undefined = isFile ? undefined : new Map()
+  const texts: TextsByLine | undefined = isFile ? undefined : new Map()
 
   for await (const line of readLines(path)) {
     signal?.throwIfAborted()
@@ -114,8 +118,8 @@ async function readSides(options: GenerationsOptions): Promise<{ a: Side; b: Sid
   return { a: sides[0], b: sides[1], texts }
 }
 
-function pairRows(a: Side, b: Side) {
-  const tallies: Record<Tally, number> = {
+function pairRows(a: BackendRows, b: BackendRows) {
+  const tallies: Record<MatchName, number> = {
     text: 0,
     visible_token_id: 0,
     all_token_id: 0,
@@ -149,9 +153,9 @@ function pairRows(a: Side, b: Side) {
   return found
 }
 
-async function rereadTexts({ generations: path, signal }: GenerationsOptions, lines: number[]): Promise<Texts> {
+async function rereadTexts({ generations: path, signal }: GenerationsOptions, lines: number[]): Promise<TextsByLine> {
   const wanted = new Set(lines)
-  const texts: Texts = new Map()
+  const texts: TextsByLine = new Map()
   if (wanted.size === 0) return texts
   for await (const line of readLines(path)) {
     signal?.throwIfAborted()

@@ -1,12 +1,12 @@
 import { formatCount, plural, printable, roundDown } from '../../base/text.ts'
 import { textAround } from '../../kinds/generation/excerpt.ts'
 import { firstDifference } from '../../kinds/generation/split.ts'
+import { showKey } from './backend-rows.ts'
 import type { GenerationsResult, SampleDifference } from './result.ts'
-import { showKey } from './side.ts'
 
-type Figures = Omit<GenerationsResult, 'pass' | 'message'>
+type GenerationsFigures = Omit<GenerationsResult, 'pass' | 'message' | 'measured' | 'notes'>
 
-export function describeGenerations(figures: Figures, ratePass: boolean, allEmpty: boolean): string {
+export function describeGenerations(figures: GenerationsFigures, ratePass: boolean, allEmpty: boolean): string {
   const { overlapping_examples: pairs, text_match_count: matches, num_empty_text_examples: empty } = figures
   const [a, b] = [printable(figures.backend_a, 30), printable(figures.backend_b, 30)]
   const rate = roundDown(figures.text_match_rate, 4)

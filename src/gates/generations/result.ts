@@ -1,3 +1,4 @@
+import type { Measured } from '../../base/verdict.ts'
 import type { KeyPart, RowKey } from '../../formats/generations/rows.ts'
 
 export interface GenerationsOptions {
@@ -24,13 +25,16 @@ export interface SampleDifference {
   exact_match_b: boolean
 }
 
-export type Tally = 'text' | 'visible_token_id' | 'all_token_id' | 'backend_a_exact' | 'backend_b_exact'
+export type MatchName = 'text' | 'visible_token_id' | 'all_token_id' | 'backend_a_exact' | 'backend_b_exact'
 
 /** Each `_match_rate` is its count as a share of `overlapping_examples`. */
-export interface GenerationsResult extends Record<`${Tally}_match_${'count' | 'rate'}`, number> {
+export interface GenerationsResult extends Record<`${MatchName}_match_${'count' | 'rate'}`, number> {
   format_version: 1
   pass: boolean
   message: string
+  measured: Measured<'minMatchRate'>
+  /** What was left uncompared. */
+  notes: string[]
   backend_a: string
   backend_b: string
   phase: string | null

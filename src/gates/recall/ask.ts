@@ -5,7 +5,7 @@ import { describeValue, formatCount, plural } from '../../base/text.ts'
 import type { RowStatus } from './result.ts'
 
 export const NEEDS = ['tokenize', 'detokenize', 'generate'] as const
-export type Model = WithAbilities<(typeof NEEDS)[number]>
+export type RecallModel = WithAbilities<(typeof NEEDS)[number]>
 
 /** A chat template may trim the prompt, and tokens may merge where the two meet. */
 const TOKENS_LOST_AT_JOINS = 4

@@ -1,4 +1,4 @@
-import type { Settings } from './settings.ts'
+import type { RecallSettings } from './settings.ts'
 
 /** One document, which every system is asked about. It is the unit that shards deal out. */
 export interface Cell {
@@ -9,7 +9,7 @@ export interface Cell {
 }
 
 /** The controls first, since a model that cannot do the task at all should not cost hours to find out. */
-export function cellsOf({ lengths, depths, trials }: Settings): Cell[] {
+export function cellsOf({ lengths, depths, trials }: RecallSettings): Cell[] {
   return ['short' as const, ...lengths].flatMap((length) =>
     depths.flatMap((depth) => Array.from({ length: trials }, (_, trial) => ({ length, depth, trial }))),
   )

@@ -2,7 +2,7 @@ import { median, rateInterval } from '../../base/statistics.ts'
 import { atLeast } from '../../base/verdict.ts'
 import { COST_NOTE, NO_COSTS } from './costs.ts'
 import type { Costs, CurvePoint, RecallFigures, RecallRow, ServiceCurve } from './result.ts'
-import type { Settings } from './settings.ts'
+import type { RecallSettings } from './settings.ts'
 
 /** The part of the short-context score that an effective length must keep. */
 export const KEPT_SCORE = 0.85
@@ -11,7 +11,7 @@ export const KEPT_SCORE = 0.85
 export type ModelFacts = Pick<RecallFigures, 'quantization' | 'gpu_memory_cap_gb'>
 
 /** The same rows give the same figures, in whatever order they were measured. */
-export function figuresOf(settings: Settings, facts: ModelFacts, measured: readonly RecallRow[]): RecallFigures {
+export function figuresOf(settings: RecallSettings, facts: ModelFacts, measured: readonly RecallRow[]): RecallFigures {
   const rows = inOrder(measured)
   const bySystem = <T>(value: (name: string) => T): Record<string, T> =>
     Object.fromEntries(settings.systems.map((name) => [name, value(name)]))
@@ -52,7 +52,7 @@ export function shortRows(rows: readonly RecallRow[], system: string): RecallRow
   return rows.filter((row) => row.control === 'short' && row.system === system)
 }
 
-export function curveOf(settings: Settings, rows: readonly RecallRow[], system: string): ServiceCurve {
+export function curveOf(settings: RecallSettings, rows: readonly RecallRow[], system: string): ServiceCurve {
   const points = settings.lengths
     .map((length) => rowsOf(rows, system, length))
     .filter((some) => some.length > 0)

@@ -1,28 +1,29 @@
-import { plural } from '../../base/text.ts'
+import { countOf, plural } from '../../base/text.ts'
 import { showPath } from '../../formats/files.ts'
-import { type Gate, type GateResult, once, type Plan } from '../engine/gate.ts'
+import { type Gate, once, type Plan } from '../engine/gate.ts'
+import type { Findings } from '../engine/result.ts'
 import { runGate } from '../engine/run.ts'
 import type { Session } from '../engine/session.ts'
 import { inShard, measuredPart, partKey, readShard } from '../engine/shard.ts'
 import { type Cell, cellsOf } from './cells.ts'
+import { plantInRecall } from './faults.ts'
 import { figuresOf, inOrder, type ModelFacts } from './figures.ts'
 import { judgementsOf } from './judge.ts'
 import { Experiment, type Models, openModels } from './measure.ts'
 import type { LongContextRecallOptions } from './options.ts'
 import type { RecallFigures, RecallResult, RecallRow } from './result.ts'
 import { fingerprint, Journal } from './resume.ts'
-import { readSettings, type Settings } from './settings.ts'
+import { readSettings, type RecallSettings } from './settings.ts'
+import { recallView } from './view.ts'
 
 /** What a shard leaves for `join`. */
 interface PartData {
-  settings: Settings
+  settings: RecallSettings
   facts: ModelFacts
   rows: RecallRow[]
 }
 
-type Figures = RecallFigures & Pick<GateResult, 'shard'>
-
-export const recallGate: Gate<LongContextRecallOptions, Figures> = {
+export const recallGate: Gate<LongContextRecallOptions, RecallFigures> = {
   kind: 'recall',
   plan,
   join(data) {
@@ -34,8 +35,10 @@ export const recallGate: Gate<LongContextRecallOptions, Figures> = {
       preparatory: one.preparatory,
       ...one.judge(rows),
     }))
-    return { checks, ...figuresOf(settings, facts, rows) }
+    return { checks, ...findingsOf(settings, facts, rows) }
   },
+  plant: plantInRecall,
+  view: recallView,
 }
 
 /** Measures up to what length a model recalls a fact, and what each way of serving that length costs. */
@@ -43,7 +46,7 @@ export async function runLongContextRecall(options: LongContextRecallOptions): P
   return runGate(recallGate, options)
 }
 
-function plan(options: LongContextRecallOptions, session: Session): Plan<Figures> {
+function plan(options: LongContextRecallOptions, session: Session): Plan<RecallFigures> {
   const settings = readSettings(options)
   const shard = readShard()
   const key = partKey(settings, options.filler)
@@ -83,13 +86,18 @@ function plan(options: LongContextRecallOptions, session: Session): Plan<Figures
         return shard ? measuredPart(shard) : one.judge(rows())
       },
     })),
-    figures() {
-      const figures = figuresOf(settings, facts, rows())
-      if (!shard) return figures
+    findings() {
       const data: PartData | null = measured.size === cells.length ? { settings, facts, rows: rows() } : null
-      return { ...figures, shard: { ...shard, key, data } }
+      return { ...findingsOf(settings, facts, rows()), shard: shard && { ...shard, key, data } }
     },
   }
+}
+
+function findingsOf(settings: RecallSettings, facts: ModelFacts, rows: RecallRow[]): Findings<RecallFigures> {
+  const { length } = rows.filter(({ status }) => status !== 'ok')
+  const notes =
+    length > 0 ? [`${countOf(length, rows.length, 'row')} not scored, for an error or for lack of room`] : []
+  return { figures: figuresOf(settings, facts, rows), notes }
 }
 
 async function factsOf({ backend }: LongContextRecallOptions, models: Models): Promise<ModelFacts> {

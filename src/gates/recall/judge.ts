@@ -1,11 +1,11 @@
-import { formatCount, listNames, plural, printable, roundDown } from '../../base/text.ts'
+import { formatCount, listNames, paragraphs, plural, printable, roundDown } from '../../base/text.ts'
 import { atLeast } from '../../base/verdict.ts'
-import { failed, type Outcome, passed } from '../engine/gate.ts'
+import { failed, type Outcome, passed } from '../engine/result.ts'
 import type { Cell } from './cells.ts'
 import { curveOf, KEPT_SCORE, pointOf, rowsOf, shortRows } from './figures.ts'
 import { answerTable, describeRecall, statusTable } from './messages.ts'
 import type { RecallRow } from './result.ts'
-import type { Settings } from './settings.ts'
+import type { RecallSettings } from './settings.ts'
 
 /** A check: the cells that it needs, and what it makes of their rows. */
 export interface Judgement {
@@ -19,9 +19,17 @@ export interface Judgement {
 const isShort = (cell: Cell): boolean => cell.length === 'short'
 const notOk = (row: RecallRow): boolean => row.status !== 'ok'
 const missed = (row: RecallRow): boolean => !row.quality_pass
-const red = (...lines: string[]): Outcome => failed(lines.join('\n'))
+const red = (...groups: (string | string[])[]): Outcome => failed(paragraphs(...groups))
 
-export function judgementsOf(settings: Settings): Judgement[] {
+/** The failure when any of the rows has no answer. `what` follows "3 of 5 prompts". */
+function unanswered(rows: RecallRow[], noun: string, what: string): Outcome | undefined {
+  const broken = rows.filter(notOk)
+  return broken.length > 0
+    ? red(`${broken.length} of ${plural(rows.length, noun)} ${what}`, statusTable(broken))
+    : undefined
+}
+
+export function judgementsOf(settings: RecallSettings): Judgement[] {
   const controls = [...new Set(Object.values(settings.controlOf))]
   return [
     ...controls.map((system): Judgement => ({
@@ -53,38 +61,29 @@ export function judgementsOf(settings: Settings): Judgement[] {
 }
 
 function judgeShort(rows: RecallRow[]): Outcome {
-  const broken = rows.filter(notOk)
-  if (broken.length > 0) {
-    return red(`${broken.length} of ${plural(rows.length, 'short prompt')} got no answer`, ...statusTable(broken))
-  }
+  const failure = unanswered(rows, 'short prompt', 'got no answer')
+  if (failure) return failure
   const point = pointOf(rows)
   const found = `found ${describeRecall(point)} at ${plural(point.context_tokens, 'token')}`
   if (point.found > 0) return passed(found)
-  return red(
-    found,
-    ...answerTable(rows),
-    '',
-    '  Length is not the cause. Check the model, its chat template and the wording.',
-  )
+  return red(found, answerTable(rows), '  Length is not the cause. Check the model, its chat template and the wording.')
 }
 
 function judgeRecall(rows: RecallRow[], limit: number): Outcome {
-  const broken = rows.filter(notOk)
-  if (broken.length > 0) {
-    const unscored = `${broken.length} of ${plural(rows.length, 'prompt')} got no answer, and a gated length needs them all`
-    return red(unscored, ...statusTable(broken))
-  }
+  const failure = unanswered(rows, 'prompt', 'got no answer, and a gated length needs them all')
+  if (failure) return failure
   const point = pointOf(rows)
   if (atLeast(point.recall!, limit)) return passed(`found ${describeRecall(point)}; minRecall is ${limit}`)
-  return red(
-    `found ${describeRecall(point)}, below ${limit}`,
-    ...answerTable(rows.filter(missed)),
-    '',
-    `  Largest minRecall that passes: ${roundDown(point.recall!, 3)}`,
-  )
+  const advice = `  Largest minRecall that passes: ${roundDown(point.recall!, 3)}`
+  return red(`found ${describeRecall(point)}, below ${limit}`, answerTable(rows.filter(missed)), advice)
 }
 
-function judgeEffectiveLength(settings: Settings, rows: readonly RecallRow[], system: string, limit: number): Outcome {
+function judgeEffectiveLength(
+  settings: RecallSettings,
+  rows: readonly RecallRow[],
+  system: string,
+  limit: number,
+): Outcome {
   const { effective_length: length, short_recall, points } = curveOf(settings, rows, system)
   if (length === null) return red('there is no effective length, since no needle was found in a short prompt')
   const score = `${KEPT_SCORE * 100}% of the short-context recall of ${roundDown(short_recall!, 3)}`
@@ -93,20 +92,17 @@ function judgeEffectiveLength(settings: Settings, rows: readonly RecallRow[], sy
 
   const headline = `${found}, short of ${formatCount(limit)}`
   const next = points.find(({ context_tokens }) => context_tokens > length)
-  if (!next) return red(headline, '', '  No longer length was measured. Add one to lengths.')
+  if (!next) return red(headline, '  No longer length was measured. Add one to lengths.')
   const there = rowsOf(rows, system, next.context_tokens)
-  if (next.status !== 'ok') return red(headline, ...statusTable(there.filter(notOk)))
+  if (next.status !== 'ok') return red(headline, statusTable(there.filter(notOk)))
   const fall = `  At ${plural(next.context_tokens, 'token')} it found ${describeRecall(next)}`
-  return red(headline, ...answerTable(there.filter(missed)), '', fall)
+  return red(headline, answerTable(there.filter(missed)), fall)
 }
 
 /** Prompts are paired: a needle found elsewhere does not make up for one that was lost. */
 function judgeLosses(rows: RecallRow[], maxLosses: number): Outcome {
-  const broken = rows.filter(notOk)
-  if (broken.length > 0) {
-    const unscored = `${broken.length} of ${plural(rows.length, 'prompt')} got no answer to compare with the reference's`
-    return red(unscored, ...statusTable(broken))
-  }
+  const failure = unanswered(rows, 'prompt', "got no answer to compare with the reference's")
+  if (failure) return failure
   const tooLong = rows.filter(({ reference }) => reference!.status !== 'ok')
   const lengths = listNames([...new Set(tooLong.map((row) => formatCount(row.context_tokens)))])
   const skipped =
@@ -117,23 +113,17 @@ function judgeLosses(rows: RecallRow[], maxLosses: number): Outcome {
   const lost = known.filter(missed)
   const found = `lost ${lost.length} of the ${plural(known.length, 'needle')} that the reference found${skipped}`
   if (lost.length <= maxLosses) return passed(found)
-  return red(found, ...answerTable(lost), '', `  Smallest maxLosses that passes: ${lost.length}`)
+  return red(found, answerTable(lost), `  Smallest maxLosses that passes: ${lost.length}`)
 }
 
 function judgeLeaks(rows: readonly RecallRow[]): Outcome {
   const leaks = rows.filter(({ leaked }) => leaked)
   if (leaks.length > 0) {
     const cause = '  A cache or a memory outlives its request, or the backend sees more than its prompt.'
-    return red(
-      `${plural(leaks.length, 'answer')} held a value that was not in the prompt`,
-      ...answerTable(leaks),
-      '',
-      cause,
-    )
+    return red(`${plural(leaks.length, 'answer')} held a value that was not in the prompt`, answerTable(leaks), cause)
   }
   const controls = rows.filter(({ control }) => control === 'no_needle')
-  if (controls.some(notOk))
-    return red('a prompt without a needle got no answer', ...statusTable(controls.filter(notOk)))
+  if (controls.some(notOk)) return red('a prompt without a needle got no answer', statusTable(controls.filter(notOk)))
   const without = rows.filter((row) => !notOk(row) && (row.control === 'no_needle' || row.target_retrieved === false))
   return passed(`${plural(without.length, 'prompt')} lacked the needle, and no answer held it`)
 }
@@ -142,9 +132,9 @@ function judgeStatuses(all: readonly RecallRow[]): Outcome {
   const rows = all.filter(({ control }) => !control)
   const errors = rows.filter(({ status }) => status === 'error')
   if (errors.length > 0)
-    return red(`${errors.length} of ${plural(rows.length, 'row')} ended in an error`, ...statusTable(errors))
+    return red(`${errors.length} of ${plural(rows.length, 'row')} ended in an error`, statusTable(errors))
   const refused = rows.filter(notOk)
-  if (refused.length === rows.length) return red('nothing was scored: no prompt fit', ...statusTable(refused))
+  if (refused.length === rows.length) return red('nothing was scored: no prompt fit', statusTable(refused))
   const rest = refused.length > 0 ? `, and ${formatCount(refused.length)} did not fit the model or the device` : ''
   return passed(`${plural(rows.length - refused.length, 'row')} scored${rest}`)
 }

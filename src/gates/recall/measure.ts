@@ -1,16 +1,15 @@
 import { setImmediate } from 'node:timers/promises'
-import type { Backend } from '../../backends/backend.ts'
 import type { WithAbilities } from '../../backends/open.ts'
 import { seededRandom } from '../../base/random.ts'
 import { formatCount, printable } from '../../base/text.ts'
-import type { Session } from '../engine/session.ts'
-import { type Model, NEEDS } from './ask.ts'
+import { asReference, type Session, underTest } from '../engine/session.ts'
+import { type RecallModel, NEEDS } from './ask.ts'
 import type { Cell } from './cells.ts'
 import type { LongContextRecallOptions } from './options.ts'
 import type { RecallRow } from './result.ts'
 import type { Journal } from './resume.ts'
 import { measureRow, type Place } from './row.ts'
-import type { Settings } from './settings.ts'
+import type { RecallSettings } from './settings.ts'
 import { chunkRag } from './systems/chunk-rag.ts'
 import { backendEncoder, lexicalEncoder } from './systems/encoder.ts'
 import { naturalMemory } from './systems/natural-memory.ts'
@@ -19,25 +18,22 @@ import { denseFullKv, lastTokens } from './systems/windows.ts'
 import { tokenizeLong } from './tasks/counted-text.ts'
 import { buildDocument } from './tasks/document.ts'
 import { builtInFiller, ownFiller, splitSentences } from './tasks/filler.ts'
-import { createTask, type Task } from './tasks/task.ts'
+import { createTask, type NeedleTask } from './tasks/task.ts'
 
 export interface Models {
-  backend: Model
-  memory: Model | undefined
+  backend: RecallModel
+  memory: RecallModel | undefined
   reference: WithAbilities<'generate'> | undefined
   encoder: WithAbilities<'embed'> | undefined
 }
 
 export async function openModels(options: LongContextRecallOptions, session: Session): Promise<Models> {
-  const { backend, memoryBackend, reference, encoder, gpu } = options
-  // The memory's model is under test too, so it goes where the backend does.
-  const besideBackend = (model: Backend): Backend =>
-    gpu && !model.device ? { name: model.name, device: 'gpu', open: (context) => model.open(context) } : model
+  const { backend, memoryBackend, reference, encoder } = options
   return {
-    backend: await session.open('backend', backend, ...NEEDS),
-    memory: memoryBackend && (await session.open('memory model', besideBackend(memoryBackend), ...NEEDS)),
-    reference: reference && (await session.open('reference', reference, 'generate')),
-    encoder: encoder && (await session.open('encoder', encoder, 'embed')),
+    backend: await session.open(underTest('backend', backend), ...NEEDS),
+    memory: memoryBackend && (await session.open(underTest('memory model', memoryBackend), ...NEEDS)),
+    reference: reference && (await session.open(asReference(reference), 'generate')),
+    encoder: encoder && (await session.open({ role: 'encoder', backend: encoder, underTest: false }, 'embed')),
   }
 }
 
@@ -47,7 +43,7 @@ const PAUSE_EVERY_MS = 100
 
 /** Turns cells into rows. */
 export class Experiment {
-  readonly #settings: Settings
+  readonly #settings: RecallSettings
   readonly #session: Session
   readonly #models: Models
   readonly #journal: Journal | undefined
@@ -58,7 +54,7 @@ export class Experiment {
 
   constructor(
     options: LongContextRecallOptions,
-    settings: Settings,
+    settings: RecallSettings,
     session: Session,
     models: Models,
     journal: Journal | undefined,
@@ -99,7 +95,7 @@ export class Experiment {
   async #rows(
     cell: Cell,
     length: number,
-    task: Task,
+    task: NeedleTask,
     names: string[],
     label: string,
     control?: RecallRow['control'],
@@ -150,7 +146,7 @@ export class Experiment {
   async #build(
     cell: Cell,
     length: number,
-    task: Task,
+    task: NeedleTask,
   ): Promise<{ text: string; tokens: readonly number[]; place: Place }> {
     const { seed, language, depths, chunkTokens } = this.#settings
     const { depth, trial } = cell

@@ -1,7 +1,5 @@
-import { formatCount, printable, roundDown, roundUp, table } from '../../base/text.ts'
+import { firstOf, formatCount, printable, roundDown, roundUp, table } from '../../base/text.ts'
 import type { CurvePoint, RecallRow } from './result.ts'
-
-const MAX_ROWS = 10
 
 /** As in "4 of 5, recall 0.8 (95% interval 0.28 to 1)". Recall is rounded down, so that a miss never prints as its limit. */
 export function describeRecall({ found, scored, recall, recall_interval }: CurvePoint): string {
@@ -35,9 +33,12 @@ export function statusTable(rows: readonly RecallRow[]): string[] {
 }
 
 function rowTable(rows: readonly RecallRow[], header: string[], cells: (row: RecallRow) => string[]): string[] {
-  const shown = rows
-    .slice(0, MAX_ROWS)
-    .map((row) => [row.system, formatCount(row.context_tokens), `${row.depth}`, `${row.trial}`, ...cells(row)])
-  const more = rows.length > MAX_ROWS ? [`  and ${formatCount(rows.length - MAX_ROWS)} more`] : []
-  return ['', ...table(['system', 'tokens', 'depth', 'trial', ...header], shown, 52), ...more]
+  const line = (row: RecallRow): string[] => [
+    row.system,
+    formatCount(row.context_tokens),
+    `${row.depth}`,
+    `${row.trial}`,
+    ...cells(row),
+  ]
+  return firstOf(rows, (first) => table(['system', 'tokens', 'depth', 'trial', ...header], first.map(line), 52))
 }

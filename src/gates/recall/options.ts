@@ -1,7 +1,7 @@
 import { type Backend, isBackend } from '../../backends/backend.ts'
 import { isRecord } from '../../base/errors.ts'
 import { is, rule, type Rule, type Rules } from '../../base/options.ts'
-import { GATE_RULES, type GateOptions } from '../engine/gate.ts'
+import { GATE_RULES, type GateOptions } from '../engine/options.ts'
 import { isSystem, type RecallSystem } from './systems/system.ts'
 import type { Language } from './tasks/filler.ts'
 import { type RecallWording, type TaskName, TASKS } from './tasks/wording.ts'

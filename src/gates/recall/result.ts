@@ -1,4 +1,4 @@
-import type { GateResult } from '../engine/gate.ts'
+import type { ResultWith } from '../engine/result.ts'
 
 /** `cuda_oom` stands for any device that ran out of memory. */
 export type RowStatus = 'ok' | 'unsupported_by_base_max_position' | 'cuda_oom' | 'error'
@@ -117,4 +117,4 @@ export interface RecallFigures {
   curves: Record<string, ServiceCurve>
 }
 
-export type RecallResult = GateResult & RecallFigures
+export type RecallResult = ResultWith<RecallFigures>

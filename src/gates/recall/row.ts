@@ -3,37 +3,37 @@ import type { WithAbilities } from '../../backends/open.ts'
 import { GateInputError, isGateInputError, isRecord, messageOf } from '../../base/errors.ts'
 import { describeValue, printable, printableLines } from '../../base/text.ts'
 import { fromReference } from '../engine/session.ts'
-import { checkReply, generateWhole, type Model, statusOf } from './ask.ts'
+import { checkReply, generateWhole, type RecallModel, statusOf } from './ask.ts'
 import { GIB, NO_COSTS, requestCosts } from './costs.ts'
 import { watchRam } from './peak-ram.ts'
 import type { RecallRow } from './result.ts'
-import type { Settings } from './settings.ts'
+import type { RecallSettings } from './settings.ts'
 import type { RecallDocument, RecallSystem, Served } from './systems/system.ts'
 import { tokenizeLong } from './tasks/counted-text.ts'
 import { BEFORE_QUESTION } from './tasks/document.ts'
 import { holdsText, isRightAnswer, statesValue } from './tasks/score.ts'
-import type { Task } from './tasks/task.ts'
+import type { NeedleTask } from './tasks/task.ts'
 
 export type Place = Pick<
   RecallRow,
   'control' | 'context_tokens' | 'depth' | 'trial' | 'needle_token' | 'needle_crosses_chunks'
 >
 
-export interface Trial {
+export interface Prompted {
   place: Place
-  task: Task
+  task: NeedleTask
   system: RecallSystem
   /** In the tokens of `model`. */
   document: RecallDocument
   /** The tokens of the whole prompt, where they have been counted already. */
   wholeTokens: number | undefined
-  model: Model
+  model: RecallModel
   reference: WithAbilities<'generate'> | undefined
 }
 
 /** Asks one system one question. Only misuse and an interruption throw: any other failure is the row's status. */
-export async function measureRow(trial: Trial, settings: Settings): Promise<RecallRow> {
-  const { place, task, system, document, reference } = trial
+export async function measureRow(asked: Prompted, settings: RecallSettings): Promise<RecallRow> {
+  const { place, task, system, document, reference } = asked
   const row: RecallRow = {
     system: system.name,
     ...place,
@@ -58,7 +58,7 @@ export async function measureRow(trial: Trial, settings: Settings): Promise<Reca
   const stopWatching = watchRam()
   let request: GenerateRequest | undefined
   try {
-    request = await fillRow(row, trial, settings)
+    request = await fillRow(row, asked, settings)
   } catch (error) {
     // A backend that is being shut down fails too, and that says nothing about it.
     document.signal.throwIfAborted()
@@ -70,13 +70,13 @@ export async function measureRow(trial: Trial, settings: Settings): Promise<Reca
   }
   row.quality_expected = row.target_reachable
   row.quality_correct = row.status === 'ok' && row.quality_pass === row.quality_expected
-  if (reference && request) row.reference = await askReference(reference, request, trial)
+  if (reference && request) row.reference = await askReference(reference, request, asked)
   return row
 }
 
 // It fills the row as it goes, so that a row that fails keeps what was measured before.
-async function fillRow(row: RecallRow, trial: Trial, settings: Settings): Promise<GenerateRequest> {
-  const { task, system, document, model } = trial
+async function fillRow(row: RecallRow, asked: Prompted, settings: RecallSettings): Promise<GenerateRequest> {
+  const { task, system, document, model } = asked
   const { question, answerPrefix } = task
   const maxTokens = settings.maxNewTokens
 
@@ -100,7 +100,7 @@ async function fillRow(row: RecallRow, trial: Trial, settings: Settings): Promis
   if (context !== undefined) row.target_retrieved = task.evidence.every((text) => holdsText(context, text))
   if (system.window) row.target_reachable = row.target_retrieved!
 
-  const known = context === document.text ? trial.wholeTokens : undefined
+  const known = context === document.text ? asked.wholeTokens : undefined
   const counted = context === undefined ? null : (known ?? (await tokenizeLong(model, prompt)).length)
   const generateStart = performance.now()
   const reply = served.reply ? checkReply(served.reply) : await generateWhole(model, request, counted!)
@@ -139,7 +139,7 @@ function misuse(system: RecallSystem, fault: string): GateInputError {
 async function askReference(
   reference: WithAbilities<'generate'>,
   request: GenerateRequest,
-  { place, task, document }: Trial,
+  { place, task, document }: Prompted,
 ): Promise<NonNullable<RecallRow['reference']>> {
   const ask = async (): Promise<NonNullable<RecallRow['reference']>> => {
     try {

@@ -6,7 +6,7 @@ import { type TaskSettings, VALUES_PER_KEY } from './tasks/task.ts'
 import { resolveWording } from './tasks/wording.ts'
 
 /** All that decides the prompts and the verdict, as plain JSON. */
-export interface Settings extends TaskSettings {
+export interface RecallSettings extends TaskSettings {
   model: string
   memoryModel: string | null
   reference: string | null
@@ -32,7 +32,7 @@ export interface Settings extends TaskSettings {
   gpuHourlyCost: number | null
 }
 
-export function readSettings(options: LongContextRecallOptions): Settings {
+export function readSettings(options: LongContextRecallOptions): RecallSettings {
   checkOptions('recall', options, RULES, ['backend', 'lengths'])
   const { task = 'needle', language = 'en', minRecall = 0.9 } = options
   const systems = systemNames(options)

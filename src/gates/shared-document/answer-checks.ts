@@ -1,30 +1,30 @@
 import { isDoesNotFit } from '../../base/errors.ts'
 import { formatNumber, printable } from '../../base/text.ts'
-import { isMeasured } from '../../kinds/distribution/measure.ts'
-import { notRun, type Outcome, passed } from '../engine/gate.ts'
+import { isMeasure } from '../../kinds/judge.ts'
+import { notRun, type Outcome, passed } from '../engine/result.ts'
 import { judgeAnswers, withNote } from './judge-answers.ts'
 import { type LimitsByType, readLimits } from './limits.ts'
 import { type AnswerMeasure, measureAnswers } from './measure-answers.ts'
 import { optionMass } from './result.ts'
+import type { Exchange, ScenarioRun } from './scenario-run.ts'
 import { changeMiddle } from './second-document.ts'
-import type { Exchange, Trial } from './trial.ts'
 
 const EXACT: LimitsByType = readLimits('exact', { maxError: 0 })
 
-const namesOf = ({ scenario }: Trial): string[] => Object.keys(scenario.questions)
+const namesOf = ({ scenario }: ScenarioRun): string[] => Object.keys(scenario.questions)
 
 /** Asks some of the scenario's questions in shared mode. A pair is a new name and the question's own. */
-function ask(trial: Trial, names: (string | readonly [string, string])[]): Promise<Exchange> {
+function ask(run: ScenarioRun, names: (string | readonly [string, string])[]): Promise<Exchange> {
   const pairs = names.map((name) => (typeof name === 'string' ? ([name, name] as const) : name))
-  return trial.ask('shared', Object.fromEntries(pairs.map(([name, own]) => [name, trial.scenario.questions[own]!])))
+  return run.ask('shared', Object.fromEntries(pairs.map(([name, own]) => [name, run.scenario.questions[own]!])))
 }
 
-const isIdentical = (measures: AnswerMeasure[]): boolean => measures.every((one) => isMeasured(one) && one.error === 0)
+const isIdentical = (measures: AnswerMeasure[]): boolean => measures.every((one) => isMeasure(one) && one.error === 0)
 
-export async function checkAgreement(trial: Trial): Promise<Outcome> {
-  const { shared, sequential } = await trial.baseline()
-  const outcome = judgeAnswers(measureAnswers(sequential, shared), trial.limits, ['shared', 'sequential'])
-  const [lowest] = namesOf(trial)
+export async function checkAgreement(run: ScenarioRun): Promise<Outcome> {
+  const { shared, sequential } = await run.bothWays()
+  const outcome = judgeAnswers(measureAnswers(sequential, shared), run.limits, ['shared', 'sequential'])
+  const [lowest] = namesOf(run)
     .flatMap((name) => {
       const mass = optionMass(shared, name)
       return mass === null ? [] : { name, mass }
@@ -40,97 +40,97 @@ export async function checkAgreement(trial: Trial): Promise<Outcome> {
   )
 }
 
-export async function checkAlone(trial: Trial): Promise<Outcome> {
-  const { shared } = await trial.baseline()
+export async function checkAlone(run: ScenarioRun): Promise<Outcome> {
+  const { shared } = await run.bothWays()
   const measures: AnswerMeasure[] = []
-  for (const name of namesOf(trial)) measures.push(...measureAnswers(shared, await ask(trial, [name])))
-  return judgeAnswers(measures, trial.limits, ['a question alone', 'the same in the batch'])
+  for (const name of namesOf(run)) measures.push(...measureAnswers(shared, await ask(run, [name])))
+  return judgeAnswers(measures, run.limits, ['a question alone', 'the same in the batch'])
 }
 
 /** The second time, the whole prompt is in the cache and nothing is left to evaluate. */
-export async function checkRepeat(trial: Trial): Promise<Outcome> {
-  const { shared } = await trial.baseline()
-  const names = namesOf(trial)
-  await ask(trial, names)
-  const measures = measureAnswers(shared, await ask(trial, names))
+export async function checkRepeat(run: ScenarioRun): Promise<Outcome> {
+  const { shared } = await run.bothWays()
+  const names = namesOf(run)
+  await ask(run, names)
+  const measures = measureAnswers(shared, await ask(run, names))
   if (names.length > 1) {
     // A cache of one prompt holds a whole request only when that has one question.
-    const first = await ask(trial, names.slice(0, 1))
-    const again = measureAnswers(first, await ask(trial, names.slice(0, 1)))
+    const first = await ask(run, names.slice(0, 1))
+    const again = measureAnswers(first, await ask(run, names.slice(0, 1)))
     measures.push(...again.map((one) => ({ ...one, id: `${one.id} alone` })))
   }
-  return judgeAnswers(measures, trial.limits, ['a request asked twice in a row', 'its first answer'])
+  return judgeAnswers(measures, run.limits, ['a request asked twice in a row', 'its first answer'])
 }
 
-export async function checkDuplicate(trial: Trial): Promise<Outcome> {
-  const { shared } = await trial.baseline()
-  const names = namesOf(trial)
+export async function checkDuplicate(run: ScenarioRun): Promise<Outcome> {
+  const { shared } = await run.bothWays()
+  const names = namesOf(run)
   const copies = new Map(names.map((name) => [unusedName(`${name}_again`, names), name]))
-  const measures = measureAnswers(shared, await ask(trial, [...names, ...copies]), copies)
-  return judgeAnswers(measures, trial.limits, ['every question asked twice in one request', 'each asked once'])
+  const measures = measureAnswers(shared, await ask(run, [...names, ...copies]), copies)
+  return judgeAnswers(measures, run.limits, ['every question asked twice in one request', 'each asked once'])
 }
 
-export async function checkReorder(trial: Trial): Promise<Outcome> {
-  const { shared } = await trial.baseline()
-  const names = namesOf(trial)
+export async function checkReorder(run: ScenarioRun): Promise<Outcome> {
+  const { shared } = await run.bothWays()
+  const names = namesOf(run)
   // An object keeps names that are whole numbers in rising order, whatever order they were given in.
   const reversed = new Map(
     names.toReversed().map((name) => [/^\d+$/.test(name) ? unusedName(`q${name}`, names) : name, name]),
   )
-  const measures = measureAnswers(shared, await ask(trial, [...reversed]), reversed)
-  return judgeAnswers(measures, trial.limits, ['the reverse order', 'the given order'])
+  const measures = measureAnswers(shared, await ask(run, [...reversed]), reversed)
+  return judgeAnswers(measures, run.limits, ['the reverse order', 'the given order'])
 }
 
 /** The model never sees a name, so nothing may change at all, if the backend can repeat itself exactly. */
-export async function checkRename(trial: Trial): Promise<Outcome> {
-  const names = namesOf(trial)
+export async function checkRename(run: ScenarioRun): Promise<Outcome> {
+  const names = namesOf(run)
   // The new names sort the other way round, which shows a backend that pairs answers by sorted name.
   const ranks = names.toSorted().reverse()
   const renamed = new Map(names.map((name) => [`n${String(ranks.indexOf(name)).padStart(4, '0')}_${name}`, name]))
   const sides: [string, string] = ['a renamed question', 'the same under its own name']
 
   // A cache that holds the very same prompts may round differently, so both sides are asked in that state.
-  await ask(trial, names)
-  const other = await ask(trial, [...renamed])
-  const own = await ask(trial, names)
+  await ask(run, names)
+  const other = await ask(run, [...renamed])
+  const own = await ask(run, names)
   const measures = measureAnswers(own, other, renamed)
   if (isIdentical(measures)) return passed('every answer is exactly the same under another name')
-  if (isIdentical(measureAnswers(own, await ask(trial, names)))) {
+  if (isIdentical(measureAnswers(own, await ask(run, names)))) {
     const note = 'The backend repeats itself exactly, so the name changed the answer. Keep names out of the prompt.'
     return withNote(judgeAnswers(measures, EXACT, sides), note)
   }
   const note = 'The backend does not repeat itself exactly, so the limits apply in place of equality'
-  return withNote(judgeAnswers(measures, trial.limits, sides), note)
+  return withNote(judgeAnswers(measures, run.limits, sides), note)
 }
 
-export async function checkInterleave(trial: Trial): Promise<Outcome> {
-  const names = namesOf(trial)
+export async function checkInterleave(run: ScenarioRun): Promise<Outcome> {
+  const names = namesOf(run)
   const [a, b] = [names[0]!, names.at(-1)!]
   // Were B the last thing asked before the first A, a leak would change both alike.
-  await ask(trial, [a])
-  const first = await ask(trial, [a])
-  await ask(trial, [b])
+  await ask(run, [a])
+  const first = await ask(run, [a])
+  await ask(run, [b])
   const sides: [string, string] = [`"${printable(a)}" after "${printable(b)}"`, 'the same before it']
-  return judgeAnswers(measureAnswers(first, await ask(trial, [a])), trial.limits, sides)
+  return judgeAnswers(measureAnswers(first, await ask(run, [a])), run.limits, sides)
 }
 
-export async function checkSecondDocument(trial: Trial): Promise<Outcome> {
-  const { questions, state, images, secondDocument } = trial.scenario
+export async function checkSecondDocument(run: ScenarioRun): Promise<Outcome> {
+  const { questions, state, images, secondDocument } = run.scenario
   const second = secondDocument ?? { state: changeMiddle(state), images }
   const advice = 'Give the scenario a secondDocument that has other answers.'
   if (second.state === undefined) return notRun(`the document has no middle to change. ${advice}`)
 
-  const first = await trial.ask('shared', questions)
+  const first = await run.ask('shared', questions)
   let shared: Exchange
   try {
-    shared = await trial.ask('shared', questions, second)
+    shared = await run.ask('shared', questions, second)
   } catch (error) {
     if (isDoesNotFit(error)) return notRun(`the second document does not fit: ${printable(error.message, 200)}`)
     throw error
   }
-  const sequential = await trial.ask('sequential', questions, second)
+  const sequential = await run.ask('sequential', questions, second)
   const judge = (reference: Exchange, candidate: Exchange): Outcome =>
-    judgeAnswers(measureAnswers(reference, candidate), trial.limits, [
+    judgeAnswers(measureAnswers(reference, candidate), run.limits, [
       'shared on the second document',
       'sequential on it',
     ])

@@ -1,4 +1,4 @@
-import type { Outcome } from '../engine/gate.ts'
+import type { Outcome } from '../engine/result.ts'
 import {
   checkAgreement,
   checkAlone,
@@ -10,9 +10,9 @@ import {
   checkSecondDocument,
 } from './answer-checks.ts'
 import { judgeExpected } from './expected.ts'
+import type { ScenarioRun } from './scenario-run.ts'
 import type { CheckedScenario } from './scenario.ts'
 import { checkBatching, checkLength, checkReuse, checkSplit } from './token-checks.ts'
-import type { Trial } from './trial.ts'
 
 export const CHECK_KINDS = [
   'split',
@@ -33,7 +33,7 @@ const FOR_LONG_DOCUMENTS: readonly CheckKind[] = ['agreement', 'reuse']
 
 export interface ScenarioCheck {
   name: string
-  run(trial: Trial, branchBatchSize: number | undefined): Promise<Outcome>
+  run(run: ScenarioRun, branchBatchSize: number | undefined): Promise<Outcome>
   /** It counts tokens, and says nothing of the answers. */
   preparatory?: boolean
   needsTwoQuestions?: boolean
@@ -59,9 +59,9 @@ const LENGTH: ScenarioCheck = { name: 'the document has its full token count', r
 
 const EXPECTED: ScenarioCheck = {
   name: 'the answers are as expected',
-  async run(trial) {
-    const { shared, sequential } = await trial.baseline()
-    return judgeExpected(trial.scenario.expected!, shared.answers, sequential.answers)
+  async run(run) {
+    const { shared, sequential } = await run.bothWays()
+    return judgeExpected(run.scenario.expected!, shared.answers, sequential.answers)
   },
 }
 

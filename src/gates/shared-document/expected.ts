@@ -3,7 +3,7 @@ import { GateInputError, isRecord } from '../../base/errors.ts'
 import { checkOptions, checkValue, is, unknownName } from '../../base/options.ts'
 import { formatCount, plural, printable, roundDown, roundUp, table } from '../../base/text.ts'
 import { atLeast, atMost } from '../../base/verdict.ts'
-import { failed, type Outcome, passed } from '../engine/gate.ts'
+import { failed, type Outcome, passed } from '../engine/result.ts'
 
 /** A choice's key; yes or no for a noul; or bounds on a noul's P(yes) or a score's level. */
 export type Expected = string | boolean | { atLeast?: number; atMost?: number }

@@ -1,31 +1,21 @@
-import { type Backend, isBackend } from '../../backends/backend.ts'
+import { isBackend } from '../../backends/backend.ts'
 import { GateInputError, isDoesNotFit } from '../../base/errors.ts'
 import { checkOptions, is, rule, unknownName } from '../../base/options.ts'
 import { printable } from '../../base/text.ts'
-import { type LimitsSource, resolveLimits } from '../../formats/calibration.ts'
-import { GATE_RULES, type Gate, type GateOptions, notRun, type Outcome } from '../engine/gate.ts'
+import { loadLimits } from '../../formats/calibration.ts'
+import type { Gate } from '../engine/gate.ts'
+import { GATE_RULES } from '../engine/options.ts'
+import { notRun, type Outcome } from '../engine/result.ts'
 import { runGate } from '../engine/run.ts'
-import { BUILT_IN_NAMES, type BuiltInScenario, builtInScenario, DEFAULT_SCENARIOS } from './built-in.ts'
-import { CHECK_KINDS, type CheckKind, checksFor, type ScenarioCheck } from './checks.ts'
-import { readLimits, type SharedDocumentLimits } from './limits.ts'
+import { BUILT_IN_NAMES, builtInScenario, DEFAULT_SCENARIOS } from './built-in.ts'
+import { CHECK_KINDS, checksFor, type ScenarioCheck } from './checks.ts'
+import { plantInSharedDocument } from './faults.ts'
+import { readLimits } from './limits.ts'
+import type { SharedDocumentOptions } from './options.ts'
 import { scenarioFigures, type SharedDocumentFigures, type SharedDocumentResult } from './result.ts'
-import { type CheckedScenario, readScenario, type Scenario } from './scenario.ts'
-import { Trial } from './trial.ts'
-
-export interface SharedDocumentOptions extends GateOptions {
-  /** It needs only the `answer` ability. */
-  backend: Backend
-  /** Your own, and built-in ones by name. Default: `support`, `mixed`, `long`, `image` and `long-image`. */
-  scenarios?: readonly (Scenario | BuiltInScenario)[]
-  /** The limits, a calibration, or the path of its file. */
-  limits?: LimitsSource<SharedDocumentLimits>
-  /** Another length for the long built-in scenarios. With it, they also run without `gpu: true`. */
-  longDocumentTokens?: number
-  /** Only these checks, for a slow model. Default: all. */
-  checks?: readonly CheckKind[]
-  /** How many questions the backend must evaluate together. Without it, any batching passes. */
-  branchBatchSize?: number
-}
+import { ScenarioRun } from './scenario-run.ts'
+import { type CheckedScenario, readScenario } from './scenario.ts'
+import { sharedDocumentView } from './view.ts'
 
 const WHERE = 'the shared-document gate'
 const SHORTEST_LONG_DOCUMENT = 256
@@ -72,45 +62,51 @@ export const sharedDocumentGate: Gate<SharedDocumentOptions, SharedDocumentFigur
     if (!checks.includes('agreement')) {
       throw new GateInputError(`${WHERE}: checks must include "agreement", on which the others rest`)
     }
-    const limits = readLimits(WHERE, resolveLimits(options.limits ?? {}))
-    const trials = readScenarios(options).map((scenario) => new Trial(scenario, limits, session, backend))
+    const limits = readLimits(WHERE, loadLimits(options.limits ?? {}))
+    const runs = readScenarios(options).map((scenario) => new ScenarioRun(scenario, limits, session, backend))
     const runsLong = options.gpu === true || options.longDocumentTokens !== undefined
     const skipped = new Map<string, string>()
 
-    const run = async (trial: Trial, check: ScenarioCheck): Promise<Outcome> => {
-      const { name, length, questions } = trial.scenario
+    const runCheck = async (run: ScenarioRun, check: ScenarioCheck): Promise<Outcome> => {
+      const { name, length, questions } = run.scenario
       const skip = (reason: string): Outcome => {
         skipped.set(name, reason)
         return { ...notRun(reason), ...(options.scenarios && { requested: true }) }
       }
       if (length && !runsLong) return skip('a long scenario runs only with gpu: true, or with longDocumentTokens')
       try {
-        await trial.baseline()
+        await run.bothWays()
       } catch (error) {
         if (isDoesNotFit(error)) return skip(`the scenario does not fit the backend: ${printable(error.message, 200)}`)
         throw error
       }
       if (check.needsTwoQuestions && Object.keys(questions).length < 2) return notRun('it needs two or more questions')
-      return check.run(trial, branchBatchSize)
+      return check.run(run, branchBatchSize)
     }
 
     return {
-      checks: trials.flatMap((trial) =>
-        checksFor(trial.scenario, checks).map((check) => ({
-          name: `${printable(trial.scenario.name, 200)}: ${check.name}`,
+      checks: runs.flatMap((run) =>
+        checksFor(run.scenario, checks).map((check) => ({
+          name: `${printable(run.scenario.name, 200)}: ${check.name}`,
           preparatory: check.preparatory === true,
-          run: () => run(trial, check),
+          run: () => runCheck(run, check),
         })),
       ),
-      figures: () => ({
-        limits,
-        scenarios: trials.flatMap(({ scenario, measured }) =>
-          measured ? scenarioFigures(scenario.name, measured) : [],
-        ),
-        skipped: Array.from(skipped, ([name, reason]) => ({ name, reason })),
+      findings: () => ({
+        notes: Array.from(skipped, ([name, reason]) => `the scenario "${name}" did not run: ${reason}`),
+        figures: {
+          limits,
+          scenarios: runs.flatMap(({ scenario, measured }) =>
+            measured ? scenarioFigures(scenario.name, measured) : [],
+          ),
+          skipped: Array.from(skipped, ([name, reason]) => ({ name, reason })),
+        },
       }),
     }
   },
+
+  plant: plantInSharedDocument,
+  view: sharedDocumentView,
 }
 
 /** Holds a backend's shared-document path against fresh, one-at-a-time evaluation, with no test runner. */

@@ -1,12 +1,13 @@
 import { GateInputError } from '../../base/errors.ts'
+import { largest } from '../../base/statistics.ts'
 import { formatNumber, MAX_MESSAGE_LINES, plural, printable, roundUp } from '../../base/text.ts'
 import { atMost, type Verdict } from '../../base/verdict.ts'
-import { judgeBroken } from '../../kinds/distribution/broken-cases.ts'
-import { judgeChoice } from '../../kinds/distribution/choice.ts'
-import { hasProbabilityLimit } from '../../kinds/distribution/limits.ts'
-import { isMeasured } from '../../kinds/distribution/measure.ts'
-import { judgeProbability } from '../../kinds/distribution/probability.ts'
-import { failed, type Outcome, passed } from '../engine/gate.ts'
+import { choice } from '../../kinds/distribution/choice.ts'
+import { kind } from '../../kinds/distribution/index.ts'
+import { probability } from '../../kinds/distribution/probability.ts'
+import { isMeasure, judge, judgeFlaws } from '../../kinds/judge.ts'
+import { canFail, isLifted } from '../../kinds/limits.ts'
+import { failed, type Outcome, passed } from '../engine/result.ts'
 import type { LimitsByType, TypeLimits } from './limits.ts'
 import type { AnswerMeasure } from './measure-answers.ts'
 
@@ -25,18 +26,16 @@ function groupsOf(measures: AnswerMeasure[], limits: LimitsByType): [TypeLimits,
 }
 
 function verdictsOf([limits, measures]: [TypeLimits, AnswerMeasure[]]): Verdict[] {
-  const { maxFlipRate, tieMargin, maxError, characterisation } = limits
   const deciding = measures.filter(({ type }) => type !== 'score')
-  if (!hasProbabilityLimit(limits) && deciding.length < measures.length) {
+  const bounds = { ...limits, maxError: limits.characterisation ?? limits.maxError }
+  if (!canFail(probability, bounds) && deciding.length < measures.length) {
     throw new GateInputError(
       'a score chooses nothing, so it needs a limit on its probabilities. Give limits.score one.',
     )
   }
   return [
-    ...(maxFlipRate !== false && deciding.length > 0 ? [judgeChoice(deciding, { maxFlipRate, tieMargin })] : []),
-    ...(hasProbabilityLimit(limits)
-      ? [judgeProbability(measures, { ...limits, maxError: characterisation ?? maxError })]
-      : []),
+    ...(!isLifted(choice, bounds) && deciding.length > 0 ? [judge(kind, choice, deciding, bounds)] : []),
+    ...(isLifted(probability, bounds) ? [] : [judge(kind, probability, measures, bounds)]),
   ]
 }
 
@@ -54,7 +53,7 @@ function fit(heading: string, messages: string[]): string {
 /** `sides` names the candidate and the reference, as in `['shared', 'sequential']`. */
 export function judgeAnswers(measures: AnswerMeasure[], limits: LimitsByType, sides: [string, string]): Outcome {
   const heading = `${sides[0]} (the candidate) differs from ${sides[1]} (the reference)`
-  const broken = judgeBroken(measures)
+  const broken = judgeFlaws(measures)
   const red = broken
     ? [broken]
     : groupsOf(measures, limits)
@@ -68,11 +67,13 @@ export function judgeAnswers(measures: AnswerMeasure[], limits: LimitsByType, si
       ),
     )
 
-  const cases = measures.flatMap((one) => (isMeasured(one) ? { ...one, strict: limits[one.type].maxError } : []))
-  const largest = Math.max(...cases.map(({ error }) => error))
+  const cases = measures.flatMap((one) => (isMeasure(one) ? { ...one, strict: limits[one.type].maxError } : []))
   const differing = cases.filter(({ type, splits }) => type !== 'score' && splits.length > 0).length
   const choices = differing > 0 ? `, ${plural(differing, 'other choice')} that the limits allow` : ''
-  const message = `${plural(cases.length, 'answer')} within the limits: largest error ${formatNumber(largest, 3)}${choices}`
+  const message = `${plural(cases.length, 'answer')} within the limits: largest error ${formatNumber(
+    largest(cases, ({ error }) => error),
+    3,
+  )}${choices}`
   const [miss] = cases
     .flatMap(({ id, error, strict, rounding }) =>
       strict === false || atMost(error, strict, rounding) ? [] : { id, strict, by: error - strict },

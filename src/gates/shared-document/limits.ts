@@ -1,14 +1,10 @@
 import type { Question } from '../../backends/answers.ts'
 import { GateInputError } from '../../base/errors.ts'
-import { checkOptions, is } from '../../base/options.ts'
-import {
-  hasProbabilityLimit,
-  LIMIT_RULES,
-  type Limits,
-  PROBABILITY_LIMIT_RULES,
-  type ProbabilityLimits,
-  withDefaultLimits,
-} from '../../kinds/distribution/limits.ts'
+import { checkOptions, given, is } from '../../base/options.ts'
+import { kind } from '../../kinds/distribution/index.ts'
+import type { Limits, ProbabilityLimits } from '../../kinds/distribution/options.ts'
+import { probability } from '../../kinds/distribution/probability.ts'
+import { resolveLimits, rulesOf, withDefaults } from '../../kinds/limits.ts'
 
 export const RELEASE_LIMIT = 0.03
 
@@ -32,25 +28,23 @@ export interface TypeLimits extends Required<Limits> {
 export type LimitsByType = Record<Question['type'], TypeLimits>
 
 export function readLimits(where: string, limits: SharedDocumentLimits): LimitsByType {
-  const rules = { ...LIMIT_RULES, characterisation: is.fraction }
-  checkOptions(`${where}: limits`, limits, { ...rules, noul: is.object, choice: is.object, score: is.object })
+  const rules = { ...rulesOf(kind.criteria), characterisation: is.fraction }
+  checkOptions<object>(`${where}: limits`, limits, { ...rules, noul: is.object, choice: is.object, score: is.object })
   const { noul = {}, choice = {}, score = {}, ...general } = limits
-  checkOptions(`${where}: limits.noul`, noul, rules)
-  checkOptions(`${where}: limits.choice`, choice, rules)
-  checkOptions(`${where}: limits.score`, score, { ...PROBABILITY_LIMIT_RULES, characterisation: is.fraction })
+  checkOptions<object>(`${where}: limits.noul`, noul, rules)
+  checkOptions<object>(`${where}: limits.choice`, choice, rules)
+  checkOptions<object>(`${where}: limits.score`, score, { ...rulesOf([probability]), characterisation: is.fraction })
 
   const resolve = (place: string, own: Limits & Characterised): TypeLimits => {
-    const given = Object.fromEntries(Object.entries(own).filter(([, value]) => value !== undefined))
-    const { characterisation, ...rest } = { ...general, ...given }
-    const resolved = withDefaultLimits(rest, RELEASE_LIMIT)
-    const { maxError, maxFlipRate } = resolved
+    const { characterisation, ...rest } = { maxError: RELEASE_LIMIT, ...given(general), ...given(own) }
+    const resolved = withDefaults(kind.criteria, rest) as Required<Limits>
+    const { maxError } = resolved
     const looser = characterisation !== undefined && maxError !== false && characterisation >= maxError
     if (own.characterisation !== undefined && !looser) {
       throw new GateInputError(`${where}: ${place}.characterisation must be looser than maxError, which is ${maxError}`)
     }
-    if (maxFlipRate === false && !hasProbabilityLimit(resolved)) {
-      throw new GateInputError(`${where}: every limit in ${place} is lifted, which leaves nothing to check`)
-    }
+    const bounds = { ...resolved, maxError: looser ? characterisation : maxError }
+    resolveLimits(where, kind.criteria, bounds, `every limit in ${place} is lifted, which leaves nothing to check`)
     return { ...resolved, characterisation: looser ? characterisation : null }
   }
   resolve('limits', general)

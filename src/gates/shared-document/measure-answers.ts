@@ -1,48 +1,19 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Answer, Question } from '../../backends/answers.ts'
-import { optionsOf } from '../../backends/questions.ts'
-import { GateInputError, isRecord } from '../../base/errors.ts'
-import { describeValue, formatNumber, listNames, printable } from '../../base/text.ts'
-import { findFault, type RowReading } from '../../kinds/distribution/check-row.ts'
-import { type CaseMeasure, isMeasured, type Measure, measureCase } from '../../kinds/distribution/measure.ts'
-import { readRow } from '../../kinds/distribution/shapes.ts'
-import type { Exchange } from './trial.ts'
+import { GateInputError } from '../../base/errors.ts'
+import { formatNumber, printable } from '../../base/text.ts'
+import { measurePair } from '../../kinds/compare.ts'
+import { kind } from '../../kinds/distribution/index.ts'
+import type { CaseMeasure } from '../../kinds/distribution/measure.ts'
+import { type Flaw, isFlaw } from '../../kinds/flaw.ts'
+import type { Compared } from '../../kinds/kind.ts'
+import { type AnswerRow, findContradiction, readAnswer } from '../../tasks/answer.ts'
+import type { Exchange } from './scenario-run.ts'
 
-export type AnswerMeasure = Measure & { type: Question['type'] }
+export type AnswerMeasure = Compared<CaseMeasure> & { id: string; type: Question['type'] }
 
-export interface AnswerRow {
-  labels: readonly string[]
-  values: number[]
-}
-
-const READING: RowReading = { independent: false, needs: 'choice' }
-
-/** An answer's probabilities by option, or what is wrong with it, as in "is missing". */
-export function readAnswer({ questions, answers }: Exchange, name: string): AnswerRow | string {
-  const question = questions[name]!
-  const answer: unknown = Object.hasOwn(answers, name) ? answers[name] : undefined
-  if (!isRecord(answer)) return answer === undefined ? 'is missing' : `is ${describeValue(answer)}, not an answer`
-  if (answer.type !== question.type) return `has the type ${describeValue(answer.type)}, not "${question.type}"`
-  const row = readRow(question.type === 'noul' ? answer : answer.probabilities) ?? 'has no probabilities'
-  if (typeof row === 'string') return row
-
-  const keys = optionsOf(question).map(({ key }) => key)
-  const { labels = keys } = row
-  // A score's levels may go by any names, which its legend then explains.
-  const named = question.type === 'score' || labels.every((label) => keys.includes(label))
-  if (row.values.length !== keys.length || !named) {
-    return `has ${row.labels ? listNames(labels) : `${row.values.length} values`} for the options ${listNames(keys)}`
-  }
-  const fault = findFault(row, READING)
-  if (fault) return fault.text
-  if (question.type === 'choice' && !keys.includes(answer.choice as string)) {
-    return `chooses ${describeValue(answer.choice)}, which is not an option`
-  }
-  if (question.type === 'score') {
-    if (!Number.isFinite(answer.score)) return `has the score ${describeValue(answer.score)}`
-    if (typeof answer.legend !== 'object' || answer.legend === null) return 'has no legend'
-  }
-  return { labels, values: Array.from(row.values) as number[] }
+export function answerIn({ questions, answers }: Exchange, name: string): AnswerRow | Flaw {
+  return readAnswer(questions[name]!, Object.hasOwn(answers, name) ? answers[name] : undefined)
 }
 
 /** Users read `choice`, `score` and `legend`, so these may differ only as far as the probabilities explain. */
@@ -72,23 +43,32 @@ export function measureAnswers(
   candidate: Exchange,
   originals: ReadonlyMap<string, string> = new Map(),
 ): AnswerMeasure[] {
-  const measureOne = (id: string): Measure => {
+  const measureOne = (id: string): Compared<CaseMeasure> => {
     const original = originals.get(id) ?? id
-    const ours = readAnswer(candidate, id)
-    if (typeof ours === 'string') return { id, fault: ours }
-    const theirs = readAnswer(reference, original)
-    if (typeof theirs === 'string') {
-      if (reference.mode === 'shared') return { id, fault: `${theirs} in the earlier shared reply` }
-      throw new GateInputError(`the reference is broken: the sequential answer to "${printable(original)}" ${theirs}`)
+    const [ours, theirs] = [answerIn(candidate, id), answerIn(reference, original)]
+    const blameReference = ({ flaw }: Flaw): Flaw => {
+      if (reference.mode === 'shared') return { flaw: `${flaw} in the earlier shared reply` }
+      throw new GateInputError(`the reference is broken: the sequential answer to "${printable(original)}" ${flaw}`)
     }
-    const measure = measureCase(id, ours, theirs, READING)
-    const fault =
-      isMeasured(measure) && unexplained(reference.answers[original]!, candidate.answers[id]!, ours, measure)
-    return fault ? { id, fault } : measure
+    if (isFlaw(ours)) return ours
+    if (isFlaw(theirs)) return blameReference(theirs)
+
+    const [question, answer, expected] = [
+      candidate.questions[id]!,
+      candidate.answers[id]!,
+      reference.answers[original]!,
+    ]
+    const measure = measurePair(kind, id, ours, theirs, {})[0]!
+    if (isFlaw(measure)) return measure
+    const flaw = unexplained(expected, answer, ours, measure)
+    const contradicted = findContradiction(question, expected)
+    return flaw
+      ? { flaw }
+      : (findContradiction(question, answer) ?? (contradicted ? blameReference(contradicted) : measure))
   }
   const unasked = Object.keys(candidate.answers).filter((id) => !Object.hasOwn(candidate.questions, id))
   return [
-    ...Object.entries(candidate.questions).map(([id, { type }]) => ({ ...measureOne(id), type })),
-    ...unasked.map((id) => ({ id, fault: 'was not asked', type: 'noul' as const })),
+    ...Object.entries(candidate.questions).map(([id, { type }]) => ({ ...measureOne(id), id, type })),
+    ...unasked.map((id) => ({ id, flaw: 'was not asked', type: 'noul' as const })),
   ]
 }

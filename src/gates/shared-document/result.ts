@@ -1,12 +1,13 @@
 import type { Answer, Question } from '../../backends/answers.ts'
 import { isRecord } from '../../base/errors.ts'
 import { atMost } from '../../base/verdict.ts'
-import { isMeasured } from '../../kinds/distribution/measure.ts'
-import type { GateResult } from '../engine/gate.ts'
+import { isFlaw } from '../../kinds/flaw.ts'
+import { isMeasure } from '../../kinds/judge.ts'
+import type { ResultWith } from '../engine/result.ts'
 import { type LimitsByType, RELEASE_LIMIT } from './limits.ts'
-import { measureAnswers, readAnswer } from './measure-answers.ts'
-import { countFault, documentPrefills } from './token-checks.ts'
-import type { Baseline, Exchange } from './trial.ts'
+import { answerIn, measureAnswers } from './measure-answers.ts'
+import type { BothWays, Exchange } from './scenario-run.ts'
+import { countFlaw, documentPrefills } from './token-checks.ts'
 
 export interface QuestionFigures {
   name: string
@@ -15,7 +16,7 @@ export interface QuestionFigures {
   reference: Record<string, number> | null
   candidate: Record<string, number> | null
   probability_delta: number | null
-  /** The share of the whole vocabulary's probability that the options held, where the backend tells. */
+  /** The share of the whole vocabulary's probability that the options assertionPassed, where the backend tells. */
   option_mass: number | null
 }
 
@@ -49,7 +50,7 @@ export interface SharedDocumentFigures {
   skipped: { name: string; reason: string }[]
 }
 
-export type SharedDocumentResult = GateResult & SharedDocumentFigures
+export type SharedDocumentResult = ResultWith<SharedDocumentFigures>
 
 export function optionMass({ answers }: Exchange, name: string): number | null {
   const answer: unknown = answers[name]
@@ -57,12 +58,12 @@ export function optionMass({ answers }: Exchange, name: string): number | null {
 }
 
 function probabilitiesOf(exchange: Exchange, name: string): Record<string, number> | null {
-  const row = readAnswer(exchange, name)
-  return typeof row === 'string' ? null : Object.fromEntries(row.labels.map((label, at) => [label, row.values[at]!]))
+  const row = answerIn(exchange, name)
+  return isFlaw(row) ? null : Object.fromEntries(row.labels.map((label, at) => [label, row.values[at]!]))
 }
 
-export function scenarioFigures(name: string, baseline: Baseline): ScenarioFigures {
-  const { shared, sequential } = baseline
+export function scenarioFigures(name: string, bothWays: BothWays): ScenarioFigures {
+  const { shared, sequential } = bothWays
   const names = Object.keys(shared.questions)
   const measures = names.every((one) => probabilitiesOf(sequential, one)) ? measureAnswers(sequential, shared) : []
   const questions = names.map((one, at): QuestionFigures => {
@@ -72,7 +73,7 @@ export function scenarioFigures(name: string, baseline: Baseline): ScenarioFigur
       type: shared.questions[one]!.type,
       reference: probabilitiesOf(sequential, one),
       candidate: probabilitiesOf(shared, one),
-      probability_delta: measure && isMeasured(measure) ? measure.error : null,
+      probability_delta: measure && isMeasure(measure) ? measure.error : null,
       option_mass: optionMass(shared, one),
     }
   })
@@ -80,8 +81,8 @@ export function scenarioFigures(name: string, baseline: Baseline): ScenarioFigur
     const deltas = some.map((one) => one.probability_delta)
     return deltas.length === 0 || deltas.includes(null) ? null : Math.max(...(deltas as number[]))
   }
-  const holds = (one: (typeof measures)[number]): boolean =>
-    isMeasured(one) &&
+  const isStrict = (one: (typeof measures)[number]): boolean =>
+    isMeasure(one) &&
     atMost(one.error, RELEASE_LIMIT, one.rounding) &&
     (one.type === 'score' || one.splits.length === 0)
 
@@ -94,12 +95,12 @@ export function scenarioFigures(name: string, baseline: Baseline): ScenarioFigur
     document_tokens: shared.documentTokens,
     input_tokens: shared.evaluatedTokens,
     sequential_input_tokens: sequential.evaluatedTokens,
-    document_prefills: names.length < 2 || countFault(baseline) ? null : documentPrefills(baseline),
+    document_prefills: names.length < 2 || countFlaw(bothWays) ? null : documentPrefills(bothWays),
     branch_batches: shared.branchBatches ?? null,
     shared_ms: shared.ms,
     sequential_ms: sequential.ms,
     max_probability_delta: largest(questions),
     score_probability_delta: largest(questions.filter(({ type }) => type === 'score')),
-    strict_0_03_gate_passed: measures.length > 0 && measures.every(holds),
+    strict_0_03_gate_passed: measures.length > 0 && measures.every(isStrict),
   }
 }

@@ -1,17 +1,17 @@
 import { is } from '../../base/options.ts'
 import { describeValue, formatCount, formatNumber, plural, printable, table } from '../../base/text.ts'
-import { failed, notRun, type Outcome, passed } from '../engine/gate.ts'
-import type { Baseline, Trial } from './trial.ts'
+import { failed, notRun, type Outcome, passed } from '../engine/result.ts'
+import type { BothWays, ScenarioRun } from './scenario-run.ts'
 
 /** A cache that works in blocks evaluates the document's last, partial block again for each question. */
 const BLOCK_TOKENS = 16
 
-export async function checkSplit(trial: Trial): Promise<Outcome> {
-  const abilities = await trial.open()
-  const { state } = await trial.document()
+export async function checkSplit(run: ScenarioRun): Promise<Outcome> {
+  const abilities = await run.open()
+  const { state } = await run.document()
   if (!abilities.splitPrompt) return notRun('the backend has no splitPrompt')
 
-  const questions = Object.entries(trial.scenario.questions)
+  const questions = Object.entries(run.scenario.questions)
   const mismatches: { name: string; split: number; at: number; joined: number[]; whole: number[] }[] = []
   for (const [name, question] of questions) {
     const parts = await abilities.splitPrompt(state, question)
@@ -49,19 +49,19 @@ export async function checkSplit(trial: Trial): Promise<Outcome> {
   )
 }
 
-export async function checkLength(trial: Trial): Promise<Outcome> {
-  const { leastTokens = 0 } = await trial.document()
-  const baseline = await trial.baseline()
-  const fault = countFault(baseline)
-  if (fault) return failed(fault)
-  const tokens = baseline.shared.documentTokens
+export async function checkLength(run: ScenarioRun): Promise<Outcome> {
+  const { leastTokens = 0 } = await run.document()
+  const bothWays = await run.bothWays()
+  const flaw = countFlaw(bothWays)
+  if (flaw) return failed(flaw)
+  const tokens = bothWays.shared.documentTokens
   const counted = `the backend counted ${plural(tokens, 'document token')}`
   if (tokens >= leastTokens) return passed(counted)
   return failed(`${counted}, but was given at least ${formatCount(leastTokens)}: it has cut the document`)
 }
 
 /** Why the replies' token counts cannot be used, if so. */
-export function countFault({ shared, sequential }: Baseline): string | undefined {
+export function countFlaw({ shared, sequential }: BothWays): string | undefined {
   for (const reply of [shared, sequential]) {
     for (const field of ['documentTokens', 'evaluatedTokens'] as const) {
       const expected = is.positiveCount(reply[field])
@@ -77,7 +77,7 @@ export function countFault({ shared, sequential }: Baseline): string | undefined
  * How often shared mode evaluated the document. Sequential mode does so once for each question, and the questions cost
  * the same both ways, so every document's worth of tokens that is saved is one time less.
  */
-export function documentPrefills({ shared, sequential }: Baseline): number {
+export function documentPrefills({ shared, sequential }: BothWays): number {
   const questions = Object.keys(shared.questions).length
   const size = shared.documentTokens
   const evaluated = questions * size - (sequential.evaluatedTokens - shared.evaluatedTokens)
@@ -85,11 +85,11 @@ export function documentPrefills({ shared, sequential }: Baseline): number {
   return evaluated <= size + slack ? Number(evaluated > slack) : evaluated / size
 }
 
-export async function checkReuse(trial: Trial): Promise<Outcome> {
-  const baseline = await trial.baseline()
-  const fault = countFault(baseline)
-  if (fault) return failed(fault)
-  const { shared, sequential } = baseline
+export async function checkReuse(run: ScenarioRun): Promise<Outcome> {
+  const bothWays = await run.bothWays()
+  const flaw = countFlaw(bothWays)
+  if (flaw) return failed(flaw)
+  const { shared, sequential } = bothWays
   const questions = Object.keys(shared.questions).length
   const [ours, theirs, size] = [shared.evaluatedTokens, sequential.evaluatedTokens, shared.documentTokens].map(
     formatCount,
@@ -98,7 +98,7 @@ export async function checkReuse(trial: Trial): Promise<Outcome> {
   if (sequential.evaluatedTokens < questions * shared.documentTokens) {
     return failed(`sequential mode did not start afresh for each question, so it is no reference: ${counts}`)
   }
-  const prefills = documentPrefills(baseline)
+  const prefills = documentPrefills(bothWays)
   if (prefills <= 1)
     return passed(
       `${prefills === 1 ? 'the document was evaluated once' : 'the document was in the cache already'}: ${counts}`,
@@ -107,8 +107,8 @@ export async function checkReuse(trial: Trial): Promise<Outcome> {
   return failed(`the document was evaluated ${formatNumber(prefills, 4)} times, so ${cause}: ${counts}`)
 }
 
-export async function checkBatching(trial: Trial, branchBatchSize: number | undefined): Promise<Outcome> {
-  const { branchBatches, questions } = (await trial.baseline()).shared
+export async function checkBatching(run: ScenarioRun, branchBatchSize: number | undefined): Promise<Outcome> {
+  const { branchBatches, questions } = (await run.bothWays()).shared
   if (branchBatches === undefined)
     return notRun('the backend does not say that it batches: it reports no branchBatches')
   const expected = is.positiveCount(branchBatches)

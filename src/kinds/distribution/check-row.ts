@@ -1,6 +1,6 @@
-import { GateInputError } from '../../base/errors.ts'
 import { describeValue, formatNumber, printable } from '../../base/text.ts'
 import { atMost, ROUNDING } from '../../base/verdict.ts'
+import type { Flaw } from '../flaw.ts'
 import type { Row } from './shapes.ts'
 
 /** How a comparison reads its rows. */
@@ -9,10 +9,10 @@ export interface RowReading {
   independent: boolean
   /** What the comparison needs beyond values in 0..1. A choice and a KL both need whole distributions. */
   needs: 'choice' | 'kl' | 'values'
+  choiceOnly?: boolean | undefined
 }
 
-export interface RowFault {
-  text: string
+export interface RowFlaw extends Flaw {
   /** How to state the reading, when that is the likely cause. */
   hint?: string
 }
@@ -29,42 +29,35 @@ export function optionName({ labels }: Pick<Row, 'labels'>, at: number): string 
 }
 
 /** What keeps a row from being compared, as in "has NaN at option 1". */
-export function findFault(row: Row, reading: RowReading): RowFault | undefined {
+export function findRowFlaw(row: Row, reading: RowReading): RowFlaw | undefined {
   const { activation, independent, needs } = reading
   const { values } = row
   let finite = false
   for (let at = 0; at < values.length; at++) {
     const value = values[at]
     const has = (): string => `has ${describeValue(value)} at option ${printable(optionName(row, at))}`
-    if (typeof value !== 'number' || Number.isNaN(value)) return { text: has() }
-    if (activation === 'softmax' && value === Infinity) return { text: has() }
+    if (typeof value !== 'number' || Number.isNaN(value)) return { flaw: has() }
+    if (activation === 'softmax' && value === Infinity) return { flaw: has() }
     if (!activation && (value < -RANGE_SLACK || value > 1 + RANGE_SLACK)) {
-      return { text: `${has()}, which is outside 0..1`, hint: ACTIVATION_HINT }
+      return { flaw: `${has()}, which is outside 0..1`, hint: ACTIVATION_HINT }
     }
     finite ||= value > -Infinity
   }
   if (independent) return undefined
   if (values.length === 1 && (activation || needs === 'choice')) {
     return {
-      text: `has a single column, so ${activation ? 'its softmax is always 1' : 'it cannot choose'}`,
+      flaw: `has a single column, so ${activation ? 'its softmax is always 1' : 'it cannot choose'}`,
       hint: READING_HINT,
     }
   }
-  if (activation) return finite ? undefined : { text: 'has only -Infinity' }
-  return needs === 'values' ? undefined : findSumFault(row)
+  if (activation) return finite ? undefined : { flaw: 'has only -Infinity' }
+  return needs === 'values' ? undefined : findSumFlaw(row)
 }
 
-export function findSumFault({ labels, values }: Row): RowFault | undefined {
+export function findSumFlaw({ labels, values }: Row): RowFlaw | undefined {
   let total = 0
   for (let at = 0; at < values.length; at++) total += values[at] as number
   const isTopK = labels !== undefined && total > 0 && total < 1
   if (isTopK || atMost(Math.abs(total - 1), SUM_TOLERANCE, ROUNDING.float32)) return undefined
-  return { text: `sums to ${formatNumber(total, 4)}, not 1`, hint: READING_HINT }
-}
-
-/** A broken reference is misuse. */
-export function checkReference(id: string, row: Row | string, reading: RowReading): asserts row is Row {
-  const fault = typeof row === 'string' ? { text: row } : findFault(row, reading)
-  if (fault)
-    throw new GateInputError(`the reference's case ${printable(id)} ${fault.text}. ${fault.hint ?? ''}`.trimEnd())
+  return { flaw: `sums to ${formatNumber(total, 4)}, not 1`, hint: READING_HINT }
 }

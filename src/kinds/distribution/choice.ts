@@ -1,13 +1,12 @@
-import { GateInputError } from '../../base/errors.ts'
-import { checkOptions } from '../../base/options.ts'
+import { given, is } from '../../base/options.ts'
 import { rateUpperBound, sum } from '../../base/statistics.ts'
-import { formatCount, formatNumber, plural, roundUp, table } from '../../base/text.ts'
-import { atMost, type BrokenVerdict, type Verdict } from '../../base/verdict.ts'
-import { judgeBroken, WORST_SHOWN } from './broken-cases.ts'
-import { CHOICE_LIMIT_RULES, type ChoiceLimits, PROBABILITY_LIMIT_RULES, withDefaultLimits } from './limits.ts'
-import { type CaseMeasure, isMeasured, type Measure, measureAll, type Split } from './measure.ts'
-import { type Reading, READING_RULES, refuseLimitsOf } from './reading.ts'
-import type { Distributions } from './shapes.ts'
+import { firstOf, formatCount, formatNumber, paragraphs, plural, roundUp, table, WORST_SHOWN } from '../../base/text.ts'
+import { atMost, type FullVerdict } from '../../base/verdict.ts'
+import { NO_LIMIT_PASSES } from '../describe.ts'
+import type { Criterion, Description, Judged, Setting } from '../kind.ts'
+import { nearestPassing } from '../limits.ts'
+import type { CaseMeasure, Split } from './measure.ts'
+import type { ChoiceLimits, LimitName, Limits, Reading } from './options.ts'
 
 export interface ChoiceOptions extends ChoiceLimits, Reading {}
 
@@ -17,7 +16,7 @@ export interface Flip extends Split {
   margin: number
 }
 
-export interface ChoiceVerdict extends Verdict {
+export interface ChoiceVerdict extends FullVerdict<LimitName> {
   compared: true
   limits: { maxFlipRate: number; tieMargin: number }
   /** The cases, or the values when each is its own yes or no. */
@@ -32,81 +31,94 @@ export interface ChoiceVerdict extends Verdict {
   worst: Flip[]
 }
 
-/** Does the candidate choose what the reference chooses? This is `toAgreeOnChoice` without a test runner. */
-export function compareChoice(
-  candidate: unknown,
-  reference: Distributions,
-  options: ChoiceOptions = {},
-): ChoiceVerdict | BrokenVerdict {
-  refuseLimitsOf('toBeWithinProbability', PROBABILITY_LIMIT_RULES, options)
-  checkOptions('toAgreeOnChoice', options, { ...CHOICE_LIMIT_RULES, ...READING_RULES })
-  const { maxFlipRate, tieMargin } = withDefaultLimits(options)
-  if (maxFlipRate === false) throw new GateInputError('toAgreeOnChoice: maxFlipRate: false leaves nothing to check')
-  return judgeChoice(measureAll(candidate, reference, options, 'choice'), { maxFlipRate, tieMargin })
+const tieMargin: Setting = {
+  default: 0,
+  range: is.fraction,
+  loosest: 1,
+  help: 'A closer call than this is a near-tie (default 0)',
+  // Noise of e in each probability can reverse a lead of 2e, on a case that was not among these.
+  propose: ({ maxError }) => Math.min(1, roundUp(2 * maxError!)),
 }
 
-export function marginOf({ reference, candidate }: Split): number {
-  return Math.max(reference[0] - reference[1], candidate[0] - candidate[1])
+export const choice: Criterion<CaseMeasure, Required<Limits>> = {
+  matcher: 'toAgreeOnChoice',
+  check: 'agrees on choice',
+  limits: {
+    maxFlipRate: {
+      bound: 'max',
+      default: 0,
+      range: is.fraction,
+      loosest: 1,
+      help: 'The share of choices that may flip (default 0)',
+      // Only a whole distribution chooses.
+      of: (cases, limits) =>
+        cases.some(({ kl }) => kl === null)
+          ? NaN
+          : sum(cases.map((one) => flipsOf(one, limits.tieMargin).length)) / sum(cases.map((one) => one.decisions)),
+      propose: () => 0,
+    },
+  },
+  settings: { tieMargin },
+  whenLifted: 'maxFlipRate: false leaves nothing to check',
+  describe,
 }
 
 /** The decisions of a case that differ by more than a near-tie. */
 export function flipsOf({ id, splits, rounding }: CaseMeasure, tieMargin: number): Flip[] {
+  if (splits.length === 0) return []
+  const marginOf = ({ reference, candidate }: Split): number =>
+    Math.max(reference[0] - reference[1], candidate[0] - candidate[1])
   return splits
     .map((split) => ({ id, ...split, margin: marginOf(split) }))
     .filter(({ margin }) => !atMost(margin, tieMargin, rounding))
 }
 
-export function judgeChoice(
-  measures: readonly Measure[],
-  limits: ChoiceVerdict['limits'],
-): ChoiceVerdict | BrokenVerdict {
-  const broken = judgeBroken(measures)
-  if (broken) return broken
-  const cases = measures.filter(isMeasured)
+function describe({ measures: cases, limits: all, breaches }: Judged<CaseMeasure, Required<Limits>>): Description {
+  const limits = { maxFlipRate: all.maxFlipRate === false ? 1 : all.maxFlipRate, tieMargin: all.tieMargin }
   const flips = cases.flatMap((one) => flipsOf(one, limits.tieMargin)).sort((a, b) => b.margin - a.margin)
   const decisions = sum(cases.map((one) => one.decisions))
   const differing = sum(cases.map((one) => one.splits.length))
-  const flipRate = flips.length / decisions
-  const verdict = {
-    pass: atMost(flipRate, limits.maxFlipRate),
-    compared: true as const,
+  const figures = {
     limits,
     decisions,
     same: decisions - differing,
     nearTies: differing - flips.length,
     flipped: flips.length,
-    flipRate,
+    flipRate: flips.length / decisions,
     flipRateBound: rateUpperBound(flips.length, decisions),
     worst: flips.slice(0, WORST_SHOWN),
-  }
-  return { ...verdict, message: describe(verdict, flips) }
-}
+  } satisfies Partial<ChoiceVerdict>
 
-function describe(verdict: Omit<ChoiceVerdict, 'message'>, flips: Flip[]): string {
-  const { pass, limits, decisions, nearTies, flipRate, flipRateBound, worst } = verdict
+  const { nearTies, flipRateBound } = figures
   const bound = flipRateBound < 0.995 ? `; true rate below ${formatNumber(flipRateBound * 100)}% (95%)` : ''
   const ties = nearTies > 0 ? `; ${plural(nearTies, 'near-tie')} within ${limits.tieMargin}` : ''
   const headline = `${formatCount(flips.length)} of ${formatCount(decisions)} flipped${bound}${ties}`
-  if (pass) return headline
+  if (breaches.size === 0) return { message: headline, figures }
 
-  const side = (choice: string, [own, other]: [number, number]): string[] => [
-    choice,
+  const side = (name: string, [own, other]: [number, number]): string[] => [
+    name,
     `${own.toFixed(4)} / ${other.toFixed(4)}`,
   ]
-  const rows = worst.map((flip) => [
+  const row = (flip: Flip): string[] => [
     flip.id,
     ...side(flip.referenceChoice, flip.reference),
     ...side(flip.candidateChoice, flip.candidate),
     String(roundUp(flip.margin, 3)),
-  ])
+  ]
+  const header = ['case', 'reference', 'own / other', 'candidate', 'own / other', 'margin']
   // The flips that the rate allows may stay, so the margin only has to cover the next one.
   const covered = flips.find((_, index) => !atMost((index + 1) / decisions, limits.maxFlipRate))!
-  return [
-    headline,
-    '',
-    ...table(['case', 'reference', 'own / other', 'candidate', 'own / other', 'margin'], rows),
-    ...(flips.length > worst.length ? [`  and ${formatCount(flips.length - worst.length)} more`] : []),
-    '',
-    `  maxFlipRate is ${limits.maxFlipRate}. Smallest limit that passes: maxFlipRate ${roundUp(flipRate)}, or tieMargin ${Math.min(1, roundUp(covered.margin))}`,
-  ].join('\n')
+  const ways = given({ maxFlipRate: breaches.get('maxFlipRate'), tieMargin: nearestPassing(tieMargin, covered.margin) })
+  const passing = Object.entries(ways)
+    .map((way) => way.join(' '))
+    .join(', or ')
+  const advice = `  maxFlipRate is ${limits.maxFlipRate}. ${passing ? `Smallest limit that passes: ${passing}` : NO_LIMIT_PASSES}`
+  return {
+    message: paragraphs(
+      headline,
+      firstOf(flips, (first) => table(header, first.map(row))),
+      advice,
+    ),
+    figures,
+  }
 }

@@ -3,18 +3,18 @@ import { arrayKind } from '../../base/tensor.ts'
 import type { RowMeasure } from './row-measure.ts'
 import { wasmBase64 } from './wasm.generated.ts'
 
-interface Kernel extends Record<'BLOCK' | 'STEPS' | 'DEPTH' | 'TABLE' | 'FREE', { value: number }> {
+interface LogitsKernel extends Record<'BLOCK' | 'STEPS' | 'DEPTH' | 'TABLE' | 'FREE', { value: number }> {
   memory: WebAssembly.Memory
   argmax(row: number, count: number, peaks: number): number
   exponentiate(row: number, count: number, ceiling: number, out: number): number
   weighGaps(reference: number, candidate: number, count: number, weights: number): number
-  weighMaskedGaps: Kernel['weighGaps']
+  weighMaskedGaps: LogitsKernel['weighGaps']
   areEqual(reference: number, candidate: number, count: number): number
   largestGap(p: number, q: number, count: number, scale: number, ...peaksAndFloors: number[]): number
 }
 
 /** A row in the kernel's memory. */
-interface Loaded {
+interface LoadedRow {
   logits: number
   weights: number
   peaks: number
@@ -33,7 +33,7 @@ const MAX_TOP = 4000
 const PADDING = -5000
 const HUGE = 1e12
 
-const loadKernel = lazyKernel<Kernel>(wasmBase64)
+const loadKernel = lazyKernel<LogitsKernel>(wasmBase64)
 let tableFilled = false
 
 /** True when both rows surely have a softmax and make one choice. It costs a sixth of measuring them. */
@@ -52,7 +52,7 @@ export function measureLogitsFast(reference: ArrayLike<number>, candidate: Array
   const { kernel } = loaded
   if (!tableFilled) fillTable(kernel)
 
-  const exponentiate = (row: Loaded): Loaded & { ceiling: number; sum: number } => {
+  const exponentiate = (row: LoadedRow): LoadedRow & { ceiling: number; sum: number } => {
     const ceiling = Math.ceil(row.top * kernel.STEPS.value) / kernel.STEPS.value
     return { ...row, ceiling, sum: kernel.exponentiate(row.logits, row.count, ceiling, row.weights) }
   }
@@ -95,7 +95,7 @@ export function measureLogitsFast(reference: ArrayLike<number>, candidate: Array
 function load(
   reference: ArrayLike<number>,
   candidate: ArrayLike<number>,
-): { kernel: Kernel; p: Loaded; q: Loaded } | undefined {
+): { kernel: LogitsKernel; p: LoadedRow; q: LoadedRow } | undefined {
   const { length } = reference
   const suits = (row: ArrayLike<number>): boolean => arrayKind(row) === 'Float32Array' && row.length === length
   const kernel = length >= WIDTHS.min && length <= WIDTHS.max && suits(reference) && suits(candidate) && loadKernel()
@@ -106,7 +106,7 @@ function load(
   const lacking = FREE.value + 26 * count - memory.buffer.byteLength
   if (lacking > 0) memory.grow(Math.ceil(lacking / 2 ** 16))
 
-  const [p, q] = [reference, candidate].map((row, side): Loaded | undefined => {
+  const [p, q] = [reference, candidate].map((row, side): LoadedRow | undefined => {
     const logits = FREE.value + 13 * count * side
     new Float32Array(memory.buffer, logits, count).fill(PADDING, length).set(row)
     const [weights, peaks] = [logits + 4 * count, logits + 12 * count]
@@ -118,11 +118,11 @@ function load(
   return p && q && { kernel, p, q }
 }
 
-function leftResult({ memory }: Kernel): number {
+function leftResult({ memory }: LogitsKernel): number {
   return new Float64Array(memory.buffer, 0, 1)[0]!
 }
 
-function fillTable({ memory, TABLE, DEPTH, STEPS }: Kernel): void {
+function fillTable({ memory, TABLE, DEPTH, STEPS }: LogitsKernel): void {
   const table = new Float64Array(memory.buffer, TABLE.value, DEPTH.value * STEPS.value + 1)
   const [depth, steps] = [DEPTH.value, STEPS.value]
   for (let step = 1; step < table.length; step++) table[step] = Math.exp(step / steps - depth) / 6

@@ -1,58 +1,33 @@
+import { inFirst, swappedRows } from '../faults.ts'
+import type { Fault } from '../kind.ts'
 import { argmax, softmax } from './measure-row.ts'
-
-export const OUTPUT_FAULTS = [
-  'NaN',
-  'swapped labels',
-  'swapped rows',
-  'a temperature of 1.5',
-  'probabilities rounded to tenths',
-] as const
-export type OutputFault = (typeof OUTPUT_FAULTS)[number]
+import type { Reading } from './options.ts'
+import type { Row } from './shapes.ts'
 
 type Values = ArrayLike<number>
 type Space = 'probabilities' | 'independent' | 'logits'
 
 const TEMPERATURE = 1.5
 
-/** Plants each known fault in a stream of healthy rows. */
-export class OutputFaults {
-  readonly #space: Space
-  /** The last row of each length. */
-  readonly #previous = new Map<number, Values>()
-
-  constructor(space: Space) {
-    this.#space = space
+/** Faults in a row's values, which keep its labels. */
+export function distributionFaults(reading: Reading): Record<string, Fault<Row>> {
+  const space = reading.activation === 'softmax' ? 'logits' : reading.independent ? 'independent' : 'probabilities'
+  const faults: Record<string, Fault<Values>> = {
+    NaN: inFirst((values) => Float32Array.from(values).fill(NaN)),
+    'swapped labels': swapTop,
+    'swapped rows': swappedRows(({ length }) => length),
+    'a temperature of 1.5': (values) => soften(values, space),
+    'probabilities rounded to tenths': (values) => {
+      if (space === 'independent') return Array.from(values, (value) => Math.round(value * 10) / 10)
+      return space === 'logits' ? Float32Array.from(toTenths(softmax(values)!.values), Math.log) : toTenths(values)
+    },
   }
-
-  /** Gives `measure` the next row with each fault in it. */
-  plant<T>(values: Values, measure: (faulty: Values) => T): [OutputFault, T][] {
-    const planted = OUTPUT_FAULTS.map((fault): [OutputFault, T] => [fault, measure(this.apply(fault, values))])
-    this.remember(values)
-    return planted
-  }
-
-  apply(fault: OutputFault, values: Values): Values {
-    switch (fault) {
-      case 'NaN':
-        // In one row only: a gate must not need more.
-        return this.#previous.size === 0 ? Float32Array.from(values).fill(NaN) : values
-      case 'swapped labels':
-        return swapTop(values)
-      case 'swapped rows':
-        return this.#previous.get(values.length) ?? values
-      case 'a temperature of 1.5':
-        return soften(values, this.#space)
-      case 'probabilities rounded to tenths':
-        if (this.#space === 'independent') return Array.from(values, (value) => Math.round(value * 10) / 10)
-        return this.#space === 'logits'
-          ? Float32Array.from(toTenths(softmax(values)!.values), Math.log)
-          : toTenths(values)
-    }
-  }
-
-  remember(values: Values): void {
-    this.#previous.set(values.length, copy(values))
-  }
+  return Object.fromEntries(
+    Object.entries(faults).map(([name, fault]) => [
+      name,
+      (row: Row) => ({ ...row, values: fault(row.values as Values) }),
+    ]),
+  )
 }
 
 function copy(values: Values): Float32Array | Float64Array {

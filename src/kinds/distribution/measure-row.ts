@@ -1,8 +1,6 @@
 import { measureLogitsFast } from './fast-logits.ts'
 import type { RowMeasure } from './row-measure.ts'
 
-export type { RowMeasure }
-
 /**
  * Measures two rows of logits of one length, through a softmax. `undefined` when a row has none: it holds NaN or
  * +Infinity, or only -Infinity. The caller then finds the value to blame.
@@ -86,3 +84,10 @@ function measure(
     candidateOther: q[referenceChoice]!,
   }
 }
+
+/** A softmax that lets NaN through, so that a gate reports the case in which a model overflowed. */
+export function probabilitiesOf(logits: readonly number[]): number[] {
+  return Array.from(softmax(logits)?.values ?? logits.map(() => NaN))
+}
+
+export const sigmoid = (logit: number): number => 1 / (1 + Math.exp(-logit))

@@ -1,12 +1,13 @@
-import { GateInputError } from '../../base/errors.ts'
-import { arrayKind, elementCount, isTypedArray } from '../../base/tensor.ts'
+import { arrayKind, isTypedArray } from '../../base/tensor.ts'
 import { formatCount, listNames, plural } from '../../base/text.ts'
 import { ROUNDING } from '../../base/verdict.ts'
-import { checkReference, findFault, findSumFault, optionName, type RowReading } from './check-row.ts'
+import { type Flaw, isFlaw } from '../flaw.ts'
+import type { Measure } from '../kind.ts'
+import { findRowFlaw, findSumFlaw, optionName, type RowReading } from './check-row.ts'
 import { haveSameChoice } from './fast-logits.ts'
-import { klTerm, measureLogits, measureProbabilities, type RowMeasure } from './measure-row.ts'
-import { isIndependent, type Reading } from './reading.ts'
-import { readRows, type Row, type Rows } from './shapes.ts'
+import { klTerm, measureLogits, measureProbabilities, sigmoid } from './measure-row.ts'
+import type { RowMeasure } from './row-measure.ts'
+import type { Row } from './shapes.ts'
 
 /** A decision that the two sides make differently. */
 export interface Split {
@@ -17,8 +18,7 @@ export interface Split {
   candidate: [own: number, other: number]
 }
 
-/** One case, compared. It holds all that any limit needs, so cases can be measured apart and judged together. */
-export interface CaseMeasure {
+export interface CaseMeasure extends Measure {
   id: string
   /** The option with the largest error, and both sides' probabilities of it. */
   option: string
@@ -30,98 +30,44 @@ export interface CaseMeasure {
   /** 1, or the number of values when each is its own yes or no. */
   decisions: number
   splits: Split[]
-  /** How far binary rounding can have moved `error`. */
   rounding: number
 }
 
-/** A case in which the candidate gave nothing to compare. `fault` is as in "has NaN at option 1". */
-export interface BrokenCase {
-  id: string
-  fault: string
-}
+type UnnamedCase = Omit<CaseMeasure, 'id'>
 
-export type Measure = CaseMeasure | BrokenCase
-
-export function isMeasured(measure: Measure): measure is CaseMeasure {
-  return !('fault' in measure)
-}
-
-/** Pairs the cases by id and the options by label. A broken reference throws. */
-export function measureAll(
-  candidate: unknown,
-  reference: unknown,
-  reading: Reading,
-  needs: RowReading['needs'],
-): Measure[] {
-  const { activation, dims } = reading
-  if (activation && !dims && (isTypedArray(reference) || isTypedArray(candidate))) {
-    throw new GateInputError(
-      'a bare typed array of logits needs dims, since it may be a flat batch: pass dims: [cases, options]',
-    )
-  }
-  const rowReading = { activation, independent: isIndependent(reading), needs }
-  const references = readRows(reference, dims)
-  const candidates = readRows(candidate, dims)
-  if (dims) checkDims(references, dims)
-
-  const measure = (shortcut: boolean): Measure[] => {
-    const measures = Array.from(references, ([id, row]) => {
-      const other = candidates.get(id) ?? 'is missing'
-      const settled = shortcut && isBareLogits(row) && isBareLogits(other) && haveSameChoice(row.values, other.values)
-      return settled ? { ...SAME_CHOICE, id } : measureCase(id, other, row, rowReading)
-    })
-    for (const id of candidates.keys()) if (!references.has(id)) measures.push({ id, fault: 'is not in the reference' })
-    return measures
-  }
-  // A choice needs probabilities only where it differs, or for the message about a broken case.
-  const quick = needs === 'choice' && activation === 'softmax' ? measure(true) : undefined
-  return quick?.every(isMeasured) ? quick : measure(false)
-}
-
-const SAME_CHOICE = {
+/** For a choice alone, wide rows that choose alike need no probabilities. */
+const SAME_CHOICE: UnnamedCase = {
   option: '',
   reference: NaN,
   candidate: NaN,
   error: NaN,
-  kl: null,
+  kl: NaN,
   decisions: 1,
   splits: [],
   rounding: 0,
 }
 
-function checkDims(references: Rows, dims: readonly number[]): void {
-  const rows = [...references.values()].filter((row) => typeof row !== 'string')
-  if (rows.length < references.size) return
-  if (rows.length !== elementCount(dims.slice(0, -1)) || rows.some(({ values }) => values.length !== dims.at(-1))) {
-    throw new GateInputError(`dims is [${dims.join(', ')}], but the reference has another shape of its own`)
-  }
-}
-
-export function measureCase(
-  id: string,
-  candidate: Row | string,
-  reference: Row | string,
-  reading: RowReading,
-): Measure {
-  // Wide rows of logits are read once: they are searched for a fault only when they prove to have no softmax.
+export function measureRows(candidate: Row, reference: Row, reading: RowReading): UnnamedCase | Flaw {
+  // Wide rows of logits are read once: they are searched for a flaw only when they prove to have no softmax.
   const unchecked = reading.activation === 'softmax' && isBareLogits(reference) && isBareLogits(candidate)
   if (unchecked && reference.values.length === candidate.values.length) {
+    if (reading.choiceOnly && haveSameChoice(reference.values, candidate.values)) return SAME_CHOICE
     const measure = measureLogits(reference.values, candidate.values)
-    if (measure) return toCase(id, measure, [reference, candidate], true)
+    if (measure) return toCase(measure, [reference, candidate], true)
   }
 
-  checkReference(id, reference, reading)
-  if (typeof candidate === 'string') return { id, fault: candidate }
-  const pair = align(reference, candidate)
-  if (typeof pair === 'string') return { id, fault: pair }
-  const fault = findFault(candidate, reading)
-  if (fault) return { id, fault: fault.text }
+  const theirs = findRowFlaw(reference, reading)
+  if (theirs) return { flaw: theirs.hint ? `${theirs.flaw}. ${theirs.hint}` : theirs.flaw, inReference: true }
+  const rows = align(reference, candidate)
+  if (isFlaw(rows)) return rows
+  const ours = findRowFlaw(candidate, reading)
+  if (ours) return { flaw: ours.flaw }
 
-  const [p, q] = pair
-  if (reading.independent) return measureIndependent(id, pair, reading.activation === 'sigmoid')
-  if (reading.activation) return toCase(id, measureLogits(p.values, q.values)!, pair, true)
-  const whole = reading.needs !== 'values' || (!findSumFault(reference) && !findSumFault(candidate))
-  return toCase(id, measureProbabilities(p.values, q.values), pair, whole)
+  const [p, q] = rows
+  if (reading.independent) return measureIndependent(rows, reading.activation === 'sigmoid')
+  if (reading.activation) return toCase(measureLogits(p.values, q.values)!, rows, true)
+  const whole = reading.needs !== 'values' || (!findSumFlaw(reference) && !findSumFlaw(candidate))
+  return toCase(measureProbabilities(p.values, q.values), rows, whole)
 }
 
 interface NumberRow extends Row {
@@ -129,17 +75,19 @@ interface NumberRow extends Row {
   /** The values were float32 before they were put in order. */
   single?: boolean
 }
-type Pair = [reference: NumberRow, candidate: NumberRow]
+type AlignedRows = [reference: NumberRow, candidate: NumberRow]
 
-function isBareLogits(row: Row | string): row is NumberRow {
-  return typeof row !== 'string' && !row.labels && isTypedArray(row.values) && row.values.length > 1
+function isBareLogits(row: Row): row is NumberRow {
+  return !row.labels && isTypedArray(row.values) && row.values.length > 1
 }
 
 // Labelled options are put in the order of their names, so that not even a tie depends on the order they came in.
-function align(reference: Row, candidate: Row): Pair | string {
+function align(reference: Row, candidate: Row): AlignedRows | Flaw {
   if (!reference.labels && !candidate.labels) {
-    if (reference.values.length === candidate.values.length) return [reference, candidate] as Pair
-    return `has ${plural(candidate.values.length, 'option')}, and the reference ${formatCount(reference.values.length)}`
+    if (reference.values.length === candidate.values.length) return [reference, candidate] as AlignedRows
+    return {
+      flaw: `has ${plural(candidate.values.length, 'option')}, and the reference ${formatCount(reference.values.length)}`,
+    }
   }
   const [p, q] = [reference, candidate].map(
     (row) => new Map(Array.from(row.values, (value, at) => [optionName(row, at), value as number])),
@@ -149,7 +97,7 @@ function align(reference: Row, candidate: Row): Pair | string {
   if (missing.length + extra.length > 0) {
     const lacks = missing.length > 0 ? [`lacks ${listNames(missing, 3)}`] : []
     const adds = extra.length > 0 ? [`adds ${listNames(extra, 3)}`] : []
-    return `has other labels: it ${[...lacks, ...adds].join(' and ')}`
+    return { flaw: `has other labels: it ${[...lacks, ...adds].join(' and ')}` }
   }
   const labels = [...p.keys()].sort()
   return [
@@ -162,11 +110,11 @@ function isSingle(row: NumberRow): boolean {
   return row.single ?? arrayKind(row.values) === 'Float32Array'
 }
 
-function roundingOf(pair: Pair): number {
+function roundingOf(pair: AlignedRows): number {
   return pair.some(isSingle) ? ROUNDING.float32 : ROUNDING.float64
 }
 
-function toCase(id: string, measure: RowMeasure, pair: Pair, whole: boolean): CaseMeasure {
+function toCase(measure: RowMeasure, pair: AlignedRows, whole: boolean): UnnamedCase {
   const name = (at: number): string => optionName(pair[0], at)
   const split = (): Split => ({
     referenceChoice: name(measure.referenceChoice),
@@ -175,7 +123,6 @@ function toCase(id: string, measure: RowMeasure, pair: Pair, whole: boolean): Ca
     candidate: [measure.candidateTop, measure.candidateOther],
   })
   return {
-    id,
     option: name(measure.errorAt),
     reference: measure.referenceAtError,
     candidate: measure.candidateAtError,
@@ -187,9 +134,9 @@ function toCase(id: string, measure: RowMeasure, pair: Pair, whole: boolean): Ca
   }
 }
 
-function measureIndependent(id: string, pair: Pair, logits: boolean): CaseMeasure {
+function measureIndependent(pair: AlignedRows, logits: boolean): UnnamedCase {
   const [reference, candidate] = pair
-  const chance = (value: number): number => (logits ? 1 / (1 + Math.exp(-value)) : value)
+  const chance = (value: number): number => (logits ? sigmoid(value) : value)
   // Not 1 - chance: that is 0 for any logit above 37, and would make the KL infinite.
   const opposite = (value: number): number => (logits ? chance(-value) : 1 - value)
   const decisions = reference.values.length
@@ -213,7 +160,6 @@ function measureIndependent(id: string, pair: Pair, logits: boolean): CaseMeasur
     })
   }
   return {
-    id,
     option: optionName(reference, worst.at),
     reference: chance(reference.values[worst.at]!),
     candidate: chance(candidate.values[worst.at]!),

@@ -1,25 +1,17 @@
-import { GateInputError } from '../../base/errors.ts'
-import { checkOptions } from '../../base/options.ts'
-import { median, quantile, sum } from '../../base/statistics.ts'
-import { formatCount, formatNumber, plural, roundUp, table } from '../../base/text.ts'
-import { atMost, type BrokenVerdict, type Verdict } from '../../base/verdict.ts'
-import { judgeBroken, WORST_SHOWN } from './broken-cases.ts'
-import {
-  CHOICE_LIMIT_RULES,
-  hasProbabilityLimit,
-  PROBABILITY_LIMIT_RULES,
-  type ProbabilityLimits,
-  withDefaultLimits,
-} from './limits.ts'
-import { type CaseMeasure, isMeasured, type Measure, measureAll } from './measure.ts'
-import { type Reading, READING_RULES, refuseLimitsOf } from './reading.ts'
-import type { Distributions } from './shapes.ts'
+import { is } from '../../base/options.ts'
+import { largest, median, quantile, sum, thinned } from '../../base/statistics.ts'
+import { countOf, firstOf, formatNumber, paragraphs, plural, roundUp, table, WORST_SHOWN } from '../../base/text.ts'
+import { atMost, type FullVerdict } from '../../base/verdict.ts'
+import type { Point } from '../../base/view.ts'
+import type { Criterion, Description, Judged } from '../kind.ts'
+import type { CaseMeasure } from './measure.ts'
+import type { LimitName, Limits, ProbabilityLimits, Reading } from './options.ts'
 
 export interface ProbabilityOptions extends ProbabilityLimits, Reading {}
 
 export type CaseError = Pick<CaseMeasure, 'id' | 'option' | 'reference' | 'candidate' | 'error' | 'kl'>
 
-export interface ProbabilityVerdict extends Verdict {
+export interface ProbabilityVerdict extends FullVerdict<LimitName> {
   compared: true
   limits: Required<ProbabilityLimits>
   cases: number
@@ -38,119 +30,106 @@ export interface ProbabilityVerdict extends Verdict {
   points: [reference: number, candidate: number][]
 }
 
-const MAX_POINTS = 1000
 /** How far the order of its additions can move a sum over a whole vocabulary. */
 const KL_ROUNDING = 2 ** -40
 
-/** Are the candidate's probabilities near the reference's? This is `toBeWithinProbability` without a test runner. */
-export function compareProbability(
-  candidate: unknown,
-  reference: Distributions,
-  maxErrorOrOptions: number | ProbabilityOptions = {},
-): ProbabilityVerdict | BrokenVerdict {
-  const options = typeof maxErrorOrOptions === 'number' ? { maxError: maxErrorOrOptions } : maxErrorOrOptions
-  refuseLimitsOf('toAgreeOnChoice', CHOICE_LIMIT_RULES, options)
-  checkOptions<ProbabilityOptions>('toBeWithinProbability', options, { ...PROBABILITY_LIMIT_RULES, ...READING_RULES })
-  const limits = withDefaultLimits(options)
-  if (!hasProbabilityLimit(limits)) {
-    throw new GateInputError('toBeWithinProbability: every limit is lifted. Give maxError, maxP99Error or maxMeanKl.')
-  }
-  return judgeProbability(
-    measureAll(candidate, reference, options, limits.maxMeanKl === false ? 'values' : 'kl'),
-    limits,
-  )
+const above = (cases: CaseMeasure[], limit: number | false): CaseMeasure[] =>
+  limit === false ? [] : cases.filter(({ error, rounding }) => !atMost(error, limit, rounding))
+
+const ERROR = { bound: 'max', range: is.fraction, loosest: 1 } as const
+
+export const probability: Criterion<CaseMeasure, Required<Limits>> = {
+  matcher: 'toBeWithinProbability',
+  check: 'is within probability',
+  limits: {
+    maxError: {
+      ...ERROR,
+      default: 0.02,
+      flag: 'max-probability-error',
+      help: 'The largest error in a probability (default 0.02)',
+      of: (cases) => largest(cases, ({ error }) => error),
+      passes: (cases, limit) => above(cases, limit).length === 0,
+    },
+    maxP99Error: {
+      ...ERROR,
+      default: false,
+      help: "A limit on the 99th percentile of the cases' errors",
+      of: (cases) => (cases.some(({ error }) => Number.isNaN(error)) ? NaN : quantile(errorsOf(cases), 0.99)),
+      passes: (cases, limit, p99) => above(cases, limit).every(({ error }) => error > p99),
+    },
+    maxMeanKl: {
+      bound: 'max',
+      default: false,
+      range: is.nonNegative,
+      help: 'A limit on the mean KL divergence',
+      of: (cases) => sum(cases.map(({ kl }) => kl ?? NaN)) / cases.length,
+      passes: (_, limit, meanKl) => atMost(meanKl, limit, KL_ROUNDING),
+      // A KL grows with the square of an error.
+      noiseFloor: 1e-4,
+    },
+  },
+  whenLifted: 'every limit is lifted. Give maxError, maxP99Error or maxMeanKl.',
+  describe,
 }
 
-export function judgeProbability(
-  measures: readonly Measure[],
-  { maxError, maxP99Error, maxMeanKl }: Required<ProbabilityLimits>,
-): ProbabilityVerdict | BrokenVerdict {
-  const broken = judgeBroken(measures)
-  if (broken) return broken
-  const cases = measures.filter(isMeasured)
+const errorsOf = (cases: CaseMeasure[]): number[] => cases.map(({ error }) => error)
+
+function describe({ measures: cases, limits, measured, breaches }: Judged<CaseMeasure, Required<Limits>>): Description {
+  const { maxError = NaN, maxP99Error: p99Error = NaN, maxMeanKl: meanKl = null } = measured
   const ranked = cases.toSorted((a, b) => b.error - a.error)
-  const errors = ranked.map(({ error }) => error)
-  const p99Error = quantile(errors, 0.99)
-  const meanKl = cases.some(({ kl }) => kl === null) ? null : sum(cases.map(({ kl }) => kl!)) / cases.length
-  const above = (limit: number | false): CaseMeasure[] =>
-    limit === false ? [] : ranked.filter(({ error, rounding }) => !atMost(error, limit, rounding))
-  const exceeding = above(maxError)
-
-  const breaches: Breach[] = []
-  if (exceeding.length > 0) {
-    const text = `${formatCount(exceeding.length)} of ${plural(cases.length, 'case')} exceed${cases.length === 1 ? 's' : ''} ${maxError}`
-    breaches.push({ limit: 'maxError', text, smallest: Math.min(1, roundUp(errors[0]!)), cases: exceeding })
+  const exceeding = above(ranked, limits.maxError)
+  const over = `over ${plural(cases.length, 'case')}`
+  const told: Record<string, () => [headline: string, toBlame: CaseMeasure[]]> = {
+    maxError: () => [
+      `${countOf(exceeding.length, cases.length, 'case')} exceed${cases.length === 1 ? 's' : ''} ${limits.maxError}`,
+      exceeding,
+    ],
+    maxP99Error: () => [
+      `p99 error ${roundUp(p99Error, 3)} exceeds ${limits.maxP99Error} ${over}`,
+      above(ranked, limits.maxP99Error),
+    ],
+    maxMeanKl: () => [
+      `mean KL ${roundUp(meanKl ?? NaN, 3)} exceeds ${limits.maxMeanKl} ${over}`,
+      cases.filter(({ kl }) => kl !== 0).sort((a, b) => b.kl! - a.kl! || 0),
+    ],
   }
-  const tail = above(maxP99Error)
-  if (tail.length > 0 && tail.at(-1)!.error <= p99Error) {
-    const text = `p99 error ${roundUp(p99Error, 3)} exceeds ${maxP99Error} over ${plural(cases.length, 'case')}`
-    breaches.push({ limit: 'maxP99Error', text, smallest: Math.min(1, roundUp(p99Error)), cases: tail })
-  }
-  if (maxMeanKl !== false && !atMost(meanKl ?? NaN, maxMeanKl, KL_ROUNDING)) {
-    const text = `mean KL ${roundUp(meanKl ?? NaN, 3)} exceeds ${maxMeanKl} over ${plural(cases.length, 'case')}`
-    const byKl = cases.filter(({ kl }) => kl !== 0).sort((a, b) => b.kl! - a.kl! || 0)
-    breaches.push({ limit: 'maxMeanKl', text, smallest: roundUp(meanKl ?? NaN), cases: byKl })
-  }
-
-  const count = Math.min(ranked.length, MAX_POINTS)
-  const verdict = {
-    pass: breaches.length === 0,
-    compared: true as const,
-    limits: { maxError, maxP99Error, maxMeanKl },
+  const broke = [...breaches.keys()].map((name) => told[name]!())
+  const worst = broke[0]?.[1] ?? ranked
+  const figures = {
+    limits: { maxError: limits.maxError, maxP99Error: limits.maxP99Error, maxMeanKl: limits.maxMeanKl },
     cases: cases.length,
     exceeding: exceeding.length,
-    maxError: errors[0]!,
-    p50Error: median(errors),
+    maxError,
+    p50Error: median(errorsOf(cases)),
     p99Error,
     meanKl,
-    worst: (breaches[0]?.cases ?? ranked)
+    worst: worst
       .slice(0, WORST_SHOWN)
       .map(({ id, option, reference, candidate, error, kl }) => ({ id, option, reference, candidate, error, kl })),
-    points: Array.from({ length: count }, (_, step): [number, number] => {
-      const { reference, candidate } = ranked[Math.round((step * (ranked.length - 1)) / Math.max(count - 1, 1))]!
-      return [reference, candidate]
-    }),
+    points: thinned(ranked).map(({ reference, candidate }): Point => [reference, candidate]),
+  } satisfies Partial<ProbabilityVerdict>
+
+  const shown = (value: number, digits: number, isOver: boolean): string =>
+    isOver ? String(roundUp(value, 3)) : formatNumber(value, digits)
+  const withKl = breaches.has('maxMeanKl')
+  const p99 = shown(p99Error, 3, breaches.has('maxP99Error') || (p99Error === maxError && breaches.has('maxError')))
+  const spread = `p50 ${formatNumber(figures.p50Error)}, p99 ${p99}${meanKl === null ? '' : `, mean KL ${shown(meanKl, 2, withKl)}`}`
+  if (breaches.size === 0) {
+    const message = `${plural(cases.length, 'case')} within the limits: largest error ${formatNumber(maxError, 3)}, ${spread}`
+    return { message, figures }
   }
-  return { ...verdict, message: describe(verdict, breaches) }
+
+  const header = ['case', 'option', 'reference', 'candidate', 'error', ...(withKl ? ['KL'] : [])]
+  const row = (one: CaseMeasure): string[] => [...caseRow(one), ...(withKl ? [formatNumber(one.kl ?? NaN, 3)] : [])]
+  const smallest = [...breaches].map(([name, nearest]) => {
+    if (nearest !== undefined) return breaches.size === 1 && name === 'maxError' ? nearest : `${name} ${nearest}`
+    return `no ${name}, since ${name === 'maxMeanKl' ? 'the candidate gives 0 to an option that the reference allows' : 'at 1 nothing can fail'}`
+  })
+  const listed = firstOf(worst, (first) => table(header, first.map(row)))
+  const advice = `  ${spread}. Smallest limit that passes: ${smallest.join(', ')}`
+  return { message: paragraphs(broke.map(([headline]) => headline).join('; '), listed, advice), figures }
 }
 
-interface Breach {
-  limit: keyof ProbabilityLimits
-  text: string
-  smallest: number
-  /** The cases to blame, worst first. */
-  cases: CaseMeasure[]
-}
-
-function describe(verdict: Omit<ProbabilityVerdict, 'message'>, breaches: Breach[]): string {
-  const { cases, maxError, p50Error, p99Error, meanKl, worst } = verdict
-  const broke = (limit: Breach['limit']): boolean => breaches.some((breach) => breach.limit === limit)
-  const figure = (value: number, digits: number, limit: Breach['limit']): string =>
-    broke(limit) ? String(roundUp(value, 3)) : formatNumber(value, digits)
-  const kl = meanKl === null ? '' : `, mean KL ${figure(meanKl, 2, 'maxMeanKl')}`
-  const spread = `p50 ${formatNumber(p50Error)}, p99 ${p99Error === maxError && broke('maxError') ? roundUp(p99Error, 3) : figure(p99Error, 3, 'maxP99Error')}${kl}`
-  const [first] = breaches
-  if (!first) return `${plural(cases, 'case')} within the limits: largest error ${formatNumber(maxError, 3)}, ${spread}`
-
-  const rows = worst.map((one) => [
-    one.id,
-    one.option,
-    one.reference.toFixed(4),
-    one.candidate.toFixed(4),
-    String(roundUp(one.error, 3)),
-    ...(broke('maxMeanKl') ? [formatNumber(one.kl ?? NaN, 3)] : []),
-  ])
-  const smallest = breaches.map(({ limit, smallest }) =>
-    Number.isFinite(smallest)
-      ? `${breaches.length === 1 && limit === 'maxError' ? '' : `${limit} `}${smallest}`
-      : `no ${limit}, since the candidate gives 0 to an option that the reference allows`,
-  )
-  return [
-    breaches.map(({ text }) => text).join('; '),
-    '',
-    ...table(['case', 'option', 'reference', 'candidate', 'error', ...(broke('maxMeanKl') ? ['KL'] : [])], rows),
-    ...(first.cases.length > worst.length ? [`  and ${formatCount(first.cases.length - worst.length)} more`] : []),
-    '',
-    `  ${spread}. Smallest limit that passes: ${smallest.join(', ')}`,
-  ].join('\n')
+export function caseRow({ id, option, reference, candidate, error }: CaseError): string[] {
+  return [id, option, reference.toFixed(4), candidate.toFixed(4), String(roundUp(error, 3))]
 }

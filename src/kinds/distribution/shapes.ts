@@ -1,15 +1,27 @@
 import { isRecord } from '../../base/errors.ts'
 import {
   arrayKind,
-  type Distribution,
   elementCount,
   isTensor,
   isTypedArray,
+  type NumberArray,
   type RuntimeTensor,
   type Tensor,
   tensorNumbers,
 } from '../../base/tensor.ts'
 import { describeValue, formatCount, printable } from '../../base/text.ts'
+import type { Flaw } from '../flaw.ts'
+
+/** Any one distribution over options. */
+export type Distribution =
+  | readonly number[]
+  | NumberArray
+  | Readonly<Record<string, number>>
+  | ReadonlyMap<string, number>
+  | readonly { label: string; score: number }[]
+  | { probabilities: readonly number[] | NumberArray | Readonly<Record<string, number>> | ReadonlyMap<string, number> }
+  | { noul: number }
+  | { type: 'noul'; value: number }
 
 /** One distribution, an array or object of them, or a tensor whose last axis holds the options. */
 export type Distributions =
@@ -26,8 +38,10 @@ export interface Row {
   values: ArrayLike<unknown>
 }
 
-/** Rows by case id. Where a case is no distribution at all, its entry says why. */
-export type Rows = Map<string, Row | string>
+/** By case id. */
+export type Rows = Map<string, Row | Flaw>
+
+const EMPTY: Flaw = { flaw: 'is empty' }
 
 /** Finds the cases in any shape. A nested batch gives ids such as `logits/3`, and a lone distribution is case `0`. */
 export function readRows(value: unknown, dims?: readonly number[]): Rows {
@@ -36,7 +50,7 @@ export function readRows(value: unknown, dims?: readonly number[]): Rows {
   return rows
 }
 
-export function isFlat(value: unknown): value is ArrayLike<unknown> {
+function isFlat(value: unknown): value is ArrayLike<unknown> {
   return isTypedArray(value) || (Array.isArray(value) && !value.some(isContainer))
 }
 
@@ -51,8 +65,8 @@ function collect(rows: Rows, value: unknown, id: string | undefined): void {
   for (const [key, member] of entriesOf(value)) collect(rows, member, childId(id, key))
 }
 
-function add(rows: Rows, id = '0', row: Row | string): void {
-  rows.set(id, rows.has(id) ? 'is given twice' : row)
+function add(rows: Rows, id = '0', row: Row | Flaw): void {
+  rows.set(id, rows.has(id) ? { flaw: 'is given twice' } : row)
 }
 
 function childId(id: string | undefined, key: string | number): string {
@@ -62,13 +76,11 @@ function childId(id: string | undefined, key: string | number): string {
 function collectTensor(rows: Rows, tensor: Tensor, id: string | undefined): void {
   const { dims } = tensor
   const data = tensorNumbers(tensor)
-  if (data.length === 0) return add(rows, id, 'is empty')
+  if (data.length === 0) return add(rows, id, EMPTY)
   if (!dims.every((size) => Number.isInteger(size) && size > 0) || elementCount(dims) !== data.length) {
-    return add(
-      rows,
-      id,
-      `has ${formatCount(data.length)} values, which do not fill dims [${printable(dims.join(', '))}]`,
-    )
+    return add(rows, id, {
+      flaw: `has ${formatCount(data.length)} values, which do not fill dims [${printable(dims.join(', '))}]`,
+    })
   }
   const width = dims.at(-1) ?? 1
   let start = 0
@@ -86,20 +98,20 @@ function collectTensor(rows: Rows, tensor: Tensor, id: string | undefined): void
 }
 
 /** One distribution, what is wrong with it, or `undefined` for a batch. */
-export function readRow(value: unknown): Row | string | undefined {
+export function readRow(value: unknown): Row | Flaw | undefined {
   if (isFlat(value)) {
     return value.length === 0
-      ? 'is empty'
+      ? EMPTY
       : { values: isTypedArray(value) ? tensorNumbers({ data: value, dims: [] }) : value }
   }
   if (Array.isArray(value)) return value.some(isLabelledScore) ? readScores(value) : undefined
-  if (!isRecord(value)) return `is ${describeValue(value)}, not a distribution`
-  if (typeof value.then === 'function') return 'is a promise: put await before it'
+  if (!isRecord(value)) return { flaw: `is ${describeValue(value)}, not a distribution` }
+  if (typeof value.then === 'function') return { flaw: 'is a promise: put await before it' }
 
   const answer = readAnswer(value)
   if (answer !== undefined) return answer
   const entries = entriesOf(value)
-  if (entries.length === 0) return 'is empty'
+  if (entries.length === 0) return EMPTY
   if (entries.some(([, member]) => isContainer(member))) return undefined
   return labelled(entries)
 }
@@ -108,13 +120,13 @@ function isLabelledScore(item: unknown): item is { label: string; score: unknown
   return isRecord(item) && typeof item.label === 'string' && 'score' in item
 }
 
-function readScores(items: unknown[]): Row | string {
+function readScores(items: unknown[]): Row | Flaw {
   const stray = items.findIndex((item) => !isLabelledScore(item))
-  if (stray >= 0) return `has ${describeValue(items[stray])} at ${stray}, among its { label, score } items`
+  if (stray >= 0) return { flaw: `has ${describeValue(items[stray])} at ${stray}, among its { label, score } items` }
   return labelled(items.filter(isLabelledScore).map(({ label, score }) => [label, score]))
 }
 
-function readAnswer(value: Record<string, unknown>): Row | string | undefined {
+function readAnswer(value: Record<string, unknown>): Row | Flaw | undefined {
   const typed = typeof value.type === 'string'
   const { probabilities, noul, ...others } = value
   const isNoul = value.type === 'noul' || ('noul' in value && !isContainer(noul) && Object.keys(others).length === 0)
@@ -126,7 +138,7 @@ function readAnswer(value: Record<string, unknown>): Row | string | undefined {
       Number.isFinite(yes) &&
       !(typeof also === 'number' && Math.abs(also - yes) <= 0.01)
     ) {
-      return `contradicts itself: noul is ${yes}, and probabilities.yes is ${describeValue(also)}`
+      return { flaw: `contradicts itself: noul is ${yes}, and probabilities.yes is ${describeValue(also)}` }
     }
     return { labels: ['yes', 'no'], values: [yes, typeof yes === 'number' ? 1 - yes : yes] }
   }
@@ -135,10 +147,10 @@ function readAnswer(value: Record<string, unknown>): Row | string | undefined {
   return isContainer(probabilities) && alone && !isTensor(probabilities) ? readRow(probabilities) : undefined
 }
 
-function labelled(entries: [string, unknown][]): Row | string {
+function labelled(entries: [string, unknown][]): Row | Flaw {
   const seen = new Set<string>()
   for (const [label] of entries) {
-    if (seen.has(label)) return `has the label "${printable(label)}" twice`
+    if (seen.has(label)) return { flaw: `has the label "${printable(label)}" twice` }
     seen.add(label)
   }
   return { labels: [...seen], values: entries.map(([, value]) => value) }
@@ -148,4 +160,12 @@ function entriesOf(value: unknown): [string, unknown][] {
   if (Array.isArray(value)) return Array.from(value, (member, index) => [String(index), member])
   if (arrayKind(value as object) !== 'Map') return Object.entries(value as object)
   return Array.from(value as Map<unknown, unknown>, ([key, member]) => [String(key), member])
+}
+
+/** The row's values in the order of `keys`, or `undefined` when it has other options. */
+export function inOrderOf(keys: readonly string[], { labels, values }: Row): number[] | undefined {
+  if (values.length !== keys.length) return undefined
+  if (!labels) return Array.from(values as ArrayLike<number>)
+  const byLabel = new Map(labels.map((label, at) => [label, values[at] as number]))
+  return keys.every((key) => byLabel.has(key)) ? keys.map((key) => byLabel.get(key)!) : undefined
 }

@@ -1,7 +1,7 @@
 import { isRecord } from '../../base/errors.ts'
-import { isTypedArray, type TypedArray } from '../../base/tensor.ts'
+import { isTypedArray, namedEntries, type TypedArray } from '../../base/tensor.ts'
 import { describeValue, formatCount, printable } from '../../base/text.ts'
-import { type Flaw, namedEntries } from '../tensor/operand.ts'
+import { type Flaw, isFlaw } from '../flaw.ts'
 
 interface TokenLogprob {
   token?: string | number
@@ -48,7 +48,7 @@ export type ReadBatch = Map<string | undefined, ReadGeneration>
 const FIELDS = ['text', 'tokens', 'logprobs']
 
 /** The cases of a batch, not yet read, or `undefined` for a value that is neither a generation nor a batch. */
-export function casesOf(value: unknown): Map<string | undefined, unknown> | undefined {
+export function generationsIn(value: unknown): Map<string | undefined, unknown> | undefined {
   const isIds = isTypedArray(value) || (Array.isArray(value) && value.some(isNumeric))
   if (typeof value === 'string' || isIds || (isRecord(value) && FIELDS.some((field) => field in value))) {
     return new Map([[undefined, value]])
@@ -57,13 +57,15 @@ export function casesOf(value: unknown): Map<string | undefined, unknown> | unde
   return namedEntries(value)
 }
 
-export function readBatch(side: string, cases: Map<string | undefined, unknown>): ReadBatch | Flaw {
+export function readBatch(raw: unknown): ReadBatch | Flaw {
+  const cases = generationsIn(raw)
+  const expected = 'text, token ids, { text, tokens, logprobs } or a batch of them'
+  if (!cases) return { flaw: `must be ${expected}, not ${describeValue(raw)}`, wrongType: true }
   const batch: ReadBatch = new Map()
   for (const [id, value] of cases) {
     const generation = readGeneration(value)
-    if (typeof generation === 'string') {
-      return { flaw: `the ${side}${id === undefined ? '' : `'s case ${printable(id)}`} ${generation}` }
-    }
+    if (isFlaw(generation))
+      return id === undefined ? generation : { flaw: `'s case ${printable(id)} ${generation.flaw}` }
     batch.set(id, generation)
   }
   return batch
@@ -81,15 +83,15 @@ function listOf(value: unknown): unknown[] | undefined {
   return Array.isArray(value) || isTypedArray(value) ? Array.from(value as ArrayLike<unknown>) : undefined
 }
 
-/** A string in place of the generation says what is wrong with it. */
-function readGeneration(value: unknown): ReadGeneration | string {
+function readGeneration(value: unknown): ReadGeneration | Flaw {
   if (typeof value === 'string') return { text: value }
   const fields = listOf(value) ? { tokens: value } : value
-  if (!isRecord(fields)) return `is ${describeValue(value)}, not a generation`
+  if (!isRecord(fields)) return { flaw: `is ${describeValue(value)}, not a generation` }
   const { text } = fields
-  if (text !== undefined && typeof text !== 'string') return `has ${describeValue(text)} as its text`
+  if (text !== undefined && typeof text !== 'string') return { flaw: `has ${describeValue(text)} as its text` }
   for (const name of ['tokens', 'logprobs']) {
-    if (fields[name] != null && !listOf(fields[name])) return `has ${describeValue(fields[name])} as its ${name}`
+    if (fields[name] != null && !listOf(fields[name]))
+      return { flaw: `has ${describeValue(fields[name])} as its ${name}` }
   }
 
   const positions = listOf(fields.logprobs)
@@ -98,17 +100,17 @@ function readGeneration(value: unknown): ReadGeneration | string {
     listOf(fields.tokens) ??
     (positions?.every(namesItsToken) ? positions.map(({ id, token }) => id ?? token) : undefined)
   if (!listed) {
-    if (positions) return 'has logprobs without the tokens that they belong to'
-    return text === undefined ? 'has neither text nor tokens' : { text }
+    if (positions) return { flaw: 'has logprobs without the tokens that they belong to' }
+    return text === undefined ? { flaw: 'has neither text nor tokens' } : { text }
   }
   const tokens = listed.map((token) => (isNumeric(token) ? Number(token) : token)) as (number | string)[]
   const bad = tokens.findIndex((token) => typeof token !== 'string' && !Number.isSafeInteger(token))
-  if (bad >= 0) return `has ${describeValue(tokens[bad])} as token ${bad}`
+  if (bad >= 0) return { flaw: `has ${describeValue(tokens[bad])} as token ${bad}` }
   const generation = { ...(text !== undefined && { text }), tokens }
   if (!positions) return generation
 
   if (positions.length !== tokens.length) {
-    return `has ${formatCount(tokens.length)} tokens and logprobs for ${formatCount(positions.length)}`
+    return { flaw: `has ${formatCount(tokens.length)} tokens and logprobs for ${formatCount(positions.length)}` }
   }
   const logprobs: Map<string, number>[] = []
   for (const [index, position] of positions.entries()) {
@@ -116,10 +118,12 @@ function readGeneration(value: unknown): ReadGeneration | string {
     const entries = readPosition(position, token)
     // Some runtimes round a certain token's log-probability to just above 0.
     const wrong = entries.find(([, logprob]) => typeof logprob !== 'number' || !(logprob <= 1e-4))
-    if (wrong) return `has ${describeValue(wrong[1])} at token ${index}, where a log-probability (0 or less) belongs`
+    if (wrong)
+      return { flaw: `has ${describeValue(wrong[1])} at token ${index}, where a log-probability (0 or less) belongs` }
     // Two ids can share one spelling. The likelier one stands for it on both sides.
     const byToken = new Map((entries as [string, number][]).sort((a, b) => a[1] - b[1]))
-    if (!byToken.has(String(token))) return `has no log-probability for its own token ${index}, ${describeValue(token)}`
+    if (!byToken.has(String(token)))
+      return { flaw: `has no log-probability for its own token ${index}, ${describeValue(token)}` }
     logprobs.push(byToken)
   }
   return { ...generation, logprobs }

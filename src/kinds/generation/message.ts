@@ -1,81 +1,77 @@
-import { formatCount, plural, printable, roundDown, roundUp, table } from '../../base/text.ts'
-import { textAround, tokensAround } from './excerpt.ts'
-import { isEmpty, type ReadGeneration } from './generation.ts'
-import type { Drift, Split } from './split.ts'
+import { largest } from '../../base/statistics.ts'
+import { countOf, formatCount, paragraphs, printable, roundDown, roundUp, table } from '../../base/text.ts'
+import type { Description, Judged } from '../kind.ts'
+import type { GenerationLimits, GenerationVerdict } from './limits.ts'
+import { agrees, drifted, type GenerationMeasure } from './measure.ts'
 
-export interface ComparedCase {
-  id: string | undefined
-  candidate: ReadGeneration
-  reference: ReadGeneration
-  split: Split | undefined
-  drift: Drift | undefined
-  nearTie: boolean
-}
-
-export interface Findings {
-  cases: ComparedCase[]
-  /** The cases that part at no near-tie, and those whose probabilities break `maxError`; worst first. */
-  parted: ComparedCase[]
-  drifted: ComparedCase[]
-  ratePass: boolean
-  limits: { minMatchRate: number; tieMargin: number; maxError: number | false }
-}
-
-export function describeFindings(findings: Findings): string {
-  const { cases, parted, drifted, ratePass, limits } = findings
+export function describeGenerationCases(judged: Judged<GenerationMeasure, Required<GenerationLimits>>): Description {
+  const { measures: cases, limits, measured, breaches } = judged
   const lone = cases[0]!.id === undefined
-  const agreeing = cases.length - parted.length
-  const notes = describeNotes(cases)
-  const share = (count: number): string => `${formatCount(count)} of ${plural(cases.length, 'generation')}`
-  if (ratePass && drifted.length === 0)
-    return [`${share(agreeing)} agree${agreeing === 1 ? 's' : ''}`, ...notes].join('; ')
+  const earliness = ({ split }: GenerationMeasure): number => split!.token ?? split!.character!
+  const parted = cases.filter((one) => !agrees(one, limits.tieMargin)).sort((a, b) => earliness(a) - earliness(b))
+  const moved = drifted(cases, limits.maxError)
+  const count = (test: (one: GenerationMeasure) => unknown): number => cases.filter(test).length
+  const figures = {
+    cases: cases.length,
+    matches: cases.length - parted.length,
+    nearTies: count(({ split }) => split) - parted.length,
+    matchRate: measured.minMatchRate!,
+    ...(measured.maxError !== undefined && { maxError: measured.maxError }),
+  } satisfies Partial<GenerationVerdict>
+  const notes = Object.entries({
+    'parted at a near-tie, after which nothing was compared': figures.nearTies,
+    'empty on both sides': count(({ empty }) => empty.length === 2),
+    'with log-probabilities on one side only, which were not compared': count(({ oneSided }) => oneSided),
+  }).flatMap(([what, times]) => (times > 0 ? `${formatCount(times)} ${what}` : []))
+  const share = (some: number): string => countOf(some, cases.length, 'generation')
+  if (breaches.size === 0) {
+    return {
+      message: [`${share(figures.matches)} agree${figures.matches === 1 ? 's' : ''}`, ...notes].join('; '),
+      notes,
+      figures,
+    }
+  }
 
-  const faults: string[] = []
-  const lines: string[] = []
+  const headlines: string[] = []
+  const details: string[][] = []
   const passing: string[] = []
-  if (!ratePass) {
-    const rate = roundDown(agreeing / cases.length, 3)
-    const below = `${share(parted.length)} differ${parted.length === 1 ? 's' : ''}, a match rate of ${rate}`
-    faults.push(
+  if (breaches.has('minMatchRate')) {
+    const below = `${share(parted.length)} differ${parted.length === 1 ? 's' : ''}, a match rate of ${roundDown(figures.matchRate, 3)}`
+    headlines.push(
       lone
         ? `the generations differ: ${whereParted(parted[0]!)}`
         : `${below} (at least ${limits.minMatchRate} is needed)`,
     )
-    for (const one of parted.slice(0, drifted.length > 0 ? 3 : 5)) {
-      lines.push('', ...(lone ? [] : [`  case ${printable(one.id!)}: ${whereParted(one)}`]), ...excerpts(one))
+    for (const one of parted.slice(0, moved.length > 0 ? 3 : 5)) {
+      const sides = one.excerpts.map((excerpt, at) => `    ${at === 0 ? 'reference' : 'candidate'}  ${excerpt}`)
+      details.push([...(lone ? [] : [`  case ${printable(one.id!)}: ${whereParted(one)}`]), ...sides])
     }
-    const margin = parted.reduce((most, { split }) => Math.max(most, split!.margin ?? Infinity), 0)
-    const ways = [agreeing > 0 && `minMatchRate ${rate}`, margin < 1 && `tieMargin ${roundUp(margin)}`].filter(Boolean)
-    if (ways.length > 0) passing.push(ways.join(' or '))
-  }
-  if (drifted.length > 0) {
-    faults.push(
-      `a token's probability moves by more than ${limits.maxError}${lone ? '' : ` in ${share(drifted.length)}`}`,
+    const margin = largest(parted, ({ split, empty }) =>
+      empty.includes('candidate') ? Infinity : (split!.margin ?? Infinity),
     )
-    lines.push('', ...driftTable(drifted.slice(0, 5), lone))
-    passing.push(`maxError ${roundUp(drifted[0]!.drift!.error)}`)
+    const rate = breaches.get('minMatchRate')
+    passing.push(
+      [rate && `minMatchRate ${rate}`, margin < 1 && `tieMargin ${roundUp(margin)}`].filter(Boolean).join(' or '),
+    )
   }
-  const canPass = passing.length === faults.length
-  const footer = [...notes, ...(canPass ? [`nearest limit that passes: ${passing.join(', with ')}`] : [])]
+  if (breaches.has('maxError')) {
+    headlines.push(
+      `a token's probability moves by more than ${limits.maxError}${lone ? '' : ` in ${share(moved.length)}`}`,
+    )
+    details.push(driftTable(moved.slice(0, 5), lone))
+    passing.push(breaches.get('maxError') === undefined ? '' : `maxError ${breaches.get('maxError')}`)
+  }
+  const footer = [
+    ...notes,
+    ...(passing.every(Boolean) ? [`nearest limit that passes: ${passing.join(', with ')}`] : []),
+  ]
   const sentences = footer.map((note) => note[0]!.toUpperCase() + note.slice(1)).join('. ')
-  return [faults.join('; '), ...lines, ...(sentences ? ['', `  ${sentences}`] : [])].join('\n')
+  return { message: paragraphs(headlines.join('; '), ...details, sentences && `  ${sentences}`), notes, figures }
 }
 
-function describeNotes(cases: ComparedCase[]): string[] {
-  const count = (test: (one: ComparedCase) => boolean): number => cases.filter(test).length
-  const ties = count(({ nearTie }) => nearTie)
-  const empty = count(({ candidate, reference }) => isEmpty(candidate) && isEmpty(reference))
-  const oneSided = count(({ candidate, reference }) => !candidate.logprobs !== !reference.logprobs)
-  return [
-    ties > 0 && `${formatCount(ties)} parted at a near-tie, after which nothing was compared`,
-    empty > 0 && `${formatCount(empty)} empty on both sides`,
-    oneSided > 0 && `${formatCount(oneSided)} with log-probabilities on one side only, which were not compared`,
-  ].filter((note) => note !== false)
-}
-
-function whereParted({ split, candidate }: ComparedCase): string {
+function whereParted({ split, empty }: GenerationMeasure): string {
   const { token, character, endsEarly, margin } = split!
-  if (isEmpty(candidate) && (endsEarly || character !== undefined)) return 'the candidate is empty'
+  if (empty.includes('candidate') && (endsEarly || character !== undefined)) return 'the candidate is empty'
   const place = token === undefined ? `character ${formatCount(character!)}` : `token ${formatCount(token)}`
   if (endsEarly) return `the ${endsEarly} ends at ${place}, where the other goes on`
   if (margin === undefined) return `they part at ${place}`
@@ -83,17 +79,9 @@ function whereParted({ split, candidate }: ComparedCase): string {
   return `they part at ${place}, which is no near-tie: ${why}`
 }
 
-function excerpts({ split, ...sides }: ComparedCase): string[] {
-  const { token, character } = split!
-  return (['reference', 'candidate'] as const).map((side) => {
-    const { text, tokens } = sides[side]
-    return `    ${side}  ${character === undefined ? tokensAround(tokens!, token!) : textAround(text!, character)}`
-  })
-}
-
-function driftTable(drifted: ComparedCase[], lone: boolean): string[] {
+function driftTable(moved: GenerationMeasure[], lone: boolean): string[] {
   const show = (probability: number | undefined): string => probability?.toFixed(4) ?? 'not listed'
-  const rows = drifted.map(({ id = '', drift }) => {
+  const rows = moved.map(({ id = '', drift }) => {
     const { position, token, reference, candidate, error } = drift!
     return [id, String(position), `"${token}"`, show(reference), show(candidate), String(roundUp(error, 3))]
   })

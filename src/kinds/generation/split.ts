@@ -10,7 +10,7 @@ export interface Drift {
   candidate: number | undefined
 }
 
-export interface Split {
+export interface Parting {
   /** The index of the first differing token, and of the first differing UTF-16 unit of the text. */
   token: number | undefined
   character: number | undefined
@@ -21,7 +21,7 @@ export interface Split {
 }
 
 /** Where two generations first part, in the fields that both have. */
-export function findSplit(candidate: ReadGeneration, reference: ReadGeneration): Split | undefined {
+export function findSplit(candidate: ReadGeneration, reference: ReadGeneration): Parting | undefined {
   const token = firstDifference(candidate.tokens, reference.tokens)
   const character = firstDifference(candidate.text, reference.text)
   if (token === undefined && character === undefined) return undefined
@@ -45,7 +45,7 @@ export function findSplit(candidate: ReadGeneration, reference: ReadGeneration):
 }
 
 /** Compares the probabilities up to and including the split, after which the two histories differ. */
-export function findDrift(candidate: ReadGeneration, reference: ReadGeneration, split?: Split): Drift | undefined {
+export function findDrift(candidate: ReadGeneration, reference: ReadGeneration, split?: Parting): Drift | undefined {
   if (!candidate.logprobs || !reference.logprobs) return undefined
   const end = Math.min(candidate.logprobs.length, reference.logprobs.length, (split?.token ?? Infinity) + 1)
   let worst: Drift | undefined

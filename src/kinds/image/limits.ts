@@ -1,5 +1,4 @@
-import { is, rule, type Rules } from '../../base/options.ts'
-import type { Verdict } from '../../base/verdict.ts'
+import type { FullVerdict } from '../../base/verdict.ts'
 
 export interface ImageLimits {
   /** How far a pixel's colour may move, where 1 is the distance from black to white. Default 0.1. */
@@ -10,7 +9,7 @@ export interface ImageLimits {
   ignoreAntialiasing?: boolean
 }
 
-export interface ImageVerdict extends Verdict {
+export interface ImageVerdict extends FullVerdict<'maxDiffRatio'> {
   compared: true
   width: number
   height: number
@@ -18,13 +17,4 @@ export interface ImageVerdict extends Verdict {
   diffRatio: number
   /** On a failure, a PNG data URL of at most 100 kB: the reference, the candidate and their difference. */
   diffImage?: string
-}
-
-// At 1, nothing could fail.
-const belowOne = rule('a number from 0 to below 1', (value) => value !== 1 && is.fraction(value) === undefined)
-
-export const IMAGE_RULES: Rules<ImageLimits> = {
-  threshold: belowOne,
-  maxDiffRatio: belowOne,
-  ignoreAntialiasing: is.boolean,
 }

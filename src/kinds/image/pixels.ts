@@ -1,6 +1,7 @@
 import { isRecord } from '../../base/errors.ts'
 import { arrayKind } from '../../base/tensor.ts'
 import { describeValue, formatCount } from '../../base/text.ts'
+import type { Flaw } from '../flaw.ts'
 
 interface Size {
   width: number
@@ -19,19 +20,22 @@ export interface Pixels {
   height: number
 }
 
-/** A string in place of the pixels says what is wrong with them. */
-export function toRgba(raw: Record<string, unknown>): Pixels | string {
+export function toRgba(raw: unknown): Pixels | Flaw {
+  if (!isRecord(raw)) return { flaw: `must be { data, width, height }, not ${describeValue(raw)}`, wrongType: true }
   const { width, height, channels: stated } = isRecord(raw.info) ? raw.info : raw
   const data = raw.data as Uint8Array
-  if (!arrayKind(data).startsWith('Uint8')) return `has ${describeValue(data)} as its data, where 8-bit pixels belong`
+  if (!arrayKind(data).startsWith('Uint8'))
+    return { flaw: `has ${describeValue(data)} as its data, where 8-bit pixels belong` }
   const isSide = (side: unknown): side is number => Number.isSafeInteger(side) && (side as number) > 0
   if (!isSide(width) || !isSide(height)) {
-    return `has a width of ${describeValue(width)} and a height of ${describeValue(height)}`
+    return { flaw: `has a width of ${describeValue(width)} and a height of ${describeValue(height)}` }
   }
   const channels = data.length / (width * height)
   if (![1, 2, 3, 4].includes(channels) || channels !== (stated ?? channels)) {
     const count = stated === undefined ? '1 to 4' : describeValue(stated)
-    return `has ${formatCount(data.length)} bytes, which are not ${width}×${height} pixels of ${count} channels`
+    return {
+      flaw: `has ${formatCount(data.length)} bytes, which are not ${width}×${height} pixels of ${count} channels`,
+    }
   }
   if (channels === 4) return { data: new Uint8Array(data), width, height }
 

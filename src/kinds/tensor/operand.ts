@@ -1,4 +1,3 @@
-import { isRecord } from '../../base/errors.ts'
 import {
   arrayKind,
   elementCount,
@@ -9,6 +8,7 @@ import {
   type TypedArray,
 } from '../../base/tensor.ts'
 import { describeValue, formatCount, printable } from '../../base/text.ts'
+import { type Flaw, isFlaw } from '../flaw.ts'
 
 type Nested = number | bigint | boolean | TypedArray | readonly Nested[]
 
@@ -25,23 +25,10 @@ export interface TypedTensor extends Tensor {
   type: string
 }
 
-/** Why a value is no tensor. It follows the value's name: "has null at [0, 2]". */
-export interface Flaw {
-  flaw: string
-}
-
 const HALF_TYPES = ['float16', 'bfloat16']
 
 export function isTensorLike(value: unknown): value is Tensor | Nested {
   return isScalar(value) || isTypedArray(value) || Array.isArray(value) || isTensor(value)
-}
-
-/** The members of an object or a Map of named outputs. */
-export function namedEntries(value: unknown): Map<string, unknown> | undefined {
-  if (!isRecord(value) || isTensor(value)) return undefined
-  const kind = arrayKind(value)
-  if (kind === 'Map') return new Map(Array.from(value as unknown as Map<unknown, unknown>, ([k, v]) => [String(k), v]))
-  return kind === 'Object' ? new Map(Object.entries(value)) : undefined
 }
 
 /** Typed arrays are used as they are; only plain arrays are copied. */
@@ -55,7 +42,7 @@ export function toTypedTensor(value: unknown): TypedTensor | Flaw {
     return { flaw: `has the dims ${showDims(dims)}, which are not all whole numbers` }
   }
   const flat = toTypedTensor(value.data)
-  if ('flaw' in flat) return flat
+  if (isFlaw(flat)) return flat
   if (flat.data.length !== elementCount(dims)) {
     return { flaw: `has ${formatCount(flat.data.length)} values, which do not fill its dims ${showDims(dims)}` }
   }

@@ -35,3 +35,6 @@ export function isOutside(candidate: number, reference: number, error: number, t
   const allowed = tolerance.atol + tolerance.rtol * size
   return error > allowed + Math.min(tolerance.rounding * (size + Math.abs(candidate)), allowed * 1e-3)
 }
+
+/** A lifted tolerance has an infinite `atol`. What `rtol` would need is then found with none. */
+export const finiteAtol = ({ atol }: Tolerance): number => (atol < Infinity ? atol : 0)

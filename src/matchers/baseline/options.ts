@@ -1,10 +1,7 @@
+import type * as KINDS from '../../kinds/index.ts'
 import type { Backend } from '../../backends/backend.ts'
 import type { Device } from '../../backends/device.ts'
-import type { Limits } from '../../kinds/distribution/limits.ts'
-import type { Reading } from '../../kinds/distribution/reading.ts'
-import type { GenerationLimits } from '../../kinds/generation/compare-generation-outputs.ts'
-import type { ImageLimits } from '../../kinds/image/limits.ts'
-import type { TensorLimits } from '../../kinds/tensor/compare-tensors.ts'
+import type { Kind } from '../../kinds/kind.ts'
 
 /** What made the outputs. A failure says how it differs from what made the baseline. */
 export interface MadeBy {
@@ -24,13 +21,11 @@ export interface CommonOptions {
   maxBytes?: number
 }
 
+type OptionsOf<Module> = Module extends { kind: Kind<infer _Value, infer _Measure, infer Options> } ? Options : never
+
+/** A kind's name, with its limits. */
 export type BaselineOptions = CommonOptions &
-  (
-    | ({ kind: 'distribution' } & Limits & Reading)
-    | ({ kind: 'tensor' } & TensorLimits)
-    | ({ kind: 'generation' } & GenerationLimits)
-    | ({ kind: 'image' } & ImageLimits)
-  )
+  { [Name in keyof typeof KINDS]: { kind: Name } & OptionsOf<(typeof KINDS)[Name]> }[keyof typeof KINDS]
 
 /** Where a verdict's baseline is, and what became of it. */
 export interface BaselineUse {

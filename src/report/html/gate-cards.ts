@@ -1,14 +1,15 @@
 import { describeDevice } from '../../backends/device.ts'
 import { messageOf } from '../../base/errors.ts'
 import { formatCount } from '../../base/text.ts'
-import type { GateResult } from '../../gates/engine/gate.ts'
+import type { GateResult } from '../../gates/engine/result.ts'
 import { distinctFailures, firstLine, statusLabel } from '../outline.ts'
-import { held } from '../record.ts'
+import { assertionPassed } from '../record.ts'
 import type { GateEntry, MatcherCall } from '../report.ts'
-import { figuresOf } from './figures.ts'
-import { block, type Content, duration, Html, list, markup, more, pill, table } from './markup.ts'
+import { sectionsOf } from '../views.ts'
+import { block, type Content, duration, Html, list, markup, more, pill, htmlTable } from './markup.ts'
+import { drawSection } from './sections.ts'
 
-interface Outcome {
+interface OutcomeLine {
   name: string
   status: string
   message: string
@@ -45,6 +46,10 @@ function urgency({ failures, status, result }: GateEntry): number {
   return Number(status !== 'passed')
 }
 
+async function figuresOf(gate: GateEntry): Promise<Content> {
+  return Promise.all((await sectionsOf(gate)).map(drawSection))
+}
+
 // A result that a plot cannot take must not cost the whole report.
 function undrawn(error: unknown): Html {
   return markup`<p class="quiet">Its figures could not be drawn: ${messageOf(error)}</p>`
@@ -74,14 +79,14 @@ function body(gate: GateEntry, figures: Content): Content {
   ]
 }
 
-function callOutcome(call: MatcherCall): Outcome {
-  const status = held(call) ? 'passed' : 'failed'
+function callOutcome(call: MatcherCall): OutcomeLine {
+  const status = assertionPassed(call) ? 'passed' : 'failed'
   const alike = call.omitted > 0 ? ` (and ${formatCount(call.omitted)} later calls that ${status})` : ''
   return { name: `${call.negated ? 'not.' : ''}${call.matcher}${alike}`, status, message: call.verdict.message }
 }
 
 /** A line for each, under a count of how they ended. A long list starts folded. */
-function outcomes(title: string, all: Outcome[] = []): Content {
+function outcomes(title: string, all: OutcomeLine[] = []): Content {
   if (all.length === 0) return false
   const label = (status: string): string => status.replace('-', ' ')
   const counts = [...new Set(all.map(({ status }) => status))].map(
@@ -102,5 +107,5 @@ function backends({ backends }: GateResult): Content {
     device ? describeDevice(device) : 'not reported',
     duration(load_ms),
   ])
-  return table('Backends', ['Role', 'Name', 'Device', 'Load'], rows, 3)
+  return htmlTable('Backends', ['Role', 'Name', 'Device', 'Load'], rows, 3)
 }

@@ -1,4 +1,5 @@
 import { formatCount, printable, printableLines } from '../../base/text.ts'
+import { figure } from '../../base/view.ts'
 
 /** Markup that is safe as it stands. Everything else that goes into `html` is escaped. */
 export class Html {
@@ -50,7 +51,7 @@ export function more(count: number): Content {
 }
 
 /** The columns from `firstFigure` on hold numbers. */
-export function table(caption: string, header: string[], rows: Content[][], firstFigure = Infinity): Content {
+export function htmlTable(caption: string, header: string[], rows: Content[][], firstFigure = Infinity): Content {
   if (rows.length === 0) return false
   const kind = (column: number): string => (column >= firstFigure ? 'figure' : '')
   const head = header.map((cell, column) => markup`<th class="${kind(column)}">${cell}</th>`)
@@ -58,26 +59,6 @@ export function table(caption: string, header: string[], rows: Content[][], firs
     .slice(0, 60)
     .map((row) => markup`<tr>${row.map((cell, column) => markup`<td class="${kind(column)}">${cell}</td>`)}</tr>`)
   return markup`<h4>${caption}</h4><div class="scroll" tabindex="0"><table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>${more(rows.length - 60)}`
-}
-
-export type Tiles = Record<string, string | false | undefined>
-
-/** The headline figures of a gate. One that was not measured is left out. */
-export function tiles(figures: Tiles): Html {
-  const shown = Object.entries(figures).map(
-    ([name, value]) => value && markup`<div><dt>${name}</dt><dd>${value}</dd></div>`,
-  )
-  return markup`<dl class="tiles">${shown}</dl>`
-}
-
-/** A figure from a result, in which `null` means not measured, and NaN is a string. */
-export function figure(value: number | string | null | undefined, digits = 3): string {
-  if (typeof value !== 'number') return value ?? '–'
-  return Math.abs(value) >= 10 ** digits ? formatCount(Math.round(value)) : String(Number(value.toPrecision(digits)))
-}
-
-export function percent(share: number): string {
-  return `${Number((share * 100).toFixed(1))}%`
 }
 
 export function duration(ms: number): string {

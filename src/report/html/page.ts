@@ -9,7 +9,7 @@ const SECURITY_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-in
 
 /** `index.html`: one file that needs no script and no network. */
 export async function htmlPage(report: Report): Promise<string> {
-  const { headline, tally, failed, errors, notRun, notApplicable, exceptions, weak } = outline(report)
+  const { headline, tally, failed, errors, notRun, notApplicable, exceptions, weak, notes } = outline(report)
   const anchors = new Map(report.gates.map((gate, index) => [gate, `gate-${index + 1}`]))
   const line = (label: Content, item: Item): Html => {
     const place = item.gate && markup`<a href="#${anchors.get(item.gate)}">${placeOf(item)}</a>: `
@@ -52,7 +52,10 @@ ${section(
   'Weak gates',
   weak.map((item) => line(false, item)),
 )}
-${section('Notes', report.notices)}
+${section(
+  'Notes',
+  notes.map((item) => line(false, item)),
+)}
 ${report.gates.length > 0 && markup`<section><h2>Gates</h2>${await gateCards(anchors)}</section>`}
 </main></body>
 </html>

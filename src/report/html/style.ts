@@ -64,7 +64,6 @@ th, td { padding: 4px 22px 4px 0; border-bottom: 1px solid var(--line); text-ali
 th:last-child, td:last-child { padding-right: 0 }
 .figure { text-align: right; font-variant-numeric: tabular-nums }
 td.figure { white-space: nowrap }
-.over { color: var(--bad); font-weight: 600 }
 @media (max-width: 560px) {
   main { padding: 12px 10px 32px }
   h1 { font-size: 23px }

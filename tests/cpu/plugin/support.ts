@@ -25,7 +25,7 @@ export function describeFake(name, checks = { check: () => pass() }, options = {
       preparatory: name === 'opens',
       run: async () => run(session),
     })),
-    figures: () => ({}),
+    findings: () => ({ figures: {} }),
   })
   describeGate({ kind: 'contract', plan }, name, options)
 }
@@ -34,7 +34,7 @@ export function describeFake(name, checks = { check: () => pass() }, options = {
 const IMPORTS = `import { afterAll, beforeAll, describe, expect, test } from 'vitest'; import { bad, describeFake, fail, good, notRun, pass } from './node_modules/helpers.js'\n`
 
 /** A project whose test files have the helpers in scope. `options` and `test` are source text for the config. */
-export function gatesProject(tests: Record<string, string>, options = '', test = '{}'): string {
+export function gatesProject(tests: Record<string, string>, options = '', test = '{}', linked = false): string {
   return project(
     {
       'vitest.config.js': `import { modelGates } from 'vitest-model-gates/plugin'
@@ -43,7 +43,7 @@ export default { plugins: [modelGates(${options})], test: ${test} }`,
       'node_modules/helpers.js': HELPERS,
       ...Object.fromEntries(Object.entries(tests).map(([name, source]) => [name, IMPORTS + source])),
     },
-    { config: false },
+    { config: false, linked },
   )
 }
 

@@ -1,11 +1,11 @@
-import { test, vi } from 'vitest'
+import { beforeEach, test, vi } from 'vitest'
 import * as core from '../../../src/core.ts'
 import { backend, echo, pair, seededCases, seededClassifier, shift } from '../../support/classifiers.ts'
 import { scratch } from '../../support/project.ts'
-import { FAULTS } from '../contract/faults.ts'
-import { toy } from '../contract/toy-model.ts'
-import { copyValues, scripted as reader, seesLast } from '../recall/scripted.ts'
-import { changingShared, drifting, scenario, scripted } from '../shared-document/scripted.ts'
+import { FAULTS, resetCalls } from '../gates/contract/faults.ts'
+import { toy } from '../gates/contract/toy-model.ts'
+import { copyValues, scripted as reader, seesLast } from '../gates/recall/scripted.ts'
+import { changingShared, drifting, scenario, scripted } from '../gates/shared-document/scripted.ts'
 import { expectGolden } from './golden.ts'
 
 const withEnv = (name: string, value: string, run: () => unknown) => async () => {
@@ -193,6 +193,8 @@ test('shared document', () => expectGolden('shared-document', {
   'a tight characterisation': quickly(scripted(), { limits: { characterisation: 0.01 } }),
   'a flip rate on a score': quickly(scripted(), { limits: { score: { maxFlipRate: 0 } } }),
 }))
+
+beforeEach(resetCalls)
 
 const samples = { run: [{ x: { data: [1], dims: [1] } }] }
 const climb =

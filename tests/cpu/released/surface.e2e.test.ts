@@ -36,7 +36,8 @@ function publicTypes(entries: string[]): string {
   }
 
   function follow(path: string, name: string): void {
-    if (seen.has(path + ' ' + name)) return
+    // How a kind or a task works is not public. Its name, its comparisons and its options are.
+    if (['Kind', 'CallTask'].includes(name) || seen.has(path + ' ' + name)) return
     seen.add(path + ' ' + name)
     for (const statement of statementsOf(path)) {
       const [, listed, from] =

@@ -2,7 +2,7 @@ import { question } from '../../../src/core.ts'
 import * as gates from '../../../src/core.ts'
 import { solidPng } from '../../../src/formats/solid-png.ts'
 import type { GateFacts } from '../../../src/report/report.ts'
-import { scripted } from '../recall/scripted.ts'
+import { scripted } from '../gates/recall/scripted.ts'
 import { PASSED, resultOf, suite } from './support.ts'
 
 /** Markup of every kind that a report could mistake for its own. */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
-import type { GateResult } from '../../../src/gates/engine/gate.ts'
+import type { GateResult } from '../../../src/gates/engine/result.ts'
 import { mergeReports } from '../../../src/report/merge.ts'
 import { readReport } from '../../../src/report/read.ts'
 import type { GateFacts, Report } from '../../../src/report/report.ts'

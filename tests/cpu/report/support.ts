@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Ajv } from 'ajv'
-import type { Check, GateResult } from '../../../src/gates/engine/gate.ts'
+import type { Check, GateResult } from '../../../src/gates/engine/result.ts'
 import { type ModelGatesOptions, toPolicy } from '../../../src/plugin/options.ts'
-import { judge } from '../../../src/report/judge.ts'
+import { judgeRun } from '../../../src/report/judge.ts'
 import type { GateFacts, Report, Run } from '../../../src/report/report.ts'
 import { ROOT } from '../../support/project.ts'
 
@@ -39,7 +39,7 @@ export function suite(name: string, result: GateResult = resultOf([PASSED]), mor
 }
 
 export function reportOf(gates: GateFacts[], more: Partial<Run> = {}, options: ModelGatesOptions = {}): Report {
-  return judge({ release: false, part: null, policy: toPolicy([options]), errors: [], notices: [], gates, ...more })
+  return judgeRun({ release: false, part: null, policy: toPolicy([options]), errors: [], notices: [], gates, ...more })
 }
 
 const validate = new Ajv({ allowUnionTypes: true }).compile(

@@ -4,15 +4,17 @@ import { checkOptions, is } from '../../../base/options.ts'
 import { printable } from '../../../base/text.ts'
 import type { Calibration } from '../../../formats/calibration.ts'
 import { toPlainJson } from '../../../formats/plain-json.ts'
-import { judgeBroken } from '../../../kinds/distribution/broken-cases.ts'
-import { OUTPUT_FAULTS } from '../../../kinds/distribution/faults.ts'
-import { GATE_RULES } from '../../engine/gate.ts'
-import { Session } from '../../engine/session.ts'
+import { judgeEach } from '../../../kinds/judge.ts'
+import { withDefaults } from '../../../kinds/limits.ts'
+import { nounOf } from '../../../tasks/task.ts'
+import { GATE_RULES } from '../../engine/options.ts'
+import { Session, underTest } from '../../engine/session.ts'
 import { judgeSkips } from '../checks.ts'
-import { type Items, loadItems, measureAgreement } from '../measure.ts'
-import { type AgreementInputs, checkInputs, DEFAULT_MAX_SKIP_RATE, INPUT_RULES } from '../options.ts'
-import type { AgreementRow } from '../row.ts'
-import { type NamedRun, proposeLimits } from './propose.ts'
+import { plantedRuns } from '../faults.ts'
+import { skipNote } from '../figures.ts'
+import { type AgreementInputs, chooseTask, DEFAULT_MAX_SKIP_RATE, INPUT_RULES, loadCases } from '../options.ts'
+import { type CaseRow, measurePairs, type Work } from '../pairs.ts'
+import { proposeLimits } from './propose.ts'
 
 export interface CalibrateOptions extends AgreementInputs {
   reference: Backend
@@ -24,58 +26,53 @@ export interface CalibrateOptions extends AgreementInputs {
 const BATCH_SIZE = 8
 
 /** Proposes limits for an agreement gate, between what harmless changes do to the outputs and what known faults do. */
-export async function calibrate(options: CalibrateOptions): Promise<Calibration> {
+export async function calibrate(options: CalibrateOptions): Promise<Calibration & { notes: string[] }> {
   const rules = { ...INPUT_RULES, reference: isBackend, candidates: is.listOf(isBackend), signal: GATE_RULES.signal }
   checkOptions('calibrate', options, rules, ['reference'])
-  checkInputs('calibrate', options)
-  const { reference, candidates = [] } = options
-  const items = await loadItems(options)
+  const task = chooseTask('calibrate', options)
+  const work = { task, cases: await loadCases(task, options), options, measuring: task.reading?.(options) ?? {} }
+  const session = new Session('calibrate', { signal: options.signal })
+  const runs = await measureHarmless(session, work, options).finally(() => session.close())
 
-  const repeat = await measureAgainst('a repeat', reference, items, options, true)
-  const harmless: NamedRun[] = [{ name: 'a repeat', measures: repeat.flatMap((row) => row.measures) }]
-  const inBatch = repeat.flatMap((row) => row.inBatch ?? [])
-  if (inBatch.length > 0) harmless.push({ name: `a batch of ${BATCH_SIZE}`, measures: inBatch })
-
-  const others = [
-    ...Object.entries(reference.variations?.() ?? {}),
-    ...candidates.map((one) => [one.name, one] as const),
-  ]
-  for (const [name, backend] of others) {
-    const rows = await measureAgainst(name, backend, items, options, false)
-    harmless.push({ name, measures: rows.flatMap((row) => row.measures) })
+  const harmless = runs.flatMap(({ name, rows }) => {
+    const inBatch = rows.flatMap((row) => row.inBatch ?? [])
+    const batched = inBatch.length > 0 ? [{ name: `a batch of ${BATCH_SIZE}`, cases: inBatch }] : []
+    return [{ name, cases: rows.flatMap((row) => row.measures) }, ...batched]
+  })
+  for (const { name, cases } of harmless) {
+    const verdict = judgeEach(task.kind, cases, withDefaults(task.kind.criteria, {})).find(({ compared }) => !compared)
+    if (verdict) throw new GateInputError(`calibrate: ${printable(name)} cannot count as harmless: ${verdict.message}`)
   }
-  for (const { name, measures } of harmless) {
-    const broken = judgeBroken(measures)
-    if (broken) throw new GateInputError(`calibrate: ${printable(name)} cannot count as harmless: ${broken.message}`)
-  }
-
-  const faults = OUTPUT_FAULTS.map((name) => ({ name, measures: repeat.flatMap((row) => row.planted?.[name] ?? []) }))
   return toPlainJson({
     format_version: 1,
     kind: 'calibration',
-    reference: reference.name,
-    checked: harmless[0]!.measures.length,
-    ...proposeLimits(harmless, faults),
+    reference: options.reference.name,
+    checked: harmless[0]!.cases.length,
+    notes: runs.flatMap(({ name, rows }) => skipNote(rows, task).map((note) => `with ${name}, ${note}`)),
+    ...proposeLimits(task.kind, harmless, plantedRuns(runs[0]!.rows)),
   })
 }
 
-async function measureAgainst(
-  name: string,
-  candidate: Backend,
-  items: Items,
+/** A repeat in a fresh instance, with faults and in batches too; then the variations, and the candidates declared good. */
+async function measureHarmless(
+  session: Session,
+  work: Work,
   options: CalibrateOptions,
-  isRepeat: boolean,
-): Promise<AgreementRow[]> {
-  const session = new Session(`calibrate, ${name}`, { signal: options.signal })
-  try {
-    const batches =
-      isRepeat && 'cases' in items && (await session.open('candidate', candidate)).classifyBatch !== undefined
-    const batchSize = batches ? BATCH_SIZE : undefined
-    const rows = await measureAgreement(items, { ...options, candidate, batchSize, plantFaults: isRepeat }, session)
-    const skips = judgeSkips(rows, 'cases' in items ? 'case' : 'text', options.maxSkipRate ?? DEFAULT_MAX_SKIP_RATE)
+): Promise<{ name: string; rows: CaseRow[] }[]> {
+  const { reference, candidates = [], maxSkipRate = DEFAULT_MAX_SKIP_RATE } = options
+  const { task } = work
+  const batches = 'batch' in task && (await session.open(underTest('candidate', reference)))[task.batch!.needs]
+  const named = [
+    { name: 'a repeat', backend: reference, batchSize: batches ? BATCH_SIZE : undefined, plantFaults: true },
+    ...Object.entries(reference.variations?.() ?? {}).map(([name, backend]) => ({ name, backend })),
+    ...candidates.map((backend) => ({ name: backend.name, backend })),
+  ]
+  const runs: { name: string; rows: CaseRow[] }[] = []
+  for await (const rows of measurePairs(session, work, reference, named)) {
+    const { name } = named[runs.length]!
+    const skips = judgeSkips(rows, nounOf(task), maxSkipRate)
     if (skips.status === 'failed') throw new GateInputError(`calibrate: with ${printable(name)}, ${skips.message}`)
-    return rows
-  } finally {
-    await session.close()
+    runs.push({ name, rows })
   }
+  return runs
 }

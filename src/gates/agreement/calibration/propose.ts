@@ -1,60 +1,77 @@
-import { formatNumber, printable, roundDown, roundUp, table } from '../../../base/text.ts'
+import { given } from '../../../base/options.ts'
+import { formatNumber, paragraphs, printable, roundDown, roundUp, table } from '../../../base/text.ts'
 import type { Calibration, Distances, Metric } from '../../../formats/calibration.ts'
-import type { Limits } from '../../../kinds/distribution/limits.ts'
-import { isMeasured, type Measure } from '../../../kinds/distribution/measure.ts'
-import { judgeProbability } from '../../../kinds/distribution/probability.ts'
+import type { Limits } from '../../../kinds/distribution/options.ts'
+import { isFlaw } from '../../../kinds/flaw.ts'
+import { judge } from '../../../kinds/judge.ts'
+import type { Compared, Kind, Limit } from '../../../kinds/kind.ts'
+import { declaredBy, roundScore, withDefaults } from '../../../kinds/limits.ts'
 
 export interface NamedRun {
   name: string
-  measures: Measure[]
+  cases: Compared[]
 }
 
-const METRICS: Metric[] = ['maxError', 'maxP99Error', 'maxMeanKl']
-
-/**
- * A run that shows no noise does not prove that no machine has any. So the noise is taken as at least this share of the
- * smallest fault. A KL grows with the square of an error.
- */
-const LEAST_NOISE: Distances = { maxError: 1e-2, maxP99Error: 1e-2, maxMeanKl: 1e-4 }
-
-/** `undefined` when the run is broken, which fails under any limit. */
-function distancesOf(measures: Measure[]): Distances | undefined {
-  const verdict = judgeProbability(measures, { maxError: false, maxP99Error: false, maxMeanKl: false })
-  if (!verdict.compared) return undefined
-  return { maxError: verdict.maxError, maxP99Error: verdict.p99Error, maxMeanKl: verdict.meanKl ?? Infinity }
-}
+type Proposal = Pick<Calibration, 'pass' | 'limits' | 'message' | 'metrics' | 'harmless' | 'faults'>
+type Gap = Calibration['metrics'][Metric]
 
 /** Puts each limit at the geometric mean of the largest noise and the smallest fault. The harmless runs must be whole. */
-export function proposeLimits(
-  harmlessRuns: NamedRun[],
-  faultRuns: NamedRun[],
-): Pick<Calibration, 'pass' | 'limits' | 'message' | 'metrics' | 'harmless' | 'faults'> {
-  const harmless = harmlessRuns.map(({ name, measures }) => ({ name, ...distancesOf(measures)! }))
+export function proposeLimits(kind: Kind, harmlessRuns: NamedRun[], faultRuns: NamedRun[]): Proposal {
+  const declared = declaredBy(kind.criteria)
+  const calibrated = declared.filter((entry): entry is [string, Limit] => 'bound' in entry[1] && !entry[1].propose)
+  // A broken run fails under any limit, and has no figures.
+  const figuresOf = ({ name, cases }: NamedRun): { name: string } & Partial<Distances> => {
+    const { measured } = judge(kind, kind.criteria[0]!, cases, withDefaults(kind.criteria, {}))
+    return { name, ...given(Object.fromEntries(calibrated.map(([limit]) => [limit, measured[limit]]))) }
+  }
+  const harmless = harmlessRuns.map(figuresOf) as Calibration['harmless']
   // A fault that changed nothing, such as swapped rows in a single case, says nothing about a limit.
   const faults = faultRuns
-    .filter(({ measures }) => measures.some((one) => !isMeasured(one) || one.error > one.rounding))
-    .map(({ name, measures }) => ({ name, ...distancesOf(measures) }))
+    .filter(({ cases }) => cases.some((one) => isFlaw(one) || one.error > (one.rounding ?? 0)))
+    .map(figuresOf)
 
-  const metrics = Object.fromEntries(
-    METRICS.map((metric) => {
-      const noise = harmless.reduce((worst, run) => (run[metric] > worst[metric] ? run : worst))
-      const fault = faults.reduce((least, run) =>
-        (run[metric] ?? Infinity) < (least[metric] ?? Infinity) ? run : least,
-      )
-      const [low, high] = [noise[metric], fault[metric] ?? Infinity]
-      const limit = between(Math.max(low, high * LEAST_NOISE[metric]), high)
-      return [metric, { noise: low, noise_from: noise.name, fault: high, fault_from: fault.name, limit }]
-    }),
-  ) as Calibration['metrics']
-
-  const pass = METRICS.some((metric) => metrics[metric].limit !== null)
-  const limits: Limits = {
-    ...Object.fromEntries(METRICS.map((metric) => [metric, metrics[metric].limit ?? false])),
-    maxFlipRate: 0,
-    // Noise of e in each probability can reverse a lead of 2e, on a case that was not among these.
-    tieMargin: Math.min(1, roundUp(2 * metrics.maxError.noise)),
+  const gaps = calibrated.map(([name, limit]) => [name, gapUnder(name as Metric, limit, harmless, faults)] as const)
+  const noise = Object.fromEntries(gaps.map(([name, gap]) => [name, gap.noise]))
+  const pass = gaps.some(([, gap]) => gap.limit !== null)
+  // A limit that cannot be lifted stays at its default.
+  const limits = Object.fromEntries([
+    ...gaps.map(([name, gap], at) => [name, gap.limit ?? (calibrated[at]![1].required ? undefined : false)]),
+    ...declared.flatMap(([name, one]) => (one.propose ? [[name, one.propose(noise)]] : [])),
+  ]) as Limits
+  const metrics = Object.fromEntries(gaps) as Calibration['metrics']
+  return {
+    pass,
+    limits: pass ? limits : null,
+    message: describe(pass, metrics, new Map(calibrated)),
+    metrics,
+    harmless,
+    faults,
   }
-  return { pass, limits: pass ? limits : null, message: describe(pass, metrics), metrics, harmless, faults }
+}
+
+function gapUnder(
+  name: Metric,
+  { bound, noiseFloor = 0.01 }: Limit,
+  harmless: Proposal['faults'],
+  faults: Proposal['faults'],
+): Gap {
+  // A score's distance is how far it falls short of 1.
+  const flip = (figure: number): number => (bound === 'min' ? 1 - figure : figure)
+  const distance = (run: Proposal['faults'][number]): number => (run[name] === undefined ? Infinity : flip(run[name]))
+  const noise = harmless.reduce((worst, run) => (distance(run) > distance(worst) ? run : worst))
+  const fault = faults.reduce(
+    (least, run) => (distance(run) < distance(least) ? run : least),
+    faults[0] ?? { name: 'none' },
+  )
+  const [low, high] = [distance(noise), distance(fault)]
+  const limit = between(Math.max(low, high * noiseFloor), high)
+  return {
+    noise: flip(low),
+    noise_from: noise.name,
+    fault: flip(high),
+    fault_from: fault.name,
+    limit: limit === null ? null : Number(flip(limit).toPrecision(15)),
+  }
 }
 
 /** The shortest number near the geometric mean that lies strictly between the two. */
@@ -64,27 +81,17 @@ function between(low: number, high: number): number | null {
   return rounded.find((limit) => low < limit && limit < high) ?? null
 }
 
-function describe(pass: boolean, metrics: Calibration['metrics']): string {
-  const rows = METRICS.map((metric) => {
-    const { noise, noise_from, fault, fault_from, limit } = metrics[metric]
-    const source = noise > 0 ? ` (${printable(noise_from, 50)})` : ''
-    return [
-      metric,
-      `${roundUp(noise)}${source}`,
-      limit === null ? 'overlap' : formatNumber(limit, 3),
-      `${roundDown(fault)} (${fault_from})`,
-    ]
+function describe(pass: boolean, metrics: Calibration['metrics'], limits: Map<string, Limit>): string {
+  const rows = Object.entries(metrics).map(([name, { noise, noise_from, fault, fault_from, limit }]) => {
+    const isScore = limits.get(name)!.bound === 'min'
+    const source = noise === Number(isScore) ? '' : ` (${printable(noise_from, 50)})`
+    const [worst, least] = isScore ? [roundScore(noise), formatNumber(fault, 6)] : [roundUp(noise), roundDown(fault)]
+    return [name, `${worst}${source}`, String(limit ?? 'overlap'), `${least} (${fault_from})`]
   })
   const headline = pass
     ? 'These limits lie between the noise and the smallest planted fault.'
     : 'The noise overlaps a planted fault, so no limit can pass every healthy run and catch every fault.'
-  const advice = pass
-    ? []
-    : [
-        '',
-        '  Remove the source of that noise, or stop declaring that candidate good. A wider limit would only hide faults.',
-      ]
-  return [headline, '', ...table(['figure', 'largest noise', 'limit', 'smallest fault'], rows, 70), ...advice].join(
-    '\n',
-  )
+  const advice =
+    '  Remove the source of that noise, or stop declaring that candidate good. A wider limit would only hide faults.'
+  return paragraphs(headline, table(['figure', 'largest noise', 'limit', 'smallest fault'], rows, 70), !pass && advice)
 }

@@ -1,10 +1,10 @@
 import type { Awaitable, GenerateReply } from '../../../backends/backend.ts'
 import { isRecord } from '../../../base/errors.ts'
 import { rule, type Rule } from '../../../base/options.ts'
-import type { Tokenizer } from '../tasks/counted-text.ts'
+import type { Tokenizing } from '../tasks/counted-text.ts'
 
 /** The long text, without its question. Nothing in it says where the needle is. */
-export interface RecallDocument extends Tokenizer {
+export interface RecallDocument extends Tokenizing {
   text: string
   tokens: readonly number[]
   signal: AbortSignal
@@ -45,6 +45,6 @@ export const isSystem: Rule = rule(
 )
 
 /** The text of some of the document's tokens. A cut can fall inside a character, whose remains are left out. */
-export async function textOf(document: Tokenizer, tokens: number[]): Promise<string> {
+export async function textOf(document: Tokenizing, tokens: number[]): Promise<string> {
   return (await document.detokenize(tokens)).replaceAll('\uFFFD', '')
 }

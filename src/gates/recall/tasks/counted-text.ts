@@ -1,11 +1,11 @@
 import type { Awaitable } from '../../../backends/backend.ts'
 
-export interface Tokenizer {
+export interface Tokenizing {
   tokenize(text: string): Awaitable<number[]>
   detokenize(tokens: number[]): Awaitable<string>
 }
 
-type Counter = Pick<Tokenizer, 'tokenize'>
+type Counter = Pick<Tokenizing, 'tokenize'>
 
 /** What adding some text does: it may change the last tokens, so it drops those and adds its own. */
 interface Change {

@@ -1,9 +1,9 @@
 import { GateInputError } from '../../../base/errors.ts'
 import { sum } from '../../../base/statistics.ts'
 import { formatCount, plural } from '../../../base/text.ts'
-import { CountedText, type Tokenizer } from './counted-text.ts'
+import { CountedText, type Tokenizing } from './counted-text.ts'
 import type { Filler } from './filler.ts'
-import type { Task } from './task.ts'
+import type { NeedleTask } from './task.ts'
 
 /** What stands between the document, or the part of it that a system keeps, and the question. */
 export const BEFORE_QUESTION = '\n\n'
@@ -16,7 +16,7 @@ export interface BuiltDocument {
 }
 
 export interface DocumentPlan {
-  task: Pick<Task, 'needles' | 'question'>
+  task: Pick<NeedleTask, 'needles' | 'question'>
   /** Of the document and the question together. */
   length: number
   filler: Filler
@@ -34,7 +34,7 @@ const JOIN_TOKENS = 2
 const PADDING = [' and', '.', ' .', ' a', ' ', '\n', 'a']
 
 /** Filler with the needles in it, such that the document and the question are exactly `length` tokens. */
-export async function buildDocument(tokenizer: Tokenizer, plan: DocumentPlan): Promise<BuiltDocument> {
+export async function buildDocument(tokenizer: Tokenizing, plan: DocumentPlan): Promise<BuiltDocument> {
   const { task, length, straddle } = plan
   const writer = new Writer(tokenizer, plan)
   const ending = BEFORE_QUESTION + task.question
@@ -81,7 +81,7 @@ class Writer extends CountedText {
   #charactersPerToken = 1
   #charactersWithoutTokens = 0
 
-  constructor(tokenizer: Tokenizer, plan: DocumentPlan) {
+  constructor(tokenizer: Tokenizing, plan: DocumentPlan) {
     super(tokenizer)
     this.#plan = plan
   }

@@ -1,7 +1,7 @@
-import type { Task } from './task.ts'
+import type { NeedleTask } from './task.ts'
 
 /** The answer holds every value, whole, and no rival. */
-export function isRightAnswer(answer: string, { values, rivals }: Pick<Task, 'values' | 'rivals'>): boolean {
+export function isRightAnswer(answer: string, { values, rivals }: Pick<NeedleTask, 'values' | 'rivals'>): boolean {
   return values.every((value) => statesValue(answer, value)) && !rivals.some((rival) => statesValue(answer, rival))
 }
 

@@ -9,7 +9,7 @@ export interface Needle {
   target?: boolean
 }
 
-export interface Task {
+export interface NeedleTask {
   /** In the order of the document. */
   needles: Needle[]
   question: string
@@ -66,7 +66,7 @@ export interface TaskSettings {
 }
 
 /** New keys and values, and the places of the needles. The one that holds the answer stands at `depth`. */
-export function createTask({ task, language, wording }: TaskSettings, depth: number, random: Random): Task {
+export function createTask({ task, language, wording }: TaskSettings, depth: number, random: Random): NeedleTask {
   // Keys differ near their ends, since that is all of a key that the probe model sees.
   const newKey = distinct(
     () => KEY_PARTS[language].map((characters) => random.pick(Array.from(characters))).join(''),

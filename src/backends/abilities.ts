@@ -1,0 +1,74 @@
+import { isRecord } from '../base/errors.ts'
+import { given, is, type Rule, rule } from '../base/options.ts'
+import type { Abilities } from './backend.ts'
+
+export type AbilityName = Exclude<keyof Abilities, 'close' | 'replayed' | 'unverified'>
+
+interface Ability {
+  /** How it is written, for the message that asks for it. */
+  signature: string
+  /** It is a value, which keeps this rule. Any other is a function. */
+  fact?: Rule
+  /** What it returns is the model's own output, so a gate can rest on it alone. */
+  givesOutputs?: true
+  /** Its first argument may have `images`, or each item of that argument. */
+  images?: 'one' | 'each'
+  /** A recording leaves it out, as with one that only splits a timing. */
+  recorded?: false
+}
+
+const isDevice = rule(
+  "{ kind: 'hardware', 'software' or 'cpu', name }",
+  (device) => isRecord(device) && !is.oneOf('hardware', 'software', 'cpu')(device.kind) && !is.text(device.name),
+)
+
+/** Every ability. The recorder, the Python worker and the contract take theirs from here. */
+export const ABILITIES: Record<AbilityName, Ability> = {
+  classify: {
+    signature: 'classify({ state, options }), which returns a probability for each option, by key or in order',
+    givesOutputs: true,
+    images: 'one',
+  },
+  classifyBatch: {
+    signature: 'classifyBatch(inputs), which returns what classify would for each input',
+    images: 'each',
+  },
+  prepare: { signature: 'prepare(input), which tokenises or decodes ahead of classify', recorded: false },
+  run: { signature: 'run(feeds), which returns tensors by name', givesOutputs: true },
+  embed: { signature: 'embed(texts), which returns { data, dims: [texts.length, width] }', givesOutputs: true },
+  tokenize: { signature: 'tokenize(text), which returns token ids with no special token added' },
+  detokenize: { signature: 'detokenize(tokens), which returns their text' },
+  scoreTokens: {
+    signature: 'scoreTokens(tokens), which yields a Float32Array of logits after each token',
+    givesOutputs: true,
+  },
+  generate: {
+    signature: 'generate({ prompt, answerPrefix, maxTokens }), which decodes greedily and returns { text }',
+    givesOutputs: true,
+  },
+  answer: {
+    signature: 'answer({ state, questions, mode }), which returns { answers, documentTokens, evaluatedTokens }',
+    givesOutputs: true,
+    images: 'one',
+  },
+  splitPrompt: { signature: 'splitPrompt(state, question), which returns the token ids { prefix, suffix, whole }' },
+  contextSize: { signature: 'contextSize, the most tokens that fit', fact: is.positiveCount },
+  vision: { signature: 'vision: true, once classify and answer look at images', fact: is.boolean },
+  device: { signature: 'device: { kind, name }, as measured after loading', fact: isDevice },
+}
+
+export const ABILITY_NAMES = Object.keys(ABILITIES) as AbilityName[]
+
+export const abilitiesWhere = (test: (ability: Ability) => unknown): AbilityName[] =>
+  ABILITY_NAMES.filter((name) => test(ABILITIES[name]))
+
+export const FACT_NAMES = abilitiesWhere(({ fact }) => fact)
+
+/** Its name in Python and in a recording. */
+export const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)
+
+/** The facts among members that go by such names. */
+export function factsIn(members: object): Abilities {
+  const facts = FACT_NAMES.map((name) => [name, (members as Record<string, unknown>)[snakeCase(name)] ?? undefined])
+  return given(Object.fromEntries(facts) as Abilities)
+}

@@ -1,0 +1,23 @@
+import { isMeasure, judgeEach } from '../../kinds/judge.ts'
+import type { Compared } from '../../kinds/kind.ts'
+import type { Strength } from '../engine/result.ts'
+import { NO_EFFECT } from '../engine/strength.ts'
+import type { CaseRow } from './pairs.ts'
+import { type AgreementRun, taskOf } from './part.ts'
+
+/** Each fault's measures over the whole run. They were planted in the outputs as those arrived, so no model runs again. */
+export function plantedRuns(rows: CaseRow[]): { name: string; cases: Compared[] }[] {
+  const names = Object.keys(rows.find(({ planted }) => planted)?.planted ?? {})
+  return names.map((name) => ({ name, cases: rows.flatMap((row) => row.planted?.[name] ?? row.measures) }))
+}
+
+export function judgeFaults({ rows, settings }: AgreementRun): Strength['faults'] {
+  const healthy = rows.flatMap((row) => row.measures).filter(isMeasure)
+  return plantedRuns(rows).map(({ name, cases }) => {
+    const unchanged = cases.every((one, at) => isMeasure(one) && one.error === healthy[at]?.error)
+    if (unchanged) return { name, status: 'not-run', message: NO_EFFECT }
+    const verdicts = judgeEach(taskOf(settings).kind, cases, settings.limits)
+    const { pass, message } = verdicts.find((verdict) => !verdict.pass) ?? verdicts.at(-1)!
+    return { name, status: pass ? 'missed' : 'caught', message: message.split('\n')[0]! }
+  })
+}

@@ -1,0 +1,170 @@
+import type { Awaitable, Backend } from '../../backends/backend.ts'
+import { GateInputError, isDoesNotFit, isGateInputError, messageOf } from '../../base/errors.ts'
+import { formatCount, printable, printableLines } from '../../base/text.ts'
+import type { Case } from '../../formats/manifest.ts'
+import { measurePair } from '../../kinds/compare.ts'
+import { isFlaw } from '../../kinds/flaw.ts'
+import type { Compared, Fault, Side } from '../../kinds/kind.ts'
+import {
+  type BySide,
+  type CallTask,
+  nounOf,
+  type Pair,
+  type Sides,
+  Skip,
+  type StreamTask,
+  type Task,
+} from '../../tasks/task.ts'
+import type { Shard } from '../engine/result.ts'
+import { asReference, fromReference, Session, underTest } from '../engine/session.ts'
+import { inShard } from '../engine/shard.ts'
+import { type Called, Caller, type CallTimes } from './caller.ts'
+
+/** One case, measured. It is plain JSON, so that parts can be joined. */
+export interface CaseRow extends Pick<Case, 'suite' | 'index'> {
+  /** Its place among all the cases, from 0. */
+  position: number
+  /** Why it was left out. It then has no measures. */
+  skipped?: string
+  /** One for each output, or for each part of one. */
+  measures: Compared[]
+  /** The candidate in a batch, against itself alone. */
+  inBatch?: Compared[]
+  /** On a case that the two sides read differently: how. */
+  mismatch?: string
+  /** A side that is replayed from a recording has none. */
+  times?: Partial<BySide<CallTimes>>
+  answers?: { expected: string; reference: string; candidate: string }
+  /** `measures` again, with each fault planted in the candidate's output. */
+  planted?: Record<string, Compared[]>
+}
+
+export interface Work {
+  task: Task
+  cases: Case[]
+  /** The gate's options, for the task, and what the kind reads and measures by. */
+  options: object
+  measuring: object
+  shard?: Shard | undefined
+}
+
+export interface Candidate {
+  backend: Backend
+  /** Also compare each case alone with itself in a batch of this many. */
+  batchSize?: number | undefined
+  plantFaults?: boolean
+}
+
+/**
+ * The one loop over pairs of outputs. It gives each candidate's rows. The reference opens once, and the candidates in
+ * turn; the last stays open. A reference's output is kept for the next candidate, unless it is a stream.
+ */
+export async function* measurePairs(
+  session: Session,
+  work: Work,
+  reference: Backend,
+  candidates: Candidate[],
+): AsyncGenerator<CaseRow[]> {
+  const { task, cases, shard } = work
+  const kept = candidates.length > 1 ? new Map<Case, Called>() : undefined
+  for (const [turn, candidate] of candidates.entries()) {
+    if (turn > 0) await session.release(underTest('candidate', candidates[turn - 1]!.backend))
+    const sides = await openSides(session, task, reference, candidate)
+    const { batchSize } = candidate
+    const caller = 'call' in task ? new Caller(task, sides, work.options, kept) : undefined
+    const newFaults = (): Faults => Object.entries(candidate.plantFaults ? task.kind.faults(work.measuring) : {})
+    let faults = newFaults()
+    // Whole batches are dealt out, so that a case has the same batch mates however the gate is split.
+    const batchOf = (position: number): number => Math.floor(position / (batchSize ?? 1))
+    const mine = [...cases.entries()].filter(([position]) => inShard(shard, batchOf(position)))
+    const rows: CaseRow[] = []
+    let batch: Alone[] = []
+
+    for (const [at, [position, one]] of mine.entries()) {
+      sides.step(`${nounOf(task)} ${formatCount(at + 1)} of ${formatCount(mine.length)}`)
+      const row: CaseRow = { position, suite: one.suite, index: one.index, measures: [] }
+      try {
+        if (caller) {
+          const { times, ...pair } = await caller.pair(one, position)
+          const isSound = await addPair(row, pair, work, faults)
+          row.times = times
+          if (isSound) batch.push({ one, row, output: pair.candidate })
+          if (isSound) row.answers = caller.answers(one, pair)
+        } else {
+          // A stream's faults start afresh, so that no output is swapped with another case's.
+          faults = newFaults()
+          for await (const found of (task as StreamTask).pairs(one, sides, work.options)) {
+            if ('mismatch' in found) row.mismatch = found.mismatch
+            else if (isFlaw(found)) row.measures.push(found)
+            else await addPair(row, found, work, faults)
+          }
+        }
+        rows.push(row)
+      } catch (error) {
+        if (!(error instanceof Skip)) throw error
+        rows.push({ position, suite: one.suite, index: one.index, skipped: error.message, measures: [] })
+      }
+      if (batchOf(mine[at + 1]?.[0] ?? Infinity) === batchOf(position)) continue
+      // A batch of one would be the same call again.
+      if (batch.length > 1) await addBatch(batch, caller!, work)
+      batch = []
+    }
+    yield rows
+  }
+}
+
+export async function openSides(
+  session: Session,
+  task: Task,
+  reference: Backend,
+  { backend, batchSize }: Candidate,
+): Promise<Sides> {
+  const seat = underTest('candidate', backend)
+  const models = {
+    candidate: await session.open(seat, ...task.needs),
+    reference: await session.open(asReference(reference), ...task.needs),
+  }
+  if (batchSize) await session.open(seat, (task as CallTask).batch!.needs)
+  const step = (progress: string): void => {
+    session.signal.throwIfAborted()
+    session.progress(progress)
+  }
+  return { ...models, call: callSide, step }
+}
+
+type Faults = [name: string, Fault<unknown>][]
+
+/** False when the candidate's output was flawed. */
+async function addPair(row: CaseRow, pair: Pair, { task, measuring }: Work, faults: Faults): Promise<boolean> {
+  const measure = (candidate: unknown): Compared[] =>
+    measurePair(task.kind, pair.id, candidate, pair.reference, measuring)
+  const measures = measure(pair.candidate)
+  for (const one of measures) row.measures.push(isFlaw(one) || !pair.name ? one : await pair.name(one))
+  if (measures.some(isFlaw)) return false
+  for (const [name, plant] of faults) ((row.planted ??= {})[name] ??= []).push(...measure(plant(pair.candidate)))
+  return true
+}
+
+interface Alone {
+  one: Case
+  row: CaseRow
+  output: unknown
+}
+
+async function addBatch(batch: Alone[], caller: Caller, { task, measuring }: Work): Promise<void> {
+  const outputs = await caller.batch(batch.map(({ one }) => one))
+  for (const [at, { one, row, output }] of batch.entries())
+    row.inBatch = measurePair(task.kind, one.id, outputs[at], output, measuring)
+}
+
+async function callSide<T>(side: Side, id: string, call: () => Awaitable<T>): Promise<T> {
+  const place = `on ${printable(id)}`
+  try {
+    return await (side === 'reference' ? fromReference(place, call) : call())
+  } catch (cause) {
+    const reason = printableLines(messageOf(cause), 24)
+    if (isDoesNotFit(cause)) throw new Skip(`it does not fit the ${side}: ${printable(messageOf(cause), 200)}`)
+    if (!isGateInputError(cause)) throw new Error(`the candidate failed ${place}: ${reason}`, { cause })
+    throw reason.includes(place) ? cause : new GateInputError(`the ${side} ${place}: ${reason}`, { cause })
+  }
+}

@@ -1,0 +1,47 @@
+import { formatCount, roundUp } from '../../base/text.ts'
+import { figure, percent, tableOf, tiles, type View } from '../../base/view.ts'
+import { probabilityView } from '../../kinds/distribution/view.ts'
+import type { AgreementFigures } from './figures.ts'
+
+export function agreementView(result: AgreementFigures): View {
+  const times = (['reference', 'candidate'] as const).map((side) => [
+    side,
+    ...(['load', 'p50', 'p95', 'total_p50'] as const).map((name) => figure(result[`${side}_${name}_ms`])),
+  ])
+  const skipped = result.skipped.map(({ suite, index, reason }) => [`${suite}/${index}`, reason])
+  return [
+    ...('suites' in result ? choiceView(result) : errorView(result)),
+    result.checked > 0 && tableOf('Times, in ms', ['side', 'load', 'p50', 'p95', 'p50 with preparation'], times, 1),
+    tableOf('Skipped cases', ['case', 'reason'], skipped),
+  ]
+}
+
+function choiceView({ choice, probability, accuracy, suites, unit }: AgreementFigures): View {
+  const bySuite = suites.map(({ suite, checked, choice_agreement, skipped, max_probability_error: error }) => [
+    suite,
+    ...[checked, skipped, choice_agreement].map(formatCount),
+    figure(error === null ? null : roundUp(error, 3)),
+  ])
+  const bothSides = {
+    Flipped: choice?.compared === true && formatCount(choice.flipped),
+    'Accuracy, reference → candidate':
+      accuracy !== null && `${percent(accuracy.reference)} → ${percent(accuracy.candidate)}`,
+  }
+  return [
+    ...(probability?.compared ? probabilityView(probability, unit, bothSides) : [tiles(bothSides)]),
+    tableOf('By suite', ['suite', 'checked', 'skipped', 'same choice', 'largest error'], bySuite, 1),
+  ]
+}
+
+/** For any kind: the figure under each limit, and every case's error. */
+function errorView({ checked, measured, cases, unit }: AgreementFigures): View {
+  const errors = cases.flatMap((one) => ('error' in one && typeof one.error === 'number' ? one.error : []))
+  const figures = Object.entries(measured).map(([name, value]) => [name, figure(value, 4)])
+  return [
+    tiles({ Checked: formatCount(checked), ...Object.fromEntries(figures) }),
+    errors.length > 0 && {
+      type: 'plots',
+      plots: [{ type: 'errors', title: 'Errors', errors, limit: false, levels: [], unit }],
+    },
+  ]
+}

@@ -1,0 +1,119 @@
+import type { Device } from '../../backends/device.ts'
+import type { Verdict } from '../../base/verdict.ts'
+import { toPlainJson } from '../../formats/plain-json.ts'
+
+/** `index` counts from 1. */
+export interface Shard {
+  index: number
+  count: number
+}
+
+/**
+ * What a part leaves in its result's `shard` field. A part measures and does not judge, since a rate or a quantile of
+ * some cases says nothing of the whole: each of its checks measures, and then gives `measuredPart`. `Gate.join` judges.
+ */
+export interface Part<Data = unknown> extends Shard {
+  /** From `partKey`. Parts with different keys do not belong together. */
+  key: string
+  /** All that `Gate.join` needs, as plain JSON: the settings, and this part's rows. `null` when measuring failed. */
+  data: Data | null
+}
+
+export type GateKind = 'agreement' | 'shared-document' | 'compression' | 'recall' | 'contract'
+
+export interface Outcome {
+  status: 'passed' | 'failed' | 'not-run'
+  message: string
+  /** On a check that did not run: the user asked for it, so a release counts it as skipped. */
+  requested?: boolean
+  /** On a check that passed under a looser characterisation bound: by how much it missed the strict limit. */
+  strict_limit_missed_by?: number
+}
+
+export interface Check extends Outcome {
+  name: string
+}
+
+export interface BackendFacts {
+  role: string
+  name: string
+  /** `gpu`, `requireDevice` and a release's device check apply to it. Older results go by the role. */
+  under_test?: boolean
+  /** `null` when the backend reports none. */
+  device: Device | null
+  load_ms: number
+  /** On a backend whose outputs came from a recording: what the replay could not check. */
+  replayed?: true
+  unverified?: string[]
+}
+
+/** What `runX` resolves to: plain JSON. Each gate adds its figures. */
+export interface GateResult {
+  format_version: 1
+  gate: GateKind
+  /** No check failed, and at least one passed on real outputs. */
+  pass: boolean
+  checks: Check[]
+  backends: BackendFacts[]
+  /** What the run left out or could not verify. Only a result from an older release lacks it. */
+  notes?: string[]
+  /** Under `MODEL_GATES_SHARD`: this is one part, and never a pass by itself. */
+  shard?: Part
+  /** Under `MODEL_GATES_FAULTS=1`: what the gate did with faults planted in its candidate. */
+  strength?: Strength
+}
+
+/** A result of this release, with a gate's own figures. */
+export type ResultWith<Figures> = GateResult & { notes: string[] } & Figures
+
+export interface Strength {
+  /** The gate would let at least one planted fault through. */
+  weak: boolean
+  /** `not-run`: the fault would change none of this gate's outputs, or could not be planted. */
+  faults: { name: string; status: 'caught' | 'missed' | 'not-run'; message: string }[]
+}
+
+export const passed = (message: string): Outcome => ({ status: 'passed', message })
+export const failed = (message: string): Outcome => ({ status: 'failed', message })
+export const notRun = (message: string): Outcome => ({ status: 'not-run', message })
+export const fromVerdict = ({ pass, message }: Verdict): Outcome => (pass ? passed(message) : failed(message))
+
+/** A check, and whether passing it proves nothing about the outputs. */
+export type JudgedCheck = Check & { preparatory?: boolean | undefined }
+
+/** What a gate found, apart from its checks. */
+export interface Findings<Figures> {
+  figures: Figures
+  notes?: string[]
+  shard?: Part | undefined
+}
+
+/** The one place where a result is put together, for a run and for a merge. */
+export function resultOf<Figures extends object>(
+  gate: GateKind,
+  checks: JudgedCheck[],
+  backends: BackendFacts[],
+  { figures, notes = [], shard, strength }: Findings<Figures> & Pick<GateResult, 'strength'>,
+): ResultWith<Figures> {
+  const replays = backends.flatMap(({ role, replayed, unverified = [] }) =>
+    replayed ? [`the ${role} was replayed from a recording`, ...unverified] : [],
+  )
+  const own = {
+    format_version: 1,
+    gate,
+    pass: gatePasses(checks),
+    checks: checks.map((check) => ({ ...check, preparatory: undefined })),
+    backends,
+    notes: [...new Set([...notes, ...replays])],
+    shard,
+    strength,
+  } satisfies Record<keyof GateResult, unknown> & GateResult
+  // They come first, and they win: a figure may be named by a user, as a codec's is.
+  return toPlainJson(Object.assign({ ...own }, figures, own))
+}
+
+/** No check failed, and at least one passed on real outputs. */
+function gatePasses(checks: readonly JudgedCheck[]): boolean {
+  const proven = checks.some(({ status, preparatory }) => status === 'passed' && !preparatory)
+  return proven && checks.every(({ status }) => status !== 'failed')
+}

@@ -1,0 +1,117 @@
+import { GateInputError, isRecord } from '../base/errors.ts'
+import { checkOptions, given } from '../base/options.ts'
+import { namedEntries } from '../base/tensor.ts'
+import { printable } from '../base/text.ts'
+import type { BrokenVerdict, FullVerdict } from '../base/verdict.ts'
+import { EMPTY_REFERENCE, type Flaw, flawError, isFlaw, sayFlaw } from './flaw.ts'
+import { judge } from './judge.ts'
+import type { Compared, Criterion, Kind, Measure, Side } from './kind.ts'
+import { resolveLimits, rulesOf, withDefaults } from './limits.ts'
+
+/** The comparison behind a matcher, by default of the kind's first criterion. */
+export function compare<Found extends FullVerdict = FullVerdict>(
+  kind: Kind,
+  candidate: unknown,
+  reference: unknown,
+  options: object,
+  criterion: Criterion = kind.criteria[0]!,
+): Found | BrokenVerdict {
+  const limits = limitsFor(kind, criterion, options)
+  return judge(kind, criterion, measureAll(kind, candidate, reference, options, limits), limits) as Found
+}
+
+/** Checks a matcher's options. The limits of the kind's other matchers are refused, and come back lifted. */
+export function limitsFor(kind: Kind, criterion: Criterion, options: object): object {
+  const others = kind.criteria.filter((one) => one !== criterion)
+  for (const other of others) {
+    const { matcher } = other
+    const stray = isRecord(options) && Object.keys(rulesOf([other])).find((name) => options[name] !== undefined)
+    if (stray)
+      throw new GateInputError(`${stray} is a limit of ${matcher}, and would check nothing here. Call ${matcher} too.`)
+  }
+  checkOptions(criterion.matcher, options, { ...rulesOf([criterion]), ...kind.reading })
+  const lifted = others.flatMap(({ limits }) => Object.keys(limits).map((name) => [name, false]))
+  return {
+    ...withDefaults(others, Object.fromEntries(lifted)),
+    ...resolveLimits(criterion.matcher, [criterion], options),
+  }
+}
+
+/** What `read` and `measure` are given: the options as the user gave them, and `false` for each limit that is lifted. */
+export function measuring(options: object, limits: object): object {
+  return { ...given(options), ...Object.fromEntries(Object.entries(limits).filter(([, value]) => value === false)) }
+}
+
+/** Reads what a matcher was given, and pairs its cases by id. */
+export function measureAll(
+  kind: Kind,
+  candidate: unknown,
+  reference: unknown,
+  options: object,
+  limits: object,
+): Compared[] {
+  const how = measuring(options, limits)
+  if (!kind.readCases) return measureLone(kind, kind.read(candidate, how), kind.read(reference, how), how)
+
+  const read = (raw: unknown, side: Side): Map<string, unknown> => kind.readCases!(raw, how, side)
+  const [references, candidates] = [read(reference, 'reference'), read(candidate, 'candidate')]
+  if (references.size === 0) throw flawError('the reference', EMPTY_REFERENCE)
+  const cases: Compared[] = []
+  for (const [id, one] of references)
+    cases.push(...measurePair(kind, id, candidates.get(id) ?? { flaw: 'is missing' }, one, how))
+  for (const id of candidates.keys()) if (!references.has(id)) cases.push({ id, flaw: 'is not in the reference' })
+  return cases
+}
+
+/** A matcher's one pair of outputs, as `read` gave them. */
+export function measureLone(kind: Kind, candidate: unknown, reference: unknown, options: object): Compared[] {
+  const cases = measurePair(kind, undefined, candidate, reference, options)
+  if (isFlaw(candidate) && candidate.wrongType) throw flawError('the candidate', candidate)
+  return cases
+}
+
+/** One case's outputs, as `read` gave them. A flawed reference is misuse. */
+export function measurePair<Value, M extends Measure, Options extends object>(
+  kind: Kind<Value, M, Options>,
+  id: string | undefined,
+  candidate: Value | Flaw,
+  reference: Value | Flaw,
+  options: Options,
+): Compared<M>[] {
+  if (isFlaw(reference)) throw referenceError(id, reference)
+  // A flawed candidate must not hide a flaw that only measuring finds in the reference.
+  const found = kind.measure(isFlaw(candidate) ? reference : candidate, reference, options)
+  if (isFlaw(found) && found.inReference) throw referenceError(id, found)
+  if (isFlaw(candidate)) return [{ id, ...candidate }]
+  const named = (part: Compared<M>): Compared<M> => {
+    const one = { id, ...part }
+    if (id !== undefined) one.id = part.id === undefined ? id : `${id}/${part.id}`
+    return one
+  }
+  return Array.isArray(found) ? (found as M[]).map(named) : [named(found as M)]
+}
+
+function referenceError(id: string | undefined, flaw: Flaw): GateInputError {
+  if (id === undefined) return flawError('the reference', flaw)
+  const said = sayFlaw(`'s case ${printable(id)}`, { flaw: flaw.flaw })
+  return flawError('the reference', { ...flaw, flaw: said.endsWith('.') ? said : `${said}.` })
+}
+
+/** For `readCases`: one output, which is case `0`, or an array of them, or an object or Map of them by case id. */
+export function byCase<Value>(
+  raw: unknown,
+  isOne: boolean,
+  read: (one: unknown) => Value | Flaw,
+): Map<string, Value | Flaw> {
+  const cases = isOne ? undefined : Array.isArray(raw) ? Array.from(raw.entries()) : namedEntries(raw)
+  return new Map(
+    Array.from<[unknown, unknown], [string, Value | Flaw]>(cases ?? [[0, raw]], ([id, one]) => [String(id), read(one)]),
+  )
+}
+
+/** Measures that have been through plain JSON, with their NaN and infinities as numbers again. */
+export function revive({ nonFinite = [] }: Kind, cases: Compared[]): Compared[] {
+  const asNumber = (name: string, value: unknown): unknown =>
+    typeof value === 'string' && (name === 'error' || nonFinite.includes(name)) ? Number(value) : value
+  return JSON.parse(JSON.stringify(cases), asNumber) as Compared[]
+}

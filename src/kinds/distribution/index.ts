@@ -1,0 +1,89 @@
+import { GateInputError } from '../../base/errors.ts'
+import { elementCount, isTypedArray } from '../../base/tensor.ts'
+import type { BrokenVerdict } from '../../base/verdict.ts'
+import { compare, limitsFor, measureAll } from '../compare.ts'
+import { flawError, isFlaw } from '../flaw.ts'
+import { judge } from '../judge.ts'
+import type { Compared, Kind } from '../kind.ts'
+import { choice, type ChoiceOptions, type ChoiceVerdict } from './choice.ts'
+import { distributionFaults } from './faults.ts'
+import { type CaseMeasure, measureRows } from './measure.ts'
+import { isIndependent, type Limits, type Reading, READING_RULES } from './options.ts'
+import { probability, type ProbabilityOptions, type ProbabilityVerdict } from './probability.ts'
+import { type Distributions, readRows, type Row, type Rows } from './shapes.ts'
+import { probabilityView } from './view.ts'
+
+/** What only this package sets. `whole`: every row must be able to choose, whatever the limits. */
+type Internal = { whole?: boolean; choiceOnly?: boolean }
+
+// A plot of fewer cases says less than their message.
+const FEWEST_PLOTTED = 5
+
+/** Probabilities over options. */
+export const kind: Kind<Row, CaseMeasure, Limits & Reading> = {
+  criteria: [choice, probability],
+  reading: READING_RULES,
+  read(raw) {
+    const [row, ...more] = readRows(raw).values()
+    return more.length > 0 ? { flaw: `is a batch of ${more.length + 1}, not one distribution` } : row!
+  },
+  readCases(raw, reading, side) {
+    const { activation, dims } = reading
+    if (activation && !dims && isTypedArray(raw)) {
+      throw new GateInputError(
+        'a bare typed array of logits needs dims, since it may be a flat batch: pass dims: [cases, options]',
+      )
+    }
+    const rows = readRows(raw, dims)
+    if (dims && side === 'reference') checkDims(rows, dims)
+    return rows
+  },
+  measure(candidate, reference, options: Limits & Reading & Internal) {
+    const { activation, maxFlipRate, maxMeanKl, whole, choiceOnly } = options
+    const needs = whole || maxFlipRate !== false ? 'choice' : maxMeanKl === false ? 'values' : 'kl'
+    return measureRows(candidate, reference, { activation, independent: isIndependent(options), needs, choiceOnly })
+  },
+  faults: distributionFaults,
+  nonFinite: ['kl'],
+  view: (verdict) =>
+    'points' in verdict && Array.isArray(verdict.points) && verdict.points.length >= FEWEST_PLOTTED
+      ? probabilityView(verdict as ProbabilityVerdict)
+      : [],
+}
+
+export const comparisons = { toAgreeOnChoice: compareChoice, toBeWithinProbability: compareProbability }
+
+/** Does the candidate choose what the reference chooses? This is `toAgreeOnChoice` without a test runner. */
+export function compareChoice(
+  candidate: unknown,
+  reference: Distributions,
+  options: ChoiceOptions = {},
+): ChoiceVerdict | BrokenVerdict {
+  const limits = limitsFor(kind, choice, options)
+  const measure = (choiceOnly: boolean): Compared[] =>
+    measureAll(kind, candidate, reference, { ...options, choiceOnly }, limits)
+  // A choice needs probabilities only where it differs, or for the message about a broken case.
+  const quick = measure(true)
+  return judge(kind, choice, quick.some(isFlaw) ? measure(false) : quick, limits) as ChoiceVerdict | BrokenVerdict
+}
+
+/** Are the candidate's probabilities near the reference's? This is `toBeWithinProbability` without a test runner. */
+export function compareProbability(
+  candidate: unknown,
+  reference: Distributions,
+  maxErrorOrOptions: number | ProbabilityOptions = {},
+): ProbabilityVerdict | BrokenVerdict {
+  const options = typeof maxErrorOrOptions === 'number' ? { maxError: maxErrorOrOptions } : maxErrorOrOptions
+  return compare(kind, candidate, reference, options, probability)
+}
+
+function checkDims(rows: Rows, dims: readonly number[]): void {
+  const widths = [...rows.values()].map((row) => (isFlaw(row) ? undefined : row.values.length))
+  if (widths.includes(undefined)) return
+  if (widths.length !== elementCount(dims.slice(0, -1)) || widths.some((width) => width !== dims.at(-1))) {
+    throw flawError('the reference', {
+      lead: `dims is [${dims.join(', ')}], but `,
+      flaw: 'has another shape of its own',
+    })
+  }
+}

@@ -1,0 +1,83 @@
+import { isRecord } from '../../base/errors.ts'
+import { is, rule } from '../../base/options.ts'
+import { largest } from '../../base/statistics.ts'
+import { roundDown } from '../../base/text.ts'
+import type { BrokenVerdict } from '../../base/verdict.ts'
+import { compare } from '../compare.ts'
+import { inFirst, swappedRows } from '../faults.ts'
+import type { Criterion, Fault, Kind } from '../kind.ts'
+import { type Generations, generationsIn, type ReadBatch, readBatch, type ReadGeneration } from './generation.ts'
+import type { GenerationLimits, GenerationVerdict } from './limits.ts'
+import { agrees, drifted, type GenerationMeasure, measureBatch } from './measure.ts'
+import { describeGenerationCases } from './message.ts'
+
+const sameGeneration: Criterion<GenerationMeasure, Required<GenerationLimits>> = {
+  matcher: 'toAgreeOnGeneration',
+  check: 'agrees on generation',
+  limits: {
+    minMatchRate: {
+      bound: 'min',
+      default: 1,
+      required: true,
+      range: rule('a number above 0 and at most 1', (value) => value !== 0 && is.fraction(value) === undefined),
+      help: 'The share of generations that must agree (default 1)',
+      of: (cases, { tieMargin }) => cases.filter((one) => agrees(one, tieMargin)).length / cases.length,
+      round: (rate) => roundDown(rate, 3),
+    },
+    maxError: {
+      bound: 'max',
+      default: 0.02,
+      range: is.fraction,
+      loosest: 1,
+      help: "The largest change in a token's probability (default 0.02)",
+      of: (cases) => (cases.some(({ drift }) => drift) ? largest(cases, ({ drift }) => drift?.error ?? 0) : NaN),
+      // The default applies where there are log-probabilities. One that was given makes their absence a flaw.
+      passes: (cases, limit) => drifted(cases, limit).length === 0,
+    },
+  },
+  settings: { tieMargin: { default: 0.02, range: is.fraction } },
+  describe: describeGenerationCases,
+}
+
+/** Generated text or tokens. A batch is one output, whose parts are its generations. */
+export const kind: Kind<ReadBatch, GenerationMeasure, GenerationLimits> = {
+  criteria: [sameGeneration],
+  read: readBatch,
+  measure: (candidate, reference, { maxError }) => measureBatch(candidate, reference, typeof maxError === 'number'),
+  faults: () => ({
+    'an empty reply': inFirst(cutTo(0)),
+    'swapped rows': swappedRows(),
+    'the last character and token lost': cutTo(-1),
+  }),
+  nonFinite: ['margin'],
+  // A reply's other fields, such as its timings, would change the file on every update.
+  keep(raw) {
+    const keep = (one: unknown): unknown =>
+      isRecord(one) ? { text: one.text, tokens: one.tokens, logprobs: one.logprobs } : one
+    const cases = generationsIn(raw)!
+    if (cases.has(undefined)) return keep(raw)
+    if (Array.isArray(raw)) return raw.map(keep)
+    const kept = [...cases].map(([id, one]) => [id!, keep(one)] as const)
+    return raw instanceof Map ? new Map(kept) : Object.fromEntries(kept)
+  },
+}
+
+export const comparisons = { toAgreeOnGeneration: compareGenerationOutputs }
+
+/** The comparison behind `toAgreeOnGeneration`. */
+export function compareGenerationOutputs(
+  candidate: Generations,
+  reference: Generations,
+  given: GenerationLimits = {},
+): GenerationVerdict | BrokenVerdict {
+  return compare(kind, candidate, reference, given)
+}
+
+function cutTo(end: number): Fault<ReadBatch> {
+  const cut = ({ text, tokens, logprobs }: ReadGeneration): ReadGeneration => ({
+    text: text?.slice(0, end),
+    tokens: tokens?.slice(0, end),
+    logprobs: logprobs?.slice(0, end),
+  })
+  return (batch) => new Map(Array.from(batch, ([id, one]) => [id, cut(one)]))
+}

@@ -1,0 +1,70 @@
+import { GateInputError } from '../base/errors.ts'
+import { countOf, firstOf, paragraphs, plural, printable, roundUp, shorten } from '../base/text.ts'
+import { atLeast, atMost, broken, type BrokenVerdict, type FullVerdict, type Measured } from '../base/verdict.ts'
+import { isFlaw, sayFlaw } from './flaw.ts'
+import type { Compared, Criterion, Kind, Limit, Measure } from './kind.ts'
+import { nearestPassing } from './limits.ts'
+
+/** Holds measured cases to one criterion. Every matcher, baseline, gate and planted fault gets its verdict here. */
+export function judge(kind: Kind, criterion: Criterion, cases: readonly Compared[], limits: object): FullVerdict {
+  const flawed = judgeFlaws(cases)
+  if (flawed) return flawed
+
+  const measures = cases as Measure[]
+  const measured = measuredOf(kind, measures, limits)
+  const breaches = new Map<string, number | undefined>()
+  for (const [name, limit] of Object.entries(criterion.limits)) {
+    const value = (limits as Record<string, number | false>)[name]!
+    const figure = measured[name] ?? NaN
+    if (value !== false && !passes(limit, measures, value, figure)) breaches.set(name, nearestPassing(limit, figure))
+  }
+  const found = criterion.describe({ measures, limits, measured, breaches })
+  const message = shorten(found.message)
+  if (found.broken) return broken(message, '')
+  return { pass: breaches.size === 0, compared: true, ...found.figures, message, measured, notes: found.notes ?? [] }
+}
+
+/** A verdict for each of the kind's criteria. One whose limits are lifted fails only on a broken candidate. */
+export function judgeEach(kind: Kind, cases: readonly Compared[], limits: object): FullVerdict[] {
+  return kind.criteria.map((criterion) => judge(kind, criterion, cases, limits))
+}
+
+/** The verdict that says most: the finest that fails, or else the finest. */
+export function leadingVerdict(verdicts: FullVerdict[]): FullVerdict {
+  return verdicts.findLast(({ pass }) => !pass) ?? verdicts.at(-1)!
+}
+
+function passes(limit: Limit, measures: Measure[], value: number, figure: number): boolean {
+  return limit.passes?.(measures, value, figure) ?? (limit.bound === 'max' ? atMost : atLeast)(figure, value)
+}
+
+function measuredOf({ criteria }: Kind, measures: Measure[], limits: object): Measured {
+  const declared = criteria.flatMap((criterion) => Object.entries(criterion.limits))
+  const figures = declared.map(([name, limit]) => [name, limit.of(measures, limits)] as const)
+  return Object.fromEntries(figures.filter(([, figure]) => !Number.isNaN(figure)))
+}
+
+export function isMeasure<C extends Compared>(one: C): one is Exclude<C, { flaw: string }> {
+  return !isFlaw(one)
+}
+
+/** The verdict when any case could not be compared. It also gives the worst of the rest, which a NaN must not hide. */
+export function judgeFlaws(cases: readonly Compared[]): BrokenVerdict | undefined {
+  if (cases.length === 0) throw new GateInputError('there is no case to compare')
+  const flawed = cases.filter(isFlaw)
+  if (flawed.length === 0) return undefined
+  if (flawed[0]!.id === undefined) return broken(sayFlaw('the candidate', flawed[0]!))
+
+  const listed = firstOf(flawed, (first) =>
+    first.map((one) => `  ${sayFlaw(`case ${printable(one.id!)}`, { ...one, flaw: printable(one.flaw, 300) })}`),
+  )
+  const rest = cases.filter(isMeasure)
+  const worst = rest.reduce((one, other) => (other.error > one!.error ? other : one), rest[0])
+  const message = paragraphs(
+    `the candidate is broken in ${countOf(flawed.length, cases.length, 'case')}`,
+    listed,
+    worst &&
+      `  In the other ${plural(rest.length, 'case')}, the largest error is ${roundUp(worst.error, 3)} (case ${printable(worst.id!)}).`,
+  )
+  return broken(message, '')
+}

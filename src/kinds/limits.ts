@@ -1,0 +1,62 @@
+import { GateInputError } from '../base/errors.ts'
+import { given, is, type Rule } from '../base/options.ts'
+import { roundDown, roundUp } from '../base/text.ts'
+import type { Criterion, Limit, Setting } from './kind.ts'
+
+type ByName = Record<string, unknown>
+
+/** The criteria's limits, each followed by its settings. */
+export function declaredBy(criteria: readonly Criterion[]): [name: string, Limit | Setting][] {
+  return criteria.flatMap(({ limits, settings }) => Object.entries({ ...limits, ...settings }))
+}
+
+export function rulesOf(criteria: readonly Criterion[]): Record<string, Rule> {
+  const ruleOf = (one: Limit | Setting): Rule =>
+    'bound' in one && !one.required ? is.either(one.range, is.oneOf(false)) : one.range
+  return Object.fromEntries(declaredBy(criteria).map(([name, one]) => [name, ruleOf(one)]))
+}
+
+/** Every limit and setting of the criteria, and no other option. */
+export function withDefaults<Options extends object>(criteria: readonly Criterion[], options: Options): Options {
+  const values = declaredBy(criteria).map(([name, one]) => [name, (options as ByName)[name] ?? one.default])
+  return Object.fromEntries(values) as Options
+}
+
+export function isLifted({ limits }: Criterion, resolved: object): boolean {
+  return Object.keys(limits).every((name) => (resolved as ByName)[name] === false)
+}
+
+export function canFail({ limits, settings = {} }: Criterion, resolved: object): boolean {
+  const binds = ([name, { loosest = NaN }]: [string, Setting]): boolean => (resolved as ByName)[name] !== loosest
+  const set = Object.entries(limits).filter(([name]) => (resolved as ByName)[name] !== false)
+  return set.some(binds) && Object.entries(settings).every(binds)
+}
+
+/** The limits with their defaults. Each must be valid already. It throws when together they cannot fail. */
+export function resolveLimits<Options extends object>(
+  where: string,
+  criteria: readonly Criterion[],
+  options: Options,
+  whenLifted: string | undefined = criteria.length === 1 ? criteria[0]!.whenLifted : undefined,
+): Options {
+  const tied = criteria.reduce<object>((limits, one) => one.resolve?.(where, limits) ?? limits, given(options))
+  const resolved = withDefaults(criteria, tied as Options)
+  if (criteria.some((criterion) => canFail(criterion, resolved))) return resolved
+
+  const loose = declaredBy(criteria).filter(([name, { loosest = NaN }]) => (resolved as ByName)[name] === loosest)
+  const lifted = 'every limit is lifted, so nothing would be checked'
+  const named = loose.map(([name, { loosest }]) => `${name}: ${loosest}`).join(' and ')
+  throw new GateInputError(`${where}: ${named ? `${lifted}: nothing can fail at ${named}` : (whenLifted ?? lifted)}`)
+}
+
+/** What matters in a score is its distance from 1, so that keeps two digits. */
+export function roundScore(score: number, digits = 2): number {
+  return roundDown(score, Math.min(15, Math.max(digits, digits - 1 - Math.floor(Math.log10(Math.abs(1 - score))))))
+}
+
+/** A short value that lets `figure` pass, and that would itself be accepted. */
+export function nearestPassing(limit: Limit | Setting, figure: number): number | undefined {
+  const usual = 'bound' in limit && limit.bound === 'min' ? roundScore : roundUp
+  const rounded = [(limit as Limit).round?.(figure) ?? usual(figure), usual(figure, 3), usual(figure, 4)]
+  return rounded.find((value) => value !== limit.loosest && limit.range(value) === undefined)
+}

@@ -1,0 +1,158 @@
+// Only a page with a plot loads this file, since Plot and its DOM take a while to load.
+import * as Plot from '@observablehq/plot'
+import { thinned } from '../../base/statistics.ts'
+import { formatCount, printable } from '../../base/text.ts'
+import { atMost, ROUNDING } from '../../base/verdict.ts'
+import {
+  type Axis,
+  figure,
+  type GridCell,
+  percent,
+  type Plot as PlotData,
+  type Plots,
+  type Point,
+} from '../../base/view.ts'
+import { type Content, markup } from './markup.ts'
+import { colourOf, legend, drawLine, svgFigure, symbolOf, PLOT_WIDTH } from './svg.ts'
+
+type Of<Type> = Extract<PlotData, { type: Type }>
+
+export function drawPlots({ plots, legend: named }: Plots): Content {
+  const figures = plots.map((plot) => {
+    const options =
+      plot.type === 'sides'
+        ? sides(plot)
+        : plot.type === 'errors'
+          ? errors(plot)
+          : plot.type === 'grid'
+            ? grid(plot)
+            : series(plot)
+    return options && svgFigure(printable(plot.title), options, (options.width ?? 0) > PLOT_WIDTH)
+  })
+  return [named && legend(named.title, named.series), markup`<div class="plots">${figures}</div>`]
+}
+
+const errorColour = (error: number, limit: number | false): string =>
+  limit === false || atMost(error, limit, ROUNDING.float32) ? 'var(--series-0)' : 'var(--bad)'
+const radius = ({ length }: unknown[]): number => (length > 300 ? 1.8 : 2.8)
+
+function sides({ points, limit, x, y }: Of<'sides'>): Plot.PlotOptions {
+  const errorOf = ([reference, candidate]: Point): number => Math.abs(candidate - reference)
+  const band = limit || 0
+  return {
+    x: { label: x, domain: [0, 1], ticks: 5 },
+    y: { label: y, domain: [0, 1], ticks: 5 },
+    grid: true,
+    color: { type: 'identity' },
+    marks: [
+      Plot.areaY(
+        [0, band, 1 - band, 1].sort((a, b) => a - b),
+        {
+          x: (at: number) => at,
+          y1: (at: number) => Math.max(0, at - band),
+          y2: (at: number) => Math.min(1, at + band),
+          fill: 'currentColor',
+          fillOpacity: 0.12,
+        },
+      ),
+      Plot.link([0], { x1: 0, y1: 0, x2: 1, y2: 1, strokeOpacity: 0.3, strokeWidth: 1 }),
+      Plot.dot(thinned(points.toSorted((a, b) => errorOf(a) - errorOf(b))), {
+        r: radius(points),
+        fill: (point: Point) => errorColour(errorOf(point), limit),
+        fillOpacity: 0.8,
+      }),
+    ],
+  }
+}
+
+function errors({ errors: all, limit, levels, unit }: Of<'errors'>): Plot.PlotOptions {
+  const sorted = thinned(all.toSorted((a, b) => b - a))
+  const top = Math.max(sorted[0] ?? 0, ...levels.map(({ value }) => value)) * 1.12 || 0.01
+  return {
+    x: { label: `% of ${unit}s, worst first`, domain: [0, 100], ticks: 5 },
+    y: { label: 'error', domain: [0, top], grid: true, ticks: 5 },
+    color: { type: 'identity' },
+    marks: [
+      Plot.ruleY([0], { strokeOpacity: 0.3 }),
+      Plot.dot(sorted, {
+        x: (_: number, rank: number) => (100 * (rank + 0.5)) / sorted.length,
+        y: (error: number) => error,
+        r: radius(sorted),
+        fill: (error: number) => errorColour(error, limit),
+      }),
+      levels.map((level) => drawLine(level)),
+    ],
+  }
+}
+
+function grid({ cells, x, y }: Of<'grid'>): Plot.PlotOptions {
+  const count = (axis: 0 | 1): number => new Set(cells.map(({ at }) => at[axis])).size
+  const position = { x: ({ at }: GridCell) => at[0], y: ({ at }: GridCell) => at[1] }
+  return {
+    width: Math.max(PLOT_WIDTH, 58 + count(0) * 40),
+    height: 64 + count(1) * 26,
+    padding: 0.06,
+    x: { type: 'band', label: x.label, tickFormat: formatOf(x), tickSize: 0 },
+    y: { type: 'band', label: y.label, labelAnchor: 'top', tickFormat: formatOf(y), tickSize: 0 },
+    color: { type: 'identity' },
+    marks: [
+      Plot.cell(cells, {
+        ...position,
+        rx: 3,
+        fill: ({ tone }: GridCell) => (tone === 'quiet' ? 'var(--inset)' : `var(--${tone}-fill)`),
+      }),
+      Plot.text(cells, { ...position, text: 'text', fill: ({ tone }: GridCell) => `var(--${tone})`, fontWeight: 600 }),
+    ],
+  }
+}
+
+function series({ series: all, joined, levels, x, y }: Of<'series'>): Plot.PlotOptions | false {
+  const values = all.flat().map(([, value]) => value)
+  if (values.length === 0) return false
+  const xs = [...new Set(all.flat().map(([at]) => at))].sort((a, b) => a - b)
+  const wideRange = y.unit !== 'share' && Math.min(...values) > 0 && Math.max(...values) / Math.min(...values) > 30
+  const ticks = joined ? xs.filter((_, index) => index % Math.ceil(xs.length / 6) === 0) : 3
+  return {
+    ...(joined && { height: 210 }),
+    x: {
+      type: 'log',
+      label: x.label,
+      inset: 10,
+      nice: !joined,
+      grid: !joined,
+      ticks,
+      tickFormat: joined ? formatOf(x) : ',~r',
+    },
+    y: {
+      label: y.label,
+      grid: true,
+      ticks: 4,
+      ...(y.unit === 'share' ? { domain: [0, 1] } : { nice: true, insetTop: 10 }),
+      ...(wideRange ? { type: 'log' } : { zero: joined, tickFormat: formatOf(y) }),
+    },
+    marks: [
+      levels.map((level) => drawLine(level, y.unit === 'share')),
+      all.map((points, index) => {
+        // Lines often tie, and each must still be seen.
+        const dx = joined ? (index - (all.length - 1) / 2) * 3 : 0
+        const dots = Plot.dot(points, { dx, fill: colourOf(index), symbol: symbolOf(index), r: joined ? 3.2 : 4.5 })
+        return joined ? [Plot.line(points, { dx, stroke: colourOf(index) }), dots] : dots
+      }),
+    ],
+  }
+}
+
+function formatOf({ unit }: Axis): (value: number) => string {
+  return unit === 'tokens' ? tokens : unit === 'share' ? percent : (value) => figure(value)
+}
+
+/** 32768 as "32K" and 32000 as "32k". */
+function tokens(count: number): string {
+  const units = [
+    [2 ** 20, 'M'],
+    [1024, 'K'],
+    [1000, 'k'],
+  ] as const
+  const unit = units.find(([size]) => count % size === 0)
+  return unit ? `${count / unit[0]}${unit[1]}` : formatCount(count)
+}

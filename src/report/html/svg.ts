@@ -1,0 +1,71 @@
+import * as Plot from '@observablehq/plot'
+import { parseHTML } from 'linkedom'
+import { printable } from '../../base/text.ts'
+import type { PlotLine } from '../../base/view.ts'
+import { Html, markup } from './markup.ts'
+
+const SYMBOLS = { circle: '●', square: '■', triangle: '▲', diamond: '◆', star: '★' }
+
+export const PLOT_WIDTH = 340
+
+const { document } = parseHTML('<!doctype html><html><body></body></html>')
+
+/** One plot as SVG. Its colours are the page's variables, so that it follows light and dark. */
+export function svgFigure(caption: string, options: Plot.PlotOptions, wide = false): Html {
+  const svg = Plot.plot({
+    document,
+    width: PLOT_WIDTH,
+    height: 250,
+    marginLeft: 44,
+    marginRight: 14,
+    marginTop: 26,
+    marginBottom: 38,
+    style: { fontSize: '11px' },
+    ...options,
+  })
+  // The page's own style sheet serves every plot.
+  svg.querySelector('style')?.remove()
+  svg.setAttribute('role', 'img')
+  svg.setAttribute('aria-label', caption)
+  // A hundredth of a pixel is enough, and a third of the size.
+  for (const element of svg.querySelectorAll('circle, path')) {
+    for (const name of ['cx', 'cy', 'd']) {
+      const value = element.getAttribute(name)
+      if (value) element.setAttribute(name, value.replace(/(\.\d\d)\d+/g, '$1'))
+    }
+  }
+  return markup`<figure class="${wide && 'wide'}"><figcaption>${caption}</figcaption>${new Html(svg.outerHTML)}</figure>`
+}
+
+/** A dashed line across the plot, with its name. */
+export function drawLine({ value, label, quiet }: PlotLine, below = false): Plot.Markish[] {
+  const colour = quiet ? 'var(--quiet)' : 'var(--bad)'
+  return [
+    Plot.ruleY([value], { stroke: colour, strokeDasharray: '4 3' }),
+    Plot.text([value], {
+      y: (y: number) => y,
+      text: () => printable(label),
+      frameAnchor: 'right',
+      dy: below ? 9 : -8,
+      fill: colour,
+      stroke: 'var(--card)',
+    }),
+  ]
+}
+
+export function colourOf(series: number): string {
+  return `var(--series-${series % 5})`
+}
+
+/** The shapes run one ahead in each round of the colours, so that a sixth series does not look like the first. */
+export function symbolOf(series: number): keyof typeof SYMBOLS {
+  return Object.keys(SYMBOLS)[(series + Math.floor(series / 5)) % 5] as keyof typeof SYMBOLS
+}
+
+export function legend(title: string, names: string[]): Html {
+  const keys = names.map(
+    (name, series) =>
+      markup`<span><span style="color: ${colourOf(series)}">${SYMBOLS[symbolOf(series)]}</span> ${name}</span>`,
+  )
+  return markup`<h4>${title}</h4><div class="legend">${keys}</div>`
+}

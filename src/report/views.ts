@@ -1,0 +1,27 @@
+import type { Section, Tiles } from '../base/view.ts'
+import type { Kind } from '../kinds/kind.ts'
+import { assertionPassed } from './record.ts'
+import type { GateFacts } from './report.ts'
+
+/** What a gate or a test's matchers describe of their figures. Gates and kinds load only for a report that has them. */
+export async function sectionsOf({ result, matchers }: Pick<GateFacts, 'result' | 'matchers'>): Promise<Section[]> {
+  if (result)
+    return result.shard
+      ? []
+      : (await import('../gates/index.ts')).GATES[result.gate].view(result).filter((section) => section !== false)
+  const kinds: { kind: Kind }[] = matchers.length > 0 ? Object.values(await import('../kinds/index.ts')) : []
+  return matchers
+    .toSorted((a, b) => Number(assertionPassed(a)) - Number(assertionPassed(b)))
+    .map(({ verdict }) =>
+      kinds.flatMap(({ kind }) => kind.view?.(verdict) ?? []).filter((section) => section !== false),
+    )
+    .filter((sections) => sections.length > 0)
+    .slice(0, MATCHERS_SHOWN)
+    .flat()
+}
+
+const MATCHERS_SHOWN = 3
+
+export function shownTiles({ figures }: Tiles): [name: string, value: string][] {
+  return Object.entries(figures).filter((entry): entry is [string, string] => entry[1] !== false)
+}

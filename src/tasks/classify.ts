@@ -1,0 +1,60 @@
+import type { ClassifyInput } from '../backends/backend.ts'
+import { splitState } from '../backends/state.ts'
+import { is } from '../base/options.ts'
+import { listNames, plural } from '../base/text.ts'
+import { type CaseWithOptions, readChoices } from '../formats/manifest.ts'
+import { kind } from '../kinds/distribution/index.ts'
+import { argmax, probabilitiesOf, sigmoid } from '../kinds/distribution/measure-row.ts'
+import { isIndependent, type Reading, READING_RULES } from '../kinds/distribution/options.ts'
+import { inOrderOf, type Row } from '../kinds/distribution/shapes.ts'
+import { isFlaw } from '../kinds/flaw.ts'
+import { type CallTask, Skip } from './task.ts'
+
+export interface ClassifyOptions extends Omit<Reading, 'dims'> {
+  /** A case with more options is skipped. Default: no limit. */
+  maxOptions?: number
+}
+
+/** A choice among a case's options. */
+export const classify: CallTask<CaseWithOptions, ClassifyInput, Row, ClassifyOptions> = {
+  kind,
+  needs: ['classify'],
+  options: {
+    maxOptions: is.positiveCount,
+    activation: READING_RULES.activation,
+    independent: READING_RULES.independent,
+  },
+  // `read` applies the activation, so that faults are planted in probabilities.
+  reading: (options) => ({ independent: isIndependent(options), whole: true }),
+  readCase: readChoices,
+
+  input({ state, options }, { maxOptions = Infinity }) {
+    if (options.length > maxOptions) throw new Skip(`it has ${options.length} options, and the most is ${maxOptions}`)
+    return { ...splitState(state), options: options.map((option) => ({ ...option })) }
+  },
+  alsoNeeds: ({ images = [] }) => (images.length > 0 ? { ability: 'vision', because: 'has an image' } : undefined),
+  prepare: (model, input) => model.prepare?.(input),
+  call: (model, input) => model.classify!(input),
+  batch: { needs: 'classifyBatch', call: (model, inputs) => model.classifyBatch!(inputs) },
+
+  read(raw, { options }, { activation }) {
+    const row = kind.read(raw, {})
+    if (isFlaw(row)) return row
+    const labels = options.map(({ key }) => key)
+    const values = inOrderOf(labels, row)
+    if (!values && !row.labels)
+      return { flaw: `has ${plural(row.values.length, 'value')} for ${labels.length} options` }
+    if (!values)
+      return { flaw: `has the labels ${listNames(row.labels!)}, and the case's keys are ${listNames(labels)}` }
+    // Anything but a number is left as it is, to be named when it is measured.
+    if (!values.every((value) => typeof value === 'number')) return { labels, values }
+    if (activation) return { labels, values: activation === 'softmax' ? probabilitiesOf(values) : values.map(sigmoid) }
+    return { labels, values: row.values instanceof Float32Array ? Float32Array.from(values) : values }
+  },
+
+  // A tie goes to the first label by name, as it does in the comparison.
+  choiceOf({ labels, values }) {
+    const top = values[argmax(values as ArrayLike<number>)]
+    return labels!.filter((_, at) => values[at] === top).sort()[0]!
+  },
+}

@@ -1,0 +1,162 @@
+import type { Abilities } from '../backends/backend.ts'
+import { GateInputError } from '../base/errors.ts'
+import { is } from '../base/options.ts'
+import { formatCount, plural, printable } from '../base/text.ts'
+import type { Case } from '../formats/manifest.ts'
+import { kind } from '../kinds/distribution/index.ts'
+import type { CaseMeasure } from '../kinds/distribution/measure.ts'
+import { readRow, type Row } from '../kinds/distribution/shapes.ts'
+import { type Flaw, isFlaw } from '../kinds/flaw.ts'
+import { firstDifference } from '../kinds/generation/split.ts'
+import type { Side } from '../kinds/kind.ts'
+import { type Mismatch, type Sides, Skip, type StreamTask } from './task.ts'
+
+/** A text, or its tokens. */
+export type ForcedText = string | readonly number[]
+
+export interface ForcedTextOptions {
+  /** For language models: every position of these is compared. A list, or an object by name. */
+  texts?: readonly ForcedText[] | Readonly<Record<string, ForcedText>>
+  /** With `texts`: the positions before this one, counted from 0, are only context. Default 0. */
+  fromPosition?: number
+}
+
+/** Teacher forcing: the reference's tokens go through both sides, and the logits after each are compared. */
+export const forcedText: StreamTask<Case, Row, ForcedTextOptions> = {
+  kind,
+  needs: ['tokenize', 'scoreTokens'],
+  options: { fromPosition: is.count },
+  reading: () => ({ activation: 'softmax', whole: true }),
+  noun: 'text',
+  unit: 'position',
+  sameInput: { check: 'reads the same tokens', passed: 'the two sides have the same tokens and vocabulary size' },
+  checkNames: { 'agrees on choice': 'agrees on the top token' },
+  pairs,
+}
+
+export function casesFromTexts(texts: NonNullable<ForcedTextOptions['texts']>): Case[] {
+  return Object.entries(texts).map(([id, state]) => ({
+    id,
+    suite: 'texts',
+    index: /^\d+$/.test(id) ? Number(id) : id,
+    state,
+  }))
+}
+
+async function* pairs(
+  { id: name, state }: Case,
+  sides: Sides,
+  { fromPosition = 0 }: ForcedTextOptions,
+): ReturnType<typeof forcedText.pairs> {
+  const [id, text] = [`text ${name}`, state as ForcedText]
+  const tokens =
+    typeof text === 'string' ? await sides.call('reference', id, () => sides.reference.tokenize!(text)) : [...text]
+  if (tokens.length <= fromPosition)
+    throw new Skip(`it has ${plural(tokens.length, 'token')}, and none from position ${fromPosition}`)
+  const unreadable = (flaw: string): [Mismatch, Flaw & { id: string }] => [{ mismatch: flaw }, { id: name, flaw }]
+  const mismatch = await findMismatch(sides, id, text, tokens)
+  if (mismatch?.fatal) return yield* unreadable(mismatch.text)
+  if (mismatch) yield { mismatch: mismatch.text }
+
+  const spell = speller(sides.reference)
+  const [references, candidates] = [stream('reference', sides, id, tokens), stream('candidate', sides, id, tokens)]
+  try {
+    for (let at = 0; at <= tokens.length; at++) {
+      sides.step(`${printable(id)}, token ${formatCount(at)} of ${formatCount(tokens.length)}`)
+      const [p, q] = [await references.next(), await candidates.next()]
+      const rowCount = `${at < tokens.length ? plural(at, 'row') : 'more rows'} of logits for ${plural(tokens.length, 'token')}`
+      const shouldEnd = at === tokens.length
+      if (Boolean(p.done) !== shouldEnd) throw new GateInputError(`the reference gave ${rowCount} of ${printable(id)}`)
+      if (Boolean(q.done) !== shouldEnd) yield { id: name, flaw: `has ${rowCount}` }
+      if (p.done || q.done) return
+      if (at < fromPosition) continue
+
+      const [reference, candidate] = [readLogits(p.value), readLogits(q.value)]
+      if (!isFlaw(reference) && !isFlaw(candidate) && reference.values.length !== candidate.values.length) {
+        const [ours, theirs] = [candidate, reference].map(({ values }) => formatCount(values.length))
+        return yield* unreadable(`has ${ours} tokens in its vocabulary, and the reference ${theirs}`)
+      }
+      const place = `${name}@${at} after ${await spell(String(tokens[at]))}`
+      yield { id: place, reference, candidate, name: (measure: CaseMeasure) => withTokenNames(measure, spell) }
+    }
+  } finally {
+    await Promise.allSettled([references.return(undefined), candidates.return(undefined)])
+  }
+}
+
+const readLogits = (row: unknown): Row | Flaw => readRow(row) ?? { flaw: 'is not a row of logits' }
+
+async function* stream(side: Side, sides: Sides, id: string, tokens: number[]): AsyncGenerator<Float32Array> {
+  const rows = (async function* () {
+    yield* sides[side].scoreTokens!([...tokens])
+  })()
+  try {
+    for (;;) {
+      const next = await sides.call(side, id, () => rows.next())
+      if (next.done) return
+      // The reference's row waits while the candidate runs, and the two may share a buffer.
+      yield side === 'reference' && next.value instanceof Float32Array ? next.value.slice() : next.value
+    }
+  } finally {
+    await rows.return()
+  }
+}
+
+/** `fatal` when the same ids mean other text, so that their logits cannot be compared. */
+async function findMismatch(
+  sides: Sides,
+  id: string,
+  text: ForcedText,
+  tokens: number[],
+): Promise<{ text: string; fatal: boolean } | undefined> {
+  const { reference, candidate } = sides
+  const canSpell = reference.detokenize !== undefined && candidate.detokenize !== undefined
+  if (canSpell) {
+    const ours = await sides.call('reference', id, () => reference.detokenize!(tokens))
+    const theirs = await sides.call('candidate', id, () => candidate.detokenize!(tokens))
+    // Tokenizers differ on whether a first token keeps its leading space.
+    const at = firstDifference(ours.trimStart(), theirs.trimStart())
+    if (at !== undefined) {
+      const around = (spelled: string): string => printable(spelled.trimStart().slice(Math.max(0, at - 10)), 30)
+      return {
+        text: `has another vocabulary: the reference's tokens for "${around(ours)}" spell "${around(theirs)}"`,
+        fatal: true,
+      }
+    }
+  }
+  if (typeof text !== 'string') return undefined
+  const theirs = await sides.call('candidate', id, () => candidate.tokenize!(text))
+  const at = firstDifference(tokens, theirs)
+  if (at === undefined) return undefined
+  const from = (ids: number[]): string => `[${ids.slice(at, at + 4).join(', ')}]`
+  return {
+    text: `gets other tokens from position ${at}: ${from(theirs)}, against the reference's ${from(tokens)}`,
+    fatal: !canSpell,
+  }
+}
+
+type Spell = (token: string) => Promise<string>
+
+function speller(reference: Abilities): Spell {
+  const known = new Map<string, string>()
+  return async (token) => {
+    if (!known.has(token)) {
+      // A padded vocabulary has rows that no token spells.
+      const text = await (async () => reference.detokenize?.([Number(token)]))().catch(() => undefined)
+      known.set(token, text && !text.includes('\ufffd') ? `"${text}"` : `#${token}`)
+    }
+    return known.get(token)!
+  }
+}
+
+async function withTokenNames(measure: CaseMeasure, spell: Spell): Promise<CaseMeasure> {
+  const splits = []
+  for (const split of measure.splits) {
+    splits.push({
+      ...split,
+      referenceChoice: await spell(split.referenceChoice),
+      candidateChoice: await spell(split.candidateChoice),
+    })
+  }
+  return { ...measure, option: await spell(measure.option), splits }
+}

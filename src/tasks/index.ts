@@ -1,0 +1,2 @@
+// Every task that the option `task` can name. Forced text has no name: `texts` chooses it.
+export { classify } from './classify.ts'

@@ -1,0 +1,84 @@
+import type { Abilities, Awaitable } from '../backends/backend.ts'
+import type { Rule } from '../base/options.ts'
+import type { Case, ReadOwn } from '../formats/manifest.ts'
+import type { Flaw } from '../kinds/flaw.ts'
+import type { Kind, Measure, Side } from '../kinds/kind.ts'
+
+/** How a backend turns a case into an output of one kind. */
+export type Task = CallTask | StreamTask
+
+interface TaskBase<One extends Case, Value, Options> {
+  kind: Kind<Value>
+  needs: (keyof Abilities)[]
+  /** The options of the gate that only this task takes. */
+  options?: Record<string, Rule>
+  /** What it adds to the limits, for the kind to read and measure by. */
+  reading?(options: Options): object
+  /** Checks the members of a case's row that are this task's own. */
+  readCase?: ReadOwn<Omit<One, keyof Case>>
+}
+
+/** One call gives a case's output. The gate warms each side up, times the calls and lets the sides take turns. */
+export interface CallTask<One extends Case = Case, Input = unknown, Value = unknown, Options = object> extends TaskBase<
+  One,
+  Value,
+  Options
+> {
+  /** A new one each time, so that neither side can change what the other sees. It may throw `Skip`. */
+  input(one: One, options: Options): Input
+  /** The abilities that this input needs, beyond `needs`, and what in it needs them. */
+  alsoNeeds?(input: Input): { ability: keyof Abilities; because: string } | undefined
+  /** Work on the input that is timed apart. */
+  prepare?(model: Abilities, input: Input): unknown
+  call(model: Abilities, input: Input): unknown
+  /** It must copy, since a backend may write its next answer into the same buffer. Default: a copy of the kind's reading. */
+  read?(raw: unknown, one: One, options: Options): Value | Flaw
+  /** For `batchSize`. It gives an array of what `call` would. */
+  batch?: { needs: keyof Abilities; call(model: Abilities, inputs: Input[]): unknown }
+  /** What an output chooses, to hold against a case's `expected`. */
+  choiceOf?(value: Value): string
+}
+
+/** A case gives many outputs, which are compared as they arrive and then dropped. */
+export interface StreamTask<One extends Case = Case, Value = unknown, Options = object> extends TaskBase<
+  One,
+  Value,
+  Options
+> {
+  /** What a case is called, and each of its outputs. */
+  noun: string
+  unit: 'position'
+  /** The test that fails on a `mismatch`, and other names for the kind's tests. */
+  sameInput: { check: string; passed: string }
+  checkNames?: Record<string, string>
+  /** It may throw `Skip`. */
+  pairs(one: One, sides: Sides, options: Options): AsyncIterable<Pair<Value> | Mismatch | (Flaw & { id: string })>
+}
+
+/** Both sides' outputs for a case, or for one place in it. */
+export interface Pair<Value = unknown> {
+  id: string
+  reference: Value | Flaw
+  candidate: Value | Flaw
+  /** Puts a measure in the user's terms, as with a token's spelling for its id. */
+  name?(measure: Measure): Promise<Measure>
+}
+
+/** The two sides read the input differently. The text follows "the candidate". */
+export interface Mismatch {
+  mismatch: string
+}
+
+export type BySide<T> = Record<Side, T>
+
+export interface Sides extends BySide<Abilities> {
+  /** Calls one side. Its error gains the side and `id`; a reference's becomes misuse, and "too long" a `Skip`. */
+  call<T>(side: Side, id: string, call: () => Awaitable<T>): Promise<T>
+  /** Says how far it is, and throws when the run was stopped. */
+  step(progress: string): void
+}
+
+export const nounOf = (task: Task): string => ('noun' in task ? task.noun : 'case')
+
+/** Ends one case, and not the gate. */
+export class Skip extends Error {}

@@ -1,0 +1,230 @@
+// A scripted server plants the faults that llama-server does not have, and answers as vLLM, SGLang and Ollama do.
+import { once } from 'node:events'
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import { json } from 'node:stream/consumers'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { inspect } from 'node:util'
+import { expect, onTestFinished, test } from 'vitest'
+import { openaiCompatible, probeModel, question } from '../../../../src/core.ts'
+import { solidPng } from '../../../../src/formats/solid-png.ts'
+import { opened } from '../../../support/backends.ts'
+
+const { tokenizer } = await probeModel()
+const TEMPLATE_TOKENS = 30
+const input = { state: 'a parcel is late', options: ['x', 'y'].map((key) => ({ key, label: key })) }
+const questions = {
+  one: question.choice('Which?', { x: null, y: null }),
+  two: question.choice('And?', { x: null, y: null }),
+}
+
+type Handler = (body: any, response: ServerResponse, request: IncomingMessage) => unknown
+
+/** `chat` answers chat completions. A handler returns JSON, or writes the response itself. */
+async function serve(chat: Handler, options = {}, others: Record<string, Handler> = {}) {
+  const routes: Record<string, Handler> = { '/v1/chat/completions': chat, ...others }
+  const server = createServer(async (request, response) => {
+    const route = routes[request.url!]
+    if (!route) return void response.writeHead(404).end('404 page not found')
+    const reply = await route(request.method === 'POST' ? await json(request) : undefined, response, request)
+    if (reply && reply !== response) response.end(JSON.stringify(reply))
+  }).listen(0, '127.0.0.1')
+  await once(server, 'listening')
+  onTestFinished(() => server.close().closeAllConnections())
+  const baseUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`
+  return opened(openaiCompatible({ baseUrl, model: 'mine', ...options }))
+}
+
+const textOf = ({ messages }: any): string =>
+  messages.map(({ content }: any) => (typeof content === 'string' ? content : content.at(-1).text)).join('')
+const usageOf = (body: any, most = Infinity) => ({
+  prompt_tokens: Math.min(most, textOf(body).length + TEMPLATE_TOKENS),
+})
+
+function scored(body: any, top: Record<string, number | null> = { A: 0.6, B: 0.2 }, usage: object = usageOf(body)) {
+  const top_logprobs = Object.entries(top).map(([token, p]) => ({ token, logprob: p && Math.log(p) }))
+  return { choices: [{ logprobs: { content: [{ top_logprobs }] } }], usage }
+}
+const healthy: Handler = (body) => scored(body)
+const event = (data: object) => `data: ${JSON.stringify(data)}\r\n\r\n`
+const piece = (content: string, finish_reason: string | null = null) =>
+  event({ choices: [{ delta: { content }, finish_reason }] })
+
+test('sums an option over its spellings, and never takes a missing or null one as 0', async () => {
+  const model = await serve((body) => scored(body, { A: 0.3, ' A': 0.3, ĠB: 0.2, Apple: 0.1 }))
+  expect(await model.classify(input)).toEqual({ x: expect.closeTo(0.75), y: expect.closeTo(0.25) })
+  const lacking = await serve((body) => scored(body, { The: 0.5, A: 0.25 }))
+  await expect(lacking.classify(input)).rejects.toThrow(/left y \("B"\) out of its top 2 .*below 0.25.*"The"/)
+  const overflowed = await serve((body) => scored(body, { A: null, B: 0.5 }))
+  expect(await overflowed.classify(input)).toEqual({ x: NaN, y: NaN })
+})
+
+test.for<[string, Handler]>([
+  ['gave no top_logprobs', (body) => ({ choices: [{ logprobs: null }], usage: usageOf(body) })],
+  ['gave no usage.prompt_tokens', (body) => scored(body, undefined, {})],
+  ['something other than JSON: <html>', (_, response) => response.end('<html>')],
+  ['answered 307', (_, response) => response.writeHead(307, { location: '/elsewhere' }).end()],
+  ['closed the connection', (_, response) => void response.destroy()],
+])('says that the server %s', async ([message, chat]) => {
+  await expect((await serve(chat)).classify(input)).rejects.toThrow(message)
+})
+
+test('refuses a prompt that the server cut, even by less than its template', async () => {
+  const model = await serve((body) => scored(body, undefined, usageOf(body, 200)), { tokenizer })
+  expect(await model.classify({ ...input, state: 'x'.repeat(70) })).toHaveProperty('x')
+  await expect(model.classify({ ...input, state: 'x'.repeat(90) })).rejects.toMatchObject({
+    name: 'DoesNotFitError',
+    message: expect.stringMatching(/cut the prompt: it read 200 of 21\d/),
+  })
+})
+
+test('with no tokenizer at all, words show a cut, and the abilities that count are absent', async () => {
+  const model = await serve((body) => scored(body, undefined, usageOf(body, 200)))
+  await expect(model.classify({ ...input, state: 'word '.repeat(300) })).rejects.toThrow('cut the prompt')
+  expect([model.tokenize, model.answer]).toEqual([undefined, undefined])
+})
+
+test.for([429, 503])('sends again after %i, a bounded number of times', async (status) => {
+  const times: number[] = []
+  const busy: Handler = (body, response) =>
+    times.push(performance.now()) % 3 === 0
+      ? scored(body)
+      : response.writeHead(status, { 'retry-after': '0.4' }).end('busy')
+  expect(await (await serve(busy)).classify(input)).toHaveProperty('x')
+  expect(times[1] - times[0]).toBeGreaterThan(390)
+  await expect((await serve(busy, { retries: 1 })).classify(input)).rejects.toThrow('after 2 attempts: busy')
+  expect(times).toHaveLength(5)
+})
+
+test('does not send again after another error', async () => {
+  let calls = 0
+  const model = await serve((_, response) =>
+    response.writeHead(500).end(JSON.stringify({ message: `call ${++calls}` })),
+  )
+  await expect(model.classify(input)).rejects.toThrow('answered 500 to /v1/chat/completions: call 1')
+})
+
+test('has at most `concurrency` requests under way', async () => {
+  let [now, most] = [0, 0]
+  const slow: Handler = async (body) => {
+    most = Math.max(most, ++now)
+    await sleep(50)
+    now--
+    return scored(body)
+  }
+  expect(await (await serve(slow, { concurrency: 3 })).classifyBatch(Array(10).fill(input))).toHaveLength(10)
+  expect(most).toBe(3)
+})
+
+test('gives up on a reply that does not come, or a stream that stalls', async () => {
+  const model = await serve((body, response) => void response.write(body.stream ? piece('a') : ''), { timeout: 1000 })
+  const calls = [model.classify(input), model.generate({ prompt: 'hi', maxTokens: 5 })]
+  await Promise.all(calls.map((call) => expect(call).rejects.toThrow('within 1,000 ms')))
+})
+
+test('times each streamed piece as it arrives, and leaves out a forced start that is sent back', async () => {
+  const model = await serve(async (body, response) => {
+    const bytes = Buffer.from(piece('It is:') + piece(' 東'))
+    const middle = bytes.indexOf('東') + 1
+    response.write(bytes.subarray(0, middle))
+    await sleep(100)
+    response.write(bytes.subarray(middle))
+    await sleep(100)
+    return response.end(`${piece('京', 'stop')}${event({ choices: [], usage: usageOf(body) })}data: [DONE]\n\n`)
+  })
+  const { text, promptTokens, tokenTimesMs } = await model.generate({
+    prompt: 'hi',
+    answerPrefix: 'It is:',
+    maxTokens: 5,
+  })
+  expect([text, promptTokens]).toEqual([' 東京', 38])
+  expect(tokenTimesMs!.map((ms, at) => ms > 95 * (at + 1))).toEqual([true, true])
+})
+
+test.for([
+  [piece('a'), 'ended its stream before the reply was finished'],
+  [piece('a') + event({ error: { message: 'CUDA out of memory' } }), 'CUDA out of memory'],
+])('never takes part of a stream for the whole: %#', async ([stream, message]) => {
+  const model = await serve((_, response) => response.end(stream))
+  await expect(model.generate({ prompt: 'hi', maxTokens: 5 })).rejects.toThrow(message)
+})
+
+test('keeps the key out of every message, also when the server sends it back', async () => {
+  const apiKey = 'sk-"secret"/0123456789'
+  const echoes: Handler[] = [
+    (_, response, { headers }) =>
+      response.writeHead(401).end(JSON.stringify({ error: { message: headers.authorization } })),
+    (_, response, { headers }) => response.writeHead(500).end(JSON.stringify(headers)),
+    (_, response, { headers }) => response.end(`${'x'.repeat(100)}${headers.authorization}`),
+    (body) => scored(body, { [apiKey]: 1 }),
+  ]
+  for (const echo of echoes) {
+    const error = await Promise.resolve((await serve(echo, { apiKey })).classify(input)).catch((caught) => caught)
+    expect(error.message).toContain('***')
+    expect(inspect(error)).not.toContain('secret')
+  }
+})
+
+test.for([
+  [{ baseUrl: 'http://me:secret@127.0.0.1/v1' }, 'no credentials'],
+  [{ baseUrl: 'http://127.0.0.1/v1?key=secret' }, 'no query'],
+  [{ baseUrl: 'secret' }, 'ends in /v1'],
+  [{ apiKey: 'secret\nkey' }, 'one line of ASCII'],
+  [{ apikey: 'secret' }, 'Did you mean "apiKey"?'],
+] as const)('refuses %o without showing it', ([options, message]) => {
+  const make = () => openaiCompatible({ baseUrl: 'http://127.0.0.1/v1', model: 'mine', ...options })
+  expect(make).toThrow(message)
+  expect(make).not.toThrow('secret')
+})
+
+test.for(['prompt', 'text'])(
+  'takes tokens and the context size from a server that detokenises to `%s`',
+  async (member) => {
+    const model = await serve(
+      healthy,
+      {},
+      {
+        '/v1/models': () => ({
+          data: [
+            { id: 'other', max_model_len: 9 },
+            { id: 'mine', max_model_len: 512 },
+          ],
+        }),
+        '/tokenize': ({ prompt, add_special_tokens = true }) => ({
+          tokens: [...(add_special_tokens ? [1] : []), ...Buffer.from(prompt)],
+        }),
+        '/detokenize': ({ tokens }) => ({ [member]: Buffer.from(tokens).toString() }),
+      },
+    )
+    expect([model.contextSize, await model.detokenize(await model.tokenize('né'))]).toEqual([512, 'né'])
+  },
+)
+
+test('counts reuse from cached tokens, and says when there is no count or no way to turn the cache off', async () => {
+  const ask = async (cached: (body: any) => number | undefined, mode: 'shared' | 'sequential') => {
+    const chat: Handler = (body) =>
+      scored(body, undefined, { ...usageOf(body), prompt_tokens_details: { cached_tokens: cached(body) } })
+    return (await serve(chat, { tokenizer })).answer({ state: 'A document.', questions, mode })
+  }
+  const salted = (body: any) => (body.cache_salt ? undefined : 16)
+  const [shared, sequential] = [await ask(salted, 'shared'), await ask(salted, 'sequential')]
+  expect([shared.documentTokens, sequential.evaluatedTokens - shared.evaluatedTokens]).toEqual([22, 32])
+  await expect(ask(() => undefined, 'shared')).rejects.toThrow('--enable-prompt-tokens-details')
+  await expect(ask(() => 16, 'sequential')).rejects.toThrow('from its cache when asked not to')
+})
+
+test('sends an image as a data URL, counts its tokens, and notices when it is dropped', async () => {
+  const request = {
+    state: 'A document.',
+    questions,
+    images: [solidPng(2, 2, [255, 0, 0])],
+    mode: 'sequential' as const,
+  }
+  const seeing: Handler = (body) => {
+    const isPng = body.messages[0].content[0].image_url?.url.startsWith('data:image/png;base64,iVBOR')
+    return scored(body, undefined, { prompt_tokens: usageOf(body).prompt_tokens + (isPng ? 64 : 0) })
+  }
+  expect((await (await serve(seeing, { tokenizer, vision: true })).answer(request)).documentTokens).toBe(22 + 64)
+  await expect((await serve(healthy, { tokenizer, vision: true })).answer(request)).rejects.toThrow('dropped an image')
+  await expect((await serve(seeing, { tokenizer })).answer(request)).rejects.toThrow('takes no images')
+})

@@ -1,0 +1,106 @@
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { afterAll, beforeEach, describe, expect, test } from 'vitest'
+import { SPECIAL_TOKENS } from '../../../../src/backends/probe/vocabulary.ts'
+import {
+  llamaCpp,
+  probeModel,
+  python,
+  runBackendAgreement,
+  runBackendContract,
+  runLongContextRecall,
+  runSharedDocument,
+} from '../../../../src/core.ts'
+import { checksWith, keptOpen, opened } from '../../../support/backends.ts'
+import { scratch } from '../../../support/project.ts'
+import { without } from '../../../support/python.ts'
+import { writeProbeCheckpoint } from './probe-checkpoint.ts'
+
+const probe = await probeModel()
+const model = mkdtempSync(join(tmpdir(), 'model-gates-'))
+writeProbeCheckpoint(model)
+afterAll(() => rmSync(model, { recursive: true }))
+
+test('says what decides its outputs, and refuses a wrong model, without Python', async () => {
+  expect(await python.transformers({ model: 'hf:owner/big', quantization: 'nf4' }).identity!()).toMatchObject({
+    settings: { model: 'hf:owner/big', quantization: 'nf4', dtype: 'bfloat16' },
+  })
+  expect((await python.transformers({ model }).identity!()).files).toEqual([model])
+  await expect(opened(python.transformers({ model: scratch() }))).rejects.toThrow('neither a folder with a config.json')
+})
+
+test('names the packages that the interpreter lacks', async ({ skip }) => {
+  skip(...without())
+  const hidden = scratch({ 'sitecustomize.py': 'import sys; sys.modules.update(torch=None, transformers=None)' })
+  await expect(opened(python.transformers({ model, env: { PYTHONPATH: hidden } }))).rejects.toThrow(
+    /it needs torch, transformers\. Run \S+ -m pip install torch transformers/,
+  )
+})
+
+describe('the probe model in PyTorch', () => {
+  const missing = without('torch', 'transformers')
+  beforeEach(({ skip }) => skip(...missing))
+  const backend = keptOpen(python.transformers({ model, threads: 1, branchBatchSize: 3 }))
+  afterAll(() => backend.release())
+
+  test('keeps the contract', async () => {
+    const result = await runBackendContract({ backend })
+    expect(checksWith('failed', result)).toEqual([])
+    expect(result).toMatchObject({ pass: true, backends: [{ device: { kind: 'cpu' } }] })
+    expect(result.abilities).toEqual(expect.arrayContaining(['classify', 'scoreTokens', 'generate', 'answer']))
+  })
+
+  test('agrees with its GGUF on cases, and at every position', async () => {
+    const sides = { reference: backend, candidate: llamaCpp({ model: probe.gguf, threads: 1 }) }
+    const cases = await runBackendAgreement({ ...sides, cases: probe.cases })
+    expect(cases).toMatchObject({ pass: true, checked: 24, accuracy: { reference: 1 } })
+    const positions = await runBackendAgreement({
+      ...sides,
+      texts: probe.texts,
+      limits: { maxError: 0.001, tieMargin: 0.001 },
+    })
+    expect(checksWith('failed', positions)).toEqual([])
+    expect(positions.checked).toBeGreaterThan(700)
+  })
+
+  test('passes the shared-document gate on a forked cache, and reports the image as not run', async () => {
+    const result = await runSharedDocument({ backend, scenarios: [...probe.scenarios, 'image'], branchBatchSize: 3 })
+    expect(checksWith('failed', result)).toEqual([])
+    expect(result.scenarios.map(({ document_prefills }) => document_prefills)).toEqual([1, 1])
+    expect(result.skipped).toEqual([{ name: 'red image', reason: expect.stringMatching(/image|vision/) }])
+  })
+
+  test('passes the recall gate, on a prompt of more than one chunk', async () => {
+    const result = await runLongContextRecall({
+      backend,
+      wording: 'probe',
+      lengths: [2300],
+      depths: [0],
+      shortLength: 256,
+    })
+    expect(checksWith('failed', result)).toEqual([])
+    expect(result.systems.dense_full_kv).toMatchObject([
+      { quality_pass: true, first_token_latency_s: expect.any(Number) },
+    ])
+  })
+
+  test('never falls back on the CPU, or on random weights', async () => {
+    const onGpu = python
+      .transformers({ model })
+      .open({ device: { kind: 'software' }, signal: new AbortController().signal })
+    await Promise.all([
+      expect(onGpu).rejects.toThrow('A software GPU was asked for, but PyTorch finds none'),
+      expect(opened(python.transformers({ model, task: 'classifier' }))).rejects.toThrow(
+        'has no weights for score.weight',
+      ),
+    ])
+  })
+
+  test("keeps a user's text from becoming a control token", async () => {
+    const { generate, tokenize } = await opened(backend)
+    const [prompt] = SPECIAL_TOKENS
+    expect(await tokenize(prompt)).toHaveLength(prompt.length)
+    expect((await generate({ prompt, maxTokens: 1 })).promptTokens).toBe(prompt.length)
+  })
+})

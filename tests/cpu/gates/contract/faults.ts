@@ -1,0 +1,80 @@
+import { toy } from './toy-model.ts'
+
+const cut = (text: unknown) => String(text).slice(0, 300)
+const editing = (ability: string, edit: (reply: any, request: any) => object) => ({
+  [ability]: (request: any) => {
+    const reply = toy[ability](request)
+    return { ...reply, ...edit(reply, request) }
+  },
+})
+const editingAnswer = (name: string, edit: object) =>
+  editing('answer', ({ answers }) => ({ answers: { ...answers, [name]: { ...answers[name], ...edit } } }))
+export const raise = (message: string) => () => {
+  throw new Error(message)
+}
+let calls = 0
+/** The faults that vary count their calls. This starts the count again. */
+export const resetCalls = () => void (calls = 0)
+let prepared: unknown
+
+// prettier-ignore
+export const FAULTS: [rung: string, message: string | RegExp, fault: object][] = [
+  ['it has an ability', 'Did you mean "classifyBatch"?', { classifyBatch: undefined, classify_batch() {} }],
+  ['it has an ability', 'contextSize must be a whole number', { contextSize: '400' }],
+  ['it has an ability', 'device must be { kind', { device: 'cuda' }],
+  ['classify: results', 'sample 1: the result has NaN at option 1', { classify: () => [0.5, NaN, 0.5] }],
+  ['classify: results', /outside 0\.\.1.*Logits need a softmax/s, { classify: () => [2, -1, 0] }],
+  ['classify: results', 'sums to 1.5', { classify: () => [0.5, 0.5, 0.5] }],
+  ['classify: results', 'has 2 values for 3 options', { classify: () => [0.5, 0.5] }],
+  ['classify: results', "keys are billing, bug, shipping", { classify: () => [{ label: 'Payments', score: 1 }] }],
+  ['classify: results', 'is undefined, not a distribution', { classify() {} }],
+  ['classify: a repeat', 'over maxRepeatError', { classify: (input: any) => toy.classify({ ...input, state: input.state + calls++ }) }],
+  ['classify: the result depends on the input', 'very same', { classify: (input: any) => toy.classify({ ...input, state: '' }) }],
+  ['classify: an input that is too long', 'was accepted', { classify: (input: any) => toy.classify({ ...input, state: cut(input.state) }) }],
+  ['classify: an input that is too long', 'another error: bad index', { classify: (input: any) => (input.state.length > 400 ? raise('bad index')() : toy.classify(input)) }],
+  ['classify: the result depends on the image', 'same result', { classify: (input: any) => toy.classify({ ...input, images: undefined }) }],
+  ['prepare', 'after prepare', { prepare: (input: any) => (prepared = input.state), classify: (input: any) => toy.classify({ ...input, state: [prepared ?? input.state, (prepared = undefined)][0] }) }],
+  ['classifyBatch', 'in a batch with a long input', { classifyBatch: (inputs: any[]) => inputs.map((one) => toy.classify({ ...one, state: one.state.padEnd(inputs.at(-1).state.length) })) }],
+  ['classifyBatch', '4 inputs give an array of 3', { classifyBatch: (inputs: any[]) => toy.classifyBatch(inputs.slice(1)) }],
+  ['run: results', 'the output y has Infinity at index 0', { run: () => ({ y: { data: [Infinity], dims: [1] } }) }],
+  ['run: results', 'has no tensor', { run: () => ({}) }],
+  ['run: a repeat', 'on the repeat', { run: () => ({ y: { data: [calls++], dims: [1] } }) }],
+  ['embed: results', 'dims [1, 2, 2], not [1, width]', editing('embed', () => ({ dims: [1, 2, 2] }))],
+  ['embed: results', 'has 4 values, and dims [1, 5]', editing('embed', () => ({ dims: [1, 5] }))],
+  ['embed: a repeat', 'on the repeat', { embed: (texts: string[]) => toy.embed(texts.map((text) => text + calls++)) }],
+  ['embed: the result depends', 'very same', editing('embed', ({ data }) => ({ data: data.fill(0) }))],
+  ['embed: a batch', 'over maxError (0.02)', { embed: (texts: string[]) => toy.embed(texts.toReversed()) }],
+  ['embed: an input that is too long', 'was accepted', { embed: (texts: string[]) => toy.embed(texts.map(cut)) }],
+  ['tokenize', 'the empty text gives 1 token', { tokenize: (text: string) => [1, ...toy.tokenize(text)] }],
+  ['tokenize', '401 words give only 300 tokens', { tokenize: (text: string) => toy.tokenize(cut(text)) }],
+  ['tokenize', '84n at index 0', { tokenize: (text: string) => toy.tokenize(text).map(BigInt) }],
+  ['detokenize: plain', 'comes back as "the quick', { detokenize: (tokens: number[]) => toy.detokenize(tokens).toLowerCase() }],
+  ['detokenize: Unicode', 'comes back as "na��ve', { detokenize: (tokens: number[]) => tokens.map((one) => toy.detokenize([one])).join('') }],
+  ['scoreTokens: results', '8 tokens give 7 rows', { scoreTokens: (tokens: number[]) => toy.scoreTokens(tokens.slice(1)) }],
+  ['scoreTokens: results', 'row 0 has NaN at token 0', { scoreTokens: () => [new Float32Array(256).fill(NaN)] }],
+  ['scoreTokens: a repeat', 'on the repeat', { scoreTokens: (tokens: number[]) => toy.scoreTokens(tokens.with(0, calls++)) }],
+  ['scoreTokens: the result depends', 'very same', { scoreTokens: (tokens: number[]) => toy.scoreTokens(tokens.fill(1)) }],
+  ['scoreTokens: a row does not', 'before another', { scoreTokens: (tokens: number[]) => toy.scoreTokens(tokens.toReversed()) }],
+  ['scoreTokens: an input that is too long', 'was accepted', { scoreTokens: (tokens: number[]) => toy.scoreTokens(tokens.slice(-400)) }],
+  ['generate: results', 'is "hi", not { text }', { generate: () => 'hi' }],
+  ['generate: results', 'starts with the prompt', editing('generate', ({ text }, { prompt }) => ({ text: prompt + text }))],
+  ['generate: results', 'maxTokens is 6, and 9 or more', { generate: (request: any) => toy.generate({ ...request, maxTokens: 9 }) }],
+  ['generate: results', 'never fall', editing('generate', ({ tokenTimesMs }) => ({ tokenTimesMs: tokenTimesMs.reverse() }))],
+  ['generate: a repeat', /gives "\d+" at first, and "\d+" on the repeat/, editing('generate', () => ({ text: String(calls++) }))],
+  ['generate: the result depends', 'very same', editing('generate', () => ({ text: '' }))],
+  ['generate: answerPrefix', '36 without it, and 36 with it', { generate: (request: any) => toy.generate({ ...request, answerPrefix: '' }) }],
+  ['generate: answerPrefix', 'holds the prefix', editing('generate', ({ text }, { answerPrefix = '' }) => ({ text: answerPrefix + text }))],
+  ['generate: an input that is too long', 'was accepted', { generate: (request: any) => toy.generate({ ...request, prompt: cut(request.prompt) }) }],
+  ['answer: results', 'the answer to damaged is undefined', editing('answer', () => ({ answers: {} }))],
+  ['answer: results', 'has noul 2, but', editingAnswer('damaged', { noul: 2 })],
+  ['answer: results', 'not its most probable key', editingAnswer('wish', { choice: 'A' })],
+  ['answer: results', 'has score 7, but', editingAnswer('urgency', { score: 7 })],
+  ['answer: results', 'evaluatedTokens is undefined', editing('answer', () => ({ evaluatedTokens: undefined }))],
+  ['answer: a repeat', 'on the repeat', { answer: (request: any) => toy.answer({ ...request, state: request.state + calls++ }) }],
+  ['answer: shared mode', /evaluate (\d+) when shared, and \1 in/, { answer: (request: any) => toy.answer({ ...request, mode: 'sequential' }) }],
+  ['answer: an input that is too long', 'was accepted', { answer: (request: any) => toy.answer({ ...request, state: cut(request.state) }) }],
+  ['answer: the result depends on the image', 'same answers', { answer: (request: any) => toy.answer({ ...request, images: [] }) }],
+  ['splitPrompt', "not the whole's tokens", { splitPrompt: () => ({ prefix: [1], suffix: [2], whole: [3] }) }],
+  ['splitPrompt', 'prefix changes', { splitPrompt: (state: string, question: any) => toy.splitPrompt(question.type + state, question) }],
+  ['it closes', 'still busy', { close: raise('still busy') }],
+]

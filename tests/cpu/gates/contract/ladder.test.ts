@@ -1,0 +1,89 @@
+import { beforeEach, expect, test, vi } from 'vitest'
+import { defineBackend, GateInputError, runBackendContract } from '../../../../src/core.ts'
+import { FAULTS, raise, resetCalls } from './faults.ts'
+import { toy } from './toy-model.ts'
+
+beforeEach(resetCalls)
+
+const samples = { run: [{ x: { data: [1], dims: [1] } }] }
+const climb = (abilities: any, options = {}) =>
+  runBackendContract({ backend: defineBackend({ name: 'toy', open: () => abilities }), samples, ...options })
+const having = (status: string, { checks }: Awaited<ReturnType<typeof climb>>) =>
+  checks.filter((check) => check.status === status)
+
+test('a sound backend passes every rung, and is closed once', async () => {
+  const close = vi.fn()
+  const result = await climb({ ...toy, close })
+  expect(having('passed', result)).toEqual(result.checks)
+  expect(result.pass).toBe(true)
+  expect(result.abilities).toHaveLength(14)
+  expect(close).toHaveBeenCalledOnce()
+
+  const neverRed = result.checks.filter(({ name }) => !FAULTS.some(([rung]) => name.startsWith(rung)))
+  expect(neverRed.map(({ name }) => name)).toEqual(['it opens'])
+})
+
+test.for(FAULTS)('"%s" is the first to fail, with %s', async ([rung, message, fault]) => {
+  const result = await climb({ ...toy, ...fault })
+  const [first] = having('failed', result)
+  expect(first?.name.slice(0, rung.length)).toBe(rung)
+  expect(first.message).toMatch(message)
+  expect(first.message).toMatch(/\n\nNext: \w/)
+  expect(result.pass).toBe(false)
+})
+
+test.for([
+  [raise('no weights'), 'it opens', 'no weights'],
+  [() => undefined, 'it opens', 'open() returned undefined'],
+  [
+    () => ({ tokenize: toy.tokenize }),
+    'it has an ability that gives outputs',
+    'start with classify({ state, options })',
+  ],
+  [() => ({ classify: raise('to do') }), 'classify: results are finite and well formed', 'to do'],
+] as const)('one rung fails, and those that rest on it are not run: %#', async ([open, name, message]) => {
+  const result = await runBackendContract({ backend: { name: 'new', open: open as any } })
+  expect(having('failed', result)).toEqual([{ name, status: 'failed', message: expect.stringContaining(message) }])
+  expect(result.checks.find((check) => check.name.startsWith('classify: a repeat'))).toMatchObject({
+    status: 'not-run',
+    message: `it rests on "${name}"`,
+  })
+})
+
+test('a missing ability is not run, unless it was promised', async () => {
+  const result = await climb({ classify: toy.classify })
+  expect(result.pass).toBe(true)
+  expect(having('not-run', result).map(({ message }) => message)).toContain('the backend has no contextSize')
+
+  const promised = await climb({ classify: toy.classify }, { abilities: ['classify', 'embed'] })
+  expect(having('failed', promised)).toMatchObject([
+    { name: 'it has embed', message: expect.stringContaining('embed(texts)') },
+  ])
+})
+
+test('a graph with no sample feeds does not pass, since nothing ran', async () => {
+  const result = await climb({ run: toy.run }, { samples: {} })
+  expect(result.pass).toBe(false)
+  expect(having('not-run', result).map(({ message }) => message)).toContain('give it inputs in samples.run')
+})
+
+test('takes a class with private members, labels of its own and independent outputs', async () => {
+  class Tagger {
+    #bias = 0.9
+    classify({ state }: any) {
+      return { spam: this.#bias, long: state.length / 10 }
+    }
+  }
+  const options = ['spam', 'long'].map((key) => ({ key, label: key }))
+  const own = { samples: { classify: ['short', 'longer'].map((state) => ({ state, options })) } }
+  expect((await climb(new Tagger(), { ...own, independent: true })).pass).toBe(true)
+  expect((await climb(new Tagger(), own)).pass).toBe(false)
+})
+
+test('misuse throws', async () => {
+  await expect(climb(toy, { sample: {} })).rejects.toThrow('Did you mean "samples"?')
+  await expect(climb(toy, { samples: { embed: ['one'] } })).rejects.toThrow('embed must be two or more strings')
+  await expect(climb(toy, { abilities: ['clasify'] })).rejects.toThrow(GateInputError)
+  const open = () => Promise.reject(new GateInputError('no such file'))
+  await expect(runBackendContract({ backend: { name: 'lost', open } })).rejects.toThrow('no such file')
+})

@@ -1,0 +1,76 @@
+import type { Abilities } from '../../../../src/backends/backend.ts'
+import { DoesNotFitError } from '../../../../src/base/errors.ts'
+import { seededRandom } from '../../../../src/base/random.ts'
+
+const CONTEXT_SIZE = 400
+
+const tokenize = (text: string) => [...Buffer.from(text)]
+
+function noise(count: number, ...seed: unknown[]) {
+  const random = seededRandom(JSON.stringify(seed))
+  return Array.from({ length: count }, () => random.next())
+}
+
+function distribution(keys: string[], ...seed: unknown[]) {
+  const weights = noise(keys.length, ...seed)
+  const total = weights.reduce((sum, weight) => sum + weight)
+  return Object.fromEntries(keys.map((key, at) => [key, weights[at] / total]))
+}
+
+function fitting(text: unknown) {
+  const { length } = Array.isArray(text) ? text : tokenize(String(text))
+  if (length > CONTEXT_SIZE) throw new DoesNotFitError(`${length} tokens`)
+  return length
+}
+
+const classify: Abilities['classify'] = ({ state, options, images }) =>
+  distribution(
+    options.map(({ key }) => key),
+    fitting(state),
+    state,
+    images,
+  )
+
+/** Every ability, done right, on outputs that are hashes of the inputs. Tests plant one fault at a time in it. */
+export const toy: any = {
+  contextSize: CONTEXT_SIZE,
+  vision: true,
+  device: { kind: 'cpu', name: 'toy' },
+  prepare() {},
+  classify,
+  classifyBatch: (inputs) => inputs.map((input) => classify(input) as number[]),
+  run: ({ x }) => ({ y: { data: noise(2, x), dims: [1, 2] } }),
+  embed: (texts) => ({ data: texts.flatMap((text) => noise(4, fitting(text), text)), dims: [texts.length, 4] }),
+  tokenize,
+  detokenize: (tokens) => Buffer.from(tokens).toString(),
+  *scoreTokens(tokens) {
+    fitting(tokens)
+    // One buffer for every row, as a runtime may do.
+    const row = new Float32Array(256)
+    for (const at of tokens.keys()) {
+      row.set(noise(256, tokens.slice(0, at + 1)).map((value) => 40 * value))
+      yield row.fill(-Infinity, 0, 1)
+    }
+  },
+  generate({ prompt, answerPrefix = '', maxTokens }) {
+    const tokens = noise(maxTokens, prompt, answerPrefix).map((value) => 97 + Math.floor(value * 26))
+    const promptTokens = fitting(prompt + answerPrefix)
+    return { text: Buffer.from(tokens).toString(), tokens, promptTokens, tokenTimesMs: [...tokens.keys()] }
+  },
+  answer({ state, questions, images, mode }) {
+    const answers = Object.entries(questions).map(([name, question]) => {
+      const keys = question.type === 'noul' ? ['yes', 'no'] : Object.keys(question.criteria)
+      const probabilities = distribution(keys, state, question, images)
+      const choice = keys.toSorted((a, b) => probabilities[b] - probabilities[a])[0]
+      const score = keys.reduce((sum, key, level) => sum + level * probabilities[key], 0)
+      return [name, { type: question.type, probabilities, noul: probabilities.yes, choice, score, legend: {} }]
+    })
+    const documentTokens = fitting(state)
+    const evaluatedTokens = documentTokens * (mode === 'shared' ? 1 : answers.length) + 10 * answers.length
+    return { answers: Object.fromEntries(answers), documentTokens, evaluatedTokens }
+  },
+  splitPrompt(state, { instructions }) {
+    const [prefix, suffix] = [tokenize(String(state)), tokenize(instructions)]
+    return { prefix, suffix, whole: [...prefix, ...suffix] }
+  },
+} satisfies Abilities

@@ -1,0 +1,211 @@
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { Tensor } from 'onnxruntime-node'
+import { describe, expect, test } from 'vitest'
+import { defineBackend } from '../../../../src/backends/backend.ts'
+import { matchBaseline } from '../../../../src/matchers/baseline/match.ts'
+import { noteBackend } from '../../../../src/matchers/baseline/opened.ts'
+import { scratch } from '../../../support/project.ts'
+
+const tensor = { kind: 'tensor' } as const
+const pixels = (...values) => ({ data: Uint8Array.from(values), width: 2, height: 1 })
+
+/** A test file in a scratch folder. `run(mode)` starts a run of it, under Vitest's name for that mode. */
+function testFile() {
+  const root = scratch()
+  const folder = join(root, '__baselines__', 'a.test.ts')
+  const run = (snapshotUpdateState: 'new' | 'none' | 'all', isNot = false) => {
+    const task = { file: { filepath: join(root, 'a.test.ts') }, context: { annotate: async () => {} } }
+    const context: any = { task, isNot, snapshotState: { snapshotUpdateState } }
+    const match = (candidate, options: any = tensor, name = 'out') => matchBaseline(context, candidate, name, options)
+    return Object.assign(match, { task })
+  }
+  const files = () => (existsSync(folder) ? readdirSync(folder) : [])
+  return { root, folder, run, files, read: (name = 'out.json') => readFileSync(join(folder, name), 'latin1') }
+}
+
+const logits = (top) => ({
+  data: Float32Array.from({ length: 600 }, (_, at) => (at === 7 ? top : at % 2 ? 0 : -Infinity)),
+  dims: [1, 600],
+})
+
+test.for([
+  [
+    'distribution',
+    {},
+    new Map([
+      ['$yes', 0.7],
+      ['no', 0.3],
+    ]),
+    { no: 0.31, $yes: 0.69 },
+    { $yes: 0.6, no: 0.4 },
+  ],
+  ['distribution', {}, [0.51, 0.49], [0.505, 0.495], [0.495, 0.505]],
+  ['distribution', { activation: 'softmax' }, logits(6), logits(6.01), logits(7)],
+  ['tensor', { equalNaN: true }, { $array: [1, NaN] }, { $array: [1 + 1e-8, NaN] }, { $array: [1.1, NaN] }],
+  ['tensor', {}, new Tensor('float16', Uint16Array.of(0x3c00), [1]), [1.0005], [1.002]],
+  ['tensor', {}, BigInt64Array.of(2n ** 62n + 1n), [2n ** 62n + 1n], [2n ** 62n]],
+  ['generation', {}, { a: { text: 'é\n', tokens: [1], tokenTimesMs: [5] } }, { a: 'é\n' }, { a: 'e\n' }],
+  ['image', {}, pixels(0, 200), pixels(0, 201), pixels(200, 0)],
+] as const)(
+  'a %s baseline (%#) is written and fails, then compares within the limits',
+  async ([kind, limits, first, near, far]) => {
+    const { run, files, read } = testFile()
+    const options = { kind, ...limits }
+    expect(await run('new')(first, options)).toMatchObject({
+      pass: false,
+      compared: false,
+      baseline: { status: 'written' },
+    })
+    expect(files()).toEqual([kind === 'image' ? 'out.png' : 'out.json'])
+    const written = read(files()[0])
+    expect(written).not.toContain('tokenTimesMs')
+
+    for (const same of [first, near]) expect(await run('none')(same, options)).toMatchObject({ pass: true })
+    expect(await run('all')(near, options)).toMatchObject({ pass: true, baseline: { status: 'compared' } })
+    expect(await run('new')(far, options)).toMatchObject({ pass: false, compared: true })
+    expect(read(files()[0])).toBe(written)
+
+    expect(await run('all')(far, options)).toMatchObject({ pass: true, baseline: { status: 'updated' } })
+    expect(await run('none')(far, options)).toMatchObject({ pass: true })
+  },
+)
+
+test('nothing is written in CI or under .not', async () => {
+  const { run, files, read } = testFile()
+  for (const match of [run('none'), run('new', true), run('all', true)]) {
+    expect(await match([1])).toMatchObject({ compared: false, message: expect.stringMatching(/no baseline at/) })
+  }
+  expect(files()).toEqual([])
+  await run('new')([1])
+  const written = read()
+  expect(await run('all', true)([2])).toMatchObject({ pass: false, compared: true })
+  expect(read()).toBe(written)
+})
+
+test.for([
+  ['tensor', [1, NaN]],
+  ['tensor', []],
+  ['distribution', [0.2, 0.2]],
+  ['generation', ''],
+  ['image', Buffer.from('text')],
+] as const)('a broken %s (%#) never becomes a baseline', async ([kind, candidate]) => {
+  const { run, files } = testFile()
+  expect(await run('all')(candidate, { kind })).toMatchObject({
+    pass: false,
+    message: expect.stringMatching(/the candidate/),
+  })
+  expect(files()).toEqual([])
+})
+
+test('-u takes a new shape, and keeps the old baseline from a NaN', async () => {
+  const { run } = testFile()
+  await run('new')([1])
+  expect(await run('all')([NaN])).toMatchObject({ pass: false })
+  expect(await run('none')([1])).toMatchObject({ pass: true })
+  expect(await run('all')([1, 2])).toMatchObject({ pass: true })
+  expect(await run('none')([1, 2])).toMatchObject({ pass: true })
+})
+
+test('assertions that share a name neither pass against a new baseline nor rewrite it in turn', async () => {
+  const { run } = testFile()
+  const first = run('new')
+  expect(await Promise.all([first([1]), first([1])])).toMatchObject([{ pass: false }, { pass: false }])
+  const update = run('all')
+  expect(await Promise.all([update([2]), update([3])])).toMatchObject([{ pass: true }, { pass: false }])
+})
+
+test('any name stays inside the folder, and apart from the others', async () => {
+  const { run, files } = testFile()
+  const names = ['a b', 'a/b', '../../a/b', 'Out', 'out', 'nul', '模型', 'x'.repeat(400)]
+  for (const name of names) await run('new')([1], tensor, name)
+  expect(new Set(files().map((name) => name.toLowerCase())).size).toBe(names.length)
+})
+
+describe('what made it', () => {
+  test('is stored with no path, and a failure shows how it differs', async () => {
+    const { root, run, read } = testFile()
+    const model = join(root, 'model.bin')
+    writeFileSync(model, 'abc')
+    await run('new')([1], { ...tensor, madeBy: { model, runtime: 'rt 1', device: 'A100' } })
+    expect(JSON.parse(read())).toMatchObject({
+      format_version: 1,
+      made_by: {
+        runtime: 'rt 1',
+        device: 'A100',
+        files: [{ name: 'model.bin', sha256: expect.stringMatching(/^ba7816bf/) }],
+      },
+    })
+    expect(
+      (await run('new')([2], { ...tensor, madeBy: { model, runtime: 'rt 1', device: 'A100' } })).message,
+    ).not.toMatch(/Since/)
+
+    writeFileSync(model, 'abd')
+    const { message } = await run('new')([2], { ...tensor, madeBy: { model, runtime: 'rt 2', device: 'H100' } })
+    expect(message).toMatch(
+      /model.bin \(sha256 ba7816bf8f01\), and is now[^]*rt 1, and is now rt 2[^]*A100, and is now H100/,
+    )
+  })
+
+  test('is the backend that the test opened, and the message stays within 25 lines', async () => {
+    const { run } = testFile()
+    const match = (version, probability) => {
+      const one = run('new')
+      const identity = () => ({ runtime: `rt ${version}`, settings: { a: version, b: version, c: version } })
+      noteBackend(one.task, defineBackend({ name: 'b', open: () => ({}), identity }), {
+        kind: 'cpu',
+        name: `cpu ${version}`,
+      })
+      return one(
+        Array.from({ length: 99 }, () => [probability, 1 - probability]),
+        { kind: 'distribution' },
+      )
+    }
+    await match(1, 0.9)
+    const { message } = await match(2, 0.1)
+    expect(message).toMatch(/99 of 99 cases exceed 0.02; 99 of 99 flipped[^]*rt 1, and is now rt 2[^]*now cpu 2/)
+    expect(message.split('\n').length).toBeLessThanOrEqual(25)
+  })
+})
+
+describe('the file', () => {
+  test('of version 1 opens, also with CRLF line ends', async () => {
+    const { folder, run, read } = testFile()
+    cpSync(join(import.meta.dirname, 'data', 'baselines-v1'), folder, { recursive: true })
+    writeFileSync(join(folder, 'out.json'), read().replaceAll('\n', '\r\n'))
+    const outputs = { scores: [0.1, -Infinity], ids: [7], wide: new Int8Array(300).fill(-1) }
+    expect(await run('none')(outputs)).toMatchObject({ pass: true, values: 303 })
+    expect(await run('none')(pixels(0, 200), { kind: 'image', threshold: 0 })).toMatchObject({ pass: true })
+  })
+
+  test('of a newer version is refused, even under -u, and a damaged one only until -u', async () => {
+    const { folder, run, read } = testFile()
+    await run('new')([1])
+    const whole = read()
+    writeFileSync(join(folder, 'out.json'), whole.replace('"format_version": 1', '"format_version": 2'))
+    await expect(run('all')([1])).rejects.toThrow(/format version 2.*Upgrade/)
+
+    for (const damaged of [
+      `<<<<<<< HEAD\n${whole}`,
+      whole.replace('[1]', '[null]'),
+      whole.replace('"tensor"', '"generation"'),
+      '',
+    ]) {
+      writeFileSync(join(folder, 'out.json'), damaged)
+      await expect(run('new')([1])).rejects.toThrow(/cannot use .*out.json.*run with -u/)
+      expect(await run('all')([1])).toMatchObject({ pass: true })
+    }
+  })
+})
+
+test.for([
+  [{}, /kind must be "distribution" or/],
+  [{ kind: 'tensor', maxError: 1 }, /\(tensor\): unknown option "maxError"/],
+  [{ kind: 'distribution', maxError: false, maxFlipRate: false }, /every limit is lifted/],
+  [{ kind: 'tensor', madeBy: { modle: 'a' } }, /Did you mean "model"/],
+  [{ kind: 'tensor', maxBytes: 10 }, /maxBytes is 10/],
+] as const)('misuse throws, and writes nothing (%#)', async ([options, message]) => {
+  const { run, files } = testFile()
+  await expect(run('new')([0.5, 0.5], options)).rejects.toThrow(message)
+  expect(files()).toEqual([])
+})
