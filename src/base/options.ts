@@ -31,15 +31,15 @@ export const is = {
   either:
     (...rules: Rule[]): Rule =>
     (value) => {
-      const faults = rules.map((one) => one(value))
-      return faults.includes(undefined) ? undefined : faults.join(', or ')
+      const problems = rules.map((one) => one(value))
+      return problems.includes(undefined) ? undefined : problems.join(', or ')
     },
   listOf:
     (item: Rule): Rule =>
     (value) => {
       if (!Array.isArray(value) || value.length === 0) return 'a non-empty array'
-      const fault = Array.from(value, (one) => item(one)).find((one) => one !== undefined)
-      return fault && `an array in which each item is ${fault}`
+      const problem = Array.from(value, (one) => item(one)).find((one) => one !== undefined)
+      return problem && `an array in which each item is ${problem}`
     },
 }
 

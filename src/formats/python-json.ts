@@ -9,11 +9,11 @@ export function parsePythonJson(text: string, place: string): unknown {
     return JSON.parse(text)
   } catch {
     const stand: Record<string, string> = { NaN: JSON.stringify(MARK), Infinity: '1e999', '-Infinity': '-1e999' }
-    const mended = text.replace(STRING_OR_WORD, (token) => (token.startsWith('"') ? token : stand[token]!))
+    const strict = text.replace(STRING_OR_WORD, (token) => (token.startsWith('"') ? token : stand[token]!))
     try {
-      return JSON.parse(mended, (_key, value: unknown) => (value === MARK ? NaN : value))
+      return JSON.parse(strict, (_key, value: unknown) => (value === MARK ? NaN : value))
     } catch {
-      return parseJson(mended, place)
+      return parseJson(strict, place)
     }
   }
 }

@@ -1,12 +1,11 @@
-import { GateInputError, isRecord } from '../base/errors.ts'
-import { checkOptions, given } from '../base/options.ts'
+import { GateInputError } from '../base/errors.ts'
 import { namedEntries } from '../base/tensor.ts'
 import { printable } from '../base/text.ts'
 import type { BrokenVerdict, FullVerdict } from '../base/verdict.ts'
 import { EMPTY_REFERENCE, type Flaw, flawError, isFlaw, sayFlaw } from './flaw.ts'
 import { judge } from './judge.ts'
 import type { Compared, Criterion, Kind, Measure, Side } from './kind.ts'
-import { resolveLimits, rulesOf, withDefaults } from './limits.ts'
+import { limitsFor, measuring } from './limits.ts'
 
 /** The comparison behind a matcher, by default of the kind's first criterion. */
 export function compare<Found extends FullVerdict = FullVerdict>(
@@ -18,28 +17,6 @@ export function compare<Found extends FullVerdict = FullVerdict>(
 ): Found | BrokenVerdict {
   const limits = limitsFor(kind, criterion, options)
   return judge(kind, criterion, measureAll(kind, candidate, reference, options, limits), limits) as Found
-}
-
-/** Checks a matcher's options. The limits of the kind's other matchers are refused, and come back lifted. */
-export function limitsFor(kind: Kind, criterion: Criterion, options: object): object {
-  const others = kind.criteria.filter((one) => one !== criterion)
-  for (const other of others) {
-    const { matcher } = other
-    const stray = isRecord(options) && Object.keys(rulesOf([other])).find((name) => options[name] !== undefined)
-    if (stray)
-      throw new GateInputError(`${stray} is a limit of ${matcher}, and would check nothing here. Call ${matcher} too.`)
-  }
-  checkOptions(criterion.matcher, options, { ...rulesOf([criterion]), ...kind.reading })
-  const lifted = others.flatMap(({ limits }) => Object.keys(limits).map((name) => [name, false]))
-  return {
-    ...withDefaults(others, Object.fromEntries(lifted)),
-    ...resolveLimits(criterion.matcher, [criterion], options),
-  }
-}
-
-/** What `read` and `measure` are given: the options as the user gave them, and `false` for each limit that is lifted. */
-export function measuring(options: object, limits: object): object {
-  return { ...given(options), ...Object.fromEntries(Object.entries(limits).filter(([, value]) => value === false)) }
 }
 
 /** Reads what a matcher was given, and pairs its cases by id. */
@@ -98,15 +75,9 @@ function referenceError(id: string | undefined, flaw: Flaw): GateInputError {
 }
 
 /** For `readCases`: one output, which is case `0`, or an array of them, or an object or Map of them by case id. */
-export function byCase<Value>(
-  raw: unknown,
-  isOne: boolean,
-  read: (one: unknown) => Value | Flaw,
-): Map<string, Value | Flaw> {
-  const cases = isOne ? undefined : Array.isArray(raw) ? Array.from(raw.entries()) : namedEntries(raw)
-  return new Map(
-    Array.from<[unknown, unknown], [string, Value | Flaw]>(cases ?? [[0, raw]], ([id, one]) => [String(id), read(one)]),
-  )
+export function byCase<Value>(raw: unknown, isOne: boolean, read: (one: unknown) => Value): Map<string, Value> {
+  const cases = isOne ? undefined : Array.isArray(raw) ? raw.entries() : namedEntries(raw)
+  return new Map([...(cases ?? [[0, raw]])].map(([id, one]) => [String(id), read(one)]))
 }
 
 /** Measures that have been through plain JSON, with their NaN and infinities as numbers again. */

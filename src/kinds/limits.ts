@@ -1,7 +1,7 @@
-import { GateInputError } from '../base/errors.ts'
-import { given, is, type Rule } from '../base/options.ts'
+import { GateInputError, isRecord } from '../base/errors.ts'
+import { checkOptions, given, is, type Rule } from '../base/options.ts'
 import { roundDown, roundUp } from '../base/text.ts'
-import type { Criterion, Limit, Setting } from './kind.ts'
+import type { Criterion, Kind, Limit, Setting } from './kind.ts'
 
 type ByName = Record<string, unknown>
 
@@ -47,6 +47,28 @@ export function resolveLimits<Options extends object>(
   const lifted = 'every limit is lifted, so nothing would be checked'
   const named = loose.map(([name, { loosest }]) => `${name}: ${loosest}`).join(' and ')
   throw new GateInputError(`${where}: ${named ? `${lifted}: nothing can fail at ${named}` : (whenLifted ?? lifted)}`)
+}
+
+/** Checks a matcher's options. The limits of the kind's other matchers are refused, and come back lifted. */
+export function limitsFor(kind: Kind, criterion: Criterion, options: object): object {
+  const others = kind.criteria.filter((one) => one !== criterion)
+  for (const other of others) {
+    const { matcher } = other
+    const stray = isRecord(options) && Object.keys(rulesOf([other])).find((name) => options[name] !== undefined)
+    if (stray)
+      throw new GateInputError(`${stray} is a limit of ${matcher}, and would check nothing here. Call ${matcher} too.`)
+  }
+  checkOptions(criterion.matcher, options, { ...rulesOf([criterion]), ...kind.reading })
+  const lifted = others.flatMap(({ limits }) => Object.keys(limits).map((name) => [name, false]))
+  return {
+    ...withDefaults(others, Object.fromEntries(lifted)),
+    ...resolveLimits(criterion.matcher, [criterion], options),
+  }
+}
+
+/** What `read` and `measure` are given: the options as the user gave them, and `false` for each limit that is lifted. */
+export function measuring(options: object, limits: object): object {
+  return { ...given(options), ...Object.fromEntries(Object.entries(limits).filter(([, value]) => value === false)) }
 }
 
 /** What matters in a score is its distance from 1, so that keeps two digits. */

@@ -12,7 +12,7 @@ import { collect } from './collect.ts'
 import { metaOf } from './meta.ts'
 import { obsoleteBaselines } from './obsolete-baselines.ts'
 import { type ModelGatesOptions, toPolicy } from './options.ts'
-import { shardFaults } from './shards.ts'
+import { shardProblems } from './shards.ts'
 
 interface RunEnding {
   modules: readonly TestModule[]
@@ -32,15 +32,15 @@ export async function finish(vitest: Vitest, ending: RunEnding): Promise<string[
   const interrupted = reason === 'interrupted'
   const collected = [...new Set(modules)].map((module) => collect(module, interrupted))
   const gates = collected.flatMap((one) => one.gates)
-  const faults = state.blobs ? shardFaults(modules, state.blobs.executionTimes.length) : []
+  const problems = state.blobs ? shardProblems(modules, state.blobs.executionTimes.length) : []
   const part = partOf(vitest, gates)
   const obsolete = await obsoleteBaselines(modules)
   const notices = obsolete.map((path) => `no test uses this baseline, so delete it: ${relative(config.root, path)}`)
-  if (gates.length === 0 && faults.length === 0 && !release && !part) return notices.map((one) => printable(one, 400))
+  if (gates.length === 0 && problems.length === 0 && !release && !part) return notices.map((one) => printable(one, 400))
 
   const counted = release || !config.dangerouslyIgnoreUnhandledErrors ? unhandled : []
   const errors = [
-    ...faults,
+    ...problems,
     ...collected.flatMap((one) => one.errors),
     ...counted.map(({ message }) => `unhandled error: ${message}`),
     ...(interrupted ? ['the run was stopped before its end'] : []),

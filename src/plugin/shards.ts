@@ -2,7 +2,7 @@ import type { TestModule } from 'vitest/node'
 import { metaOf } from './meta.ts'
 
 /** What is wrong with the blobs given to `--merge-reports`. Vitest merges whatever it finds. */
-export function shardFaults(modules: readonly TestModule[], blobs: number): string[] {
+export function shardProblems(modules: readonly TestModule[], blobs: number): string[] {
   const repeated = modules.find(({ id }, index) => modules.findIndex((one) => one.id === id) !== index)
   if (repeated) {
     const hint = 'Remove the stale blob; or for parts from MODEL_GATES_SHARD, use model-gates merge.'

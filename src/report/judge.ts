@@ -96,9 +96,9 @@ function runFindings(gates: GateEntry[], { require, allow }: Policy): Finding[] 
   const findings: Finding[] = []
   if (!gates.some(ran)) findings.push({ kind: 'noGates', check: null, message: 'no gate ran', allowed: allow.noGates })
   for (const pattern of require) {
-    const fault = unmet(pattern, gates)
-    const message = `the required gate ${showPattern(pattern)} ${fault}`
-    if (fault) findings.push({ kind: 'required', check: null, message, allowed: false })
+    const problem = unmet(pattern, gates)
+    const message = `the required gate ${showPattern(pattern)} ${problem}`
+    if (problem) findings.push({ kind: 'required', check: null, message, allowed: false })
   }
   return findings
 }

@@ -29,15 +29,15 @@ export async function mergeReports(
 ): Promise<Merged> {
   const parts = (await readParts(paths)).sort((a, b) => (a.part.cases?.index ?? 0) - (b.part.cases?.index ?? 0))
   const first = parts[0]!
-  const faults = partFaults(parts.map(({ part }) => part))
+  const problems = partProblems(parts.map(({ part }) => part))
   if (parts.some(({ policy }) => JSON.stringify(policy) !== JSON.stringify(first.policy))) {
-    faults.push('the parts ran with different options for modelGates(), so they are not of one run')
+    problems.push('the parts ran with different options for modelGates(), so they are not of one run')
   }
   const report = judgeRun({
     release: isRelease() || parts.some(({ release }) => release),
     part: null,
     policy: first.policy,
-    errors: [...faults, ...parts.flatMap(({ errors }) => errors)],
+    errors: [...problems, ...parts.flatMap(({ errors }) => errors)],
     notices: parts.flatMap(({ notices }) => notices),
     gates: groupGates(parts).map((copies) => joinGate(copies, join)),
   })
@@ -49,7 +49,7 @@ export async function mergeReports(
   return { pass: false, report, summary: `${headline}\n${where}\n`, failure: details.join('\n') || headline }
 }
 
-function partFaults(parts: NonNullable<Report['part']>[]): string[] {
+function partProblems(parts: NonNullable<Report['part']>[]): string[] {
   const { cases, files } = parts[0]!
   const other = parts.find((part) => part.cases?.count !== cases?.count || part.files?.count !== files?.count)
   if (other) return [`${partName(parts[0]!)} and ${partName(other)} are not of one run`]

@@ -71,8 +71,8 @@ export function checkLlamaOptions(options: LlamaCppOptions): void {
   )
   const { kvType, gpuLayers, device, reuse } = options
   if (typeof kvType === 'object') checkOptions('llamaCpp: kvType', kvType, { key: isKvType, value: isKvType })
-  const refuse = (fault: string): never => {
-    throw new GateInputError(`llamaCpp: ${fault}`)
+  const refuse = (problem: string): never => {
+    throw new GateInputError(`llamaCpp: ${problem}`)
   }
   if (gpuLayers && device === 'cpu') refuse("gpuLayers cannot be above 0 with device: 'cpu'")
   if (options.flashAttention === false && kvTypes(options).value.includes('q')) {

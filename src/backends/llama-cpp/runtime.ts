@@ -85,7 +85,7 @@ export interface Loaded {
 }
 
 export async function loadModel(settings: LlamaSettings, { device: request, signal }: OpenContext): Promise<Loaded> {
-  // Reading the headers first names the fault in a damaged file, and fetches every part of a split one.
+  // Reading the headers first names the damage in a file, and fetches every part of a split one.
   const beside = (name: string): Promise<string> =>
     resolveModelFile(
       settings.model.replace(/[^/\\]*$/, () => name),

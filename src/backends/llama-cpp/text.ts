@@ -40,8 +40,8 @@ async function templateOf(model: LlamaModel, source: string | false | undefined)
   }
 }
 
-const templateError = (fault: string): Error =>
-  new GateInputError(`llamaCpp: the chat template ${fault}. Give another as chatTemplate, or false for none.`)
+const templateError = (problem: string): Error =>
+  new GateInputError(`llamaCpp: the chat template ${problem}. Give another as chatTemplate, or false for none.`)
 
 export async function createEncoder(model: LlamaModel, chatTemplate: string | false | undefined): Promise<Encoder> {
   const render = await templateOf(model, chatTemplate ?? model.fileInfo.metadata.tokenizer.chat_template)

@@ -48,8 +48,8 @@ export function checkServerOptions(options: OpenAiCompatibleOptions): void {
     },
     ['baseUrl', 'model'],
   )
-  const refuse = (fault: string): never => {
-    throw new GateInputError(`openaiCompatible: ${fault}`)
+  const refuse = (problem: string): never => {
+    throw new GateInputError(`openaiCompatible: ${problem}`)
   }
   const { baseUrl, apiKey = '' } = options
   if (typeof apiKey !== 'string' || /[^ -~]/.test(apiKey.trim())) refuse('apiKey must be one line of ASCII text')

@@ -47,26 +47,28 @@ export class Source {
 
   /** `reason` follows the file's name, as in "does not exist". `header` is that of the recording being added to. */
   open(reason: string, header?: Header): Promise<Abilities> {
-    const fault = `the recording ${showPath(this.#path)} ${reason}`
+    const problem = `the recording ${showPath(this.#path)} ${reason}`
     const inCi = !['', '0', 'false'].includes(process.env.CI?.toLowerCase() ?? '')
     if ((this.#options.mode ?? (inCi ? 'replay' : 'record')) === 'replay') {
       const where = this.#options.mode ? "with mode: 'replay'" : 'in CI'
-      throw new GateInputError(`${fault}. Nothing is recorded ${where}: record it where the model is, and commit it.`)
+      throw new GateInputError(`${problem}. Nothing is recorded ${where}: record it where the model is, and commit it.`)
     }
-    return (this.#opening ??= this.#load(fault, header))
+    return (this.#opening ??= this.#load(problem, header))
   }
 
   close(): Promise<void> {
     return closeAll(this.#opening ? [this.#opening] : [])
   }
 
-  async #load(fault: string, header: Header | undefined): Promise<Abilities> {
+  async #load(problem: string, header: Header | undefined): Promise<Abilities> {
     const name = printable(this.#backend.name)
-    console.warn(`model-gates: ${fault}, so ${name} is run and recorded.`)
+    console.warn(`model-gates: ${problem}, so ${name} is run and recorded.`)
     const context = { device: requestFor(this.#backend.device ?? 'cpu'), signal: this.#signal }
     const live = await openBackend(this.#backend, context).catch((cause: unknown) => {
       this.#signal.throwIfAborted()
-      throw new GateInputError(`${fault}, and ${name} did not open: ${printableLines(messageOf(cause), 20)}`, { cause })
+      throw new GateInputError(`${problem}, and ${name} did not open: ${printableLines(messageOf(cause), 20)}`, {
+        cause,
+      })
     })
     try {
       if (header) await this.#checkStillSame(header, live)

@@ -54,19 +54,20 @@ function headerLength({ path, start, byteLength }: OpenFile): number {
 }
 
 function toTensor(name: string, entry: unknown, path: string, dataStart: number): ModelTensor {
-  const fault = (cause: string): Error => malformed(path, `${showTensor(name)} ${cause}`)
-  if (!isRecord(entry)) throw fault(`is ${describeValue(entry)}, not an object`)
+  const malformedAs = (cause: string): Error => malformed(path, `${showTensor(name)} ${cause}`)
+  if (!isRecord(entry)) throw malformedAs(`is ${describeValue(entry)}, not an object`)
   const { dtype: type, shape: dims, data_offsets: range } = entry
-  if (typeof type !== 'string' || !DTYPE_BITS.has(type)) throw fault(`has the unknown dtype ${describeValue(type)}`)
-  if (!isCounts(dims)) throw fault('has a shape that is not a list of sizes')
+  if (typeof type !== 'string' || !DTYPE_BITS.has(type))
+    throw malformedAs(`has the unknown dtype ${describeValue(type)}`)
+  if (!isCounts(dims)) throw malformedAs('has a shape that is not a list of sizes')
   if (!isCounts(range) || range.length !== 2 || range[0]! > range[1]!) {
-    throw fault('has data_offsets that are not a start and an end')
+    throw malformedAs('has data_offsets that are not a start and an end')
   }
 
   const byteLength = range[1]! - range[0]!
   const needed = dims.includes(0) ? 0 : (elementCount(dims) * DTYPE_BITS.get(type)!) / 8
   if (needed !== byteLength) {
-    throw fault(
+    throw malformedAs(
       `has ${plural(byteLength, 'byte')}, and ${type} of shape [${printable(dims.join(', '))}] takes ${needed}`,
     )
   }

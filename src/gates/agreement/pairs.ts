@@ -86,10 +86,11 @@ export async function* measurePairs(
       try {
         if (caller) {
           const { times, ...pair } = await caller.pair(one, position)
-          const isSound = await addPair(row, pair, work, faults)
           row.times = times
-          if (isSound) batch.push({ one, row, output: pair.candidate })
-          if (isSound) row.answers = caller.answers(one, pair)
+          if (await addPair(row, pair, work, faults)) {
+            row.answers = caller.answers(one, pair)
+            batch.push({ one, row, output: pair.candidate })
+          }
         } else {
           // A stream's faults start afresh, so that no output is swapped with another case's.
           faults = newFaults()

@@ -27,7 +27,7 @@ export interface CompressionOptions extends Pick<GateOptions, 'timeout' | 'signa
   maxFrameBytes?: number | undefined
   /** For the built-in codecs. Default: every core. */
   threads?: number | undefined
-  /** Of the edge inputs and the self-test. Default 0. */
+  /** The random seed of the edge inputs and the self-test. Default 0. */
   seed?: number | undefined
 }
 

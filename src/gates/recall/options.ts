@@ -12,7 +12,7 @@ export type SystemName = (typeof SYSTEMS)[number]
 export interface LongContextRecallOptions extends GateOptions {
   /** It needs `tokenize`, `detokenize` and `generate`. */
   backend: Backend
-  /** Of the document and the question together, in the backend's tokens. A chat template and the answer come on top. */
+  /** The lengths of the document and the question together, in the backend's tokens. A chat template and the answer come on top. */
   lengths: readonly number[]
   /** Where the needle stands, from 0 (the start) to 1 (the end). Default: 0, 0.25, 0.5, 0.75 and 1. */
   depths?: readonly number[]
@@ -32,7 +32,7 @@ export interface LongContextRecallOptions extends GateOptions {
 
   /** Default: `needle`. */
   task?: TaskName
-  /** Of the built-in filler and wording. Default: `en`. */
+  /** The language of the built-in filler and wording. Default: `en`. */
   language?: Language
   /** Your own text to hide the needles in. It repeats where it is too short. */
   filler?: string

@@ -132,8 +132,8 @@ function checkServed(system: RecallSystem, served: unknown): Served {
   throw misuse(system, `it must serve ${wanted}, not ${describeValue(served)}`)
 }
 
-function misuse(system: RecallSystem, fault: string): GateInputError {
-  return new GateInputError(`recall: the system ${printable(system.name)}: ${fault}`)
+function misuse(system: RecallSystem, problem: string): GateInputError {
+  return new GateInputError(`recall: the system ${printable(system.name)}: ${problem}`)
 }
 
 async function askReference(

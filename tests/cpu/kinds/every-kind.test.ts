@@ -1,14 +1,17 @@
 // The rules that every kind keeps. A new kind is held to them as soon as it is registered.
 import { describe, expect, test } from 'vitest'
+import { checkOptions } from '../../../src/base/options.ts'
 import { defineBackend } from '../../../src/core.ts'
 import { toPlainJson } from '../../../src/formats/plain-json.ts'
+import { proposeLimits } from '../../../src/gates/agreement/calibration/propose.ts'
+import { plantedRuns } from '../../../src/gates/agreement/faults.ts'
 import { measurePairs } from '../../../src/gates/agreement/pairs.ts'
 import { Session } from '../../../src/gates/engine/session.ts'
 import { revive } from '../../../src/kinds/compare.ts'
 import * as KINDS from '../../../src/kinds/index.ts'
 import { judgeEach } from '../../../src/kinds/judge.ts'
 import type { Kind } from '../../../src/kinds/kind.ts'
-import { resolveLimits, withDefaults } from '../../../src/kinds/limits.ts'
+import { resolveLimits, rulesOf, withDefaults } from '../../../src/kinds/limits.ts'
 import type { Samples } from './samples.ts'
 
 const kinds = await Promise.all(
@@ -33,13 +36,13 @@ describe.for(kinds)('$name', ({ kind, samples }) => {
   const defaults = withDefaults(kind.criteria, {})
 
   /** The rows of a gate whose candidate gives these outputs. */
-  async function rowsOf(given: unknown[], { plantFaults = false, shard = undefined as any } = {}) {
+  async function rowsOf(given: unknown[], { plantFaults = false, shard = undefined as any, limits = {} } = {}) {
     const side = (own: unknown[]) =>
       defineBackend({ name: 'side', open: () => ({ detokenize: ([at]) => own[at] as string }) })
     const task = { kind, needs: [], input: ({ index }) => [index], call: (model, input) => model.detokenize(input) }
     const cases = given.map((_, index) => ({ id: `case ${index}`, suite: 'cases', index, state: '' }))
     const references = given.map((_, at) => outputs[at % outputs.length])
-    const work = { task, cases, options: {}, measuring: {}, shard }
+    const work = { task, cases, options: {}, measuring: limits, shard }
     const run = measurePairs(new Session('kind', {}), work, side(references), [{ backend: side(given), plantFaults }])
     return (await run.next()).value!
   }
@@ -136,6 +139,18 @@ describe.for(kinds)('$name', ({ kind, samples }) => {
     expect(faults.length).toBeGreaterThan(1)
     expect(faults.filter((name) => passes(rows.flatMap((row) => row.planted![name])))).toEqual([])
     expect(passes(rows.flatMap((row) => row.measures))).toBe(true)
+  })
+
+  test('the limits that calibration proposes are accepted, pass a healthy run and catch each fault', async () => {
+    const rows = await rowsOf(outputs, { plantFaults: true })
+    const healthy = { name: 'a repeat', cases: rows.flatMap((row) => row.measures) }
+    const proposed = toPlainJson(proposeLimits(kind, [healthy], plantedRuns(rows))).limits!
+    checkOptions('proposed', proposed, rulesOf(kind.criteria))
+    const limits = resolveLimits('proposed', kind.criteria, proposed)
+    const again = await rowsOf(outputs, { plantFaults: true, limits })
+    const verdicts = [{ name: 'healthy', cases: again.flatMap((row) => row.measures) }, ...plantedRuns(again)]
+    const passing = verdicts.filter(({ cases }) => judgeEach(kind, cases, limits).every(({ pass }) => pass))
+    expect(passing.map(({ name }) => name)).toEqual(['healthy'])
   })
 
   test.for(Object.entries({ ...broken, undefined }))(

@@ -1,6 +1,6 @@
 import { given } from '../../../base/options.ts'
 import { formatNumber, paragraphs, printable, roundDown, roundUp, table } from '../../../base/text.ts'
-import type { Calibration, Distances, Metric } from '../../../formats/calibration.ts'
+import type { Calibration, Metric } from '../../../formats/calibration.ts'
 import type { Limits } from '../../../kinds/distribution/options.ts'
 import { isFlaw } from '../../../kinds/flaw.ts'
 import { judge } from '../../../kinds/judge.ts'
@@ -13,6 +13,7 @@ export interface NamedRun {
 }
 
 type Proposal = Pick<Calibration, 'pass' | 'limits' | 'message' | 'metrics' | 'harmless' | 'faults'>
+type RunFigures = Calibration['faults'][number]
 type Gap = Calibration['metrics'][Metric]
 
 /** Puts each limit at the geometric mean of the largest noise and the smallest fault. The harmless runs must be whole. */
@@ -20,7 +21,7 @@ export function proposeLimits(kind: Kind, harmlessRuns: NamedRun[], faultRuns: N
   const declared = declaredBy(kind.criteria)
   const calibrated = declared.filter((entry): entry is [string, Limit] => 'bound' in entry[1] && !entry[1].propose)
   // A broken run fails under any limit, and has no figures.
-  const figuresOf = ({ name, cases }: NamedRun): { name: string } & Partial<Distances> => {
+  const figuresOf = ({ name, cases }: NamedRun): RunFigures => {
     const { measured } = judge(kind, kind.criteria[0]!, cases, withDefaults(kind.criteria, {}))
     return { name, ...given(Object.fromEntries(calibrated.map(([limit]) => [limit, measured[limit]]))) }
   }
@@ -52,12 +53,12 @@ export function proposeLimits(kind: Kind, harmlessRuns: NamedRun[], faultRuns: N
 function gapUnder(
   name: Metric,
   { bound, noiseFloor = 0.01 }: Limit,
-  harmless: Proposal['faults'],
-  faults: Proposal['faults'],
+  harmless: RunFigures[],
+  faults: RunFigures[],
 ): Gap {
   // A score's distance is how far it falls short of 1.
   const flip = (figure: number): number => (bound === 'min' ? 1 - figure : figure)
-  const distance = (run: Proposal['faults'][number]): number => (run[name] === undefined ? Infinity : flip(run[name]))
+  const distance = (run: RunFigures): number => (run[name] === undefined ? Infinity : flip(run[name]))
   const noise = harmless.reduce((worst, run) => (distance(run) > distance(worst) ? run : worst))
   const fault = faults.reduce(
     (least, run) => (distance(run) < distance(least) ? run : least),

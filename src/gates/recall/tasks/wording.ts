@@ -111,8 +111,8 @@ export function resolveWording(language: Language, task: TaskName, given: Recall
     const { needs, may = [] } = SLOTS[name]
     const missing = needs.find((slot) => !text.includes(slot))
     const stray = text.match(/\{\w+\}/g)?.find((slot) => !needs.includes(slot) && !may.includes(slot))
-    const fault = missing ? `needs ${missing}` : stray && `cannot hold ${stray}`
-    if (fault) throw new GateInputError(`recall: wording.${name} ${fault}, and is ${describeValue(text)}`)
+    const problem = missing ? `needs ${missing}` : stray && `cannot hold ${stray}`
+    if (problem) throw new GateInputError(`recall: wording.${name} ${problem}, and is ${describeValue(text)}`)
   }
   if (wording.value.split('#').length <= MIN_RANDOM_CHARACTERS) {
     throw new GateInputError(
