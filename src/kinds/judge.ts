@@ -11,6 +11,8 @@ export function judge(kind: Kind, criterion: Criterion, cases: readonly Compared
   if (flawed) return flawed
 
   const measures = cases as Measure[]
+  const misuse = kind.refuse?.(measures)
+  if (misuse) throw new GateInputError(misuse)
   const measured = measuredOf(kind, measures, limits)
   const breaches = new Map<string, number | undefined>()
   for (const [name, limit] of Object.entries(criterion.limits)) {

@@ -14,6 +14,8 @@ export interface Kind<Value = unknown, M extends Measure = Measure, Options exte
   readCases?(raw: unknown, options: Options, side: Side): Map<string, Value | Flaw>
   /** An output that has parts, such as named tensors, gives a measure for each, with the part's name as its `id`. */
   measure(candidate: Value, reference: Value, options: Options): Unnamed<M> | Unnamed<M>[] | Flaw
+  /** Misuse that shows only in the cases taken together. */
+  refuse?(measures: M[]): string | false
   /** Known ways to be wrong. Each is given a run's healthy outputs in turn, and must leave them as they are. */
   faults(options: Options): Record<string, Fault<Value>>
   /** The members of a measure that may be NaN or infinite, which JSON carries as strings. */
@@ -67,6 +69,8 @@ export interface Setting {
   range: Rule
   /** At this value nothing can fail, so it counts as lifted and is never advised. */
   loosest?: number
+  /** On a setting: the one limit that its `loosest` lifts. Default: all of its criterion's. */
+  lifts?: string
   /** With this, the command has a flag for it: by default its own name, as in `--max-mean-kl`. */
   help?: string
   flag?: string

@@ -27,9 +27,13 @@ export function isLifted({ limits }: Criterion, resolved: object): boolean {
 }
 
 export function canFail({ limits, settings = {} }: Criterion, resolved: object): boolean {
-  const binds = ([name, { loosest = NaN }]: [string, Setting]): boolean => (resolved as ByName)[name] !== loosest
-  const set = Object.entries(limits).filter(([name]) => (resolved as ByName)[name] !== false)
-  return set.some(binds) && Object.entries(settings).every(binds)
+  const values = resolved as ByName
+  const isLoosest = ([name, { loosest = NaN }]: [string, Setting]): boolean => values[name] === loosest
+  const loose = Object.entries(settings).filter(isLoosest)
+  return Object.entries(limits).some(
+    ([name, limit]) =>
+      values[name] !== false && !isLoosest([name, limit]) && !loose.some(([, { lifts = name }]) => lifts === name),
+  )
 }
 
 /** The limits with their defaults. Each must be valid already. It throws when together they cannot fail. */

@@ -6,7 +6,7 @@ import { matcherFinder } from './matcher-calls.ts'
 import { metaOf, SHORT_GPU_NOTE } from './meta.ts'
 import { replayCommand } from './replay.ts'
 
-/** Of a test file. `stopped` is on purpose, as by `bail`. */
+/** How a test file ended. `stopped` is on purpose, as by `bail`. */
 type FileEnding = 'finished' | 'stopped' | 'died'
 
 const UNFINISHED = 'it did not finish: its worker ended early'

@@ -3,6 +3,7 @@ import { splitState } from '../backends/state.ts'
 import { is } from '../base/options.ts'
 import { listNames, plural } from '../base/text.ts'
 import { type CaseWithOptions, readChoices } from '../formats/manifest.ts'
+import { isDistribution } from '../kinds/distribution/check-row.ts'
 import { kind } from '../kinds/distribution/index.ts'
 import { argmax, probabilitiesOf, sigmoid } from '../kinds/distribution/measure-row.ts'
 import { isIndependent, type Reading, READING_RULES } from '../kinds/distribution/options.ts'
@@ -48,8 +49,9 @@ export const classify: CallTask<CaseWithOptions, ClassifyInput, Row, ClassifyOpt
       return { flaw: `has the labels ${listNames(row.labels!)}, and the case's keys are ${listNames(labels)}` }
     // Anything but a number is left as it is, to be named when it is measured.
     if (!values.every((value) => typeof value === 'number')) return { labels, values }
-    if (activation) return { labels, values: activation === 'softmax' ? probabilitiesOf(values) : values.map(sigmoid) }
-    return { labels, values: row.values instanceof Float32Array ? Float32Array.from(values) : values }
+    if (!activation) return { labels, values: row.values instanceof Float32Array ? Float32Array.from(values) : values }
+    const activated = activation === 'softmax' ? probabilitiesOf(values) : values.map(sigmoid)
+    return { labels, values: activated, activatedTwice: isDistribution(values) }
   },
 
   // A tie goes to the first label by name, as it does in the comparison.

@@ -1,4 +1,4 @@
-import { formatCount, roundUp } from '../../base/text.ts'
+import { formatCount, plural, roundUp } from '../../base/text.ts'
 import { figure, percent, tableOf, tiles, type View } from '../../base/view.ts'
 import { probabilityView } from '../../kinds/distribution/view.ts'
 import type { AgreementFigures } from './figures.ts'
@@ -24,7 +24,8 @@ function choiceView({ choice, probability, accuracy, suites, unit }: AgreementFi
   ])
   const bothSides = {
     Flipped: choice?.compared === true && formatCount(choice.flipped),
-    'Accuracy, reference → candidate':
+    'Near-ties': choice?.compared === true && choice.nearTies > 0 && formatCount(choice.nearTies),
+    [`Accuracy on ${plural(accuracy?.cases ?? 0, 'case')}, reference → candidate`]:
       accuracy !== null && `${percent(accuracy.reference)} → ${percent(accuracy.candidate)}`,
   }
   return [

@@ -96,7 +96,7 @@ export function resultOf<Figures extends object>(
   { figures, notes = [], shard, strength }: Findings<Figures> & Pick<GateResult, 'strength'>,
 ): ResultWith<Figures> {
   const replays = backends.flatMap(({ role, replayed, unverified = [] }) =>
-    replayed ? [`the ${role} was replayed from a recording`, ...unverified] : [],
+    replayed ? [`the ${role} answered through a recording`, ...unverified] : [],
   )
   const own = {
     format_version: 1,

@@ -25,7 +25,7 @@ function groupsOf(measures: AnswerMeasure[], limits: LimitsByType): [TypeLimits,
   return [...groups.values()]
 }
 
-function verdictsOf([limits, measures]: [TypeLimits, AnswerMeasure[]]): Verdict[] {
+function verdictsOf([limits, measures]: [TypeLimits, AnswerMeasure[]], _: number, groups: unknown[]): Verdict[] {
   const deciding = measures.filter(({ type }) => type !== 'score')
   const bounds = { ...limits, maxError: limits.characterisation ?? limits.maxError }
   if (!canFail(probability, bounds) && deciding.length < measures.length) {
@@ -33,9 +33,13 @@ function verdictsOf([limits, measures]: [TypeLimits, AnswerMeasure[]]): Verdict[
       'a score chooses nothing, so it needs a limit on its probabilities. Give limits.score one.',
     )
   }
+  // So that the advice says which limit it is for.
+  const types = groups.length > 1 ? `${[...new Set(measures.map(({ type }) => type))].join(' and ')} questions: ` : ''
+  const named = (verdict: Verdict, bound = ''): Verdict => ({ ...verdict, message: types + bound + verdict.message })
+  const bound = limits.characterisation === null ? '' : 'with characterisation in place of maxError, '
   return [
-    ...(!isLifted(choice, bounds) && deciding.length > 0 ? [judge(kind, choice, deciding, bounds)] : []),
-    ...(isLifted(probability, bounds) ? [] : [judge(kind, probability, measures, bounds)]),
+    ...(!isLifted(choice, bounds) && deciding.length > 0 ? [named(judge(kind, choice, deciding, bounds))] : []),
+    ...(isLifted(probability, bounds) ? [] : [named(judge(kind, probability, measures, bounds), bound)]),
   ]
 }
 

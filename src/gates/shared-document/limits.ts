@@ -43,7 +43,7 @@ export function readLimits(where: string, limits: SharedDocumentLimits): LimitsB
     if (own.characterisation !== undefined && !looser) {
       throw new GateInputError(`${where}: ${place}.characterisation must be looser than maxError, which is ${maxError}`)
     }
-    const bounds = { ...resolved, maxError: looser ? characterisation : maxError }
+    const bounds = { ...resolved, maxError: looser ? characterisation < 1 && characterisation : maxError }
     resolveLimits(where, kind.criteria, bounds, `every limit in ${place} is lifted, which leaves nothing to check`)
     return { ...resolved, characterisation: looser ? characterisation : null }
   }

@@ -61,3 +61,13 @@ export function findSumFlaw({ labels, values }: Row): RowFlaw | undefined {
   if (isTopK || atMost(Math.abs(total - 1), SUM_TOLERANCE, ROUNDING.float32)) return undefined
   return { flaw: `sums to ${formatNumber(total, 4)}, not 1`, hint: READING_HINT }
 }
+
+/** Logits do not lie in 0..1 and sum to 1, unless they are made-up whole numbers. */
+export function isDistribution(values: ArrayLike<unknown>): boolean {
+  let total = 0
+  for (let at = 0; at < values.length; at++) {
+    const value = values[at] as number
+    if (!(value >= 0 && (total += value) < 1.0001)) return false
+  }
+  return total > 0.9999 && !Array.from(values).every(Number.isInteger)
+}

@@ -1,6 +1,16 @@
 import { given, is } from '../../base/options.ts'
 import { rateUpperBound, sum } from '../../base/statistics.ts'
-import { firstOf, formatCount, formatNumber, paragraphs, plural, roundUp, table, WORST_SHOWN } from '../../base/text.ts'
+import {
+  countOf,
+  firstOf,
+  formatCount,
+  formatNumber,
+  paragraphs,
+  plural,
+  roundUp,
+  table,
+  WORST_SHOWN,
+} from '../../base/text.ts'
 import { atMost, type FullVerdict } from '../../base/verdict.ts'
 import { NO_LIMIT_PASSES } from '../describe.ts'
 import type { Criterion, Description, Judged, Setting } from '../kind.ts'
@@ -93,7 +103,11 @@ function describe({ measures: cases, limits: all, breaches }: Judged<CaseMeasure
   const bound = flipRateBound < 0.995 ? `; true rate below ${formatNumber(flipRateBound * 100)}% (95%)` : ''
   const ties = nearTies > 0 ? `; ${plural(nearTies, 'near-tie')} within ${limits.tieMargin}` : ''
   const headline = `${formatCount(flips.length)} of ${formatCount(decisions)} flipped${bound}${ties}`
-  if (breaches.size === 0) return { message: headline, figures }
+  const notes =
+    nearTies > 0
+      ? [`${countOf(nearTies, decisions, 'choice')} changed within tieMargin ${limits.tieMargin}, and did not count`]
+      : []
+  if (breaches.size === 0) return { message: headline, notes, figures }
 
   const side = (name: string, [own, other]: [number, number]): string[] => [
     name,
@@ -119,6 +133,7 @@ function describe({ measures: cases, limits: all, breaches }: Judged<CaseMeasure
       firstOf(flips, (first) => table(header, first.map(row))),
       advice,
     ),
+    notes,
     figures,
   }
 }

@@ -6,6 +6,7 @@ import { flawError, isFlaw } from '../flaw.ts'
 import { judge } from '../judge.ts'
 import type { Compared, Kind } from '../kind.ts'
 import { limitsFor } from '../limits.ts'
+import { isDistribution } from './check-row.ts'
 import { choice, type ChoiceOptions, type ChoiceVerdict } from './choice.ts'
 import { distributionFaults } from './faults.ts'
 import { type CaseMeasure, measureRows } from './measure.ts'
@@ -42,8 +43,19 @@ export const kind: Kind<Row, CaseMeasure, Limits & Reading> = {
   measure(candidate, reference, options: Limits & Reading & Internal) {
     const { activation, maxFlipRate, maxMeanKl, whole, choiceOnly } = options
     const needs = whole || maxFlipRate !== false ? 'choice' : maxMeanKl === false ? 'values' : 'kl'
-    return measureRows(candidate, reference, { activation, independent: isIndependent(options), needs, choiceOnly })
+    const found = measureRows(candidate, reference, {
+      activation,
+      independent: isIndependent(options),
+      needs,
+      choiceOnly,
+    })
+    const twice = activation ? isDistribution(reference.values) : reference.activatedTwice
+    return twice && !isFlaw(found) ? { ...found, activatedTwice: true } : found
   },
+  // A second activation squeezes every difference, and a sigmoid of probabilities always says yes.
+  refuse: (cases) =>
+    cases.filter(({ activatedTwice }) => activatedTwice).length > cases.length / 2 &&
+    "the reference's values are probabilities already, and an activation would hide changes in them. Remove activation.",
   faults: distributionFaults,
   nonFinite: ['kl'],
   view: (verdict) =>

@@ -30,6 +30,8 @@ export interface CaseMeasure extends Measure {
   /** 1, or the number of values when each is its own yes or no. */
   decisions: number
   splits: Split[]
+  /** The reference's values, given as logits, were a distribution already. */
+  activatedTwice?: true
   rounding: number
 }
 

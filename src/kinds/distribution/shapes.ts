@@ -36,6 +36,8 @@ export type Distributions =
 export interface Row {
   labels?: readonly string[]
   values: ArrayLike<unknown>
+  /** An activation has been applied to values that were a distribution already. */
+  activatedTwice?: boolean
 }
 
 /** By case id. */

@@ -35,7 +35,7 @@ const sameGeneration: Criterion<GenerationMeasure, Required<GenerationLimits>> =
       passes: (cases, limit) => drifted(cases, limit).length === 0,
     },
   },
-  settings: { tieMargin: { default: 0.02, range: is.fraction } },
+  settings: { tieMargin: { default: 0.02, range: is.fraction, loosest: 1, lifts: 'minMatchRate' } },
   describe: describeGenerationCases,
 }
 

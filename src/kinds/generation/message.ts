@@ -51,7 +51,9 @@ export function describeGenerationCases(judged: Judged<GenerationMeasure, Requir
     )
     const rate = breaches.get('minMatchRate')
     passing.push(
-      [rate && `minMatchRate ${rate}`, margin < 1 && `tieMargin ${roundUp(margin)}`].filter(Boolean).join(' or '),
+      [rate && `minMatchRate ${rate}`, roundUp(margin) < 1 && `tieMargin ${roundUp(margin)}`]
+        .filter(Boolean)
+        .join(' or '),
     )
   }
   if (breaches.has('maxError')) {

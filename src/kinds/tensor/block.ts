@@ -20,6 +20,8 @@ export interface BlockFigures {
   /** The index of the first NaN that `equalNaN` does not excuse. */
   candidateNaN?: number
   referenceNaN?: number
+  /** How many it does excuse. */
+  nanPairs?: number
   sums: Sums
 }
 
@@ -74,7 +76,9 @@ export function measureBlock(
       rtolNeeded = (error - atol) / Math.abs(reference)
       outside = isOutside(candidate, reference, error, tolerance)
     } else {
-      if (candidate === reference || (equalNaN && Number.isNaN(candidate) && Number.isNaN(reference))) continue
+      const isNanPair = equalNaN && Number.isNaN(candidate) && Number.isNaN(reference)
+      if (isNanPair) figures.nanPairs = (figures.nanPairs ?? 0) + 1
+      if (candidate === reference || isNanPair) continue
       if (Number.isNaN(candidate)) figures.candidateNaN ??= start + at
       if (Number.isNaN(reference) && !equalNaN) figures.referenceNaN ??= start + at
     }

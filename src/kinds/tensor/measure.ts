@@ -23,6 +23,7 @@ export function measureTensors(pair: TensorPair, meter: BlockMeter = fastMeter(p
     const block = meter(start, Math.min(BLOCK, length - start))
     total.maxError = Math.max(total.maxError, block.maxError)
     addTo(sums, block.sums)
+    if (block.nanPairs) total.nanPairs = (total.nanPairs ?? 0) + block.nanPairs
     total.atolNeeded = Math.max(total.atolNeeded, block.atolNeeded)
     total.rtolNeeded = Math.max(total.rtolNeeded, block.rtolNeeded)
     if (block.mismatches === 0) continue
@@ -59,7 +60,7 @@ function likeness(pair: TensorPair, given: Sums, maxError: number): { nmse: numb
   const [squaredError, dot, candidateEnergy, referenceEnergy] = sums
   const norms = Math.sqrt(candidateEnergy) * Math.sqrt(referenceEnergy)
   // Zeros point nowhere, so they are like nothing but themselves.
-  return { nmse: squaredError / referenceEnergy, cosine: norms === 0 ? 0 : Math.min(1, dot / norms) }
+  return { nmse: squaredError / referenceEnergy, cosine: norms === 0 ? 0 : Math.max(-1, Math.min(1, dot / norms)) }
 }
 
 function plainSums(pair: TensorPair, scale: number): Sums {

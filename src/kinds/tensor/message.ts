@@ -24,6 +24,9 @@ export function describeOutputs(judged: Judged<OutputMeasure, TensorLimits>): De
     }),
     diverged: diverged.flatMap(({ id }) => id ?? []),
   } satisfies Partial<TensorVerdict>
+  const nanPairs = sum(outputs.map((output) => output.nanPairs ?? 0))
+  const notes =
+    nanPairs > 0 ? [`${countOf(nanPairs, figures.values, 'value')} NaN on both sides, and not compared`] : []
 
   const [first, ...others] = diverged
   if (!first) {
@@ -36,6 +39,7 @@ export function describeOutputs(judged: Judged<OutputMeasure, TensorLimits>): De
         : `, NMSE ${showNumber(roundUp(figures.nmse))}, cosine ${roundScore(figures.cosine!)}`
     return {
       message: `${scope} within ${within} (largest error ${showNumber(roundUp(figures.maxError))}${whole})`,
+      notes,
       figures,
     }
   }
@@ -50,7 +54,7 @@ export function describeOutputs(judged: Judged<OutputMeasure, TensorLimits>): De
     firstOf(others, (some) => some.map((one) => `  "${printable(one.id!)}": ${breachesIn(one, limits)}`), OTHERS_SHOWN),
     `  ${advice(judged)}`,
   )
-  return { message, figures, broken: withNaN !== undefined }
+  return { message, notes, figures, broken: withNaN !== undefined }
 }
 
 /** The limits that one output breaks, or an empty string. */

@@ -10,7 +10,7 @@ import { shortestFloat32, valueAt } from './values.ts'
 
 /** One named tensor, compared. `error` is the largest difference among finite values. */
 export interface OutputMeasure
-  extends Measure, Pick<PairFigures, 'mismatches' | 'atolNeeded' | 'rtolNeeded' | 'nmse' | 'cosine'> {
+  extends Measure, Pick<PairFigures, 'mismatches' | 'atolNeeded' | 'rtolNeeded' | 'nmse' | 'cosine' | 'nanPairs'> {
   values: number
   /** What it was held to. `atol` is infinite when the tolerance is lifted. */
   atol: number

@@ -106,7 +106,14 @@ describe.for(kinds)('$name', ({ kind, samples }) => {
       ])
       const lifted = limits.map(([name]) => [name, false])
       const settings = Object.entries(criterion.settings ?? {}).filter(([, { loosest }]) => loosest !== undefined)
-      for (const options of [loosest, lifted, ...settings.map(([name, { loosest }]) => [[name, loosest]])]) {
+      for (const options of [
+        loosest,
+        lifted,
+        ...settings.map(([name, { loosest, lifts }]) => [
+          [name, loosest],
+          ...(lifts ? lifted.filter(([other]) => other !== lifts) : []),
+        ]),
+      ]) {
         await expect(match(outputs[0], outputs[0], Object.fromEntries(options))).rejects.toMatchObject({
           name: 'GateInputError',
         })

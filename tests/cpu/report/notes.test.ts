@@ -18,7 +18,7 @@ test('every summary of a green run says what it left out', async () => {
     candidate: backend('new', { classify }),
     cases: seededCases(4),
   })
-  const notes = ['1 of 4 cases skipped', 'the reference was replayed from a recording', 'model.onnx is absent']
+  const notes = ['1 of 4 cases skipped', 'the reference answered through a recording', 'model.onnx is absent']
   expect(result).toMatchObject({
     pass: true,
     notes,

@@ -43,13 +43,15 @@ export async function calibrate(options: CalibrateOptions): Promise<Calibration 
     const verdict = judgeEach(task.kind, cases, withDefaults(task.kind.criteria, {})).find(({ compared }) => !compared)
     if (verdict) throw new GateInputError(`calibrate: ${printable(name)} cannot count as harmless: ${verdict.message}`)
   }
+  const { notes, ...proposal } = proposeLimits(task.kind, harmless, plantedRuns(runs[0]!.rows))
+  const skips = runs.flatMap(({ name, rows }) => skipNote(rows, task).map((note) => `with ${name}, ${note}`))
   return toPlainJson({
     format_version: 1,
     kind: 'calibration',
     reference: options.reference.name,
     checked: harmless[0]!.cases.length,
-    notes: runs.flatMap(({ name, rows }) => skipNote(rows, task).map((note) => `with ${name}, ${note}`)),
-    ...proposeLimits(task.kind, harmless, plantedRuns(runs[0]!.rows)),
+    notes: [...skips, ...notes],
+    ...proposal,
   })
 }
 

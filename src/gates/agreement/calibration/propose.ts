@@ -12,7 +12,9 @@ export interface NamedRun {
   cases: Compared[]
 }
 
-type Proposal = Pick<Calibration, 'pass' | 'limits' | 'message' | 'metrics' | 'harmless' | 'faults'>
+type Proposal = Pick<Calibration, 'pass' | 'limits' | 'message' | 'metrics' | 'harmless' | 'faults'> & {
+  notes: string[]
+}
 type RunFigures = Calibration['faults'][number]
 type Gap = Calibration['metrics'][Metric]
 
@@ -34,16 +36,21 @@ export function proposeLimits(kind: Kind, harmlessRuns: NamedRun[], faultRuns: N
   const gaps = calibrated.map(([name, limit]) => [name, gapUnder(name as Metric, limit, harmless, faults)] as const)
   const noise = Object.fromEntries(gaps.map(([name, gap]) => [name, gap.noise]))
   const pass = gaps.some(([, gap]) => gap.limit !== null)
+  const others = declared.flatMap(([name, one]) => (one.propose ? [[name, one.propose(noise)] as const] : []))
+  const notes = others.flatMap(([name, value]) =>
+    pass && value > 0 ? `${name} is ${value}: a change within it will not count` : [],
+  )
   // A limit that cannot be lifted stays at its default.
   const limits = Object.fromEntries([
     ...gaps.map(([name, gap], at) => [name, gap.limit ?? (calibrated[at]![1].required ? undefined : false)]),
-    ...declared.flatMap(([name, one]) => (one.propose ? [[name, one.propose(noise)]] : [])),
+    ...others,
   ]) as Limits
   const metrics = Object.fromEntries(gaps) as Calibration['metrics']
   return {
     pass,
     limits: pass ? limits : null,
     message: describe(pass, metrics, new Map(calibrated)),
+    notes,
     metrics,
     harmless,
     faults,

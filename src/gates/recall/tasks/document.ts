@@ -17,7 +17,7 @@ export interface BuiltDocument {
 
 export interface DocumentPlan {
   task: Pick<NeedleTask, 'needles' | 'question'>
-  /** Of the document and the question together. */
+  /** The tokens of the document and the question together. */
   length: number
   filler: Filler
   /** Moves the needle onto a multiple of this, where one is near its depth. */

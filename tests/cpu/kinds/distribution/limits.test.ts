@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { rateUpperBound } from '../../../../src/base/statistics.ts'
-import { compareChoice, compareProbability } from '../../../../src/core.ts'
+import { compareChoice, compareProbability, runBackendAgreement } from '../../../../src/core.ts'
+import { echo, pair } from '../../../support/classifiers.ts'
 
 const rows = (count: number, error: (at: number) => number) =>
   Array.from({ length: count }, (_, at) => [0.6 + error(at), 0.4 - error(at)])
@@ -113,4 +114,55 @@ test("a message stays short, and users' text stays text", () => {
       expect(message.length).toBeLessThan(2500)
     }
   }
+})
+
+test.for(['softmax', 'sigmoid'] as const)(
+  '%s on probabilities is misuse, in a matcher and in a gate',
+  async (activation) => {
+    const [healthy, flipped] = [
+      [
+        [0.93, 0.07],
+        [1, 0],
+        [0.2, 0.8],
+      ],
+      [
+        [0.07, 0.93],
+        [0, 1],
+        [0.8, 0.2],
+      ],
+    ]
+    const cause = 'probabilities already'
+    expect(() => compareChoice(flipped, healthy, { activation })).toThrow(cause)
+    expect(() => compareProbability(flipped, healthy, { activation })).toThrow(cause)
+    const cases = healthy.map((row, at) => pair(row, flipped[at]))
+    await expect(
+      runBackendAgreement({ reference: echo('reference'), candidate: echo('candidate'), cases, activation }),
+    ).rejects.toThrow(cause)
+
+    const logits = [
+      [0.93, 0.07],
+      [2.5, -1],
+      [1, 0],
+    ]
+    expect(compareChoice(logits, logits, { activation }).pass).toBe(true)
+  },
+)
+
+test('a choice that a tieMargin excused is noted', () => {
+  expect(
+    compareChoice(
+      [
+        [0.45, 0.55],
+        [1, 0],
+      ],
+      [
+        [0.55, 0.45],
+        [1, 0],
+      ],
+      { tieMargin: 0.2 },
+    ),
+  ).toMatchObject({
+    pass: true,
+    notes: ['1 of 2 choices changed within tieMargin 0.2, and did not count'],
+  })
 })

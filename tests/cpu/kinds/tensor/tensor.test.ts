@@ -162,3 +162,10 @@ describe('measured', () => {
     expect(compareTensors([Infinity, 1], [1, 1], { atol: false, ...limit }).pass).toBe(false)
   })
 })
+
+test('the values that equalNaN excused are noted', () => {
+  const values = new Float32Array(20_000).fill(NaN, 1)
+  expect(compareTensors(values, values.slice(), { equalNaN: true }).notes).toEqual([
+    '19,999 of 20,000 values NaN on both sides, and not compared',
+  ])
+})
