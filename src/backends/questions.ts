@@ -91,7 +91,7 @@ function levelText(level: Level): string {
 
 /**
  * The answer for `weights`, which are in the order of `optionsOf` and need not sum to 1. `optionMass` is the share of
- * the whole vocabulary's probability that the options assertionPassed, where the runtime tells.
+ * the whole vocabulary's probability that the options held, where the runtime tells.
  */
 export function toAnswer(asked: Question, weights: readonly number[], optionMass?: number): Answer {
   const options = optionsOf(asked)

@@ -38,17 +38,15 @@ export interface PlotLine {
   quiet?: boolean
 }
 
+/**
+ * - `sides`: one side's probabilities against the other's, in the band that the limit allows.
+ * - `errors`: each case's error, from the worst down. Those over `limit` stand out.
+ * - `series`: lines or dots, over a logarithmic x.
+ */
 export type Plot = { title: string } & (
-  | /** One side's probabilities against the other's, in the band that the limit allows. */
-    {
-      type: 'sides'
-      points: Point[]
-      limit: number | false
-      x: string
-      y: string
-    } /** Each case's error, from the worst down. Those over `limit` stand out. */
+  | { type: 'sides'; points: Point[]; limit: number | false; x: string; y: string }
   | { type: 'errors'; errors: number[]; limit: number | false; levels: PlotLine[]; unit: string }
-  | { type: 'grid'; cells: GridCell[]; x: Axis; y: Axis } /** Over a logarithmic x. */
+  | { type: 'grid'; cells: GridCell[]; x: Axis; y: Axis }
   | { type: 'series'; series: Point[][]; joined: boolean; levels: PlotLine[]; x: Axis; y: Axis }
 )
 

@@ -19,7 +19,7 @@ export async function openLlamaCpp(settings: LlamaSettings, context: OpenContext
   let engine: Engine
   try {
     engine = new Engine(loaded, await createEncoder(model, settings.chatTemplate), settings, context.signal)
-    // LlamaSettings that llama.cpp refuses show now, and the first call is not slower than the rest.
+    // Settings that llama.cpp refuses show now, and the first call is not slower than the rest.
     await engine.fresh(1)
   } catch (error) {
     await model.dispose()

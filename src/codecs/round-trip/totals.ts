@@ -41,7 +41,7 @@ export class TripTotals {
     return this.inputBytes / this.compressedBytes
   }
 
-  /** `noun` is what a frame assertionPassed, as in "edge input". */
+  /** `noun` is what a frame held, as in "edge input". */
   verdict(noun: string, minRatio?: number): Verdict {
     if (this.damagedCount > 0) return this.#failure(noun)
     if (this.payloadBytes === 0) {

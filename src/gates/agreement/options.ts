@@ -6,10 +6,9 @@ import { type Case, casesFromRows, type ManifestRow, readManifest, type ReadOwn 
 import { measuring, resolveLimits, rulesOf } from '../../kinds/limits.ts'
 import type { ClassifyOptions } from '../../tasks/classify.ts'
 import { casesFromTexts, forcedText, type ForcedTextOptions } from '../../tasks/forced-text.ts'
+import * as TASKS from '../../tasks/index.ts'
 import type { Task } from '../../tasks/task.ts'
 import { GATE_RULES, type GateOptions } from '../engine/options.ts'
-
-import * as TASKS from '../../tasks/index.ts'
 
 /** What the two sides are given: `cases` or `texts`. */
 export interface AgreementInputs extends ClassifyOptions, ForcedTextOptions {

@@ -1,7 +1,7 @@
 import type { View } from '../../base/view.ts'
 import type { GateOptions } from './options.ts'
 import type { Findings, GateKind, JudgedCheck, Outcome, Strength } from './result.ts'
-import { Session } from './session.ts'
+import type { Session } from './session.ts'
 import type { Planting } from './strength.ts'
 
 export interface PlannedCheck {

@@ -5,7 +5,7 @@ import { notRun, type Outcome, passed } from '../engine/result.ts'
 import { judgeAnswers, withNote } from './judge-answers.ts'
 import { type LimitsByType, readLimits } from './limits.ts'
 import { type AnswerMeasure, measureAnswers } from './measure-answers.ts'
-import { optionMass } from './result.ts'
+import { LOW_OPTION_MASS, optionMass } from './result.ts'
 import type { Exchange, ScenarioRun } from './scenario-run.ts'
 import { changeMiddle } from './second-document.ts'
 
@@ -34,7 +34,7 @@ export async function checkAgreement(run: ScenarioRun): Promise<Outcome> {
   const share = `${formatNumber(lowest.mass * 100)}% of the model's probability ("${printable(lowest.name)}")`
   return withNote(
     outcome,
-    lowest.mass < 0.25
+    lowest.mass < LOW_OPTION_MASS
       ? `The options held only ${share}: the rest went to other replies`
       : `The options held at least ${share}`,
   )

@@ -12,7 +12,7 @@ import { CHECK_KINDS, checksFor, type ScenarioCheck } from './checks.ts'
 import { plantInSharedDocument } from './faults.ts'
 import { readLimits } from './limits.ts'
 import type { SharedDocumentOptions } from './options.ts'
-import { scenarioFigures, type SharedDocumentFigures, type SharedDocumentResult } from './result.ts'
+import { lowMassNotes, scenarioFigures, type SharedDocumentFigures, type SharedDocumentResult } from './result.ts'
 import { ScenarioRun } from './scenario-run.ts'
 import { type CheckedScenario, readScenario } from './scenario.ts'
 import { sharedDocumentView } from './view.ts'
@@ -92,16 +92,14 @@ export const sharedDocumentGate: Gate<SharedDocumentOptions, SharedDocumentFigur
           run: () => runCheck(run, check),
         })),
       ),
-      findings: () => ({
-        notes: Array.from(skipped, ([name, reason]) => `the scenario "${name}" did not run: ${reason}`),
-        figures: {
-          limits,
-          scenarios: runs.flatMap(({ scenario, measured }) =>
-            measured ? scenarioFigures(scenario.name, measured) : [],
-          ),
-          skipped: Array.from(skipped, ([name, reason]) => ({ name, reason })),
-        },
-      }),
+      findings() {
+        const scenarios = runs.flatMap(({ scenario, measured }) =>
+          measured ? scenarioFigures(scenario.name, measured) : [],
+        )
+        const skips = Array.from(skipped, ([name, reason]) => ({ name, reason }))
+        const notes = skips.map(({ name, reason }) => `the scenario "${name}" did not run: ${reason}`)
+        return { notes: [...notes, ...scenarios.flatMap(lowMassNotes)], figures: { limits, scenarios, skipped: skips } }
+      },
     }
   },
 

@@ -1,6 +1,8 @@
 import type { Answer, Question } from '../../backends/answers.ts'
 import { isRecord } from '../../base/errors.ts'
+import { listNames } from '../../base/text.ts'
 import { atMost } from '../../base/verdict.ts'
+import { percent } from '../../base/view.ts'
 import { isFlaw } from '../../kinds/flaw.ts'
 import { isMeasure } from '../../kinds/judge.ts'
 import type { ResultWith } from '../engine/result.ts'
@@ -16,7 +18,7 @@ export interface QuestionFigures {
   reference: Record<string, number> | null
   candidate: Record<string, number> | null
   probability_delta: number | null
-  /** The share of the whole vocabulary's probability that the options assertionPassed, where the backend tells. */
+  /** The share of the whole vocabulary's probability that the options held, where the backend tells. */
   option_mass: number | null
 }
 
@@ -51,6 +53,17 @@ export interface SharedDocumentFigures {
 }
 
 export type SharedDocumentResult = ResultWith<SharedDocumentFigures>
+
+/** Below this share, the answers that were compared are not the model's likeliest replies. */
+export const LOW_OPTION_MASS = 0.25
+
+export function lowMassNotes({ name, questions }: ScenarioFigures): string[] {
+  const low = questions
+    .filter(({ option_mass: mass }) => mass !== null && mass < LOW_OPTION_MASS)
+    .map((one) => one.name)
+  const held = `held under ${percent(LOW_OPTION_MASS)} of the model's probability, and the rest was not compared`
+  return low.length > 0 ? [`in the scenario "${name}", the options of ${listNames(low)} ${held}`] : []
+}
 
 export function optionMass({ answers }: Exchange, name: string): number | null {
   const answer: unknown = answers[name]

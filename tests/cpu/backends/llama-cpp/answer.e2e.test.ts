@@ -51,6 +51,7 @@ test('a model that answers something else has little mass on the options, and th
   const result = await runSharedDocument({ backend: backend(), scenarios: [scenario], checks: ['agreement'] })
   expect(result.scenarios[0].questions[0].option_mass).toBeLessThan(0.001)
   expect(result.checks[0].message).toMatch(/The options held only .*"refund"/)
+  expect(result.notes).toEqual([expect.stringContaining('"other", the options of refund held under 25%')])
 })
 
 test.for([

@@ -36,7 +36,9 @@ describe('limits', () => {
       score_probability_delta: expect.closeTo(0.0428, 9),
       strict_0_03_gate_passed: false,
     })
-    expect(await agreement(drifting({ score: 0.051 }), limits)).toMatchObject(red(/exceeds 0.05/))
+    expect(await agreement(drifting({ score: 0.051 }), limits)).toMatchObject(
+      red(/score questions: with characterisation in place of maxError, 1 of 1 case exceeds 0.05/),
+    )
   })
 
   test('another choice fails within any bound, unless it is a near-tie', async () => {
