@@ -10,7 +10,7 @@ import pytest
 
 from model_gates import GREETING, PROTOCOL_VERSION, Tensor, encode_frame, read_frame
 
-VECTORS = json.loads((Path(__file__).parent / "../cpu/python/data/frames-v1.json").read_text("utf-8"))
+VECTORS = json.loads((Path(__file__).parent / "../cpu/backends/python/data/frames-v1.json").read_text("utf-8"))
 MESSAGES = {
     "hello": {"protocol": 1},
     "text": ["naïve 東京 🙂", '\0\n"\\', "\ud83d"],
