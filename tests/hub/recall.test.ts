@@ -64,11 +64,12 @@ test('MiniLM retrieves more paraphrased needles than words alone do', async () =
 })
 
 test.each([
-  ['multi-value', 0.2],
-  ['chain', 0.8],
-  ['update', 0.8],
-])('SmolLM2 can do the %s task when it is short', async (task, depth) => {
-  const options = { task, lengths: [256], depths: [depth], trials: 2, maxNewTokens: 48, minRecall: false }
+  // The model lists all three codes in about half of the prompts, and which half depends on the processor's rounding.
+  ['multi-value', 0.2, 8],
+  ['chain', 0.8, 2],
+  ['update', 0.8, 2],
+])('SmolLM2 can do the %s task when it is short', async (task, depth, trials) => {
+  const options = { task, lengths: [256], depths: [depth], trials, minRecall: false }
   const { pass, curves } = await runLongContextRecall({ backend: smolLm2, ...options })
   expect(pass).toBe(true)
   expect(curves.dense_full_kv.short_recall).toBeGreaterThan(0)
