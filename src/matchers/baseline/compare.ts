@@ -50,7 +50,7 @@ export function baselineComparison(
 // A module lists its exports by name, and a message lists the commonest first.
 const KIND_NAMES = [...new Set(['distribution', 'tensor', 'generation', 'image', ...Object.keys(KINDS)])]
 
-/** The leading verdict, with each other one's headline and last line. */
+/** The leading verdict, with each other one's headline, last line and notes. */
 function joinVerdicts(verdicts: FullVerdict[]): FullVerdict {
   const lead = leadingVerdict(verdicts)
   if (!lead.compared) return lead
@@ -58,6 +58,7 @@ function joinVerdicts(verdicts: FullVerdict[]): FullVerdict {
   const headline = [own!, ...others].map(([first]) => first).join('; ')
   return {
     ...lead,
+    notes: verdicts.flatMap(({ notes }) => notes),
     message: [headline, ...own!.slice(1), ...others.flatMap((lines) => lines.slice(1).slice(-1))].join('\n'),
   }
 }

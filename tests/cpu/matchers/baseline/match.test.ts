@@ -209,3 +209,13 @@ test.for([
   await expect(run('new')([0.5, 0.5], options)).rejects.toThrow(message)
   expect(files()).toEqual([])
 })
+
+test('a baseline keeps the notes of every criterion', async () => {
+  const { run } = testFile()
+  const options = { kind: 'distribution', tieMargin: 0.05 }
+  await run('all')([0.505, 0.495], options)
+  expect(await run('none')([0.495, 0.505], options)).toMatchObject({
+    pass: true,
+    notes: ['1 of 1 choice changed within tieMargin 0.05, and did not count'],
+  })
+})
