@@ -1,4 +1,4 @@
-import { formatCount } from './text.ts'
+import { formatCount, formatNumber } from './text.ts'
 
 /** A part of what a gate or a verdict shows. It is plain data and raw text: `report/` draws it, and makes it harmless. */
 export type Section = Tiles | Table | Plots | { type: 'image'; title: string; dataUrl: string }
@@ -72,7 +72,7 @@ export function tableOf(title: string, header: string[], rows: string[][], first
 /** A figure from a result, in which `null` means not measured, and NaN is a string. */
 export function figure(value: number | string | null | undefined, digits = 3): string {
   if (typeof value !== 'number') return value ?? '–'
-  return Math.abs(value) >= 10 ** digits ? formatCount(Math.round(value)) : String(Number(value.toPrecision(digits)))
+  return Math.abs(value) >= 10 ** digits ? formatCount(Math.round(value)) : formatNumber(value, digits)
 }
 
 export function percent(share: number): string {

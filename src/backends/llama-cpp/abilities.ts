@@ -5,7 +5,7 @@ import { describeValue } from '../../base/text.ts'
 import type { Image } from '../answers.ts'
 import type { Abilities, ClassifyInput, GenerateReply, GenerateRequest, OpenContext } from '../backend.ts'
 import { classifyByReply } from '../heads/language-model.ts'
-import { classifyPrompt } from '../heads/prompts.ts'
+import { classifyPrompt, type Prompt } from '../heads/prompts.ts'
 import { decisionAnswers } from './decision-context.ts'
 import { Engine } from './engine.ts'
 import type { LlamaSettings } from './options.ts'
@@ -34,9 +34,9 @@ export async function openLlamaCpp(settings: LlamaSettings, context: OpenContext
     tokenize: (text) => model.tokenize(text),
     detokenize: (tokens) => model.detokenize(checkTokens(engine, tokens), true),
     prepare: (input) => void prepared.set(input, encodeInput(engine, input)),
-    classify: classifyByReply((_, input) =>
+    classify: classifyByReply((prompt, input) =>
       engine.inTurn(async () => {
-        const { tokens, options } = prepared.get(input) ?? encodeInput(engine, input)
+        const { tokens, options } = prepared.get(input) ?? encodeInput(engine, input, prompt)
         return (await engine.scoreOptions(await engine.fresh(tokens.length), tokens, options)).probabilities
       }),
     ),
@@ -57,9 +57,9 @@ interface EncodedInput {
   options: Token[][]
 }
 
-function encodeInput(engine: Engine, input: ClassifyInput): EncodedInput {
+function encodeInput(engine: Engine, input: ClassifyInput, worded?: Prompt): EncodedInput {
   refuseImages(input.images)
-  const prompt = classifyPrompt(input)
+  const prompt = worded ?? classifyPrompt(input)
   const tokens = engine.encoder.whole(prompt.prefix + prompt.suffix)
   engine.refuseOverflow(tokens.length)
   return { tokens, options: engine.encoder.replyTokens(prompt) }

@@ -44,5 +44,20 @@ export interface CompressionFigures {
 export type CompressionResult = ResultWith<CompressionFigures> & Record<string, unknown>
 
 /** Names that are refused. A codec named after a later field, such as `notes`, still runs, and is found under `codecs`. */
-export const RESULT_KEYS: readonly string[] = `format_version gate pass checks backends shard strength model seed
-  input_bytes n_tensors n_blocks entropy_bound_ratio types codecs`.split(/\s+/)
+export const RESULT_KEYS: readonly string[] = [
+  'format_version',
+  'gate',
+  'pass',
+  'checks',
+  'backends',
+  'shard',
+  'strength',
+  'model',
+  'seed',
+  'input_bytes',
+  'n_tensors',
+  'n_blocks',
+  'entropy_bound_ratio',
+  'types',
+  'codecs',
+] satisfies (keyof ResultWith<CompressionFigures>)[]

@@ -1,6 +1,7 @@
 import { ABILITIES, ABILITY_NAMES, type AbilityName } from '../../backends/abilities.ts'
 import type { Abilities, Backend } from '../../backends/backend.ts'
 import { isGateInputError, isRecord, messageOf } from '../../base/errors.ts'
+import { given } from '../../base/options.ts'
 import { describeValue, printableLines } from '../../base/text.ts'
 import { once } from '../engine/gate.ts'
 import type { GateOptions } from '../engine/options.ts'
@@ -122,10 +123,9 @@ export class Ladder {
     const { backend, samples = {}, independent = false, maxError = 0.02, maxRepeatError = 1e-6 } = this.#options
     const abilities = await this.#session.open(underTest('backend', closingOnce(backend)))
     this.found = ABILITY_NAMES.filter((name) => has(abilities, name))
-    const given = Object.fromEntries(Object.entries(samples).filter(([, inputs]) => inputs !== undefined))
     return {
       abilities: abilities as Required<Abilities>,
-      samples: { ...DEFAULT_SAMPLES, ...given },
+      samples: { ...DEFAULT_SAMPLES, ...given(samples) },
       independent,
       maxError,
       maxRepeatError,

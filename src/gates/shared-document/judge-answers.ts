@@ -74,10 +74,8 @@ export function judgeAnswers(measures: AnswerMeasure[], limits: LimitsByType, si
   const cases = measures.flatMap((one) => (isMeasure(one) ? { ...one, strict: limits[one.type].maxError } : []))
   const differing = cases.filter(({ type, splits }) => type !== 'score' && splits.length > 0).length
   const choices = differing > 0 ? `, ${plural(differing, 'other choice')} that the limits allow` : ''
-  const message = `${plural(cases.length, 'answer')} within the limits: largest error ${formatNumber(
-    largest(cases, ({ error }) => error),
-    3,
-  )}${choices}`
+  const worst = largest(cases, ({ error }) => error)
+  const message = `${plural(cases.length, 'answer')} within the limits: largest error ${formatNumber(worst, 3)}${choices}`
   const [miss] = cases
     .flatMap(({ id, error, strict, rounding }) =>
       strict === false || atMost(error, strict, rounding) ? [] : { id, strict, by: error - strict },

@@ -35,13 +35,16 @@ export function measurePixels(candidate: Pixels, reference: Pixels, limits: Imag
   }
   const mask = diffMask(candidate, reference, limits)
   const { diffPixels } = mask
+  const counted = { error: diffPixels / (width * height), width, height, diffPixels }
+  if (diffPixels === 0) return { ...counted, where: [] }
+
   const { left, top, right, bottom, worst } = locate(candidate, reference, mask)
   const colour = ({ data }: Pixels): string => `rgba(${data.subarray(4 * worst, 4 * worst + 4).join(', ')})`
   const where = [
     `They lie within x ${left} to ${right} and y ${top} to ${bottom}, of ${width}×${height}.`,
     `The worst is at x ${worst % width}, y ${Math.floor(worst / width)}: reference ${colour(reference)}, candidate ${colour(candidate)}.`,
   ]
-  return { error: diffPixels / (width * height), width, height, diffPixels, where: diffPixels > 0 ? where : [] }
+  return { ...counted, where }
 }
 
 function locate(candidate: Pixels, reference: Pixels, { data, width, height }: Pixels) {
