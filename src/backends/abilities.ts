@@ -13,6 +13,8 @@ interface Ability {
   givesOutputs?: true
   /** Its first argument may have `images`, or each item of that argument. */
   images?: 'one' | 'each'
+  /** Its first argument is such a file. */
+  file?: 'image' | 'audio'
   /** A recording leaves it out, as with one that only splits a timing. */
   recorded?: false
 }
@@ -36,6 +38,15 @@ export const ABILITIES: Record<AbilityName, Ability> = {
   prepare: { signature: 'prepare(input), which tokenises or decodes ahead of classify', recorded: false },
   run: { signature: 'run(feeds), which returns tensors by name', givesOutputs: true },
   embed: { signature: 'embed(texts), which returns { data, dims: [texts.length, width] }', givesOutputs: true },
+  rank: { signature: 'rank({ query, documents }), which returns a score for each document', givesOutputs: true },
+  tag: { signature: 'tag(text), which returns spans as { label, start, end, score }', givesOutputs: true },
+  detect: {
+    signature: 'detect(image), which returns { label, score, box: { xmin, ymin, xmax, ymax } } for each object',
+    givesOutputs: true,
+    file: 'image',
+  },
+  transcribe: { signature: 'transcribe(audioPath), which returns the text', givesOutputs: true, file: 'audio' },
+  inputTokens: { signature: 'inputTokens(input), which returns { sequences, cut, vocabulary }', images: 'one' },
   tokenize: { signature: 'tokenize(text), which returns token ids with no special token added' },
   detokenize: { signature: 'detokenize(tokens), which returns their text' },
   scoreTokens: {
@@ -52,6 +63,9 @@ export const ABILITIES: Record<AbilityName, Ability> = {
     images: 'one',
   },
   splitPrompt: { signature: 'splitPrompt(state, question), which returns the token ids { prefix, suffix, whole }' },
+  labels: { signature: "labels, the names of a classifier's classes", fact: is.listOf(is.text) },
+  inputPorts: { signature: 'inputPorts, the { name, type, shape } of each input of run', fact: is.listOf(is.object) },
+  abilityNotes: { signature: 'abilityNotes, a note by ability', fact: is.object },
   contextSize: { signature: 'contextSize, the most tokens that fit', fact: is.positiveCount },
   vision: { signature: 'vision: true, once classify and answer look at images', fact: is.boolean },
   device: { signature: 'device: { kind, name }, as measured after loading', fact: isDevice },

@@ -2,6 +2,8 @@ import { isRecord } from '../base/errors.ts'
 import { checkOptions, is, rule, type Rule } from '../base/options.ts'
 import type { Tensor } from '../base/tensor.ts'
 import type { Distribution } from '../kinds/distribution/shapes.ts'
+import type { Detection } from '../kinds/detections/read.ts'
+import type { Span } from '../kinds/spans/read.ts'
 import type { AnswerReply, AnswerRequest, Image, Question } from './answers.ts'
 import { type Device, type DeviceName, type DeviceRequest, isDeviceName } from './device.ts'
 
@@ -13,6 +15,31 @@ export interface ClassifyInput {
   images?: Image[]
   /** `label` is what the model sees: the option's description, or else its key. */
   options: { key: string; label: string }[]
+}
+
+export interface RankInput {
+  query: string
+  documents: string[]
+}
+
+/** Which side of a search a text is on. Some embedding models put another prompt before each. */
+export type TextRole = 'query' | 'document'
+
+/** What a model is fed for one input. */
+export interface InputTokens {
+  /** With their special tokens. A cross-encoder has one sequence for each pair. */
+  sequences: number[][]
+  /** It was too long, and `truncate` cut it. */
+  cut: boolean
+  /** The number of tokens that the tokenizer knows. Two sides with other numbers have other vocabularies. */
+  vocabulary: number
+}
+
+/** A tensor that `run` takes. A dimension that varies is a name. */
+export interface InputPort {
+  name: string
+  type: string
+  shape: readonly (number | string)[]
 }
 
 export interface GenerateRequest {
@@ -42,8 +69,16 @@ export interface Abilities {
   /** Tokenises or decodes ahead of a `classify` call with the same object, so that this work is timed apart. */
   prepare?(input: ClassifyInput): Awaitable<void>
   run?(feeds: Record<string, Tensor>): Awaitable<Record<string, Tensor>>
-  /** One row for each text. */
-  embed?(texts: string[]): Awaitable<Tensor>
+  /** One row for each text. `role` is given only in a gate with `queries`. */
+  embed?(texts: string[], role?: TextRole): Awaitable<Tensor>
+  /** The model's own scores, in the documents' order. */
+  rank?(input: RankInput): Awaitable<number[]>
+  /** `text.slice(start, end)` is each span's text. */
+  tag?(text: string): Awaitable<Span[]>
+  detect?(image: Image): Awaitable<Detection[]>
+  transcribe?(audioPath: string): Awaitable<string>
+  /** What the model is fed for the input of `classify`, `rank` or `tag`, or for one text of `embed`. */
+  inputTokens?(input: string | ClassifyInput | RankInput, role?: TextRole): Awaitable<InputTokens>
   /** The text's own tokens, with no special token added. */
   tokenize?(text: string): Awaitable<number[]>
   detokenize?(tokens: number[]): Awaitable<string>
@@ -53,6 +88,12 @@ export interface Abilities {
   generate?(request: GenerateRequest): Awaitable<GenerateReply>
   answer?(request: AnswerRequest): Awaitable<AnswerReply>
   splitPrompt?(state: unknown, question: Question): Awaitable<{ prefix: number[]; suffix: number[]; whole: number[] }>
+  /** A classifier's classes, in order. A case without options takes these. Names may repeat. */
+  labels?: string[]
+  /** What `run` takes, so that a gate can make up inputs. */
+  inputPorts?: InputPort[]
+  /** By ability: what a gate that rests on it must say in its notes. */
+  abilityNotes?: Record<string, string>
   /** The most tokens that fit. A longer input throws `DoesNotFitError`. */
   contextSize?: number
   /** True when `classify` and `answer` look at `images`. Without it, a gate never sends one. */
@@ -70,6 +111,8 @@ export interface OpenContext {
   device: DeviceRequest
   /** Aborts when the test times out or the run is cancelled. */
   signal: AbortSignal
+  /** The gate's `truncate`: cut a text that is too long as production does, in place of throwing `DoesNotFitError`. */
+  truncate?: true
 }
 
 /** What decides a backend's outputs. It is known without loading the model. */

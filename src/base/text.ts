@@ -62,6 +62,19 @@ export function listNames(names: readonly string[], max = 5): string {
   return shown.join(', ') + (names.length > max ? ` and ${formatCount(names.length - max)} more` : '')
 }
 
+/** Names that can serve as keys: the second `crane` becomes `crane (2)`. */
+export function distinctNames(names: readonly string[]): string[] {
+  const taken = new Set(names)
+  const seen = new Set<string>()
+  return names.map((name) => {
+    let distinct = name
+    for (let count = 2; seen.has(name) && taken.has(distinct); count++) distinct = `${name} (${count})`
+    seen.add(name)
+    taken.add(distinct)
+    return distinct
+  })
+}
+
 /** Left-aligned columns, indented by two spaces. Cells are made printable. */
 export function table(header: readonly string[], rows: readonly (readonly string[])[], maxCell = 40): string[] {
   const cells = [header, ...rows].map((row) => row.map((cell) => printable(cell, maxCell)))

@@ -14,6 +14,11 @@ interface TaskBase<One extends Case, Value, Options> {
   options?: Record<string, Rule>
   /** What it adds to the limits, for the kind to read and measure by. */
   reading?(options: Options): object
+  /**
+   * What a case's `state` is. Default: any JSON value. `text` is a string, `image` an `Image`, `audio` an absolute path,
+   * `ranking` a `RankInput`, and `tensors` an object of tensors by name.
+   */
+  holds?: 'text' | 'image' | 'audio' | 'ranking' | 'tensors'
   /** Checks the members of a case's row that are this task's own. */
   readCase?: ReadOwn<Omit<One, keyof Case>>
 }

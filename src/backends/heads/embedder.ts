@@ -1,16 +1,18 @@
 import { type Tensor, tensorNumbers } from '../../base/tensor.ts'
 import { probabilitiesOf } from '../../kinds/distribution/measure-row.ts'
-import type { Awaitable } from '../backend.ts'
+import type { Abilities, Awaitable } from '../backend.ts'
 import { stateText } from '../state.ts'
-import { classifying, type Classifying } from './classifier.ts'
+import { classifying } from './classifier.ts'
 
 const MAX_REMEMBERED_LABELS = 10_000
+const VECTORS_UNSEEN =
+  "each side chose by the cosines among its own vectors, and the vectors were not compared. For search, gate task: 'embed'"
 
 /**
  * Choice among described options for an embedding model: a softmax of `scale` times the cosine between the state and
  * each label. A label is embedded alone and remembered, so that it never depends on its batch mates.
  */
-export function zeroShotHead(embed: (texts: string[]) => Awaitable<Tensor>, scale = 20): Classifying {
+export function zeroShotHead(embed: (texts: string[]) => Awaitable<Tensor>, scale = 20): Abilities {
   const remembered = new Map<string, number[]>()
 
   async function vectorsOf(texts: string[]): Promise<number[][]> {
@@ -26,7 +28,7 @@ export function zeroShotHead(embed: (texts: string[]) => Awaitable<Tensor>, scal
     return vector
   }
 
-  return classifying(async (inputs) => {
+  const head = classifying(async (inputs) => {
     const states = await vectorsOf(inputs.map(({ state }) => stateText(state)))
     const results: number[][] = []
     for (const [row, { options }] of inputs.entries()) {
@@ -36,6 +38,7 @@ export function zeroShotHead(embed: (texts: string[]) => Awaitable<Tensor>, scal
     }
     return results
   })
+  return { ...head, abilityNotes: { classify: VECTORS_UNSEEN } }
 }
 
 function cosine(a: number[], b: number[]): number {

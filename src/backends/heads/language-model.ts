@@ -1,5 +1,6 @@
 import { checkValue, is } from '../../base/options.ts'
 import { sum } from '../../base/statistics.ts'
+import { withBehind } from '../../kinds/distribution/behind.ts'
 import type { AnswerReply, AnswerRequest, Question } from '../answers.ts'
 import type { ClassifyInput } from '../backend.ts'
 import { optionsOf, readQuestions, toAnswer } from '../questions.ts'
@@ -20,12 +21,13 @@ export type Weighing = Omit<AnswerReply, 'answers'> & { replies: Weighed[] }
 
 /** `classify` for a language model on any runtime: `weigh` gives the probabilities of a prompt's replies. */
 export function classifyByReply(
-  weigh: (asked: Asked, input: ClassifyInput) => Promise<number[]>,
+  weigh: (asked: Asked, input: ClassifyInput) => Promise<Weighed>,
 ): (input: ClassifyInput) => Promise<Record<string, number>> {
   return async (input) => {
-    const weights = await weigh({ ...classifyPrompt(input), options: input.options }, input)
+    const { weights, mass } = await weigh({ ...classifyPrompt(input), options: input.options }, input)
     const total = sum(weights)
-    return Object.fromEntries(input.options.map(({ key }, at) => [key, weights[at]! / total]))
+    const row = Object.fromEntries(input.options.map(({ key }, at) => [key, weights[at]! / total]))
+    return withBehind(row, { optionMass: mass ?? total })
   }
 }
 

@@ -37,7 +37,8 @@ export async function openLlamaCpp(settings: LlamaSettings, context: OpenContext
     classify: classifyByReply((prompt, input) =>
       engine.inTurn(async () => {
         const { tokens, options } = prepared.get(input) ?? encodeInput(engine, input, prompt)
-        return (await engine.scoreOptions(await engine.fresh(tokens.length), tokens, options)).probabilities
+        const { probabilities, mass } = await engine.scoreOptions(await engine.fresh(tokens.length), tokens, options)
+        return { weights: probabilities, mass }
       }),
     ),
     scoreTokens: (tokens) => scoreTokens(engine, tokens),

@@ -37,7 +37,9 @@ export function imageAbilities({ graph, pixels, output, labels }: ImageModel, op
       const logits = Array.from(tensorNumbers((await graph.run({ [pixels.name]: feed }, [output.name]))[output.name]!))
       const width = logits.length / batch
       results.push(
-        ...some.map((input, row) => chooseByLabel(logits.slice(row * width, (row + 1) * width), labels, input.options)),
+        ...some.map((input, row) =>
+          chooseByLabel(logits.slice(row * width, (row + 1) * width), { labels }, input.options),
+        ),
       )
     }
     return results

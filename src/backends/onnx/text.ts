@@ -58,7 +58,11 @@ export function textAbilities(model: TextModel, options: OnnxOptions): Abilities
 
   const logitsOf = async (texts: Texts[]): Promise<number[][]> =>
     (await runTokens(feeder, texts.map(encode))).map(({ values }) => Array.from(values))
-  return { ...common, prepare, ...classifierHead(logitsOf, inPairs, options.labels ?? configLabels(model.config)) }
+  return {
+    ...common,
+    prepare,
+    ...classifierHead(logitsOf, { labels: options.labels ?? configLabels(model.config), count: fixedSize(output, -1) }),
+  }
 }
 
 function taskOf({ name, shape }: Port): NonNullable<OnnxOptions['task']> {

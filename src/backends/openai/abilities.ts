@@ -16,7 +16,7 @@ export async function openServer(options: OpenAiCompatibleOptions, { signal }: O
   const chat = new Chat(client, offer, options)
   const weigh = optionWeigher(client, chat, vocabulary)
 
-  const classify = classifyByReply(async (asked, { images }) => (await weigh(asked, images, false)).weights)
+  const classify = classifyByReply((asked, { images }) => weigh(asked, images, false))
 
   const answer = answerByReplies(async (asked, { images, mode }) => {
     const usages: (Usage & Weighed)[] = []

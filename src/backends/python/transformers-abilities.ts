@@ -26,7 +26,11 @@ export async function openTransformers(
     const inPairs = Object.keys(id2label).length <= 1
     const logitsOf = (texts: Texts[]): Promise<number[][]> =>
       worker.call('class_logits', [texts.map(([text]) => text), inPairs ? texts.map(([, pair]) => pair) : null])
-    return { ...abilities, embed: undefined, ...classifierHead(logitsOf, inPairs, labels) }
+    return {
+      ...abilities,
+      embed: undefined,
+      ...classifierHead(logitsOf, { labels, count: Math.max(1, Object.keys(id2label).length) }),
+    }
   }
   return { ...abilities, ...zeroShotHead(async (texts) => abilities.embed!(texts), scale) }
 }
@@ -39,7 +43,7 @@ function languageAbilities(worker: Worker): Abilities {
     return { replies: weights.map((row) => ({ weights: row, mass: sum(row) })), ...counts }
   }
   return {
-    classify: classifyByReply(async (asked, { images }) => (await weigh([asked], false, images)).replies[0]!.weights),
+    classify: classifyByReply(async (asked, { images }) => (await weigh([asked], false, images)).replies[0]!),
     answer: answerByReplies((asked, { mode, images }) => weigh(asked, mode === 'shared', images)),
   }
 }
