@@ -3,17 +3,15 @@ import { availableParallelism } from 'node:os'
 import type * as Ort from 'onnxruntime-node'
 import { GateInputError, messageOf } from '../../base/errors.ts'
 import { unknownName } from '../../base/options.ts'
-import { isTensor, isTypedArray, type Tensor } from '../../base/tensor.ts'
-import { describeValue, listNames, printable } from '../../base/text.ts'
+import type { Tensor } from '../../base/tensor.ts'
+import { listNames, printable } from '../../base/text.ts'
 import { showPath } from '../../formats/files.ts'
 import { loadPeer } from '../../formats/peer.ts'
+import type { InputPort } from '../backend.ts'
+import { feedData } from './feed.ts'
 
 /** An input or output. A dimension that varies is a name. */
-export interface Port {
-  name: string
-  type: string
-  shape: readonly (number | string)[]
-}
+export type Port = InputPort
 
 /** A loaded model, in this package's terms. */
 export interface Graph {
@@ -45,14 +43,10 @@ export async function loadGraph(model: string | Uint8Array, sessionOptions: Reco
   function toFeed(name: string, feed: Tensor): Ort.Tensor {
     const input = inputs.find((one) => one.name === name)
     if (!input) throw unknownName('onnx', 'input', name, session.inputNames)
-    if (!isTensor(feed))
-      throw new GateInputError(`onnx: input ${printable(name)} must be { data, dims }, not ${describeValue(feed)}`)
-    if (input.type === 'float16' && !isTypedArray(feed.data)) {
-      throw new GateInputError(
-        `onnx: input ${printable(name)} is float16, so its data must be a Uint16Array of bit patterns`,
-      )
-    }
-    return new ort.Tensor((feed.type ?? input.type) as 'float32', feed.data as number[], feed.dims)
+    const data = feedData(input, feed)
+    const tensor = new ort.Tensor(input.type as 'float32', data as number[], feed.dims)
+    // Where Node has Float16Array, the runtime wraps the patterns in one, which its own binding then reads as empty.
+    return input.type === 'float16' ? Object.defineProperty(tensor, 'data', { value: data }) : tensor
   }
 
   return {
@@ -63,15 +57,24 @@ export async function loadGraph(model: string | Uint8Array, sessionOptions: Reco
       const missing = session.inputNames.filter((name) => !(name in tensors))
       if (missing.length > 0) throw new GateInputError(`onnx: the model also needs the inputs ${listNames(missing)}`)
       const results = Object.entries(await session.run(tensors, outputs))
-      return Object.fromEntries(results.map(([name, { data, dims, type }]) => [name, { data, dims, type } as Tensor]))
+      return Object.fromEntries(results.map(([name, result]) => [name, toTensor(result)]))
     },
     endProfiling: () => session.endProfiling(),
     release: () => session.release(),
   }
 }
 
+/** float16 comes as bit patterns, whether or not this Node has Float16Array. */
+function toTensor({ data, dims, type }: Ort.Tensor): Tensor {
+  if (type !== 'float16') return { data, dims, type } as Tensor
+  const { buffer, byteOffset, length } = data as Uint16Array
+  return { data: new Uint16Array(buffer, byteOffset, length), dims, type }
+}
+
 function toPort(metadata: Ort.InferenceSession.ValueMetadata): Port {
-  return metadata.isTensor ? metadata : { name: metadata.name, type: 'other', shape: [] }
+  if (!metadata.isTensor) return { name: metadata.name, type: 'other', shape: [] }
+  const { name, type, shape } = metadata
+  return { name, type, shape: shape.map((size, axis) => (size === '' ? `axis_${axis}` : size)) }
 }
 
 /** The size of a dimension that does not vary. */

@@ -30,7 +30,8 @@ export function onnx(options: OnnxOptions): Backend {
       const { graph, device } = await loadOnDevice(path, request, options)
       try {
         const abilities = await modelAbilities(graph, options, signal)
-        return { ...abilities, device, run: (feeds) => graph.run(feeds), close: () => graph.release() }
+        const run: Abilities['run'] = (feeds) => graph.run(feeds)
+        return { ...abilities, device, run, inputPorts: graph.inputs, close: () => graph.release() }
       } catch (error) {
         await graph.release()
         throw error

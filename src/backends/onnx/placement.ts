@@ -116,14 +116,12 @@ interface ProfileEvent {
 
 function madeUpFeeds(inputs: Port[]): Record<string, Tensor> {
   return Object.fromEntries(
-    inputs.map(({ name, type, shape }) => {
+    inputs.map(({ name, shape }) => {
       const dims = shape.map((size, axis) =>
         typeof size === 'number' ? size : axis === 0 ? 1 : shape.length === 4 ? 224 : 8,
       )
-      const count = elementCount(dims)
       // An attention mask must be 1, and every table has a row 0.
-      const data =
-        type === 'float16' ? new Uint16Array(count) : Array.from({ length: count }, () => Number(/mask/.test(name)))
+      const data = Array.from({ length: elementCount(dims) }, () => Number(/mask/.test(name)))
       return [name, { data, dims }]
     }),
   )
