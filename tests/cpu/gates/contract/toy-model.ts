@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs'
 import type { Abilities } from '../../../../src/backends/backend.ts'
+import { readImage } from '../../../../src/backends/image-bytes.ts'
 import { DoesNotFitError } from '../../../../src/base/errors.ts'
 import { seededRandom } from '../../../../src/base/random.ts'
 
@@ -36,11 +38,39 @@ export const toy: any = {
   contextSize: CONTEXT_SIZE,
   vision: true,
   device: { kind: 'cpu', name: 'toy' },
+  labels: ['billing', 'bug', 'shipping'],
+  inputPorts: [{ name: 'x', type: 'float32', shape: ['batch'] }],
+  abilityNotes: {},
   prepare() {},
   classify,
   classifyBatch: (inputs) => inputs.map((input) => classify(input) as number[]),
   run: ({ x }) => ({ y: { data: noise(2, x), dims: [1, 2] } }),
   embed: (texts) => ({ data: texts.flatMap((text) => noise(4, fitting(text), text)), dims: [texts.length, 4] }),
+  rank: ({ query, documents }) => documents.map((text) => noise(1, fitting(query + text), query, text)[0]),
+  tag(text) {
+    fitting(text)
+    return Array.from(text.matchAll(/\p{Lu}\p{L}+/gu), ({ 0: word, index: start }) => ({
+      label: 'NAME',
+      start,
+      end: start + word.length,
+      score: noise(1, word)[0],
+    }))
+  },
+  async detect(image) {
+    const [score, x, y] = noise(3, (await readImage(image)).bytes)
+    return [{ label: 'thing', score, box: { xmin: 8 * x, ymin: 8 * y, xmax: 16 + 8 * x, ymax: 16 + 8 * y } }]
+  },
+  transcribe: (path) => `take ${noise(1, readFileSync(path))[0]}`,
+  inputTokens(input) {
+    const texts =
+      typeof input === 'string'
+        ? [input]
+        : 'query' in input
+          ? input.documents.map((text) => input.query + text)
+          : [String(input.state)]
+    texts.forEach(fitting)
+    return { sequences: texts.map(tokenize), cut: false, vocabulary: 256 }
+  },
   tokenize,
   detokenize: (tokens) => Buffer.from(tokens).toString(),
   *scoreTokens(tokens) {
