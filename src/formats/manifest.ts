@@ -2,7 +2,9 @@ import { dirname, resolve } from 'node:path'
 import { GateInputError, isRecord } from '../base/errors.ts'
 import { checkValue, is, rule, unknownName } from '../base/options.ts'
 import { describeValue, printable } from '../base/text.ts'
+import { type Holds, STATE_READERS } from './cases/state.ts'
 import { showPath } from './files.ts'
+import { readTensors } from './tensors/read-tensors.ts'
 import { parseJson, readJson, readLines } from './text-file.ts'
 
 /** One line of a manifest. A case is known by its suite and index. */
@@ -42,16 +44,38 @@ export function hasImages(state: unknown): state is { text: unknown; images: unk
   return isRecord(state) && Object.keys(state).length === 2 && 'text' in state && Array.isArray(state.images)
 }
 
+/** How a task reads its rows. */
+export interface CaseReading<Own = object> {
+  holds?: Holds | undefined
+  readCase?: ReadOwn<Own> | undefined
+  /** What messages call rows given in code, and their suite. Default `cases`. */
+  name?: string
+}
+
+/** Rows given in code, or the path of a file of them. */
+export type CaseSource = readonly unknown[] | string
+
+export interface LoadedCases<Own = object> {
+  cases: (Case & Own)[]
+  /** What was in the source, and is not in the cases. */
+  notes: string[]
+}
+
+export async function readCases<Own>(source: CaseSource, reading: CaseReading<Own>): Promise<LoadedCases<Own>> {
+  const cases = typeof source === 'string' ? await readFile(source, reading) : casesFromRows(source, reading)
+  for (const one of cases)
+    if (reading.holds === 'tensors' && typeof one.state === 'string') one.state = await readTensors(one.state)
+  return { cases, notes: [] }
+}
+
 /** Checks rows that were given in code. */
-export function casesFromRows<Own>(rows: readonly unknown[], readOwn: ReadOwn<Own>): (Case & Own)[] {
-  return toCases(
-    Array.from(rows, (row, position) => ({ row, place: `cases[${position}]` })),
-    readOwn,
-  )
+export function casesFromRows<Own>(rows: readonly unknown[], reading: CaseReading<Own>): (Case & Own)[] {
+  const placed = Array.from(rows, (row, position) => ({ row, place: `${reading.name ?? 'cases'}[${position}]` }))
+  return toCases(placed, reading, '.')
 }
 
 /** Reads JSON Lines, or one JSON array. An image's path is taken from the manifest's folder. */
-export async function readManifest<Own>(path: string, readOwn: ReadOwn<Own>): Promise<(Case & Own)[]> {
+async function readFile<Own>(path: string, reading: CaseReading<Own>): Promise<(Case & Own)[]> {
   const name = showPath(path)
   let rows: PlacedRow[] = []
   for await (const { number, text } of readLines(path)) {
@@ -66,7 +90,7 @@ export async function readManifest<Own>(path: string, readOwn: ReadOwn<Own>): Pr
 
   const locate = (image: unknown): unknown =>
     typeof image === 'string' && !/^(data|https?):/.test(image) ? resolve(dirname(path), image) : image
-  return toCases(rows, readOwn).map((one) => {
+  return toCases(rows, reading, dirname(path)).map((one) => {
     const { state } = one
     return hasImages(state) ? { ...one, state: { ...state, images: state.images.map(locate) } } : one
   })
@@ -82,26 +106,31 @@ const isKey = rule(
   (value) => Number.isFinite(value) || (typeof value === 'string' && value.trim() !== ''),
 )
 
-function toCases<Own>(rows: PlacedRow[], readOwn: ReadOwn<Own>): (Case & Own)[] {
+function toCases<Own>(rows: PlacedRow[], reading: CaseReading<Own>, folder: string): (Case & Own)[] {
+  const { holds, readCase, name = 'cases' } = reading
   const seen = new Map<string, string>()
   return rows.map(({ row, place }, position) => {
-    checkValue(place, row, is.object)
-    const fields = row as Record<string, unknown>
-    const one = { ...toCase(fields, place, position), ...readOwn(fields, place) }
+    const bare = typeof row === 'string' || (holds === 'image' && ArrayBuffer.isView(row))
+    if (!bare) checkValue(place, row, is.object)
+    const fields = bare ? { state: row } : (row as Record<string, unknown>)
+    const { suite = name, index: given = position, ...rest } = fields
+    checkValue(`${place}: suite`, suite, isKey)
+    checkValue(`${place}: index`, given, isKey)
+    const state = fields.state ?? (holds === 'ranking' || holds === 'tensors' ? rest : fields.text)
+    if (state == null) throw new GateInputError(`${place} has no state`)
+    const index = typeof given === 'string' && /^\d{1,15}$/.test(given) ? Number(given) : (given as number | string)
+    const one = {
+      id: `${suite as string}/${index}`,
+      suite: String(suite),
+      index,
+      state: holds ? STATE_READERS[holds](state, place, folder) : state,
+      ...readCase?.(fields, place),
+    } as Case & Own
     if (seen.has(one.id))
       throw new GateInputError(`${place} repeats the case ${printable(one.id)} of ${seen.get(one.id)}`)
     seen.set(one.id, place)
     return one
   })
-}
-
-function toCase(row: Record<string, unknown>, place: string, position: number): Case {
-  const { suite = 'cases', index: given = position, state } = row
-  checkValue(`${place}: suite`, suite, isKey)
-  checkValue(`${place}: index`, given, isKey)
-  if (state == null) throw new GateInputError(`${place} has no state`)
-  const index = typeof given === 'string' && /^\d{1,15}$/.test(given) ? Number(given) : (given as number | string)
-  return { id: `${suite as string}/${index}`, suite: String(suite), index, state }
 }
 
 /** A classifier's part of a row. */

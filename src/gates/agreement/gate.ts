@@ -6,12 +6,13 @@ import type { Outcome, ResultWith } from '../engine/result.ts'
 import { runGate } from '../engine/run.ts'
 import { measuredPart, readShard } from '../engine/shard.ts'
 import { faultsWanted } from '../engine/strength.ts'
+import { loadCases } from './cases.ts'
 import { type AgreementCheck, agreementChecks } from './checks.ts'
 import { judgeFaults } from './faults.ts'
 import { type AgreementFigures, agreementFindings, verdictsOf } from './figures.ts'
 import { measureLatency } from './latency.ts'
 import { machineFacts } from './machine.ts'
-import { type AgreementOptions, checkAgreementOptions, DEFAULT_MAX_SKIP_RATE, loadCases } from './options.ts'
+import { type AgreementOptions, checkAgreementOptions, DEFAULT_MAX_SKIP_RATE } from './options.ts'
 import { measurePairs, openSides, type Work } from './pairs.ts'
 import { type AgreementRun, type AgreementSettings, joinRuns, keyOf, toPart } from './part.ts'
 import { agreementView } from './view.ts'
@@ -43,7 +44,8 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = {
     let key = ''
 
     const measure = once(async (): Promise<Work> => {
-      const work = { task, cases: await loadCases(task, options), options, measuring, shard }
+      const { cases } = await loadCases(task, options)
+      const work = { task, cases, options, measuring, shard }
       key = keyOf(settings, work.cases)
       for await (const rows of measurePairs(session, work, reference, [candidate])) run.rows = rows
       for (const { role, load_ms, replayed } of session.backends) loadMs[role as Side] = replayed ? null : load_ms

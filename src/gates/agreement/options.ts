@@ -2,10 +2,10 @@ import { type Backend, isBackend } from '../../backends/backend.ts'
 import { GateInputError, isRecord } from '../../base/errors.ts'
 import { checkOptions, given, is, rule, type Rules } from '../../base/options.ts'
 import { type LimitsSource, loadLimits } from '../../formats/calibration.ts'
-import { type Case, casesFromRows, type ManifestRow, readManifest, type ReadOwn } from '../../formats/manifest.ts'
+import { casesFromRows, type ManifestRow } from '../../formats/manifest.ts'
 import { measuring, resolveLimits, rulesOf } from '../../kinds/limits.ts'
 import type { ClassifyOptions } from '../../tasks/classify.ts'
-import { casesFromTexts, forcedText, type ForcedTextOptions } from '../../tasks/forced-text.ts'
+import { forcedText, type ForcedTextOptions } from '../../tasks/forced-text.ts'
 import * as TASKS from '../../tasks/index.ts'
 import type { Task } from '../../tasks/task.ts'
 import { GATE_RULES, type GateOptions } from '../engine/options.ts'
@@ -15,7 +15,7 @@ export interface AgreementInputs extends ClassifyOptions, ForcedTextOptions {
   /** What the backends do with `cases`. Default `classify`. */
   task?: keyof typeof TASKS
   /** Manifest rows, or a manifest's path. */
-  cases?: readonly ManifestRow[] | string
+  cases?: readonly (ManifestRow | string | object)[] | string
   /** The share of cases or texts that may be skipped. Default 0.5. */
   maxSkipRate?: number
 }
@@ -92,7 +92,7 @@ export function checkAgreementOptions(options: AgreementOptions): { task: Task; 
   }
   const limits = resolveLimits(WHERE, task.kind.criteria, own)
   // Rows given in code are checked now, so that a bad one is reported where the gate is declared.
-  if (Array.isArray(options.cases)) casesFromRows(options.cases, readerOf(task))
+  if (Array.isArray(options.cases)) casesFromRows(options.cases, task)
   return { task, limits, measuring: measuring({ ...own, ...task.reading?.(options) }, limits) }
 }
 
@@ -113,10 +113,3 @@ export function chooseTask(where: string, options: AgreementInputs & Partial<Agr
   if (stray) throw new GateInputError(`${where}: ${stray} does not apply to ${what}`)
   return task
 }
-
-export async function loadCases(task: Task, { cases, texts }: AgreementInputs): Promise<Case[]> {
-  if (texts) return casesFromTexts(texts)
-  return typeof cases === 'string' ? readManifest(cases, readerOf(task)) : casesFromRows(cases!, readerOf(task))
-}
-
-const readerOf = ({ readCase = () => ({}) }: Task): ReadOwn<object> => readCase

@@ -9,10 +9,11 @@ import { withDefaults } from '../../../kinds/limits.ts'
 import { nounOf } from '../../../tasks/task.ts'
 import { GATE_RULES } from '../../engine/options.ts'
 import { Session, underTest } from '../../engine/session.ts'
+import { loadCases } from '../cases.ts'
 import { judgeSkips } from '../checks.ts'
 import { plantedRuns } from '../faults.ts'
 import { skipNote } from '../figures.ts'
-import { type AgreementInputs, chooseTask, DEFAULT_MAX_SKIP_RATE, INPUT_RULES, loadCases } from '../options.ts'
+import { type AgreementInputs, chooseTask, DEFAULT_MAX_SKIP_RATE, INPUT_RULES } from '../options.ts'
 import { type CaseRow, measurePairs, type Work } from '../pairs.ts'
 import { proposeLimits } from './propose.ts'
 
@@ -30,7 +31,8 @@ export async function calibrate(options: CalibrateOptions): Promise<Calibration 
   const rules = { ...INPUT_RULES, reference: isBackend, candidates: is.listOf(isBackend), signal: GATE_RULES.signal }
   checkOptions('calibrate', options, rules, ['reference'])
   const task = chooseTask('calibrate', options)
-  const work = { task, cases: await loadCases(task, options), options, measuring: task.reading?.(options) ?? {} }
+  const { cases } = await loadCases(task, options)
+  const work = { task, cases, options, measuring: task.reading?.(options) ?? {} }
   const session = new Session('calibrate', { signal: options.signal })
   const runs = await measureHarmless(session, work, options).finally(() => session.close())
 
