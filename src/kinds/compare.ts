@@ -34,10 +34,30 @@ export function measureAll(
   const [references, candidates] = [read(reference, 'reference'), read(candidate, 'candidate')]
   if (references.size === 0) throw flawError('the reference', EMPTY_REFERENCE)
   const cases: Compared[] = []
+  const meter = meterFor(kind, how)
   for (const [id, one] of references)
-    cases.push(...measurePair(kind, id, candidates.get(id) ?? { flaw: 'is missing' }, one, how))
+    cases.push(...meter.measure(id, candidates.get(id) ?? { flaw: 'is missing' }, one, cases.length))
+  meter.finish()
   for (const id of candidates.keys()) if (!references.has(id)) cases.push({ id, flaw: 'is not in the reference' })
   return cases
+}
+
+/** Measures one run of cases, in order. The measures are whole only after `finish`. */
+export interface Meter {
+  measure(id: string, candidate: unknown, reference: unknown, position: number): Compared[]
+  finish(): void
+}
+
+export function meterFor(kind: Kind, options: object): Meter {
+  const across = kind.across?.(options)
+  return {
+    measure(id, candidate, reference, position) {
+      const cases = measurePair(kind, id, candidate, reference, options)
+      for (const one of cases) if (!isFlaw(one)) across?.add(one, candidate, reference, position)
+      return cases
+    },
+    finish: () => across?.finish(),
+  }
 }
 
 /** A matcher's one pair of outputs, as `read` gave them. */

@@ -14,6 +14,8 @@ export interface Kind<Value = unknown, M extends Measure = Measure, Options exte
   readCases?(raw: unknown, options: Options, side: Side): Map<string, Value | Flaw>
   /** An output that has parts, such as named tensors, gives a measure for each, with the part's name as its `id`. */
   measure(candidate: Value, reference: Value, options: Options): Unnamed<M> | Unnamed<M>[] | Flaw
+  /** For what one case alone cannot show. Each run of cases gets a new one. */
+  across?(options: Options): Across<Value, M>
   /** Misuse that shows only in the cases taken together. */
   refuse?(measures: M[]): string | false
   /** Known ways to be wrong. Each is given a run's healthy outputs in turn, and must leave them as they are. */
@@ -24,6 +26,13 @@ export interface Kind<Value = unknown, M extends Measure = Measure, Options exte
   keep?(raw: unknown): unknown
   /** The report offers it every verdict, of any kind. */
   view?(verdict: Verdict): View
+}
+
+/** Sees a run's sound outputs in order, and adds to their measures what it finds among them. */
+export interface Across<Value = unknown, M = Measure> {
+  /** `position` is the case's place among all the cases, those of other shards too. */
+  add(measure: M, candidate: Value, reference: Value, position: number): void
+  finish(): void
 }
 
 export type Side = 'reference' | 'candidate'
@@ -94,6 +103,8 @@ export interface Limit<M = Measure, Options = object> extends Setting {
    * quiet, so the noise is taken as at least this share of that fault. Default 0.01.
    */
   noiseFloor?: number
+  /** The faults that calibration places it against, where other limits are there for the rest. Default: all. */
+  catches?: string[]
 }
 
 export interface Judged<M, Options> {

@@ -3,6 +3,8 @@ import { GateInputError, isRecord } from '../../base/errors.ts'
 import { checkOptions, given, is, rule, type Rules } from '../../base/options.ts'
 import { type LimitsSource, loadLimits } from '../../formats/calibration.ts'
 import { casesFromRows, type ManifestRow } from '../../formats/manifest.ts'
+import type { Limits } from '../../kinds/distribution/options.ts'
+import type { EmbeddingLimits } from '../../kinds/embedding/limits.ts'
 import { measuring, resolveLimits, rulesOf } from '../../kinds/limits.ts'
 import type { ClassifyOptions } from '../../tasks/classify.ts'
 import { forcedText, type ForcedTextOptions } from '../../tasks/forced-text.ts'
@@ -24,7 +26,7 @@ export interface AgreementOptions extends GateOptions, AgreementInputs {
   reference: Backend
   candidate: Backend
   /** Default: no flip, and a largest error of 0.02. `texts` has no default. Also a calibration, or its path. */
-  limits?: LimitsSource
+  limits?: LimitsSource<Limits | EmbeddingLimits>
   /** Adds a check that the candidate takes at most this many times as long as the reference. */
   maxLatencyRatio?: number
   /** How long that check may sample, in milliseconds. Default 60,000. */

@@ -2,7 +2,7 @@ import type { Awaitable, Backend } from '../../backends/backend.ts'
 import { GateInputError, isDoesNotFit, isGateInputError, messageOf } from '../../base/errors.ts'
 import { formatCount, printable, printableLines } from '../../base/text.ts'
 import type { Case } from '../../formats/manifest.ts'
-import { measurePair } from '../../kinds/compare.ts'
+import { type Meter, meterFor } from '../../kinds/compare.ts'
 import { isFlaw } from '../../kinds/flaw.ts'
 import type { Compared, Fault, Side } from '../../kinds/kind.ts'
 import {
@@ -79,6 +79,7 @@ export async function* measurePairs(
     const mine = [...cases.entries()].filter(([position]) => inShard(shard, batchOf(position)))
     const rows: CaseRow[] = []
     let batch: Alone[] = []
+    const meters = new Meters(work)
 
     for (const [at, [position, one]] of mine.entries()) {
       sides.step(`${nounOf(task)} ${formatCount(at + 1)} of ${formatCount(mine.length)}`)
@@ -87,7 +88,7 @@ export async function* measurePairs(
         if (caller) {
           const { times, ...pair } = await caller.pair(one, position)
           row.times = times
-          if (await addPair(row, pair, work, faults)) {
+          if (await addPair(row, pair, meters, faults)) {
             row.answers = caller.answers(one, pair)
             batch.push({ one, row, output: pair.candidate })
           }
@@ -97,7 +98,7 @@ export async function* measurePairs(
           for await (const found of (task as StreamTask).pairs(one, sides, work.options)) {
             if ('mismatch' in found) row.mismatch = found.mismatch
             else if (isFlaw(found)) row.measures.push(found)
-            else await addPair(row, found, work, faults)
+            else await addPair(row, found, meters, faults)
           }
         }
         rows.push(row)
@@ -107,9 +108,10 @@ export async function* measurePairs(
       }
       if (batchOf(mine[at + 1]?.[0] ?? Infinity) === batchOf(position)) continue
       // A batch of one would be the same call again.
-      if (batch.length > 1) await addBatch(batch, caller!, work)
+      if (batch.length > 1) await addBatch(batch, caller!, meters)
       batch = []
     }
+    meters.finish()
     yield rows
   }
 }
@@ -135,14 +137,33 @@ export async function openSides(
 
 type Faults = [name: string, Fault<unknown>][]
 
+/** A meter for the candidate's own outputs, one for its batches, and one for each fault. */
+class Meters {
+  readonly #work: Work
+  readonly #byRun = new Map<string, Meter>()
+
+  constructor(work: Work) {
+    this.#work = work
+  }
+
+  of(run: string): Meter {
+    if (!this.#byRun.has(run)) this.#byRun.set(run, meterFor(this.#work.task.kind, this.#work.measuring))
+    return this.#byRun.get(run)!
+  }
+
+  finish(): void {
+    for (const meter of this.#byRun.values()) meter.finish()
+  }
+}
+
 /** False when the candidate's output was flawed. */
-async function addPair(row: CaseRow, pair: Pair, { task, measuring }: Work, faults: Faults): Promise<boolean> {
-  const measure = (candidate: unknown): Compared[] =>
-    measurePair(task.kind, pair.id, candidate, pair.reference, measuring)
-  const measures = measure(pair.candidate)
+async function addPair(row: CaseRow, pair: Pair, meters: Meters, faults: Faults): Promise<boolean> {
+  const measure = (run: string, candidate: unknown): Compared[] =>
+    meters.of(run).measure(pair.id, candidate, pair.reference, row.position)
+  const measures = measure('alone', pair.candidate)
   for (const one of measures) row.measures.push(isFlaw(one) || !pair.name ? one : await pair.name(one))
   if (measures.some(isFlaw)) return false
-  for (const [name, plant] of faults) ((row.planted ??= {})[name] ??= []).push(...measure(plant(pair.candidate)))
+  for (const [name, plant] of faults) ((row.planted ??= {})[name] ??= []).push(...measure(name, plant(pair.candidate)))
   return true
 }
 
@@ -152,10 +173,10 @@ interface Alone {
   output: unknown
 }
 
-async function addBatch(batch: Alone[], caller: Caller, { task, measuring }: Work): Promise<void> {
+async function addBatch(batch: Alone[], caller: Caller, meters: Meters): Promise<void> {
   const outputs = await caller.batch(batch.map(({ one }) => one))
   for (const [at, { one, row, output }] of batch.entries())
-    row.inBatch = measurePair(task.kind, one.id, outputs[at], output, measuring)
+    row.inBatch = meters.of('in a batch').measure(one.id, outputs[at], output, row.position)
 }
 
 async function callSide<T>(side: Side, id: string, call: () => Awaitable<T>): Promise<T> {

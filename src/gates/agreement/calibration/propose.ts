@@ -33,9 +33,23 @@ export function proposeLimits(kind: Kind, harmlessRuns: NamedRun[], faultRuns: N
     .filter(({ cases }) => cases.some((one) => isFlaw(one) || one.error > (one.rounding ?? 0)))
     .map(figuresOf)
 
-  const gaps = calibrated.map(([name, limit]) => [name, gapUnder(name as Metric, limit, harmless, faults)] as const)
+  const gaps = calibrated.map(
+    ([name, limit]) =>
+      [
+        name,
+        gapUnder(
+          name as Metric,
+          limit,
+          harmless,
+          faults.filter((fault) => isFor(limit, fault)),
+        ),
+      ] as const,
+  )
   const noise = Object.fromEntries(gaps.map(([name, gap]) => [name, gap.noise]))
-  const pass = gaps.some(([, gap]) => gap.limit !== null)
+  const placed = calibrated.filter((_, at) => gaps[at]![1].limit !== null)
+  const isBroken = (fault: RunFigures): boolean => Object.keys(fault).length === 1
+  const pass =
+    placed.length > 0 && faults.every((fault) => isBroken(fault) || placed.some(([, limit]) => isFor(limit, fault)))
   const others = declared.flatMap(([name, one]) => (one.propose ? [[name, one.propose(noise)] as const] : []))
   const notes = others.flatMap(([name, value]) =>
     pass && value > 0 ? `${name} is ${value}: a change within it will not count` : [],
@@ -56,6 +70,8 @@ export function proposeLimits(kind: Kind, harmlessRuns: NamedRun[], faultRuns: N
     faults,
   }
 }
+
+const isFor = ({ catches }: Limit, { name }: RunFigures): boolean => catches?.includes(name) ?? true
 
 function gapUnder(
   name: Metric,

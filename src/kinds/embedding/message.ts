@@ -1,0 +1,68 @@
+import { sum, thinned } from '../../base/statistics.ts'
+import { countOf, firstOf, formatNumber, paragraphs, plural, roundUp, table, WORST_SHOWN } from '../../base/text.ts'
+import { atLeast, type FullVerdict } from '../../base/verdict.ts'
+import { NO_LIMIT_PASSES } from '../describe.ts'
+import type { Description, Judged } from '../kind.ts'
+import { roundScore } from '../limits.ts'
+import { type EmbeddingLimits, type EmbeddingVerdict, keepsNorm } from './limits.ts'
+import { normErrorOf, type VectorMeasure } from './measure.ts'
+import { patternIn, tooLooseToTell } from './patterns.ts'
+
+export const VECTOR_HEADER = ['case', 'cosine', 'reference norm', 'candidate norm']
+
+export function vectorRow({ id, cosine, referenceNorm, candidateNorm }: EmbeddingVerdict['worst'][number]): string[] {
+  return [id, String(roundScore(cosine, 4)), formatNumber(referenceNorm, 5), formatNumber(candidateNorm, 5)]
+}
+
+export function describeVectors({
+  measures,
+  limits,
+  measured,
+  breaches,
+}: Judged<VectorMeasure, EmbeddingLimits>): Description {
+  const { minCosine = false, maxNormError = false } = limits
+  const turned = measures.filter(({ cosine }) => minCosine !== false && !atLeast(cosine, minCosine))
+  const resized = measures.filter((one) => maxNormError !== false && !keepsNorm(normErrorOf(one), maxNormError))
+  turned.sort((a, b) => a.cosine - b.cosine)
+  resized.sort((a, b) => normErrorOf(b) - normErrorOf(a))
+  const failing = [...new Set([...turned, ...resized])]
+  const worst =
+    failing.length > 0 ? failing : measures.filter(({ error }) => error > 0).sort((a, b) => b.error - a.error)
+
+  const cosines = measures.map(({ cosine }) => cosine).sort((a, b) => a - b)
+  const figures: Omit<EmbeddingVerdict, keyof FullVerdict> = {
+    vectors: measures.length,
+    width: measures[0]!.width,
+    limits,
+    meanCosine: sum(cosines) / cosines.length,
+    cosines: thinned(cosines),
+    worst: worst.slice(0, WORST_SHOWN).map(({ id = '0', cosine, norms }) => ({
+      id,
+      cosine,
+      referenceNorm: norms.reference,
+      candidateNorm: norms.candidate,
+    })),
+  }
+  const notes = [(minCosine !== false && tooLooseToTell(measures, minCosine)) || []].flat()
+  const summary = `lowest cosine ${roundScore(cosines[0]!, 4)}, mean ${roundScore(figures.meanCosine, 4)}, largest norm error ${roundUp(measured.maxNormError!)}`
+  if (breaches.size === 0)
+    return { message: `${plural(measures.length, 'vector')} within the limits: ${summary}`, figures, notes }
+
+  const some = ({ length }: unknown[]): string => countOf(length, measures.length, 'vector')
+  const headline = [
+    turned.length > 0 && `the cosine is below ${minCosine} in ${some(turned)}`,
+    resized.length > 0 && `the length is off by more than ${maxNormError} in ${some(resized)}`,
+  ]
+  const pattern = patternIn(measures, turned, resized.length > 0)
+  const passing = [...breaches].map(([name, nearest]) => `${name} ${nearest}`).join(', with ')
+  const message = paragraphs(
+    headline.filter(Boolean).join('; '),
+    firstOf(failing, ({ length }) => table(VECTOR_HEADER, figures.worst.slice(0, length).map(vectorRow))),
+    pattern && `  ${pattern}`,
+    [
+      `  Over all: ${summary}.`,
+      `  ${[...breaches.values()].includes(undefined) ? NO_LIMIT_PASSES : `Nearest limit that passes: ${passing}`}`,
+    ],
+  )
+  return { message, figures, notes }
+}

@@ -1,0 +1,63 @@
+import {
+  isTensor,
+  isTypedArray,
+  namedEntries,
+  type NumberArray,
+  type RuntimeTensor,
+  tensorNumbers,
+} from '../../base/tensor.ts'
+import { describeValue } from '../../base/text.ts'
+import { type Flaw, isFlaw } from '../flaw.ts'
+import { isTensorLike, showDims, toTypedTensor } from '../tensor/operand.ts'
+
+/** One vector, or a tensor with a vector in each row. */
+type Vectors = RuntimeTensor | NumberArray | readonly number[]
+
+/** What `embed` returns, a lone vector, an array of those, or an object or Map of them by case id. */
+export type Embeddings = Vectors | readonly Vectors[] | Readonly<Record<string, Vectors>> | ReadonlyMap<string, Vectors>
+
+export interface Embedding {
+  values: NumberArray
+  query?: true | undefined
+  /** What was embedded. A matcher does not know it. */
+  text?: string
+}
+
+export function readEmbedding(raw: unknown): Embedding | Flaw {
+  const rows = readRows(raw)
+  return rows.length === 1 ? rows[0]! : { flaw: `has ${rows.length} vectors, where one belongs` }
+}
+
+/** By case id. An array's items may be batches, and their rows are numbered through. */
+export function readEmbeddings(raw: unknown): Map<string, Embedding | Flaw> {
+  const named = namedEntries(raw)
+  if (named) {
+    return new Map(
+      [...named].flatMap(([id, one]) =>
+        readRows(one).map((row, at, { length }) => [length === 1 ? id : `${id}/${at}`, row] as const),
+      ),
+    )
+  }
+  const isList = Array.isArray(raw) && typeof raw[0] !== 'number'
+  const rows = isList ? Array.from(raw).flatMap(readRows) : readRows(raw)
+  return new Map(rows.map((row, at) => [String(at), row]))
+}
+
+/** The rows are views of what was given. */
+function readRows(raw: unknown): (Embedding | Flaw)[] {
+  if (!isTensorLike(raw) || !(isTensor(raw) || isTypedArray(raw) || Array.isArray(raw)))
+    return [{ flaw: `is ${describeValue(raw)}, not a vector` }]
+  const tensor = toTypedTensor(raw)
+  if (isFlaw(tensor)) return [tensor]
+  const { dims } = tensor
+  if (dims.length !== 1 && dims.length !== 2) {
+    const advice = dims.length === 3 ? '. If these are token states, pool them first' : ''
+    return [{ flaw: `has the dims ${showDims(dims)}, not [texts, width]${advice}` }]
+  }
+  if (tensor.data.length === 0) return [{ flaw: 'is empty' }]
+  const values = tensorNumbers(tensor) as NumberArray
+  const width = dims.at(-1)!
+  return Array.from({ length: values.length / width }, (_, row) => ({
+    values: values.subarray(row * width, (row + 1) * width),
+  }))
+}
