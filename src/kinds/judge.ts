@@ -11,7 +11,7 @@ export function judge(kind: Kind, criterion: Criterion, cases: readonly Compared
   if (flawed) return flawed
 
   const measures = cases as Measure[]
-  const misuse = kind.refuse?.(measures)
+  const misuse = kind.refuse?.(measures, limits)
   if (misuse) throw new GateInputError(misuse)
   const measured = measuredOf(kind, measures, limits)
   const breaches = new Map<string, number | undefined>()

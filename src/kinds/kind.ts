@@ -17,7 +17,7 @@ export interface Kind<Value = unknown, M extends Measure = Measure, Options exte
   /** For what one case alone cannot show. Each run of cases gets a new one. */
   across?(options: Options): Across<Value, M>
   /** Misuse that shows only in the cases taken together. */
-  refuse?(measures: M[]): string | false
+  refuse?(measures: M[], limits: Options): string | false
   /** Known ways to be wrong. Each is given a run's healthy outputs in turn, and must leave them as they are. */
   faults(options: Options): Record<string, Fault<Value>>
   /** The members of a measure that may be NaN or infinite, which JSON carries as strings. */
