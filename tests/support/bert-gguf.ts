@@ -38,7 +38,12 @@ export async function writeBertGguf(path: string, repository: string, pooling: k
     const name = (pooling === 'rank' ? RERANKER_NAMES : NAMES)[part]
     if (!name) continue
     const bytes = await readTensorBytes(tensor)
-    tensors.push({ name: `${layer ? `blk.${layer}.` : ''}${name}.${kind}`, type: 0, dims: tensor.dims.toReversed(), bytes })
+    tensors.push({
+      name: `${layer ? `blk.${layer}.` : ''}${name}.${kind}`,
+      type: 0,
+      dims: tensor.dims.toReversed(),
+      bytes,
+    })
   }
   await writeGguf(
     path,

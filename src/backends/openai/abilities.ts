@@ -1,99 +1,46 @@
-import { sum } from '../../base/statistics.ts'
-import { formatCount, formatNumber, listNames, plural } from '../../base/text.ts'
-import type { Image } from '../answers.ts'
 import type { Abilities, OpenContext } from '../backend.ts'
-import { answerByReplies, type Asked, classifyByReply, type Weighed } from '../heads/language-model.ts'
-import { classifyPrompt } from '../heads/prompts.ts'
-import { Chat, type Usage } from './chat.ts'
+import { chatAbilities } from './chat-abilities.ts'
+import { Chat } from './chat.ts'
 import { Client } from './client.ts'
-import { discover, type Vocabulary } from './discover.ts'
+import { discover, type Offer } from './discover.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
+import { Retrieval } from './retrieval.ts'
 
-export async function openServer(options: OpenAiCompatibleOptions, { signal }: OpenContext): Promise<Abilities> {
-  const client = new Client(options, signal)
-  const offer = await discover(client, options, signal)
-  const { contextSize, vision, vocabulary } = offer
-  const chat = new Chat(client, offer, options)
-  const weigh = optionWeigher(client, chat, vocabulary)
-
-  const classify = classifyByReply((asked, { images }) => weigh(asked, images, false))
-
-  const answer = answerByReplies(async (asked, { images, mode }) => {
-    const usages: (Usage & Weighed)[] = []
-    // One at a time: requests that overlap go to different slots, and each slot evaluates the document.
-    for (const one of asked) usages.push(await weigh(one, images, mode === 'shared'))
-
-    const cached = sum(usages.map(({ cachedTokens = 0 }) => cachedTokens))
-    if (mode === 'sequential' && cached > 0) {
-      throw client.error(
-        `took ${plural(cached, 'token')} from its cache when asked not to, so it is no reference for that cache`,
-      )
-    }
-    if (mode === 'shared' && asked.length > 1 && usages.every(({ cachedTokens }) => cachedTokens === undefined)) {
-      throw client.error(
-        'reports no cached tokens: its prefix cache is off, or is not reported. vLLM needs --enable-prompt-tokens-details, and SGLang --enable-cache-report.',
-      )
-    }
-    const { prefix, suffix } = asked[0]!
-    return {
-      replies: usages.map(({ weights }) => ({ weights, mass: sum(weights) })),
-      documentTokens: (await chat.documentTokens(prefix, suffix)) + usages[0]!.imageTokens,
-      evaluatedTokens: sum(usages.map(({ promptTokens }) => promptTokens)) - cached,
-    }
-  })
-
+export async function openServer(options: OpenAiCompatibleOptions, context: OpenContext): Promise<Abilities> {
+  const client = new Client(options, context.signal)
+  const offer = await discover(client, options, context.signal)
+  const { contextSize, vocabulary } = offer
   return {
     ...(contextSize !== undefined && { contextSize }),
-    ...(vocabulary && { ...vocabulary, answer }),
-    vision,
-    prepare(input) {
-      const { prefix, suffix } = classifyPrompt(input)
-      return chat.prepare(prefix + suffix, input.images)
-    },
-    classify,
-    classifyBatch: (inputs) => Promise.all(inputs.map(classify)),
-    generate: (request) => chat.generate(request),
+    ...vocabulary,
+    ...(await servedAbilities(client, offer, options, context)),
     close: () => client.close(),
   }
 }
 
-type Weigh = (asked: Asked, images: Image[] | undefined, reuse: boolean) => Promise<Usage & Weighed>
+/** No list of models says what a model is for, so each endpoint is tried with one word. */
+async function servedAbilities(
+  client: Client,
+  offer: Offer,
+  options: OpenAiCompatibleOptions,
+  { truncate }: OpenContext,
+): Promise<Abilities> {
+  const chat = new Chat(client, offer, options)
+  const chatting = chatAbilities(client, chat, offer)
+  const retrieval = new Retrieval(client, offer, options, truncate === true)
+  if (options.serves === 'chat') return chatting
+  if (options.serves === 'rerank') return retrieval.ranking()
+  if (options.serves === 'embeddings') return { ...(await retrieval.embedding()), ...retrieval.shownTokens() }
 
-/** An option's weight is the probability of the tokens that begin its reply, with or without a space in front. */
-function optionWeigher(client: Client, chat: Chat, vocabulary: Vocabulary | undefined): Weigh {
-  const known = new Map<string, string[]>()
-  async function startsOf(reply: string): Promise<string[]> {
-    if (!vocabulary || reply.length === 1) return [reply]
-    if (!known.has(reply)) {
-      const firsts = [reply, ` ${reply}`].map(async (text) =>
-        (await vocabulary.detokenize((await vocabulary.tokenize(text)).slice(0, 1))).trim(),
-      )
-      known.set(
-        reply,
-        (await Promise.all(firsts)).filter((start) => start !== '' && reply.startsWith(start)),
-      )
-    }
-    return known.get(reply)!
-  }
-
-  return async ({ prefix, suffix, replies, options }, images, reuse) => {
-    const starts = await Promise.all(replies.map(startsOf))
-    const { top, ...usage } = await chat.firstToken({ message: prefix + suffix, images, reuse })
-    // JSON has no NaN: a server writes `null`, which arithmetic would take for 0.
-    const listed = top.map(({ token, logprob }) => ({
-      text: String(token).replace(/^[ ▁Ġ]/, ''),
-      probability: typeof logprob === 'number' ? Math.exp(logprob) : NaN,
-    }))
-    const found = starts.map((texts) => listed.filter(({ text }) => texts.includes(text)))
-
-    const missing = options.flatMap(({ key }, at) => (found[at]!.length > 0 ? [] : [`${key} ("${replies[at]}")`]))
-    if (missing.length > 0) {
-      const least = formatNumber(listed.reduce((low, { probability }) => Math.min(low, probability), 1))
-      throw client.error(
-        `left ${listNames(missing)} out of its top ${formatCount(top.length)} tokens, so that probability is unknown (below ${least}). ` +
-          `Its likeliest token was "${client.quote(String(top[0]!.token), 40)}". Raise topLogprobs, and the server's own limit on it.`,
-      )
-    }
-    return { ...usage, weights: found.map((tokens) => sum(tokens.map(({ probability }) => probability))) }
+  const ranking = await retrieval.ranking().catch(() => undefined)
+  // A llama-server that reranks also answers for embeddings, with vectors that mean nothing.
+  const embedding = ranking && offer.whole ? undefined : await retrieval.embedding().catch(() => undefined)
+  if (!ranking && !embedding) return chatting
+  const chats = await chat.greet().catch(() => undefined)
+  return {
+    ...(chats ? chatting : embedding && retrieval.shownTokens()),
+    ...embedding,
+    ...ranking,
+    abilityNotes: { ...embedding?.abilityNotes, ...ranking?.abilityNotes },
   }
 }

@@ -5,12 +5,13 @@ import type { Image } from '../answers.ts'
 import type { GenerateReply, GenerateRequest } from '../backend.ts'
 import { readImage } from '../image-bytes.ts'
 import type { Client } from './client.ts'
-import type { Offer } from './discover.ts'
+import { leastTokens, type Offer } from './discover.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 
 const PATH = 'v1/chat/completions'
 /** A template may trim the message, and tokens may merge where the two meet. */
 const TOKENS_LOST_AT_JOINS = 4
+const GREETING = { message: 'Hello', reuse: false }
 
 /** One user message, and how to evaluate it. */
 export interface Turn {
@@ -60,6 +61,11 @@ export class Chat {
     this.#offer = offer
     this.#options = options
     this.topLogprobs = options.topLogprobs ?? (offer.templated ? 1000 : 20)
+  }
+
+  /** Asks for one token, and throws the server's refusal of that. */
+  async greet(): Promise<Completion> {
+    return this.#client.json(PATH, await this.#body(GREETING, { max_tokens: 1 }))
   }
 
   /** Counts a turn's tokens ahead of `firstToken`, so that those requests are not timed with it. */
@@ -143,9 +149,7 @@ export class Chat {
     const text = turn.message + (turn.answerPrefix ?? '')
     let count: number
     if (templated) count = (await templated(await this.#body({ ...turn, images: [] }))).length
-    else if (vocabulary) count = (await vocabulary.tokenize(text)).length + (await this.#measureTemplate())
-    // With no tokenizer, words give a floor: a token does not span two.
-    else count = text.match(/\S+/g)?.length ?? 0
+    else count = (await leastTokens(this.#offer, text)) + (vocabulary ? await this.#measureTemplate() : 0)
     if (count + maxTokens <= contextSize) return count
     throw new DoesNotFitError(
       `the prompt has ${plural(count, 'token')}, with ${maxTokens} more for the reply, and ${formatCount(contextSize)} fit`,
@@ -155,10 +159,9 @@ export class Chat {
   /** What the chat template adds to a message. Without it, a cut smaller than the template would not show. */
   #measureTemplate(): Promise<number> {
     const measure = async (): Promise<number> => {
-      const turn = { message: 'Hello', reuse: false }
-      const reply = await this.#client.json(PATH, await this.#body(turn, { max_tokens: 1 }))
-      const own = await this.#offer.vocabulary!.tokenize(turn.message)
-      return Math.max(0, this.#usage(reply, 0, turn).promptTokens - own.length)
+      const reply = await this.greet()
+      const own = await this.#offer.vocabulary!.tokenize(GREETING.message)
+      return Math.max(0, this.#usage(reply, 0, GREETING).promptTokens - own.length)
     }
     return (this.#templateTokens ??= measure().catch((error: unknown) => {
       this.#templateTokens = undefined

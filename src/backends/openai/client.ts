@@ -11,7 +11,10 @@ const BUSY = [429, 503]
 const ABSENT = [400, 403, 404, 405, 422, 501]
 const FIRST_WAIT_MS = 250
 const LONGEST_WAIT_MS = 30_000
-const TOO_LONG = /exceed\w*.{0,40}context|context.{0,20}exceed|maximum (context|model) length|longer than the model/i
+const TOO_LONG =
+  /exceed\w*.{0,40}context|context.{0,20}exceed|maximum (context|model) length|longer than the model|less than \d+ tokens|larger than the max context/i
+/** llama-server reports this as its own failure, with a 500. */
+const TOO_LONG_TO_EMBED = /too large to process/
 const NETWORK_CAUSES: Record<string, string> = {
   ECONNREFUSED: 'the connection was refused, so it is not running or has died',
   ECONNRESET: 'it closed the connection before the end of its reply, so it may have died',
@@ -62,6 +65,13 @@ export class Client {
     return this.#parse(path, this.#accept(path, await this.#send(path, body)))
   }
 
+  /** For an endpoint at which some servers answer with a bare array. */
+  async jsonOrList(path: string, body: object): Promise<Record<string, unknown> | unknown[]> {
+    const text = this.#accept(path, await this.#send(path, body))
+    const value = parseJson(text)
+    return Array.isArray(value) ? value : this.#parse(path, text, value)
+  }
+
   /** For an endpoint that only some servers have. */
   async jsonIfOffered(path: string, body?: object): Promise<Record<string, unknown> | undefined> {
     const reply = await this.#send(path, body)
@@ -110,17 +120,18 @@ export class Client {
   }
 
   #refusal(fault: string, body: string, mayBeLength: boolean): Error {
-    const { error, ...rest } = parseObject(body) ?? {}
+    const value = parseJson(body)
+    const { error, ...rest } = isRecord(value) ? value : {}
     const said = (isRecord(error) ? error.message : error) ?? rest.message
     const { message } = this.error(
       `${fault}: ${this.quote(typeof said === 'string' ? said : body) || 'no reason given'}`,
     )
-    return mayBeLength && TOO_LONG.test(body) ? new DoesNotFitError(message) : new Error(message)
+    const isLength = (mayBeLength && TOO_LONG.test(body)) || TOO_LONG_TO_EMBED.test(body)
+    return isLength ? new DoesNotFitError(message) : new Error(message)
   }
 
-  #parse(path: string, text: string): Record<string, unknown> {
-    const value = parseObject(text)
-    if (!value) throw this.error(`answered /${path} with something other than JSON: ${this.quote(text, 120)}`)
+  #parse(path: string, text: string, value = parseJson(text)): Record<string, unknown> {
+    if (!isRecord(value)) throw this.error(`answered /${path} with something other than JSON: ${this.quote(text, 120)}`)
     if (value.error) throw this.#refusal(`failed in /${path}`, text, true)
     return value
   }
@@ -182,10 +193,9 @@ export class Client {
   }
 }
 
-function parseObject(text: string): Record<string, unknown> | undefined {
+function parseJson(text: string): unknown {
   try {
-    const value: unknown = JSON.parse(text)
-    return isRecord(value) ? value : undefined
+    return JSON.parse(text)
   } catch {
     return undefined
   }

@@ -15,13 +15,21 @@ export interface Offer {
   vocabulary: Vocabulary | undefined
   /** The tokens of a chat request after its template. Only llama-server has this. */
   templated: ((request: object) => Promise<number[]>) | undefined
+  /** A text's tokens with the special ones, and how many tokens there are. Likewise. */
+  whole: { tokenize(text: string): Promise<number[]>; vocabulary: number } | undefined
+}
+
+/** The text's own tokens. With no tokenizer, words give a floor: a token does not span two. */
+export async function leastTokens({ vocabulary }: Offer, text: string): Promise<number> {
+  return vocabulary ? (await vocabulary.tokenize(text)).length : (text.match(/\S+/g)?.length ?? 0)
 }
 
 export async function discover(client: Client, options: OpenAiCompatibleOptions, signal: AbortSignal): Promise<Offer> {
   const { model } = options
   const list = await client.jsonIfOffered('v1/models')
   const entry = pick(list?.data, 'id', model)
-  const size = [entry.max_model_len, isRecord(entry.meta) && entry.meta.n_ctx].find(Number.isSafeInteger)
+  const meta = isRecord(entry.meta) ? entry.meta : {}
+  const size = [entry.max_model_len, meta.n_ctx].find(Number.isSafeInteger)
   const { capabilities } = pick(list?.models, 'model', model)
 
   const served = serverVocabulary(client, model)
@@ -31,10 +39,10 @@ export async function discover(client: Client, options: OpenAiCompatibleOptions,
   const hello = { model, messages: [{ role: 'user', content: 'a' }] }
   const templates = typeof (await client.jsonIfOffered('apply-template', hello))?.prompt === 'string'
 
-  async function templated(request: object): Promise<number[]> {
-    const { prompt } = await client.json('apply-template', request)
-    return readTokens(client, await client.json('tokenize', { model, content: prompt, add_special: true }))
-  }
+  const tokenize = async (content: unknown): Promise<number[]> =>
+    readTokens(client, await client.json('tokenize', { model, content, add_special: true }))
+  const templated = async (request: object): Promise<number[]> =>
+    tokenize((await client.json('apply-template', request)).prompt)
 
   return {
     contextSize: options.contextSize ?? (size as number | undefined),
@@ -45,6 +53,7 @@ export async function discover(client: Client, options: OpenAiCompatibleOptions,
         ? served
         : undefined,
     templated: templates ? templated : undefined,
+    whole: templates && typeof meta.n_vocab === 'number' ? { tokenize, vocabulary: meta.n_vocab } : undefined,
   }
 }
 

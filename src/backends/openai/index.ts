@@ -5,7 +5,7 @@ import { checkServerOptions, type OpenAiCompatibleOptions } from './options.ts'
 /** A model behind an OpenAI-compatible server, such as llama-server, vLLM, SGLang or Ollama. */
 export function openaiCompatible(options: OpenAiCompatibleOptions): Backend {
   checkServerOptions(options)
-  const { baseUrl, model, tokenizer, contextSize, vision, topLogprobs, extraBody } = options
+  const { baseUrl, model, tokenizer, contextSize, vision, topLogprobs, extraBody, prompts } = options
   return {
     name: options.name ?? `${model} at ${new URL(baseUrl).host}`,
     async open(context) {
@@ -15,7 +15,7 @@ export function openaiCompatible(options: OpenAiCompatibleOptions): Backend {
     identity: () => ({
       runtime: 'an OpenAI-compatible server',
       files: tokenizer ? [tokenizerFile(tokenizer)] : [],
-      settings: { baseUrl, model, contextSize, vision, topLogprobs, extraBody },
+      settings: { baseUrl, model, contextSize, vision, topLogprobs, extraBody, prompts },
     }),
   }
 }

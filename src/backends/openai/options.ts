@@ -1,5 +1,6 @@
 import { GateInputError } from '../../base/errors.ts'
 import { checkOptions, is } from '../../base/options.ts'
+import { isPrompts, type Prompts } from '../role-prompts.ts'
 
 export interface OpenAiCompatibleOptions {
   /** The server's address, which ends in `/v1`. */
@@ -11,6 +12,10 @@ export interface OpenAiCompatibleOptions {
   /** A tokenizer.json, or its folder or `hf:` repository. Default: the server's `/tokenize`, where it has one. */
   tokenizer?: string | undefined
   name?: string | undefined
+  /** What the model is for. Default: whichever of these the server answers when it is opened. */
+  serves?: 'chat' | 'embeddings' | 'rerank' | undefined
+  /** What your application puts before a text that it embeds. A server adds none. */
+  prompts?: Prompts | undefined
   /** The most tokens that fit. Default: what the server's list of models says. */
   contextSize?: number | undefined
   /** Whether the model takes images. Default: what llama-server says, and false for other servers. */
@@ -23,7 +28,7 @@ export interface OpenAiCompatibleOptions {
   retries?: number | undefined
   /** The most requests under way at once. Default 4. */
   concurrency?: number | undefined
-  /** Members to add to each chat request, or to leave out of it when `undefined`. */
+  /** Members to add to each chat, embeddings or rerank request, or to leave out of it when `undefined`. */
   extraBody?: Record<string, unknown> | undefined
 }
 
@@ -38,6 +43,8 @@ export function checkServerOptions(options: OpenAiCompatibleOptions): void {
       apiKey: is.anything,
       tokenizer: is.text,
       name: is.text,
+      serves: is.oneOf('chat', 'embeddings', 'rerank'),
+      prompts: isPrompts,
       contextSize: is.positiveCount,
       vision: is.boolean,
       topLogprobs: is.positiveCount,

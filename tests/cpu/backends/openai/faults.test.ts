@@ -1,14 +1,12 @@
 // A scripted server plants the faults that llama-server does not have, and answers as vLLM, SGLang and Ollama do.
-import { once } from 'node:events'
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
-import type { AddressInfo } from 'node:net'
-import { json } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { inspect } from 'node:util'
 import { expect, onTestFinished, test } from 'vitest'
-import { openaiCompatible, probeModel, question } from '../../../../src/core.ts'
+import { openaiCompatible, probeModel, question, runBackendAgreement } from '../../../../src/core.ts'
 import { solidPng } from '../../../../src/formats/solid-png.ts'
+import { behindOf } from '../../../../src/kinds/distribution/behind.ts'
 import { opened } from '../../../support/backends.ts'
+import { type Handler, scriptedServer } from './scripted-server.ts'
 
 const { tokenizer } = await probeModel()
 const TEMPLATE_TOKENS = 30
@@ -18,22 +16,9 @@ const questions = {
   two: question.choice('And?', { x: null, y: null }),
 }
 
-type Handler = (body: any, response: ServerResponse, request: IncomingMessage) => unknown
-
-/** `chat` answers chat completions. A handler returns JSON, or writes the response itself. */
-async function serve(chat: Handler, options = {}, others: Record<string, Handler> = {}) {
-  const routes: Record<string, Handler> = { '/v1/chat/completions': chat, ...others }
-  const server = createServer(async (request, response) => {
-    const route = routes[request.url!]
-    if (!route) return void response.writeHead(404).end('404 page not found')
-    const reply = await route(request.method === 'POST' ? await json(request) : undefined, response, request)
-    if (reply && reply !== response) response.end(JSON.stringify(reply))
-  }).listen(0, '127.0.0.1')
-  await once(server, 'listening')
-  onTestFinished(() => server.close().closeAllConnections())
-  const baseUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`
-  return opened(openaiCompatible({ baseUrl, model: 'mine', ...options }))
-}
+const chatServer = (chat: Handler, options = {}, others: Record<string, Handler> = {}) =>
+  scriptedServer({ '/v1/chat/completions': chat, ...others }, options)
+const serve = async (...script: Parameters<typeof chatServer>) => opened(await chatServer(...script))
 
 const textOf = ({ messages }: any): string =>
   messages.map(({ content }: any) => (typeof content === 'string' ? content : content.at(-1).text)).join('')
@@ -57,6 +42,49 @@ test('sums an option over its spellings, and never takes a missing or null one a
   await expect(lacking.classify(input)).rejects.toThrow(/left y \("B"\) out of its top 2 .*below 0.25.*"The"/)
   const overflowed = await serve((body) => scored(body, { A: null, B: 0.5 }))
   expect(await overflowed.classify(input)).toEqual({ x: NaN, y: NaN })
+})
+
+const withLogprobs = (body: any, top: Record<string, number>) => ({
+  choices: [
+    { logprobs: { content: [{ top_logprobs: Object.entries(top).map(([token, logprob]) => ({ token, logprob })) }] } },
+  ],
+  usage: usageOf(body),
+})
+
+test.for([-9999, -3.4e38, -290])(
+  'log-probabilities that sampling has flattened to 0 and %d are refused',
+  async (floor) => {
+    const sampling =
+      (p: number): Handler =>
+      (body) =>
+        body.temperature === 0 ? withLogprobs(body, { A: 0, B: floor, C: floor }) : scored(body, { A: p, B: 1 - p })
+    const gate = async (options = {}) =>
+      runBackendAgreement({
+        reference: await chatServer(sampling(0.95), options),
+        candidate: await chatServer(sampling(0.55), options),
+        cases: [{ state: 'Is it raining?', options: ['yes', 'no'] }],
+      })
+    await expect(gate()).rejects.toThrow(/gave one token all the probability.*temperature: 1/)
+    expect(await gate({ extraBody: { temperature: 1 } })).toMatchObject({
+      pass: false,
+      max_probability_error: expect.closeTo(0.4),
+    })
+  },
+)
+
+test('a sure model is not taken for a flattened one, and an option that sampling ruled out is unknown', async () => {
+  const sure = await serve((body) => withLogprobs(body, { A: 0, B: -25, C: -9999 }))
+  expect(await sure.classify(input)).toEqual({ x: expect.closeTo(1), y: expect.closeTo(Math.exp(-25), 15) })
+  const filtered = await serve((body) => withLogprobs(body, { A: -0.1, The: -2.3, B: -9999 }))
+  await expect(filtered.classify(input)).rejects.toThrow('left y ("B") out of its top 2 tokens')
+})
+
+test("hands on the share of the model's probability that the options held", async () => {
+  const model = await serve((body) => scored(body, { '!': 0.999, A: 0.0007, B: 0.0003 }))
+  for (const row of [await model.classify(input), ...(await model.classifyBatch([input]))]) {
+    expect(row).toEqual({ x: expect.closeTo(0.7), y: expect.closeTo(0.3) })
+    expect(behindOf(row)!.optionMass).toBeCloseTo(0.001, 9)
+  }
 })
 
 test.for<[string, Handler]>([

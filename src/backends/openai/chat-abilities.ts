@@ -1,0 +1,106 @@
+import { sum } from '../../base/statistics.ts'
+import { formatCount, formatNumber, listNames, plural } from '../../base/text.ts'
+import type { Image } from '../answers.ts'
+import type { Abilities } from '../backend.ts'
+import { answerByReplies, type Asked, classifyByReply, type Weighed } from '../heads/language-model.ts'
+import { classifyPrompt } from '../heads/prompts.ts'
+import type { Chat, TopToken, Usage } from './chat.ts'
+import type { Client } from './client.ts'
+import type { Offer, Vocabulary } from './discover.ts'
+
+/** No model puts its second token this far below certainty, and float32 could not hold it. */
+const FLATTENED_LOGPROB = -100
+/** What servers write for a token that their sampler has ruled out. */
+const RULED_OUT_LOGPROB = -9999
+
+export function chatAbilities(client: Client, chat: Chat, { vision, vocabulary }: Offer): Abilities {
+  const weigh = optionWeigher(client, chat, vocabulary)
+
+  const classify = classifyByReply((asked, { images }) => weigh(asked, images, false))
+
+  const answer = answerByReplies(async (asked, { images, mode }) => {
+    const usages: (Usage & Weighed)[] = []
+    // One at a time: requests that overlap go to different slots, and each slot evaluates the document.
+    for (const one of asked) usages.push(await weigh(one, images, mode === 'shared'))
+
+    const cached = sum(usages.map(({ cachedTokens = 0 }) => cachedTokens))
+    if (mode === 'sequential' && cached > 0) {
+      throw client.error(
+        `took ${plural(cached, 'token')} from its cache when asked not to, so it is no reference for that cache`,
+      )
+    }
+    if (mode === 'shared' && asked.length > 1 && usages.every(({ cachedTokens }) => cachedTokens === undefined)) {
+      throw client.error(
+        'reports no cached tokens: its prefix cache is off, or is not reported. vLLM needs --enable-prompt-tokens-details, and SGLang --enable-cache-report.',
+      )
+    }
+    const { prefix, suffix } = asked[0]!
+    return {
+      replies: usages.map(({ weights }) => ({ weights, mass: sum(weights) })),
+      documentTokens: (await chat.documentTokens(prefix, suffix)) + usages[0]!.imageTokens,
+      evaluatedTokens: sum(usages.map(({ promptTokens }) => promptTokens)) - cached,
+    }
+  })
+
+  return {
+    ...(vocabulary && { answer }),
+    vision,
+    prepare(input) {
+      const { prefix, suffix } = classifyPrompt(input)
+      return chat.prepare(prefix + suffix, input.images)
+    },
+    classify,
+    classifyBatch: (inputs) => Promise.all(inputs.map(classify)),
+    generate: (request) => chat.generate(request),
+  }
+}
+
+type Weigh = (asked: Asked, images: Image[] | undefined, reuse: boolean) => Promise<Usage & Weighed>
+
+/** An option's weight is the probability of the tokens that begin its reply, with or without a space in front. */
+function optionWeigher(client: Client, chat: Chat, vocabulary: Vocabulary | undefined): Weigh {
+  const known = new Map<string, string[]>()
+  async function startsOf(reply: string): Promise<string[]> {
+    if (!vocabulary || reply.length === 1) return [reply]
+    if (!known.has(reply)) {
+      const firsts = [reply, ` ${reply}`].map(async (text) =>
+        (await vocabulary.detokenize((await vocabulary.tokenize(text)).slice(0, 1))).trim(),
+      )
+      known.set(
+        reply,
+        (await Promise.all(firsts)).filter((start) => start !== '' && reply.startsWith(start)),
+      )
+    }
+    return known.get(reply)!
+  }
+
+  return async ({ prefix, suffix, replies, options }, images, reuse) => {
+    const starts = await Promise.all(replies.map(startsOf))
+    const { top, ...usage } = await chat.firstToken({ message: prefix + suffix, images, reuse })
+    if (top.length > 1 && top.filter((token) => isBelow(token, FLATTENED_LOGPROB)).length >= top.length - 1) {
+      throw client.error(
+        'gave one token all the probability, so these log-probabilities are those after sampling, and would hide any change. ' +
+          "Have it report the model's own (vLLM: --logprobs-mode raw_logprobs), or give extraBody: { temperature: 1 }.",
+      )
+    }
+    const ranked = top.filter((token) => !isBelow(token, RULED_OUT_LOGPROB))
+    // JSON has no NaN: a server writes `null`, which arithmetic would take for 0.
+    const listed = ranked.map(({ token, logprob }) => ({
+      text: String(token).replace(/^[ ▁Ġ]/, ''),
+      probability: typeof logprob === 'number' ? Math.exp(logprob) : NaN,
+    }))
+    const found = starts.map((texts) => listed.filter(({ text }) => texts.includes(text)))
+
+    const missing = options.flatMap(({ key }, at) => (found[at]!.length > 0 ? [] : [`${key} ("${replies[at]}")`]))
+    if (missing.length > 0) {
+      const least = formatNumber(listed.reduce((low, { probability }) => Math.min(low, probability), 1))
+      throw client.error(
+        `left ${listNames(missing)} out of its top ${formatCount(ranked.length)} tokens, so that probability is unknown (below ${least}). ` +
+          `Its likeliest token was "${client.quote(String(top[0]!.token), 40)}". Raise topLogprobs, and the server's own limit on it.`,
+      )
+    }
+    return { ...usage, weights: found.map((tokens) => sum(tokens.map(({ probability }) => probability))) }
+  }
+}
+
+const isBelow = ({ logprob }: TopToken, floor: number): boolean => typeof logprob === 'number' && logprob <= floor
