@@ -84,7 +84,7 @@ export interface Setting {
   help?: string
   flag?: string
   /** What calibration proposes, from the largest noise under each limit. Without it, the default. */
-  propose?(noise: Measured): number
+  propose?(noise: Measured): number | undefined
 }
 
 export interface Limit<M = Measure, Options = object> extends Setting {

@@ -1,14 +1,26 @@
 import { isRecord } from '../../base/errors.ts'
 import { describeValue, printable } from '../../base/text.ts'
+import { nameWithin } from '../../kinds/tensor/named.ts'
 import { toTypedTensor, type TypedTensor } from '../../kinds/tensor/operand.ts'
 import { parsePythonJson } from '../python-json.ts'
 import { type ElementType, STORAGE, unreadable, unsupportedType } from './elements.ts'
 
-/** One tensor, whose name is then empty, or an object of them. Each is nested arrays or `{ data, dims, type }`. */
+/** One tensor, whose name is then empty, or an object of them. Each is nested arrays, `{ data, dims, type }` or a list of those. */
 export function decodeJsonTensors(place: string, text: string): [string, TypedTensor][] {
   const root = parsePythonJson(text, place)
-  if (!isRecord(root) || isDescribed(root)) return [['', decode(place, root)]]
-  return Object.entries(root).map(([name, value]) => [name, decode(`"${printable(name)}" in ${place}`, value)])
+  const members = !isRecord(root) || isDescribed(root) ? [[undefined, root] as const] : Object.entries(root)
+  const entries = members.flatMap<readonly [string | undefined, unknown]>(([name, value]) =>
+    Array.isArray(value) && isDescribed(value[0])
+      ? value.map((item, at) => [nameWithin(name, at), item] as const)
+      : [[name, value]],
+  )
+  const seen = new Set<string | undefined>()
+  return entries.map(([name, value]) => {
+    const within = name === undefined ? place : `"${printable(name)}" in ${place}`
+    if (seen.has(name)) throw unreadable(within, 'it is there twice')
+    seen.add(name)
+    return [name ?? '', decode(within, value)]
+  })
 }
 
 function isDescribed(value: unknown): value is Record<string, unknown> {

@@ -1,10 +1,7 @@
-import { namedEntries } from '../../base/tensor.ts'
-import { describeValue, listNames, printable } from '../../base/text.ts'
+import { listNames, printable } from '../../base/text.ts'
 import { EMPTY_REFERENCE, type Flaw, isFlaw } from '../flaw.ts'
-import { isTensorLike, showDims, toTypedTensor, type TypedTensor } from './operand.ts'
-
-/** Tensors by name. A lone one has the name `undefined`. */
-export type Outputs = Map<string | undefined, TypedTensor | Flaw>
+import { type Outputs, unstack } from './named.ts'
+import { showDims, type TypedTensor } from './operand.ts'
 
 export interface AlignedOutput {
   name: string | undefined
@@ -12,18 +9,11 @@ export interface AlignedOutput {
   reference: TypedTensor
 }
 
-export function readOutputs(raw: unknown): Outputs | Flaw {
-  const members = isTensorLike(raw) ? new Map([[undefined, raw]]) : namedEntries(raw)
-  if (members)
-    return new Map(Array.from<[string | undefined, unknown]>(members).map(([name, one]) => [name, toTypedTensor(one)]))
-  return { flaw: `must be a tensor, an array or an object of them, not ${describeValue(raw)}`, wrongType: true }
-}
-
 /** Pairs the outputs by name, in the reference's order. */
-export function alignOutputs(candidates: Outputs, references: Outputs): AlignedOutput[] | Flaw {
-  for (const [name, tensor] of references)
-    if (isFlaw(tensor)) return { ...flawOf(name, tensor.flaw), inReference: true }
-  if (![...references.values()].some((tensor) => !isFlaw(tensor) && tensor.data.length > 0)) return EMPTY_REFERENCE
+export function alignOutputs(ours: Outputs, theirs: Outputs, mayBeEmpty = false): AlignedOutput[] | Flaw {
+  for (const [name, tensor] of theirs) if (isFlaw(tensor)) return { ...flawOf(name, tensor.flaw), inReference: true }
+  if (theirs.size === 0 || (!mayBeEmpty && isEmpty(theirs) && isEmpty(ours))) return EMPTY_REFERENCE
+  const [candidates, references] = [unstack(ours, theirs), unstack(theirs, ours)]
   const flaw = nameFlaw([...candidates.keys()], [...references.keys()])
   if (flaw) return flaw
 
@@ -41,6 +31,9 @@ export function alignOutputs(candidates: Outputs, references: Outputs): AlignedO
   }
   return aligned
 }
+
+const isEmpty = (outputs: Outputs): boolean =>
+  [...outputs.values()].every((tensor) => isFlaw(tensor) || tensor.data.length === 0)
 
 export function flawOf(name: string | undefined, flaw: string): Flaw {
   return { flaw: name === undefined ? flaw : `'s "${printable(name)}" ${flaw}` }

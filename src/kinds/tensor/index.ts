@@ -7,9 +7,10 @@ import { compare } from '../compare.ts'
 import { inFirst, swappedRows } from '../faults.ts'
 import { isFlaw } from '../flaw.ts'
 import type { Criterion, Fault, Kind } from '../kind.ts'
-import { alignOutputs, type Outputs, readOutputs } from './align.ts'
-import type { TensorLimits, TensorVerdict } from './limits.ts'
+import { alignOutputs } from './align.ts'
+import type { TensorLimits, TensorMeasuring, TensorVerdict } from './limits.ts'
 import { describeOutputs } from './message.ts'
+import { type Outputs, readOutputs } from './named.ts'
 import type { TensorOutputs, TypedTensor } from './operand.ts'
 import { measureOutput, type OutputMeasure } from './output.ts'
 
@@ -37,6 +38,8 @@ const closeness: Criterion<OutputMeasure, TensorLimits> = {
       ...TOLERANCE,
       help: "The relative tolerance (default: PyTorch's)",
       of: (outputs) => largest(outputs, (one) => one.rtolNeeded),
+      // Calibration moves atol alone: the two add up, and the noise in rtol is that of the values nearest to 0.
+      propose: () => undefined,
     },
     maxNmse: {
       bound: 'max',
@@ -64,7 +67,8 @@ const closeness: Criterion<OutputMeasure, TensorLimits> = {
     if (typeof atol !== 'number' && typeof rtol !== 'number') return { ...limits, atol: false, rtol: false }
     throw new GateInputError(`${where}: false lifts both atol and rtol. To use only one of them, set the other to 0`)
   },
-  whenLifted: 'every limit is lifted, so nothing would be checked. Give maxNmse or minCosine',
+  whenLifted:
+    'every limit is lifted, so nothing would be checked. Give maxNmse or minCosine, or for a batch of vectors use toAgreeOnEmbeddings',
   describe: describeOutputs,
 }
 
@@ -73,14 +77,18 @@ export const kind: Kind<Outputs, OutputMeasure, TensorLimits> = {
   criteria: [closeness],
   read: readOutputs,
   measure(candidate, reference, limits) {
-    const aligned = alignOutputs(candidate, reference)
+    const aligned = alignOutputs(candidate, reference, (limits as TensorMeasuring).mayBeEmpty)
     if (isFlaw(aligned)) return aligned
     const measures = aligned.map((output) => measureOutput(output, limits))
     return measures.find(isFlaw) ?? (measures as OutputMeasure[])
   },
+  refuse: (outputs) =>
+    outputs.every(({ values }) => values === 0) && 'every output is empty on both sides, so nothing was compared',
   faults: () => ({
     NaN: inFirst(changing((values) => values.fill(NaN, 0, 1))),
-    'swapped rows': swappedRows(),
+    'swapped rows': swappedRows((outputs) =>
+      Array.from(outputs.values(), (one) => (one as TypedTensor).dims).join(';'),
+    ),
     'a scale of 1.1': changing((values) => values.map((value) => 1.1 * value)),
     'values moved by one place': changing((values) => values.map((_, at) => values.at(at - 1)!)),
   }),

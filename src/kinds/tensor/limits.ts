@@ -8,10 +8,15 @@ export interface TensorLimits {
   rtol?: number | false
   /** The largest sum of squared errors, as a share of the reference's sum of squares, for each output. */
   maxNmse?: number | false
-  /** The smallest cosine similarity of each output, taken whole. */
+  /** The smallest cosine similarity of each output, taken whole. For a batch of vectors, use `toAgreeOnEmbeddings`. */
   minCosine?: number | false
   /** Lets NaN agree with NaN at the same place. Default false. */
   equalNaN?: boolean
+}
+
+export interface TensorMeasuring extends TensorLimits {
+  /** This is one case of many, as an image in which a detector finds nothing. */
+  mayBeEmpty?: boolean
 }
 
 export interface TensorVerdict extends FullVerdict<'atol' | 'rtol' | 'maxNmse' | 'minCosine'> {

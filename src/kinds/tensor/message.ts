@@ -24,9 +24,7 @@ export function describeOutputs(judged: Judged<OutputMeasure, TensorLimits>): De
     }),
     diverged: diverged.flatMap(({ id }) => id ?? []),
   } satisfies Partial<TensorVerdict>
-  const nanPairs = sum(outputs.map((output) => output.nanPairs ?? 0))
-  const notes =
-    nanPairs > 0 ? [`${countOf(nanPairs, figures.values, 'value')} NaN on both sides, and not compared`] : []
+  const notes = leftOut(outputs, limits, figures.values)
 
   const [first, ...others] = diverged
   if (!first) {
@@ -55,6 +53,19 @@ export function describeOutputs(judged: Judged<OutputMeasure, TensorLimits>): De
     `  ${advice(judged)}`,
   )
   return { message, notes, figures, broken: withNaN !== undefined }
+}
+
+function leftOut(outputs: OutputMeasure[], limits: TensorLimits, values: number): string[] {
+  const nanPairs = sum(outputs.map((output) => output.nanPairs ?? 0))
+  const empty = outputs.filter((output) => output.values === 0).length
+  const hasRows = outputs.some((output) => output.values > (output.dims.at(-1) ?? 1) && output.dims.at(-1) !== 1)
+  return [
+    nanPairs > 0 && `${countOf(nanPairs, values, 'value')} NaN on both sides, and not compared`,
+    empty > 0 && `${countOf(empty, outputs.length, 'output')} empty on both sides`,
+    limits.atol === false &&
+      hasRows &&
+      'each output was judged whole, which can hide one wrong row. For vectors, toAgreeOnEmbeddings and the task embed judge every row',
+  ].filter((note) => note !== false)
 }
 
 /** The limits that one output breaks, or an empty string. */

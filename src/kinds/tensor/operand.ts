@@ -15,14 +15,20 @@ type Nested = number | bigint | boolean | TypedArray | readonly Nested[]
 /** One tensor: `{ data, dims }` (such as `ort.Tensor`), a typed array, nested arrays or a single number. */
 export type TensorLike = RuntimeTensor | Nested
 
-/** One tensor, or several by name. */
-export type TensorOutputs = TensorLike | Readonly<Record<string, TensorLike>> | ReadonlyMap<string, TensorLike>
+/** One tensor, or several by name or in a list, such as a model's hidden states. */
+export type TensorOutputs =
+  | TensorLike
+  | readonly TensorOutputs[]
+  | { readonly [name: string]: TensorOutputs }
+  | ReadonlyMap<string, TensorOutputs>
 
 /** Row-major values with their shape and type. A `float16` or `bfloat16` tensor may hold bit patterns in a `Uint16Array`. */
 export interface TypedTensor extends Tensor {
   data: TypedArray
   dims: number[]
   type: string
+  /** Its integer type is a guess from plain numbers, which may be floats that happen to be whole. */
+  guessed?: boolean
 }
 
 const HALF_TYPES = ['float16', 'bfloat16']
@@ -48,12 +54,13 @@ export function toTypedTensor(value: unknown): TypedTensor | Flaw {
   }
 
   const { type = flat.type } = value
-  if (type === flat.type) return { ...flat, dims }
+  const stated = { data: flat.data, dims, type }
+  if (type === flat.type) return value.type ? stated : { ...flat, dims }
   // Floats that were widened, as in JSON from a float32 model, keep the precision of the type that they state.
   const holdsNumbers = Array.isArray(value.data) || flat.type.startsWith('float')
-  if (holdsNumbers && /^(b?float16|float32|float64|u?int(8|16|32|64)|bool)$/.test(type)) return { ...flat, dims, type }
+  if (holdsNumbers && /^(b?float16|float32|float64|u?int(8|16|32|64)|bool)$/.test(type)) return stated
   const isCoded = flat.type === 'uint16' ? HALF_TYPES.includes(type) : flat.type === 'uint8' && type === 'bool'
-  if (isCoded) return { ...flat, dims, type }
+  if (isCoded) return stated
   return { flaw: `has the type ${describeValue(type)}, which cannot be read from ${describeValue(value.data)}` }
 }
 
@@ -80,7 +87,8 @@ function flatten(root: Nested): TypedTensor | Flaw {
   const isList = (value: unknown): value is ArrayLike<unknown> => Array.isArray(value) || isTypedArray(value)
   const dims: number[] = []
   let innermost: unknown
-  for (let level: unknown = root; isList(level); level = level[0]) {
+  let level: unknown = root
+  for (; isList(level); level = level[0]) {
     if (dims.push(level.length) > 64) return { flaw: 'is nested without end' }
     innermost = level
   }
@@ -121,7 +129,9 @@ function flatten(root: Nested): TypedTensor | Flaw {
     return { data: numbers, dims, type: storedType(innermost) }
   }
   // A plain array has no type. Whole numbers count as integers, so that large ids are not compared within a tolerance.
-  if (!whole || large.size === 0) return { data: numbers, dims, type: whole ? 'int64' : 'float64' }
+  if (!whole) return { data: numbers, dims, type: 'float64' }
+  if (large.size === 0)
+    return { data: numbers, dims, type: 'int64', guessed: typeof level === 'number' && !isTypedArray(innermost) }
   const exact = Array.from(numbers, (number, index) => large.get(index) ?? BigInt(number))
   const unsigned = exact.some((one) => one >= 2n ** 63n)
   const data = unsigned ? BigUint64Array.from(exact) : BigInt64Array.from(exact)

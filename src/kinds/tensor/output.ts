@@ -1,3 +1,4 @@
+import { given } from '../../base/options.ts'
 import { roundDown, roundUp } from '../../base/text.ts'
 import type { Flaw } from '../flaw.ts'
 import type { Measure } from '../kind.ts'
@@ -5,13 +6,15 @@ import { type AlignedOutput, flawOf } from './align.ts'
 import type { TensorLimits } from './limits.ts'
 import { measureTensors, type PairFigures } from './measure.ts'
 import { coordinates, showDims, type TypedTensor } from './operand.ts'
-import { toleranceFor } from './tolerance.ts'
+import { integerDefaults, toleranceFor } from './tolerance.ts'
 import { shortestFloat32, valueAt } from './values.ts'
 
 /** One named tensor, compared. `error` is the largest difference among finite values. */
 export interface OutputMeasure
   extends Measure, Pick<PairFigures, 'mismatches' | 'atolNeeded' | 'rtolNeeded' | 'nmse' | 'cosine' | 'nanPairs'> {
   values: number
+  /** The reference's shape. */
+  dims: number[]
   /** What it was held to. `atol` is infinite when the tolerance is lifted. */
   atol: number
   rtol: number
@@ -25,8 +28,12 @@ export function measureOutput(output: AlignedOutput, limits: TensorLimits): Outp
   const { name, candidate, reference } = output
   const { atol, rtol, equalNaN } = limits
   // With the tolerance lifted, NaN and unequal infinities are still found.
-  const given = atol === false || rtol === false ? { atol: Infinity, rtol: 0 } : { atol, rtol }
-  const tolerance = toleranceFor([candidate.type, reference.type], { ...given, equalNaN })
+  const own = atol === false || rtol === false ? { atol: Infinity, rtol: 0 } : given({ atol, rtol })
+  const tolerance = toleranceFor([candidate.type, reference.type], {
+    ...integerDefaults(candidate, reference),
+    ...own,
+    equalNaN,
+  })
   const { maxError, candidateNaN, referenceNaN, worst, ...figures } = measureTensors({
     candidate,
     reference,
@@ -45,6 +52,7 @@ export function measureOutput(output: AlignedOutput, limits: TensorLimits): Outp
     id: name,
     error: maxError,
     values: reference.data.length,
+    dims: reference.dims,
     atol: tolerance.atol,
     rtol: tolerance.rtol,
     ...figures,

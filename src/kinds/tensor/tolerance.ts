@@ -1,3 +1,5 @@
+import type { TypedTensor } from './operand.ts'
+
 /** What one pair of tensors is held to. */
 export interface Tolerance {
   atol: number
@@ -27,6 +29,21 @@ export function toleranceFor(
     equalNaN: given.equalNaN ?? false,
     rounding: loosest && loosest !== 'float64' ? 2 ** -24 : 2 ** -52,
   }
+}
+
+/** The defaults that replace a float's on whole numbers, so that one id or count cannot pass for another. */
+export function integerDefaults(candidate: TypedTensor, reference: TypedTensor): { atol?: 0; rtol?: 0 } {
+  const every = ({ data }: TypedTensor, test: (value: number) => boolean): boolean => (data as Float64Array).every(test)
+  const isInteger = ({ type }: TypedTensor): boolean => !Object.hasOwn(DEFAULTS, type)
+  if (reference.guessed) {
+    const { rtol } = toleranceFor([candidate.type], {})
+    return every(reference, (value) => rtol * Math.abs(value) < 0.5) ? {} : { rtol: 0 }
+  }
+  // JSON has no integer type, so its whole numbers are read as float64.
+  const isWhole = (side: TypedTensor): boolean =>
+    isInteger(side) ||
+    (side.type === 'float64' && every(side, isInteger(candidate) ? Number.isInteger : Number.isSafeInteger))
+  return isInteger(reference) || (isWhole(reference) && isWhole(candidate)) ? { atol: 0, rtol: 0 } : {}
 }
 
 /** For finite values. The limit is inclusive: what rounding the two values can add is forgiven, up to a thousandth of it. */

@@ -52,7 +52,7 @@ export function proposeLimits(kind: Kind, harmlessRuns: NamedRun[], faultRuns: N
     placed.length > 0 && faults.every((fault) => isBroken(fault) || placed.some(([, limit]) => isFor(limit, fault)))
   const others = declared.flatMap(([name, one]) => (one.propose ? [[name, one.propose(noise)] as const] : []))
   const notes = others.flatMap(([name, value]) =>
-    pass && value > 0 ? `${name} is ${value}: a change within it will not count` : [],
+    pass && value ? `${name} is ${value}: a change within it will not count` : [],
   )
   // A limit that cannot be lifted stays at its default.
   const limits = Object.fromEntries([

@@ -106,6 +106,15 @@ test("JSON: nested arrays, named tensors, stated types and Python's NaN", async 
   })
 })
 
+test('JSON: a list of tensors, and whole numbers that stay exact against integers', async () => {
+  const layers = [1, 2].map((size) => ({ data: Array(size).fill(0.5), dims: [size] }))
+  expect({ layers }).toBeCloseToTensor(await readWritten('out.json', JSON.stringify({ layers })))
+  const { ids } = await readWritten('ids.json', '[20000000]')
+  expect(BigInt64Array.of(20_000_000n)).toBeCloseToTensor(ids)
+  expect(BigInt64Array.of(20_000_001n)).not.toBeCloseToTensor(ids)
+  expect(ids).not.toBeCloseToTensor(BigInt64Array.of(20_000_001n))
+})
+
 const npy = readFileSync(sample('version-2.npy'))
 
 test.for([

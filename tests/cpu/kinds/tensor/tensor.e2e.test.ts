@@ -18,7 +18,7 @@ describe('the tolerance', () => {
       [0, atol],
       [1000, atol + 1000 * rtol],
     ] as const) {
-      for (const other of [type, 'float64', 'int32']) {
+      for (const other of [type, 'float64']) {
         expect(passes(typed(type, reference + allowed), typed(other, reference))).toBe(true)
         expect(passes(typed(type, reference + allowed * 1.01), typed(other, reference))).toBe(false)
       }

@@ -67,6 +67,102 @@ describe('inputs', () => {
   })
 })
 
+describe('lists of tensors', () => {
+  const layer = (...values) => new Tensor('float32', f32(...values), [1, values.length])
+  const states = [layer(1, 2), layer(3, 4.5)]
+
+  test('compare item by item, alone, by name and nested, and a failure names the item', () => {
+    expect(states).toBeCloseToTensor([layer(1, 2), layer(3, 4.5)])
+    expect(compareTensors([layer(1, 2), layer(3, 5)], states).diverged).toEqual(['1'])
+    const outputs = (last) => ({ logits: [1], past: [[layer(1), layer(2, 3)], { key: layer(last) }] })
+    expect(outputs(4)).toBeCloseToTensor(outputs(4))
+    expect(compareTensors(outputs(5), outputs(4)).message).toMatch(/^"past.1.key" is the first to diverge/)
+    expect([f32(1), f32(2, 3)]).not.toBeCloseToTensor([f32(1), f32(2, 4)])
+  })
+
+  test("match an exporter's numbered names, and the same tensors stacked, on either side", () => {
+    expect({ 'hidden.0': states[0], 'hidden.1': states[1] }).toBeCloseToTensor({ hidden: states })
+    expect({ hidden: states }).toBeCloseToTensor({ hidden: [[[1, 2]], [[3, 4.5]]] })
+    expect({ data: f32(1, 2, 3, 4.5), dims: [2, 1, 2] }).toBeCloseToTensor(states)
+    expect(compareTensors({ hidden: states }, { hidden: [[[1, 2]], [[3, 4.6]]] }).diverged).toEqual(['hidden.1'])
+  })
+
+  test.for([
+    [states.slice(0, 1), /lacks 1/],
+    [[...states, states[0]], /also has 2/],
+    [[[[1, 2]]], /lacks 1/],
+    [[states[0], null], /"1" is null, not a tensor/],
+  ] as const)('an item too few, too many or broken fails (%#)', ([candidate, message]) => {
+    expect(() => expect(candidate).not.toBeCloseToTensor(states)).toThrow(message)
+  })
+
+  test('two outputs of one name are refused, and so is a list that holds itself', () => {
+    expect(() => compareTensors({ a: states }, { 'a.0': [9], a: states })).toThrow('"a.0" is there twice')
+    const endless: any[] = [states[0]]
+    endless.push(endless)
+    expect(compareTensors(endless, states).pass).toBe(false)
+  })
+})
+
+describe('whole numbers', () => {
+  const half = (value) => ({ data: f32(value), dims: [1], type: 'float16' })
+
+  test.for([
+    [half(2048), BigInt64Array.of(2049n)],
+    [half(2048), { data: [2049], dims: [1], type: 'int64' }],
+    [half(2048), [2049]],
+    [f32(1.000001), Int32Array.of(1)],
+    [f32(0.999999), [true]],
+    [[20_000_000.5], [20_000_000n]],
+    [BigInt64Array.of(20_000_001n), Float64Array.of(20_000_000)],
+    [Float64Array.of(20_000_001), Float64Array.of(20_000_000)],
+  ] as const)('are exact, until a tolerance is given (%#)', ([candidate, reference]) => {
+    expect(candidate).not.toBeCloseToTensor(reference)
+    expect(candidate).not.toBeCloseToTensor(reference, { atol: 0 })
+    expect(candidate).toBeCloseToTensor(reference, { atol: 1 })
+    expect(candidate).toBeCloseToTensor(reference, { rtol: 0.001 })
+  })
+
+  test('pass when equal, and floats that happen to be whole keep their tolerance', () => {
+    expect(half(2048)).toBeCloseToTensor(BigInt64Array.of(2048n))
+    expect(f32(0.9999999, -1e9)).toBeCloseToTensor([1, -1e9])
+    expect(f32(0.9999999)).toBeCloseToTensor(Float64Array.of(1))
+    expect(Int32Array.of(2048)).toBeCloseToTensor(half(2050))
+    expect(Float64Array.of(1e9 + 0.5)).toBeCloseToTensor(Float64Array.of(1e9))
+  })
+})
+
+describe('empty outputs', () => {
+  const boxes = (count) => ({ data: new Float32Array(4 * count), dims: [count, 4] })
+
+  test('a box where the reference has none is a difference', () => {
+    expect(compareTensors({ boxes: boxes(1) }, { boxes: boxes(0) })).toMatchObject({
+      pass: false,
+      message: expect.stringContaining('"boxes" has the shape [1, 4], and the reference [0, 4]'),
+    })
+    expect(compareTensors([1], []).pass).toBe(false)
+  })
+
+  test('both sides empty is misuse, and is noted beside an output that has values', () => {
+    expect(() => compareTensors({ boxes: boxes(0) }, { boxes: boxes(0) })).toThrow('nothing to compare')
+    const outputs = { boxes: boxes(0), count: [0] }
+    expect(compareTensors(outputs, outputs)).toMatchObject({
+      pass: true,
+      notes: ['1 of 2 outputs empty on both sides'],
+    })
+  })
+})
+
+test('minCosine takes a batch whole, and then points to the matcher that goes by row', () => {
+  const reference = Array.from({ length: 120 }, (_, row) => f32(Math.cos(row), Math.sin(row)))
+  const limits = { atol: false, minCosine: 0.99 } as const
+  expect(compareTensors(reference.with(7, f32(0, 0)), reference, limits)).toMatchObject({
+    pass: true,
+    notes: [expect.stringContaining('toAgreeOnEmbeddings')],
+  })
+  expect(compareTensors(reference[0], reference[0], limits).notes).toEqual([])
+})
+
 test('NaN agrees only with NaN under equalNaN, and an infinity only with itself', () => {
   expect(f32(NaN, -Infinity)).toBeCloseToTensor(f32(NaN, -Infinity), { equalNaN: true })
   expect(passes(f32(1, NaN), f32(NaN, 1), { equalNaN: true })).toBe(false)

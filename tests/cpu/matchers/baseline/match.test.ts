@@ -29,6 +29,8 @@ const logits = (top) => ({
   dims: [1, 600],
 })
 
+const layers = (last) => ({ hidden: [[1], [2, last]].map((values) => new Tensor('float32', values)) })
+
 test.for([
   [
     'distribution',
@@ -45,6 +47,8 @@ test.for([
   ['tensor', { equalNaN: true }, { $array: [1, NaN] }, { $array: [1 + 1e-8, NaN] }, { $array: [1.1, NaN] }],
   ['tensor', {}, new Tensor('float16', Uint16Array.of(0x3c00), [1]), [1.0005], [1.002]],
   ['tensor', {}, BigInt64Array.of(2n ** 62n + 1n), [2n ** 62n + 1n], [2n ** 62n]],
+  ['tensor', {}, Int32Array.of(2049), Float32Array.of(2049), Float32Array.of(2049.001)],
+  ['tensor', {}, layers(0.5), layers(0.500001), layers(0.6)],
   ['generation', {}, { a: { text: 'é\n', tokens: [1], tokenTimesMs: [5] } }, { a: 'é\n' }, { a: 'e\n' }],
   ['image', {}, pixels(0, 200), pixels(0, 201), pixels(200, 0)],
 ] as const)(
