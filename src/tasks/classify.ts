@@ -36,6 +36,7 @@ export const classify: CallTask<CaseWithOptions, ClassifyInput, Row, ClassifyOpt
   alsoNeeds: ({ images = [] }) => (images.length > 0 ? { ability: 'vision', because: 'has an image' } : undefined),
   prepare: (model, input) => model.prepare?.(input),
   call: (model, input) => model.classify!(input),
+  tokens: (model, input) => model.inputTokens?.(input),
   batch: { needs: 'classifyBatch', call: (model, inputs) => model.classifyBatch!(inputs) },
 
   read(raw, { options }, { activation }) {

@@ -12,6 +12,7 @@ export const embed: CallTask<Case, string, Embedding> = {
   holds: 'text',
   input: ({ state }) => state as string,
   call: (model, text) => model.embed!([text]),
+  tokens: (model, text) => model.inputTokens?.(text),
   batch: {
     needs: 'embed',
     async call(model, texts) {

@@ -9,6 +9,7 @@ import { readRow, type Row } from '../kinds/distribution/shapes.ts'
 import { type Flaw, isFlaw } from '../kinds/flaw.ts'
 import { firstDifference } from '../kinds/generation/split.ts'
 import type { Side } from '../kinds/kind.ts'
+import { describeOtherTokens } from './other-tokens.ts'
 import { type Mismatch, type Sides, Skip, type StreamTask } from './task.ts'
 
 /** A text, or its tokens. */
@@ -126,13 +127,8 @@ async function findMismatch(
   }
   if (typeof text !== 'string') return undefined
   const theirs = await sides.call('candidate', id, () => candidate.tokenize!(text))
-  const at = firstDifference(tokens, theirs)
-  if (at === undefined) return undefined
-  const from = (ids: number[]): string => `[${ids.slice(at, at + 4).join(', ')}]`
-  return {
-    text: `gets other tokens from position ${at}: ${from(theirs)}, against the reference's ${from(tokens)}`,
-    fatal: !canSpell,
-  }
+  const other = describeOtherTokens(theirs, tokens)
+  return other === undefined ? undefined : { text: other, fatal: !canSpell }
 }
 
 type Spell = (token: string) => Promise<string>

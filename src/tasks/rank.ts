@@ -18,6 +18,7 @@ export const rank: CallTask<Case, RankInput, number[], { k?: number }> = {
     return { query, documents: [...documents] }
   },
   call: (model, input) => model.rank!(input),
+  tokens: (model, input) => model.inputTokens?.(input),
   read(raw, { state }) {
     const [scores, { documents }] = [kind.read(raw, {}), state as RankInput]
     if (isFlaw(scores) || scores.length === documents.length) return scores

@@ -12,6 +12,7 @@ export const tag: CallTask<Case, string, ReadSpan[]> = {
   holds: 'text',
   input: ({ state }) => state as string,
   call: (model, text) => model.tag!(text),
+  tokens: (model, text) => model.inputTokens?.(text),
   read(raw, { state }) {
     const [spans, text] = [kind.read(raw, {}), state as string]
     if (isFlaw(spans)) return spans

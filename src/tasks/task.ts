@@ -36,12 +36,14 @@ export interface CallTask<One extends Case = Case, Input = unknown, Value = unkn
   /** Work on the input that is timed apart. */
   prepare?(model: Abilities, input: Input): unknown
   call(model: Abilities, input: Input): unknown
+  /** The model's `inputTokens` for it, if it has that ability. With this, the gate takes `truncate` and `sameTokens`. */
+  tokens?(model: Abilities, input: Input): unknown
   /** It must copy, since a backend may write its next answer into the same buffer. Default: a copy of the kind's reading. */
   read?(raw: unknown, one: One, options: Options): Value | Flaw
   /** For `batchSize`. It gives an array of what `call` would. */
   batch?: { needs: keyof Abilities; call(model: Abilities, inputs: Input[]): unknown }
-  /** What an output chooses, to hold against a case's `expected`. */
-  choiceOf?(value: Value): string
+  /** What an output chooses, to hold against a case's `expected`. A candidate's comes with the reference's. */
+  choiceOf?(value: Value, reference?: Value): string
 }
 
 /** A case gives many outputs, which are compared as they arrive and then dropped. */
@@ -79,6 +81,8 @@ export type BySide<T> = Record<Side, T>
 export interface Sides extends BySide<Abilities> {
   /** Calls one side. Its error gains the side and `id`; a reference's becomes misuse, and "too long" a `Skip`. */
   call<T>(side: Side, id: string, call: () => Awaitable<T>): Promise<T>
+  /** They were opened to cut a long input. */
+  truncate: boolean
   /** Says how far it is, and throws when the run was stopped. */
   step(progress: string): void
 }

@@ -41,6 +41,10 @@ export async function openLlamaCpp(settings: LlamaSettings, context: OpenContext
         return { weights: probabilities, mass }
       }),
     ),
+    inputTokens(input) {
+      const { tokens } = prepared.get(input as ClassifyInput) ?? encodeInput(engine, input as ClassifyInput)
+      return { sequences: [tokens], cut: false, vocabulary: vocabularySize(engine) }
+    },
     scoreTokens: (tokens) => scoreTokens(engine, tokens),
     generate: (request) => engine.inTurn(() => generate(engine, request)),
     answer: (request) =>

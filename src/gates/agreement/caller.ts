@@ -4,6 +4,7 @@ import { describeValue, printable } from '../../base/text.ts'
 import type { Case } from '../../formats/manifest.ts'
 import type { Side } from '../../kinds/kind.ts'
 import { type BySide, type CallTask, type Pair, type Sides, Skip } from '../../tasks/task.ts'
+import { compareFed, type Fed } from './same-input.ts'
 
 export const WARMUP_CALLS = 1
 
@@ -16,6 +17,7 @@ export interface CallTimes {
 export interface Called {
   output: unknown
   times: CallTimes | undefined
+  tokens: unknown
 }
 
 /** Makes a task's calls on both sides, so that their times can be compared. */
@@ -34,7 +36,7 @@ export class Caller {
     this.#kept = kept
   }
 
-  async pair(one: Case, position: number): Promise<Pair & { times: Partial<BySide<CallTimes>> }> {
+  async pair(one: Case, position: number): Promise<Pair & { times: Partial<BySide<CallTimes>>; fed: Fed }> {
     const [task, sides, { id }] = [this.#task, this.#sides, one]
     const called: Partial<BySide<Called>> = { reference: this.#kept?.get(one) }
     // Whichever side goes second finds warm caches, so they take turns.
@@ -58,7 +60,11 @@ export class Caller {
     this.#warm = true
     for (const { side, input, prepare } of turns) {
       const { value, ms } = await sides.call(side, id, () => timed(() => task.call(sides[side], input)))
-      called[side] = { output: this.#read(value, one), times: sides[side].replayed ? undefined : { prepare, call: ms } }
+      called[side] = {
+        output: this.#read(value, one),
+        times: sides[side].replayed ? undefined : { prepare, call: ms },
+        tokens: await sides.call(side, id, () => task.tokens?.(sides[side], input)),
+      }
     }
 
     const { reference, candidate } = called as BySide<Called>
@@ -68,13 +74,14 @@ export class Caller {
       reference: reference.output,
       candidate: candidate.output,
       times: given({ reference: reference.times, candidate: candidate.times }),
+      fed: compareFed({ reference: reference.tokens, candidate: candidate.tokens }, sides.truncate),
     }
   }
 
   answers({ expected }: Case, { reference, candidate }: Pair): (BySide<string> & { expected: string }) | undefined {
     const task = this.#task
     if (expected === undefined || !task.choiceOf) return undefined
-    return { expected, reference: task.choiceOf(reference), candidate: task.choiceOf(candidate) }
+    return { expected, reference: task.choiceOf(reference), candidate: task.choiceOf(candidate, reference) }
   }
 
   /** The candidate's output for each case, from one call. */

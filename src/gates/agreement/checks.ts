@@ -1,13 +1,27 @@
-import { countOf, firstOf, paragraphs, plural, printable, roundUp, table, WORST_SHOWN } from '../../base/text.ts'
+import { isDeepStrictEqual } from 'node:util'
+import { given } from '../../base/options.ts'
+import {
+  countOf,
+  firstOf,
+  paragraphs,
+  plural,
+  printable,
+  roundUp,
+  shorten,
+  table,
+  WORST_SHOWN,
+} from '../../base/text.ts'
 import { atMost, type Verdict } from '../../base/verdict.ts'
 import { judgeEach, leadingVerdict } from '../../kinds/judge.ts'
-import { isLifted } from '../../kinds/limits.ts'
+import { isLifted, resolveLimits } from '../../kinds/limits.ts'
 import { nounOf, type StreamTask, type Task } from '../../tasks/task.ts'
 import { failed, fromVerdict, type Outcome, passed } from '../engine/result.ts'
 import { choiceDetails } from './choice-figures.ts'
 import type { JudgedRun } from './figures.ts'
+import { presetsOf } from './options.ts'
 import type { CaseRow } from './pairs.ts'
 import { type AgreementSettings, taskOf } from './part.ts'
+import { otherTokens } from './same-input.ts'
 
 export interface AgreementCheck {
   name: string
@@ -32,7 +46,7 @@ export function agreementChecks(settings: AgreementSettings): AgreementCheck[] {
       (criterion, at): AgreementCheck | false =>
         !isLifted(criterion, limits) && {
           name: stream?.checkNames?.[criterion.check] ?? criterion.check,
-          judge: (run) => withDetails(run.verdicts[at], choiceDetails(run, criterion)),
+          judge: (run) => judgeCriterion(task, run, at),
         },
     ),
     batchSize !== null && { name: 'answers a case alone as it does in a batch', judge: (run) => judgeBatch(task, run) },
@@ -44,6 +58,23 @@ export function agreementChecks(settings: AgreementSettings): AgreementCheck[] {
     },
   ]
   return checks.flatMap((check) => check || [])
+}
+
+const PRESET_ADVICE =
+  "These are the default limits. For another runtime or a quantised model, start from limits: { preset: 'port' }, '8-bit' or '4-bit'."
+
+/** Other tokens explain whatever follows from them, so they come first. By themselves they fail the first criterion. */
+function judgeCriterion(task: Task, run: JudgedRun, at: number): Outcome {
+  const { criteria } = task.kind
+  const { limits, sameTokens = true } = run.settings
+  const verdict = run.verdicts[at]
+  const tokens = otherTokens('call' in task ? run.rows : [], sameTokens)
+  const onDefaults = isDeepStrictEqual(given(limits), given(resolveLimits('defaults', criteria, {})))
+  const advised = onDefaults && verdict?.compared && !verdict.pass && tokens.lines.length === 0 && presetsOf(task)
+  const outcome = withDetails(verdict, [...choiceDetails(run, criteria[at]!), ...(advised ? [PRESET_ADVICE] : [])])
+  const isFirst = at === criteria.findIndex((one) => !isLifted(one, limits))
+  if (outcome.status === 'passed' && !(tokens.fails && isFirst)) return outcome
+  return failed(shorten(paragraphs(tokens.lines, outcome.message)))
 }
 
 function withDetails(verdict: Verdict | null | undefined, details: string[] = []): Outcome {

@@ -3,7 +3,7 @@ import { countOf } from '../../base/text.ts'
 import type { FullVerdict, Measured, Verdict } from '../../base/verdict.ts'
 import { kind as distribution } from '../../kinds/distribution/index.ts'
 import type { Limits } from '../../kinds/distribution/options.ts'
-import { judgeEach } from '../../kinds/judge.ts'
+import { judgeEach, leadingVerdict } from '../../kinds/judge.ts'
 import type { Side } from '../../kinds/kind.ts'
 import { nounOf, type Task } from '../../tasks/task.ts'
 import type { Findings } from '../engine/result.ts'
@@ -13,6 +13,7 @@ import { LATENCY_SEED } from './latency.ts'
 import type { MachineFacts } from './machine.ts'
 import type { CaseRow } from './pairs.ts'
 import { type AgreementRun, taskOf } from './part.ts'
+import { fedNotes } from './same-input.ts'
 
 export interface CaseFigures extends CaseChoice {
   suite: string
@@ -27,6 +28,8 @@ export interface CaseFigures extends CaseChoice {
 type Timings = Record<`${Side}_${'load' | 'p50' | 'p95' | 'total_p50'}_ms`, number | null>
 
 export interface AgreementFigures extends ChoiceFigures, Timings, Partial<MachineFacts> {
+  /** Absent for `classify` and `texts`. */
+  task?: string | undefined
   reference: string
   candidate: string
   manifest: string | null
@@ -39,6 +42,10 @@ export interface AgreementFigures extends ChoiceFigures, Timings, Partial<Machin
   timed_order: string
   seed: number
   skipped: { suite: string; index: number | string; reason: string }[]
+  /** The cases that a side cut to fit. */
+  truncated: number
+  /** With any task but `classify`: the verdict that its matcher would give. */
+  verdict?: FullVerdict
   latency: Verdict | null
   cases: CaseFigures[]
 }
@@ -48,9 +55,11 @@ export interface JudgedRun extends AgreementRun {
   verdicts: FullVerdict[]
 }
 
-export function verdictsOf({ rows, settings }: AgreementRun): FullVerdict[] {
+/** A shard holds only some of the cases, so it refuses nothing that shows in all of them together. */
+export function verdictsOf({ rows, settings }: AgreementRun, isShard = false): FullVerdict[] {
+  const { kind } = taskOf(settings)
   const cases = rows.flatMap((row) => row.measures)
-  return cases.length > 0 ? judgeEach(taskOf(settings).kind, cases, settings.limits) : []
+  return cases.length > 0 ? judgeEach(isShard ? { ...kind, refuse: () => false } : kind, cases, settings.limits) : []
 }
 
 /** A task with another kind of output has `task`, and each case's `error`, in place of the figures about choices. */
@@ -95,12 +104,19 @@ export function agreementFindings(run: JudgedRun): Findings<AgreementFigures> {
     seed: LATENCY_SEED,
     checked: sum(rows.map(({ measures }) => measures.length)),
     skipped,
-    ...(chooses && choiceFigures(rows, verdicts, limits)),
+    truncated: rows.filter(({ cut }) => cut).length,
+    ...(chooses ? choiceFigures(rows, verdicts, limits) : verdicts.length > 0 && { verdict: leadingVerdict(verdicts) }),
     ...(Object.fromEntries([...timings('reference'), ...timings('candidate')]) as Timings),
     latency: run.latency,
     cases,
   } as AgreementFigures
-  return { figures, notes: [...skipNote(rows, taskOf(settings)), ...verdicts.flatMap(({ notes }) => notes)] }
+  const notes = [
+    ...skipNote(rows, taskOf(settings)),
+    ...(unit === 'case' ? fedNotes(rows, settings.sameTokens ?? true) : []),
+    ...(run.abilityNotes ?? []),
+    ...new Set(verdicts.flatMap((verdict) => verdict.notes)),
+  ]
+  return { figures, notes }
 }
 
 export function skipNote(rows: CaseRow[], task: Task): string[] {

@@ -7,6 +7,7 @@ import { runGate } from '../engine/run.ts'
 import { measuredPart, readShard } from '../engine/shard.ts'
 import { faultsWanted } from '../engine/strength.ts'
 import { loadCases } from './cases.ts'
+import { abilityNotes } from './ability-notes.ts'
 import { type AgreementCheck, agreementChecks } from './checks.ts'
 import { judgeFaults } from './faults.ts'
 import { type AgreementFigures, agreementFindings, verdictsOf } from './figures.ts'
@@ -37,6 +38,8 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = {
       batchSize: batchSize ?? null,
       maxLatencyRatio: maxLatencyRatio ?? null,
       task: task === classify ? undefined : options.task,
+      ...(options.truncate && { truncate: true }),
+      ...(options.sameTokens === false && { sameTokens: false }),
     }
     const loadMs: AgreementRun['loadMs'] = { reference: null, candidate: null }
     const run: AgreementRun = { settings, rows: [], latency: null, machine: null, computeUnits: null, loadMs }
@@ -52,7 +55,8 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = {
       const units = (await options.candidate.identity?.())?.settings?.computeUnits
       run.computeUnits = typeof units === 'string' ? units : null
       run.machine = await machineFacts()
-      verdicts = verdictsOf(run)
+      run.abilityNotes = abilityNotes(task, await openSides(session, task, reference, candidate))
+      verdicts = verdictsOf(run, shard !== undefined)
       return work
     })
 

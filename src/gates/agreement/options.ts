@@ -5,10 +5,14 @@ import { type LimitsSource, loadLimits } from '../../formats/calibration.ts'
 import { casesFromRows, type ManifestRow } from '../../formats/manifest.ts'
 import type { Limits } from '../../kinds/distribution/options.ts'
 import type { EmbeddingLimits } from '../../kinds/embedding/limits.ts'
+import type { DetectionLimits } from '../../kinds/detections/index.ts'
+import type { RankingLimits } from '../../kinds/ranking/criterion.ts'
+import type { TranscriptLimits } from '../../kinds/transcript/index.ts'
 import { measuring, resolveLimits, rulesOf } from '../../kinds/limits.ts'
 import type { ClassifyOptions } from '../../tasks/classify.ts'
 import { forcedText, type ForcedTextOptions } from '../../tasks/forced-text.ts'
 import * as TASKS from '../../tasks/index.ts'
+import { type Preset, PRESET_NAMES, PRESETS } from '../../tasks/presets.ts'
 import type { Task } from '../../tasks/task.ts'
 import { GATE_RULES, type GateOptions } from '../engine/options.ts'
 
@@ -16,23 +20,33 @@ import { GATE_RULES, type GateOptions } from '../engine/options.ts'
 export interface AgreementInputs extends ClassifyOptions, ForcedTextOptions {
   /** What the backends do with `cases`. Default `classify`. */
   task?: keyof typeof TASKS
+  /** For `transcribe`: fold case and sentence punctuation first. Default true. */
+  normalize?: boolean
+  /** For `rank`, and `embed` with `queries`: how many of the best documents an overlap counts. Default 10. */
+  k?: number
   /** Manifest rows, or a manifest's path. */
   cases?: readonly (ManifestRow | string | object)[] | string
   /** The share of cases or texts that may be skipped. Default 0.5. */
   maxSkipRate?: number
+  /** Cut a text that is too long, as production does, in place of skipping it. The result counts the cuts. */
+  truncate?: boolean
 }
+
+type TaskLimits = Limits | EmbeddingLimits | RankingLimits | DetectionLimits | TranscriptLimits
 
 export interface AgreementOptions extends GateOptions, AgreementInputs {
   reference: Backend
   candidate: Backend
   /** Default: no flip, and a largest error of 0.02. `texts` has no default. Also a calibration, or its path. */
-  limits?: LimitsSource<Limits | EmbeddingLimits>
+  limits?: LimitsSource<TaskLimits & { preset?: Preset }>
   /** Adds a check that the candidate takes at most this many times as long as the reference. */
   maxLatencyRatio?: number
   /** How long that check may sample, in milliseconds. Default 60,000. */
   latencyBudget?: number
   /** Adds a check that the candidate answers a case alone as it does in a padded batch of this many. */
   batchSize?: number
+  /** With `false`, two sides that share a vocabulary may read other tokens for a case, as after a change of prompt. */
+  sameTokens?: boolean
 }
 
 export const NAMED_TASKS: Record<string, Task> = TASKS
@@ -50,6 +64,7 @@ export const INPUT_RULES = {
     return texts.length > 0 && texts.every(isForcedText)
   }),
   maxSkipRate: is.fraction,
+  truncate: is.boolean,
   ...TASK_RULES,
   task: is.oneOf(...Object.keys(TASKS)),
 } as Rules<AgreementInputs>
@@ -71,6 +86,7 @@ export function checkAgreementOptions(options: AgreementOptions): { task: Task; 
       limits: is.either(is.object, is.text),
       maxLatencyRatio: is.positive,
       latencyBudget: is.positive,
+      sameTokens: is.boolean,
       batchSize: rule('a whole number of 2 or more', (value) => Number.isSafeInteger(value) && (value as number) >= 2),
     },
     ['reference', 'candidate'],
@@ -79,8 +95,7 @@ export function checkAgreementOptions(options: AgreementOptions): { task: Task; 
   if (options.latencyBudget && !options.maxLatencyRatio)
     throw new GateInputError(`${WHERE}: latencyBudget needs maxLatencyRatio`)
 
-  const own = loadLimits<object>(options.limits ?? {})
-  checkOptions(`${WHERE}: limits`, own, rulesOf(task.kind.criteria))
+  const own = withPreset(task, loadLimits<object>(options.limits ?? {}))
   if (options.texts && Object.keys(given(own)).length === 0) {
     throw new GateInputError(
       [
@@ -89,6 +104,7 @@ export function checkAgreementOptions(options: AgreementOptions): { task: Task; 
         '  8-bit                       limits: { maxFlipRate: 0.06, maxMeanKl: 0.005, maxError: false }',
         '  4-bit                       limits: { maxFlipRate: 0.2, maxMeanKl: 0.08, maxError: false }',
         'Or measure your own with model-gates calibrate.',
+        "limits: { preset: 'port' }, '8-bit' and '4-bit' stand for measured ones.",
       ].join('\n'),
     )
   }
@@ -96,6 +112,19 @@ export function checkAgreementOptions(options: AgreementOptions): { task: Task; 
   // Rows given in code are checked now, so that a bad one is reported where the gate is declared.
   if (Array.isArray(options.cases)) casesFromRows(options.cases, task)
   return { task, limits, measuring: measuring({ ...own, ...task.reading?.(options) }, limits) }
+}
+
+/** Checks the limits, and puts those of their preset under them. */
+function withPreset(task: Task, limits: { preset?: Preset }): object {
+  const presets = presetsOf(task)
+  const rules = { ...rulesOf(task.kind.criteria), ...(presets && { preset: is.oneOf(...PRESET_NAMES) }) }
+  checkOptions<object>(`${WHERE}: limits`, limits, rules)
+  const { preset, ...own } = given(limits)
+  return { ...(preset && presets![preset]), ...own }
+}
+
+export function presetsOf(task: Task): (typeof PRESETS)[string] | undefined {
+  return PRESETS[Object.keys(NAMED_TASKS).find((name) => NAMED_TASKS[name] === task) ?? 'texts']
 }
 
 /** It refuses an option that the task would ignore. */
@@ -108,6 +137,8 @@ export function chooseTask(where: string, options: AgreementInputs & Partial<Agr
     ...Object.fromEntries(Object.keys(TASK_RULES).map((name) => [name, name in (task.options ?? {})])),
     task: !options.texts,
     batchSize: 'batch' in task,
+    truncate: 'tokens' in task,
+    sameTokens: 'tokens' in task,
     maxLatencyRatio: 'call' in task,
   }
   const [stray] = Object.entries(applies).find(([name, does]) => !does && name in given(options)) ?? []

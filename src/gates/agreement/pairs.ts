@@ -19,9 +19,10 @@ import type { Shard } from '../engine/result.ts'
 import { asReference, fromReference, Session, underTest } from '../engine/session.ts'
 import { inShard } from '../engine/shard.ts'
 import { type Called, Caller, type CallTimes } from './caller.ts'
+import type { Fed } from './same-input.ts'
 
 /** One case, measured. It is plain JSON, so that parts can be joined. */
-export interface CaseRow extends Pick<Case, 'suite' | 'index'> {
+export interface CaseRow extends Pick<Case, 'suite' | 'index'>, Fed {
   /** Its place among all the cases, from 0. */
   position: number
   /** Why it was left out. It then has no measures. */
@@ -30,8 +31,6 @@ export interface CaseRow extends Pick<Case, 'suite' | 'index'> {
   measures: Compared[]
   /** The candidate in a batch, against itself alone. */
   inBatch?: Compared[]
-  /** On a case that the two sides read differently: how. */
-  mismatch?: string
   /** A side that is replayed from a recording has none. */
   times?: Partial<BySide<CallTimes>>
   answers?: { expected: string; reference: string; candidate: string }
@@ -86,8 +85,8 @@ export async function* measurePairs(
       const row: CaseRow = { position, suite: one.suite, index: one.index, measures: [] }
       try {
         if (caller) {
-          const { times, ...pair } = await caller.pair(one, position)
-          row.times = times
+          const { times, fed, ...pair } = await caller.pair(one, position)
+          Object.assign(row, { times }, fed)
           if (await addPair(row, pair, meters, faults)) {
             row.answers = caller.answers(one, pair)
             batch.push({ one, row, output: pair.candidate })
@@ -132,7 +131,8 @@ export async function openSides(
     session.signal.throwIfAborted()
     session.progress(progress)
   }
-  return { ...models, call: callSide, step }
+  const { truncate } = session
+  return { ...models, call: (side, id, call) => callSide(side, id, call, truncate), truncate, step }
 }
 
 type Faults = [name: string, Fault<unknown>][]
@@ -179,12 +179,16 @@ async function addBatch(batch: Alone[], caller: Caller, meters: Meters): Promise
     row.inBatch = meters.of('in a batch').measure(one.id, outputs[at], output, row.position)
 }
 
-async function callSide<T>(side: Side, id: string, call: () => Awaitable<T>): Promise<T> {
+async function callSide<T>(side: Side, id: string, call: () => Awaitable<T>, truncate: boolean): Promise<T> {
   const place = `on ${printable(id)}`
   try {
     return await (side === 'reference' ? fromReference(place, call) : call())
   } catch (cause) {
     const reason = printableLines(messageOf(cause), 24)
+    if (isDoesNotFit(cause) && truncate)
+      throw new GateInputError(`truncate is set, and the ${side} could not cut its input ${place}: ${reason}`, {
+        cause,
+      })
     if (isDoesNotFit(cause)) throw new Skip(`it does not fit the ${side}: ${printable(messageOf(cause), 200)}`)
     if (!isGateInputError(cause)) throw new Error(`the candidate failed ${place}: ${reason}`, { cause })
     throw reason.includes(place) ? cause : new GateInputError(`the ${side} ${place}: ${reason}`, { cause })

@@ -24,6 +24,9 @@ export interface AgreementSettings {
   maxLatencyRatio: number | null
   /** Absent for `classify` and forced text, which `unit` tells apart. */
   task?: string | undefined
+  /** Each is absent at its default. */
+  truncate?: true | undefined
+  sameTokens?: false | undefined
 }
 
 /** All that a run measured. A part stores it as JSON. */
@@ -34,6 +37,8 @@ export interface AgreementRun {
   machine: MachineFacts | null
   computeUnits: string | null
   loadMs: BySide<number | null>
+  /** What the backends say of the abilities that were used. */
+  abilityNotes?: string[]
 }
 
 export function taskOf({ task, unit }: Pick<AgreementSettings, 'task' | 'unit'>): Task {

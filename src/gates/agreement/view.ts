@@ -1,6 +1,8 @@
 import { formatCount, plural, roundUp } from '../../base/text.ts'
 import { figure, percent, tableOf, tiles, type View } from '../../base/view.ts'
 import { probabilityView } from '../../kinds/distribution/view.ts'
+import * as KINDS from '../../kinds/index.ts'
+import type { Kind } from '../../kinds/kind.ts'
 import type { AgreementFigures } from './figures.ts'
 
 export function agreementView(result: AgreementFigures): View {
@@ -34,8 +36,10 @@ function choiceView({ choice, probability, accuracy, suites, unit }: AgreementFi
   ]
 }
 
-/** For any kind: the figure under each limit, and every case's error. */
-function errorView({ checked, measured, cases, unit }: AgreementFigures): View {
+/** The kind's own view, or else the figure under each limit, and every case's error. */
+function errorView({ checked, measured, cases, unit, verdict }: AgreementFigures): View {
+  const own = Object.values<{ kind: Kind }>(KINDS).flatMap(({ kind }) => (verdict && kind.view?.(verdict)) ?? [])
+  if (own.length > 0) return own
   const errors = cases.flatMap((one) => ('error' in one && typeof one.error === 'number' ? one.error : []))
   const figures = Object.entries(measured).map(([name, value]) => [name, figure(value, 4)])
   return [

@@ -26,14 +26,17 @@ export class Session {
   readonly signal: AbortSignal
   /** Tells how a long run is going. Call it often: it prints only now and then. */
   readonly progress: (text: string) => void
+  /** Every backend is asked to cut an input that is too long. */
+  readonly truncate: boolean
 
   readonly #options: GateOptions
   readonly #controller = new AbortController()
   readonly #open = new Map<Seat, Promise<Abilities>>()
   readonly #cleanups: (() => Awaitable<void>)[] = []
 
-  constructor(label: string, options: GateOptions) {
+  constructor(label: string, options: GateOptions & { truncate?: boolean | undefined }) {
     this.#options = options
+    this.truncate = options.truncate === true
     // The plan checks the options after this, so a wrong `signal` must not throw here.
     const outer = options.signal instanceof AbortSignal ? [options.signal] : []
     this.signal = AbortSignal.any([this.#controller.signal, ...outer])
@@ -80,7 +83,11 @@ export class Session {
 
   async #load({ role, backend, underTest }: Seat): Promise<Abilities> {
     const start = performance.now()
-    const abilities = await openBackend(backend, { device: this.#request(backend, underTest), signal: this.signal })
+    const abilities = await openBackend(backend, {
+      device: this.#request(backend, underTest),
+      signal: this.signal,
+      ...(this.truncate && { truncate: true }),
+    })
     const { device = null, replayed, unverified } = abilities
     this.backends.push({
       role,

@@ -33,7 +33,7 @@ export async function calibrate(options: CalibrateOptions): Promise<Calibration 
   const task = chooseTask('calibrate', options)
   const { cases } = await loadCases(task, options)
   const work = { task, cases, options, measuring: task.reading?.(options) ?? {} }
-  const session = new Session('calibrate', { signal: options.signal })
+  const session = new Session('calibrate', { signal: options.signal, truncate: options.truncate })
   const runs = await measureHarmless(session, work, options).finally(() => session.close())
 
   const harmless = runs.flatMap(({ name, rows }) => {
