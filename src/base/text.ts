@@ -89,7 +89,7 @@ export function formatCount(count: number): string {
 
 /** "1 case", "2 cases". */
 export function plural(count: number, noun: string): string {
-  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`
+  return `${formatCount(count)} ${count === 1 ? noun : `${noun.replace(/(?<=[^aeiou])y$/, 'ie')}s`}`
 }
 
 /** "3 of 200 cases". */

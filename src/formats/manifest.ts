@@ -29,6 +29,8 @@ export interface Case {
   state: unknown
   /** What the right output would choose. */
   expected?: string
+  /** Only in a gate with `queries`. */
+  role?: 'query' | 'document'
 }
 
 export interface CaseWithOptions extends Case {

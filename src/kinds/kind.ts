@@ -16,6 +16,10 @@ export interface Kind<Value = unknown, M extends Measure = Measure, Options exte
   measure(candidate: Value, reference: Value, options: Options): Unnamed<M> | Unnamed<M>[] | Flaw
   /** For what one case alone cannot show. Each run of cases gets a new one. */
   across?(options: Options): Across<Value, M>
+  /** One measure, from those that several shards made of the same case. */
+  join?(parts: M[]): M
+  /** The kind that judges what a matcher was given, where that holds more than this one has limits for. */
+  variantFor?(raw: unknown): Kind | undefined
   /** Misuse that shows only in the cases taken together. */
   refuse?(measures: M[], limits: Options): string | false
   /** Known ways to be wrong. Each is given a run's healthy outputs in turn, and must leave them as they are. */

@@ -1,28 +1,59 @@
+import type { Abilities, TextRole } from '../backends/backend.ts'
+import { is } from '../base/options.ts'
 import { isTensor } from '../base/tensor.ts'
 import type { Case } from '../formats/manifest.ts'
 import { kind } from '../kinds/embedding/index.ts'
 import { type Embedding, readEmbedding, readEmbeddings } from '../kinds/embedding/read.ts'
+import { searchKind } from '../kinds/embedding/search/index.ts'
 import { isFlaw } from '../kinds/flaw.ts'
 import type { CallTask } from './task.ts'
 
-/** A vector for each text. */
-export const embed: CallTask<Case, string, Embedding> = {
+export interface EmbedOptions {
+  /** With `task: 'embed'`: texts that search the cases, given as `cases` are. The gate then compares the results too. */
+  queries?: readonly (string | object)[] | string
+  /** How many of the best documents an overlap counts. Default 10, or all of them if fewer. */
+  k?: number
+}
+
+interface EmbedInput {
+  text: string
+  role: TextRole | undefined
+}
+
+/** The texts of one call have one role. */
+function callEmbed(model: Abilities, inputs: EmbedInput[]): unknown {
+  const [texts, role] = [inputs.map(({ text }) => text), inputs[0]!.role]
+  return role ? model.embed!(texts, role) : model.embed!(texts)
+}
+
+const vectors: CallTask<Case, EmbedInput, Embedding, EmbedOptions> = {
   kind,
   needs: ['embed'],
   holds: 'text',
-  input: ({ state }) => state as string,
-  call: (model, text) => model.embed!([text]),
-  tokens: (model, text) => model.inputTokens?.(text),
+  input: ({ state, role }) => ({ text: state as string, role }),
+  call: (model, input) => callEmbed(model, [input]),
+  tokens: (model, { text, role }) => (role ? model.inputTokens?.(text, role) : model.inputTokens?.(text)),
   batch: {
     needs: 'embed',
-    async call(model, texts) {
-      const raw = await model.embed!(texts)
+    async call(model, inputs) {
+      const raw = await callEmbed(model, inputs)
       const rows = [...readEmbeddings(raw).values()]
       return isTensor(raw) && !rows.some(isFlaw) ? rows.map((row) => (row as Embedding).values) : raw
     },
   },
-  read(raw, { state }) {
+  read(raw, { state, role }) {
     const vector = readEmbedding(raw)
-    return isFlaw(vector) ? vector : { values: vector.values.slice(), text: state as string }
+    if (isFlaw(vector)) return vector
+    return { values: vector.values.slice(), text: state as string, query: role === 'query' || undefined }
   },
 }
+
+const search: typeof vectors = {
+  ...vectors,
+  kind: searchKind,
+  options: { queries: is.either(is.text, is.listOf(is.anything)), k: is.positiveCount },
+  reading: ({ k }) => ({ k }),
+}
+
+/** A vector for each text. */
+export const embed: typeof vectors = { ...vectors, withQueries: search }

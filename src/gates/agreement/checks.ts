@@ -40,7 +40,26 @@ export function agreementChecks(settings: AgreementSettings): AgreementCheck[] {
   const stream = 'pairs' in task ? task : undefined
   const noun = nounOf(task)
   const checks: (AgreementCheck | false | undefined)[] = [
-    { name: `checks enough ${noun}s`, preparatory: true, judge: ({ rows }) => judgeSkips(rows, noun, maxSkipRate) },
+    {
+      name: `checks enough ${noun}s`,
+      preparatory: true,
+      judge: ({ rows }) =>
+        judgeSkips(
+          rows.filter(({ query }) => !query),
+          noun,
+          maxSkipRate,
+        ),
+    },
+    settings.search && {
+      name: 'checks enough queries',
+      preparatory: true,
+      judge: ({ rows }) =>
+        judgeSkips(
+          rows.filter(({ query }) => query),
+          'query',
+          maxSkipRate,
+        ),
+    },
     stream && { name: stream.sameInput.check, preparatory: true, judge: (run) => judgeMismatches(stream, run) },
     ...task.kind.criteria.map(
       (criterion, at): AgreementCheck | false =>

@@ -3,6 +3,7 @@ import { countOf } from '../../base/text.ts'
 import type { FullVerdict, Measured, Verdict } from '../../base/verdict.ts'
 import { kind as distribution } from '../../kinds/distribution/index.ts'
 import type { Limits } from '../../kinds/distribution/options.ts'
+import type { EmbeddingLimits, EmbeddingVerdict } from '../../kinds/embedding/limits.ts'
 import { judgeEach, leadingVerdict } from '../../kinds/judge.ts'
 import type { Side } from '../../kinds/kind.ts'
 import { nounOf, type Task } from '../../tasks/task.ts'
@@ -35,7 +36,7 @@ export interface AgreementFigures extends ChoiceFigures, Timings, Partial<Machin
   manifest: string | null
   compute_units: string | null
   unit: 'case' | 'position'
-  limits: Required<Limits>
+  limits: Required<Limits> & EmbeddingLimits
   /** The figure under each limit, set or not. It is empty when nothing was checked, or the candidate was broken. */
   measured: Measured
   warmup_calls_per_model: number
@@ -45,7 +46,7 @@ export interface AgreementFigures extends ChoiceFigures, Timings, Partial<Machin
   /** The cases that a side cut to fit. */
   truncated: number
   /** With any task but `classify`: the verdict that its matcher would give. */
-  verdict?: FullVerdict
+  verdict?: FullVerdict | EmbeddingVerdict
   latency: Verdict | null
   cases: CaseFigures[]
 }

@@ -40,6 +40,7 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = {
       task: task === classify ? undefined : options.task,
       ...(options.truncate && { truncate: true }),
       ...(options.sameTokens === false && { sameTokens: false }),
+      search: options.queries ? { k: options.k } : undefined,
     }
     const loadMs: AgreementRun['loadMs'] = { reference: null, candidate: null }
     const run: AgreementRun = { settings, rows: [], latency: null, machine: null, computeUnits: null, loadMs }

@@ -10,6 +10,7 @@ import type { RankingLimits } from '../../kinds/ranking/criterion.ts'
 import type { TranscriptLimits } from '../../kinds/transcript/index.ts'
 import { measuring, resolveLimits, rulesOf } from '../../kinds/limits.ts'
 import type { ClassifyOptions } from '../../tasks/classify.ts'
+import type { EmbedOptions } from '../../tasks/embed.ts'
 import { forcedText, type ForcedTextOptions } from '../../tasks/forced-text.ts'
 import * as TASKS from '../../tasks/index.ts'
 import { type Preset, PRESET_NAMES, PRESETS } from '../../tasks/presets.ts'
@@ -17,7 +18,7 @@ import type { Task } from '../../tasks/task.ts'
 import { GATE_RULES, type GateOptions } from '../engine/options.ts'
 
 /** What the two sides are given: `cases` or `texts`. */
-export interface AgreementInputs extends ClassifyOptions, ForcedTextOptions {
+export interface AgreementInputs extends ClassifyOptions, EmbedOptions, ForcedTextOptions {
   /** What the backends do with `cases`. Default `classify`. */
   task?: keyof typeof TASKS
   /** For `transcribe`: fold case and sentence punctuation first. Default true. */
@@ -50,8 +51,9 @@ export interface AgreementOptions extends GateOptions, AgreementInputs {
 }
 
 export const NAMED_TASKS: Record<string, Task> = TASKS
+export const SEARCH_TASKS: Task[] = Object.values(NAMED_TASKS).flatMap(({ withQueries }) => withQueries ?? [])
 const TASK_RULES = Object.fromEntries(
-  [...Object.values(NAMED_TASKS), forcedText].flatMap(({ options = {} }) => Object.entries(options)),
+  [...Object.values(NAMED_TASKS), ...SEARCH_TASKS, forcedText].flatMap(({ options = {} }) => Object.entries(options)),
 )
 
 const isForcedText = (text: unknown): boolean =>
@@ -111,6 +113,7 @@ export function checkAgreementOptions(options: AgreementOptions): { task: Task; 
   const limits = resolveLimits(WHERE, task.kind.criteria, own)
   // Rows given in code are checked now, so that a bad one is reported where the gate is declared.
   if (Array.isArray(options.cases)) casesFromRows(options.cases, task)
+  if (Array.isArray(options.queries)) casesFromRows(options.queries, { ...task, name: 'queries' })
   return { task, limits, measuring: measuring({ ...own, ...task.reading?.(options) }, limits) }
 }
 
@@ -132,7 +135,8 @@ export function chooseTask(where: string, options: AgreementInputs & Partial<Agr
   if ((options.cases === undefined) === (options.texts === undefined)) {
     throw new GateInputError(`${where}: give either cases or texts`)
   }
-  const task: Task = options.texts ? forcedText : NAMED_TASKS[options.task ?? 'classify']!
+  const named: Task = options.texts ? forcedText : NAMED_TASKS[options.task ?? 'classify']!
+  const task = (options.queries && named.withQueries) || named
   const applies = {
     ...Object.fromEntries(Object.keys(TASK_RULES).map((name) => [name, name in (task.options ?? {})])),
     task: !options.texts,
@@ -143,6 +147,7 @@ export function chooseTask(where: string, options: AgreementInputs & Partial<Agr
   }
   const [stray] = Object.entries(applies).find(([name, does]) => !does && name in given(options)) ?? []
   const what = options.texts ? 'texts' : options.task ? `the task ${options.task}` : 'cases'
+  if (stray && stray in (task.withQueries?.options ?? {})) throw new GateInputError(`${where}: ${stray} needs queries`)
   if (stray) throw new GateInputError(`${where}: ${stray} does not apply to ${what}`)
   return task
 }

@@ -17,14 +17,15 @@ import {
 } from '../../tasks/task.ts'
 import type { Shard } from '../engine/result.ts'
 import { asReference, fromReference, Session, underTest } from '../engine/session.ts'
-import { inShard } from '../engine/shard.ts'
 import { type Called, Caller, type CallTimes } from './caller.ts'
 import type { Fed } from './same-input.ts'
+import { deal } from './queries.ts'
 
 /** One case, measured. It is plain JSON, so that parts can be joined. */
 export interface CaseRow extends Pick<Case, 'suite' | 'index'>, Fed {
   /** Its place among all the cases, from 0. */
   position: number
+  query?: true
   /** Why it was left out. It then has no measures. */
   skipped?: string
   /** One for each output, or for each part of one. */
@@ -73,16 +74,20 @@ export async function* measurePairs(
     const caller = 'call' in task ? new Caller(task, sides, work.options, kept) : undefined
     const newFaults = (): Faults => Object.entries(candidate.plantFaults ? task.kind.faults(work.measuring) : {})
     let faults = newFaults()
-    // Whole batches are dealt out, so that a case has the same batch mates however the gate is split.
-    const batchOf = (position: number): number => Math.floor(position / (batchSize ?? 1))
-    const mine = [...cases.entries()].filter(([position]) => inShard(shard, batchOf(position)))
+    const mine = deal(cases, shard, batchSize)
     const rows: CaseRow[] = []
     let batch: Alone[] = []
     const meters = new Meters(work)
 
-    for (const [at, [position, one]] of mine.entries()) {
+    for (const [at, { one, position, last }] of mine.entries()) {
       sides.step(`${nounOf(task)} ${formatCount(at + 1)} of ${formatCount(mine.length)}`)
-      const row: CaseRow = { position, suite: one.suite, index: one.index, measures: [] }
+      const place = {
+        position,
+        suite: one.suite,
+        index: one.index,
+        ...(one.role === 'query' && { query: true as const }),
+      }
+      const row: CaseRow = { ...place, measures: [] }
       try {
         if (caller) {
           const { times, fed, ...pair } = await caller.pair(one, position)
@@ -103,15 +108,15 @@ export async function* measurePairs(
         rows.push(row)
       } catch (error) {
         if (!(error instanceof Skip)) throw error
-        rows.push({ position, suite: one.suite, index: one.index, skipped: error.message, measures: [] })
+        rows.push({ ...place, skipped: error.message, measures: [] })
       }
-      if (batchOf(mine[at + 1]?.[0] ?? Infinity) === batchOf(position)) continue
-      // A batch of one would be the same call again.
-      if (batch.length > 1) await addBatch(batch, caller!, meters)
+      if (!last) continue
+      // A batch of one would be the same call again, but a search needs every vector.
+      if (batchSize && batch.length > (one.role ? 0 : 1)) await addBatch(batch, caller!, meters)
       batch = []
     }
     meters.finish()
-    yield rows
+    yield rows.sort((a, b) => a.position - b.position)
   }
 }
 

@@ -11,6 +11,7 @@ import { partKey } from '../engine/shard.ts'
 import type { MachineFacts } from './machine.ts'
 import { NAMED_TASKS } from './options.ts'
 import type { CaseRow } from './pairs.ts'
+import { joinQueries } from './queries.ts'
 
 /** What the checks are judged by. Every part of a split gate has the same. */
 export interface AgreementSettings {
@@ -27,6 +28,8 @@ export interface AgreementSettings {
   /** Each is absent at its default. */
   truncate?: true | undefined
   sameTokens?: false | undefined
+  /** Only in a gate with `queries`. */
+  search?: { k: number | undefined } | undefined
 }
 
 /** All that a run measured. A part stores it as JSON. */
@@ -41,10 +44,10 @@ export interface AgreementRun {
   abilityNotes?: string[]
 }
 
-export function taskOf({ task, unit }: Pick<AgreementSettings, 'task' | 'unit'>): Task {
+export function taskOf({ task, unit, search }: Pick<AgreementSettings, 'task' | 'unit' | 'search'>): Task {
   const named = NAMED_TASKS[task ?? 'classify']
   if (!named) throw unknownName('a stored result', 'task', task!, Object.keys(NAMED_TASKS))
-  return task === undefined && unit === 'position' ? forcedText : named
+  return task === undefined && unit === 'position' ? forcedText : (search && named.withQueries) || named
 }
 
 /** A digest of what the parts must share. Paths differ between machines, so cases count by what they hold. */
@@ -91,7 +94,7 @@ export function joinRuns(parts: AgreementRun[]): AgreementRun {
   const latencies = parts.flatMap(({ latency }) => latency ?? [])
   return {
     ...parts[0]!,
-    rows: rows.sort((a, b) => a.position - b.position),
+    rows: joinQueries(kind, rows).sort((a, b) => a.position - b.position),
     // Timings from different machines do not pool, so every part must hold the limit.
     latency: latencies.find(({ pass }) => !pass) ?? latencies[0] ?? null,
   }

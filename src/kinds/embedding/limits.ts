@@ -9,10 +9,35 @@ export interface EmbeddingLimits {
   minCosine?: number | false
   /** The largest change in a vector's length, as a share of the reference's. Default 0.01. */
   maxNormError?: number | false
+  /** With queries: the mean share of the reference's top `k` that is in the candidate's. Default 0.95. */
+  minOverlap?: number | false
+  /** The same, when the candidate's queries search the reference's documents. Default 0.95. */
+  minOldIndexOverlap?: number | false
+  /** With queries: a lost result does not count if the reference's cosine of one that took its place is this near. Default 0. */
+  tieMargin?: number
 }
 
-export interface EmbeddingVerdict extends FullVerdict<'minCosine' | 'maxNormError'> {
+export interface EmbeddingOptions extends EmbeddingLimits {
+  /** With queries: how many of the best documents an overlap counts. Default 10, or all of them if fewer. */
+  k?: number
+}
+
+export interface SearchFigures {
+  /** As it was used: no more than `documents`. */
+  k: number
+  queries: number
+  documents: number
+  /** The queries that lost a result on either index. */
+  changed: number
+  /** The lost results that a tie excused, on both indexes together. */
+  excused: number
+  /** Up to ten queries. `lost` is the id of the best result that each lost. */
+  worst: { id: string; overlap: number; oldIndexOverlap: number; lost: string }[]
+}
+
+export interface EmbeddingVerdict extends FullVerdict<Exclude<keyof EmbeddingLimits, 'tieMargin'>> {
   compared: true
+  kind: 'embedding'
   /** Documents and queries together. */
   vectors: number
   width: number
@@ -22,6 +47,8 @@ export interface EmbeddingVerdict extends FullVerdict<'minCosine' | 'maxNormErro
   cosines: number[]
   /** Up to ten rows: those that break a limit, or else those that differ most. */
   worst: { id: string; cosine: number; referenceNorm: number; candidateNorm: number }[]
+  /** Only with queries. */
+  search?: SearchFigures
 }
 
 export const keepsNorm = (error: number, limit: number): boolean => atMost(error, limit, ROUNDING.float32)

@@ -58,8 +58,8 @@ export function dot(a: NumberArray, b: NumberArray): number {
   return total
 }
 
-/** Within these bounds, the product of two squared lengths is an ordinary double. */
-const hasDirection = (squares: number): boolean => squares > 1e-150 && squares < 1e150
+/** Within these bounds, a vector and the factor that scales it both fit float32, as the search needs. */
+const hasDirection = (squares: number): boolean => squares > 1e-60 && squares < 1e60
 
 function whyNoDirection(values: NumberArray): Flaw {
   const at = values.findIndex((value) => !Number.isFinite(value))

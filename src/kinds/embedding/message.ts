@@ -14,12 +14,18 @@ export function vectorRow({ id, cosine, referenceNorm, candidateNorm }: Embeddin
   return [id, String(roundScore(cosine, 4)), formatNumber(referenceNorm, 5), formatNumber(candidateNorm, 5)]
 }
 
-export function describeVectors({
-  measures,
-  limits,
-  measured,
-  breaches,
-}: Judged<VectorMeasure, EmbeddingLimits>): Description {
+/** What a search adds to the message. */
+interface SearchLines {
+  headline: string | false
+  listed(most: number): string[]
+  hint: string | false
+  summary: string
+}
+
+export function describeVectors(
+  { measures, limits, measured, breaches }: Judged<VectorMeasure, EmbeddingLimits>,
+  search?: SearchLines,
+): Description {
   const { minCosine = false, maxNormError = false } = limits
   const turned = measures.filter(({ cosine }) => minCosine !== false && !atLeast(cosine, minCosine))
   const resized = measures.filter((one) => maxNormError !== false && !keepsNorm(normErrorOf(one), maxNormError))
@@ -31,6 +37,7 @@ export function describeVectors({
 
   const cosines = measures.map(({ cosine }) => cosine).sort((a, b) => a - b)
   const figures: Omit<EmbeddingVerdict, keyof FullVerdict> = {
+    kind: 'embedding',
     vectors: measures.length,
     width: measures[0]!.width,
     limits,
@@ -45,24 +52,32 @@ export function describeVectors({
   }
   const notes = [(minCosine !== false && tooLooseToTell(measures, minCosine)) || []].flat()
   const summary = `lowest cosine ${roundScore(cosines[0]!, 4)}, mean ${roundScore(figures.meanCosine, 4)}, largest norm error ${roundUp(measured.maxNormError!)}`
-  if (breaches.size === 0)
-    return { message: `${plural(measures.length, 'vector')} within the limits: ${summary}`, figures, notes }
+  if (breaches.size === 0) {
+    const message = `${plural(measures.length, 'vector')} within the limits: ${summary}`
+    return { message: search ? `${message}; ${search.summary}` : message, figures, notes }
+  }
 
   const some = ({ length }: unknown[]): string => countOf(length, measures.length, 'vector')
   const headline = [
     turned.length > 0 && `the cosine is below ${minCosine} in ${some(turned)}`,
     resized.length > 0 && `the length is off by more than ${maxNormError} in ${some(resized)}`,
+    search?.headline,
   ]
-  const pattern = patternIn(measures, turned, resized.length > 0)
-  const passing = [...breaches].map(([name, nearest]) => `${name} ${nearest}`).join(', with ')
+  // Two tables share the lines of one.
+  const most = failing.length > 0 && search?.headline ? 4 : WORST_SHOWN
+  const passing = [...breaches].map((way) => way.join(' ')).join(', with ')
+  const closing = [
+    patternIn(measures, turned, resized.length > 0) || search?.hint,
+    `Vectors: ${summary}.`,
+    search && `Search: ${search.summary}.`,
+    [...breaches.values()].includes(undefined) ? NO_LIMIT_PASSES : `Nearest limit that passes: ${passing}`,
+  ]
   const message = paragraphs(
     headline.filter(Boolean).join('; '),
-    firstOf(failing, ({ length }) => table(VECTOR_HEADER, figures.worst.slice(0, length).map(vectorRow))),
-    pattern && `  ${pattern}`,
-    [
-      `  Over all: ${summary}.`,
-      `  ${[...breaches.values()].includes(undefined) ? NO_LIMIT_PASSES : `Nearest limit that passes: ${passing}`}`,
-    ],
+    failing.length > 0 &&
+      firstOf(failing, ({ length }) => table(VECTOR_HEADER, figures.worst.slice(0, length).map(vectorRow)), most),
+    Boolean(search?.headline) && search!.listed(most),
+    closing.flatMap((line) => (line ? `  ${line}` : [])),
   )
   return { message, figures, notes }
 }

@@ -16,6 +16,12 @@ type Vectors = RuntimeTensor | NumberArray | readonly number[]
 /** What `embed` returns, a lone vector, an array of those, or an object or Map of them by case id. */
 export type Embeddings = Vectors | readonly Vectors[] | Readonly<Record<string, Vectors>> | ReadonlyMap<string, Vectors>
 
+/** The vectors of a search. Each query finds its nearest documents, by cosine. */
+export interface SearchEmbeddings {
+  documents: Embeddings
+  queries: Embeddings
+}
+
 export interface Embedding {
   values: NumberArray
   query?: true | undefined

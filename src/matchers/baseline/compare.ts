@@ -23,9 +23,11 @@ export function baselineComparison(
   where: string,
   options: BaselineOptions,
   own: Record<string, Rule>,
+  output?: unknown,
 ): BaselineComparison {
   checkValue(`${where}: kind`, options?.kind, is.oneOf(...KIND_NAMES))
-  const kind: Kind = { ...KINDS }[options.kind].kind
+  const named: Kind = { ...KINDS }[options.kind].kind
+  const kind = named.variantFor?.(output) ?? named
   checkOptions<object>(`${where} (${options.kind})`, options, {
     ...rulesOf(kind.criteria),
     ...kind.reading,

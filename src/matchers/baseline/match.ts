@@ -39,7 +39,7 @@ export async function matchBaseline(
   options: BaselineOptions,
 ): Promise<Verdict & { baseline: BaselineUse }> {
   const task = context.task!
-  const checked = checkArguments(task, name, options)
+  const checked = checkArguments(task, candidate, name, options)
   const file = baselineFileName(name, options.kind)
   const path = join(baselineFolder(task.file.filepath), file)
   const call = { ...checked, candidate, name, path, shownPath: showPath(relative(process.cwd(), path)) }
@@ -60,10 +60,10 @@ export async function matchBaseline(
   return { ...(await attachDiff(context, outcome)), baseline: { file, status: outcome.status } }
 }
 
-function checkArguments(task: object, name: string, options: BaselineOptions) {
+function checkArguments(task: object, candidate: unknown, name: string, options: BaselineOptions) {
   const where = 'toMatchModelBaseline'
   checkValue(`${where}: the name`, name, is.text)
-  const comparison = baselineComparison(where, options, { madeBy: is.object, maxBytes: is.positiveCount })
+  const comparison = baselineComparison(where, options, { madeBy: is.object, maxBytes: is.positiveCount }, candidate)
   const { kind, madeBy, maxBytes = 8 * 2 ** 20 } = options
   return { kind, comparison, maxBytes, madeBy: resolveMadeBy(task, madeBy) }
 }

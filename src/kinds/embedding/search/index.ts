@@ -1,0 +1,93 @@
+import { is, rule } from '../../../base/options.ts'
+import { namedEntries } from '../../../base/tensor.ts'
+import { type Flaw, isFlaw } from '../../flaw.ts'
+import type { Kind, Limit } from '../../kind.ts'
+import { embeddingFaults } from '../faults.ts'
+import { type EmbeddingLimits, type EmbeddingOptions, VECTOR_LIMITS } from '../limits.ts'
+import { measureVector } from '../measure.ts'
+import { refuseReference } from '../patterns.ts'
+import { type Embedding, readEmbedding, readEmbeddings } from '../read.ts'
+import { keepSample } from '../sample.ts'
+import { describeSearch } from './message.ts'
+import { findNearest, joinNearest, type SearchMeasure } from './nearest.ts'
+import { type Index, meanOverlap } from './overlap.ts'
+
+const DEFAULT_K = 10
+
+function overlapLimit(index: Index, help: string, catches: string[]): Limit<SearchMeasure, EmbeddingLimits> {
+  return {
+    bound: 'min',
+    default: 0.95,
+    range: is.fraction,
+    loosest: 0,
+    help: `${help} (embed's default 0.95)`,
+    of: (measures, { tieMargin = 0 }) => meanOverlap(measures, index, tieMargin),
+    catches,
+  }
+}
+
+/** Embeddings, of which some are queries that search the rest. */
+export const searchKind: Kind<Embedding, SearchMeasure, EmbeddingOptions> = {
+  criteria: [
+    {
+      matcher: 'toAgreeOnEmbeddings',
+      check: 'keeps the vectors and the search results',
+      limits: {
+        ...VECTOR_LIMITS,
+        minOverlap: overlapLimit('newIndex', "The mean share of the reference's top k that stays", [
+          'swapped rows',
+          'noise',
+        ]),
+        minOldIndexOverlap: overlapLimit('oldIndex', "The same, when new queries search the reference's documents", [
+          'rotated vectors',
+          'swapped rows',
+          'noise',
+        ]),
+      },
+      settings: {
+        tieMargin: {
+          default: 0,
+          range: rule('a number of 0 or more, and below 1', (value) => !is.fraction(value) && value !== 1),
+          help: 'A result that gives way to one that the reference scores this near does not count',
+        },
+      },
+      describe: describeSearch,
+    },
+  ],
+  reading: { k: is.positiveCount },
+  read: readEmbedding,
+  readCases: readSearch,
+  measure: measureVector,
+  across({ k = DEFAULT_K }) {
+    const [sample, nearest] = [keepSample(), findNearest(k)]
+    return {
+      add(measure, candidate, reference, position) {
+        sample.add(measure, candidate, reference, position)
+        nearest.add(measure, candidate, reference, position)
+      },
+      finish() {
+        sample.finish()
+        nearest.finish()
+      },
+    }
+  },
+  join: joinNearest,
+  refuse: refuseReference,
+  faults: embeddingFaults,
+}
+
+export function isSearch(raw: unknown): boolean {
+  const members = namedEntries(raw)
+  return members?.size === 2 && members.has('documents') && members.has('queries')
+}
+
+function readSearch(raw: unknown): Map<string, Embedding | Flaw> {
+  const cases = new Map<string, Embedding | Flaw>()
+  for (const name of ['queries', 'documents']) {
+    const rows = readEmbeddings(namedEntries(raw)?.get(name))
+    if (rows.size === 0) cases.set(name, { flaw: 'is empty' })
+    for (const [id, row] of rows)
+      cases.set(`${name}/${id}`, name === 'queries' && !isFlaw(row) ? { ...row, query: true } : row)
+  }
+  return cases
+}

@@ -1,0 +1,81 @@
+import { GateInputError } from '../../../base/errors.ts'
+import { sum } from '../../../base/statistics.ts'
+import { countOf, firstOf, formatCount, plural, table, WORST_SHOWN } from '../../../base/text.ts'
+import type { Description, Judged } from '../../kind.ts'
+import { roundScore } from '../../limits.ts'
+import type { EmbeddingLimits, SearchFigures } from '../limits.ts'
+import { describeVectors } from '../message.ts'
+import type { SearchMeasure } from './nearest.ts'
+import { overlapOf } from './overlap.ts'
+
+export const QUERY_HEADER = ['query', 'best result lost', 'overlap', 'on the old index']
+
+export function queryRow({ id, lost, overlap, oldIndexOverlap }: SearchFigures['worst'][number]): string[] {
+  return [id, lost, String(roundScore(overlap, 3)), String(roundScore(oldIndexOverlap, 3))]
+}
+
+const INDEXES = { minOverlap: 'the new index', minOldIndexOverlap: 'the old index' } as const
+
+export function describeSearch(judged: Judged<SearchMeasure, EmbeddingLimits>): Description {
+  const { measures, limits, measured, breaches } = judged
+  const { tieMargin = 0 } = limits
+  const queries = measures.filter(({ top }) => top)
+  const documents = measures.length - queries.length
+  if (queries.length === 0 || documents === 0)
+    return {
+      broken: true,
+      message: `nothing was searched, since no ${documents === 0 ? 'document' : 'query'} was embedded`,
+    }
+  const k = queries[0]!.top!.reference.length
+  const findsAll = k === documents && `the top ${formatCount(k)} holds every document, so the overlaps cannot fail`
+  if (findsAll && limits.minCosine === false && limits.maxNormError === false)
+    throw new GateInputError(`${findsAll}, and the other limits are lifted. Lower k, or add documents`)
+
+  const rows = queries.map((one) => ({
+    id: one.id!,
+    fresh: overlapOf(one, 'newIndex', tieMargin),
+    old: overlapOf(one, 'oldIndex', tieMargin),
+  }))
+  const onlyOld = breaches.has('minOldIndexOverlap') && !breaches.has('minOverlap')
+  const [lead, other] = onlyOld ? (['old', 'fresh'] as const) : (['fresh', 'old'] as const)
+  const changed = rows
+    .filter(({ fresh, old }) => fresh.share < 1 || old.share < 1)
+    .sort((a, b) => a[lead].share - b[lead].share || a[other].share - b[other].share)
+  const search: SearchFigures = {
+    k,
+    queries: queries.length,
+    documents,
+    changed: changed.length,
+    excused: sum(rows.map(({ fresh, old }) => fresh.excused + old.excused)),
+    worst: changed.slice(0, WORST_SHOWN).map((row) => ({
+      id: row.id,
+      overlap: row.fresh.share,
+      oldIndexOverlap: row.old.share,
+      lost: (row[lead].lost[0] ?? row[other].lost[0]!).id,
+    })),
+  }
+
+  const indexes = Object.entries(INDEXES) as [keyof typeof INDEXES, string][]
+  const overlapOn = ([name, index]: (typeof indexes)[number]): string => `${roundScore(measured[name]!, 3)} on ${index}`
+  const broke = indexes.filter(([name]) => breaches.has(name))
+  const below = broke.map((one) => `${overlapOn(one)} (limit ${limits[one[0]]})`).join(' and ')
+  const {
+    figures,
+    notes = [],
+    message,
+  } = describeVectors(judged, {
+    headline: broke.length > 0 && `the top-${k} overlap is ${below}`,
+    listed: (most) =>
+      firstOf(changed, ({ length }) => table(QUERY_HEADER, search.worst.slice(0, length).map(queryRow)), most),
+    hint:
+      onlyOld && limits.minOverlap !== false && 'Search keeps its results only if the documents are embedded again.',
+    summary: `top-${k} overlap ${indexes.map(overlapOn).join(' and ')}; results changed for ${countOf(changed.length, queries.length, 'query')}`,
+  })
+  const tie = tieMargin > 0 ? `within tieMargin ${tieMargin}` : 'at an exact tie'
+  const excused = search.excused > 0 && `${plural(search.excused, 'search result')} changed ${tie}, and did not count`
+  return {
+    message,
+    figures: { ...figures, search },
+    notes: [...notes, findsAll, excused].filter((note) => note !== false),
+  }
+}
