@@ -1,7 +1,7 @@
 import { snakeCase } from '../backends/abilities.ts'
 import { GateInputError } from '../base/errors.ts'
 import { given } from '../base/options.ts'
-import { NAMED_TASKS } from '../gates/agreement/options.ts'
+import { NAMED_TASKS, SEARCH_TASKS } from '../gates/agreement/options.ts'
 import { declaredBy } from '../kinds/limits.ts'
 import { forcedText } from '../tasks/forced-text.ts'
 import type { Task } from '../tasks/task.ts'
@@ -17,12 +17,14 @@ function flagged({ kind }: Task): { name: string; flag: string; declared: Flag }
 
 /** Those of every task. */
 export const LIMIT_FLAGS: Record<never, Flag> = Object.fromEntries(
-  [forcedText, ...Object.values(NAMED_TASKS)].flatMap(flagged).map(({ flag, declared }) => [flag, declared]),
+  [forcedText, ...SEARCH_TASKS, ...Object.values(NAMED_TASKS)]
+    .flatMap(flagged)
+    .map(({ flag, declared }) => [flag, declared]),
 )
 
 /** The task's limits among the flags. Another task's is refused. */
 export function limitsIn(where: string, flags: Record<string, unknown>, task: Task): object {
-  const own = flagged(task)
+  const own = flagged(task.withQueries ?? task)
   const stray = Object.keys(LIMIT_FLAGS).find((flag) => flag in flags && !own.some((one) => one.flag === flag))
   if (stray) throw new GateInputError(`${where}: --${stray} is a limit of another task`)
   return given(Object.fromEntries(own.map(({ name, flag }) => [name, flags[flag]])))

@@ -11,8 +11,6 @@ import type { CallTask } from './task.ts'
 export interface EmbedOptions {
   /** With `task: 'embed'`: texts that search the cases, given as `cases` are. The gate then compares the results too. */
   queries?: readonly (string | object)[] | string
-  /** How many of the best documents an overlap counts. Default 10, or all of them if fewer. */
-  k?: number
 }
 
 interface EmbedInput {
@@ -26,7 +24,7 @@ function callEmbed(model: Abilities, inputs: EmbedInput[]): unknown {
   return role ? model.embed!(texts, role) : model.embed!(texts)
 }
 
-const vectors: CallTask<Case, EmbedInput, Embedding, EmbedOptions> = {
+const vectors: CallTask<Case, EmbedInput, Embedding, { k?: number }> = {
   kind,
   needs: ['embed'],
   holds: 'text',

@@ -1,6 +1,6 @@
 import { type Backend, isBackend } from '../../backends/backend.ts'
 import { GateInputError, isRecord } from '../../base/errors.ts'
-import { checkOptions, given, is, rule, type Rules } from '../../base/options.ts'
+import { checkOptions, given, is, rule, type Rule, type Rules } from '../../base/options.ts'
 import { type LimitsSource, loadLimits } from '../../formats/calibration.ts'
 import { casesFromRows, type ManifestRow } from '../../formats/manifest.ts'
 import type { Limits } from '../../kinds/distribution/options.ts'
@@ -120,14 +120,20 @@ export function checkAgreementOptions(options: AgreementOptions): { task: Task; 
 /** Checks the limits, and puts those of their preset under them. */
 function withPreset(task: Task, limits: { preset?: Preset }): object {
   const presets = presetsOf(task)
-  const rules = { ...rulesOf(task.kind.criteria), ...(presets && { preset: is.oneOf(...PRESET_NAMES) }) }
+  const rules: Record<string, Rule> = {
+    ...rulesOf(task.kind.criteria),
+    ...(presets && { preset: is.oneOf(...PRESET_NAMES) }),
+  }
   checkOptions<object>(`${WHERE}: limits`, limits, rules)
   const { preset, ...own } = given(limits)
-  return { ...(preset && presets![preset]), ...own }
+  // Without queries, a preset's overlaps do not apply.
+  const applying = Object.entries(preset ? presets![preset] : {}).filter(([name, value]) => !rules[name]!(value))
+  return { ...Object.fromEntries(applying), ...own }
 }
 
 export function presetsOf(task: Task): (typeof PRESETS)[string] | undefined {
-  return PRESETS[Object.keys(NAMED_TASKS).find((name) => NAMED_TASKS[name] === task) ?? 'texts']
+  const [name = 'texts'] = Object.entries(NAMED_TASKS).find(([, one]) => one === task || one.withQueries === task) ?? []
+  return PRESETS[name]
 }
 
 /** It refuses an option that the task would ignore. */
