@@ -3,8 +3,9 @@ import { splitState } from '../backends/state.ts'
 import { is } from '../base/options.ts'
 import { listNames, plural } from '../base/text.ts'
 import { type CaseWithOptions, readChoices } from '../formats/manifest.ts'
-import { isDistribution } from '../kinds/distribution/check-row.ts'
+import { looksActivated } from '../kinds/distribution/check-row.ts'
 import { kind } from '../kinds/distribution/index.ts'
+import { asStated } from '../kinds/distribution/measure-behind.ts'
 import { argmax, probabilitiesOf, sigmoid } from '../kinds/distribution/measure-row.ts'
 import { isIndependent, type Reading, READING_RULES } from '../kinds/distribution/options.ts'
 import { inOrderOf, type Row } from '../kinds/distribution/shapes.ts'
@@ -26,7 +27,10 @@ export const classify: CallTask<CaseWithOptions, ClassifyInput, Row, ClassifyOpt
     independent: READING_RULES.independent,
   },
   // `read` applies the activation, so that faults are planted in probabilities.
-  reading: (options) => ({ independent: isIndependent(options), whole: true }),
+  reading: (options) => ({
+    independent: options.activation ? isIndependent(options) : options.independent,
+    whole: true,
+  }),
   readCase: readChoices,
 
   input({ state, options }, { maxOptions = Infinity }) {
@@ -39,9 +43,13 @@ export const classify: CallTask<CaseWithOptions, ClassifyInput, Row, ClassifyOpt
   tokens: (model, input) => model.inputTokens?.(input),
   batch: { needs: 'classifyBatch', call: (model, inputs) => model.classifyBatch!(inputs) },
 
-  read(raw, { options }, { activation }) {
-    const row = kind.read(raw, {})
-    if (isFlaw(row)) return row
+  read(raw, { options }, reading) {
+    const given = kind.read(raw, {})
+    if (isFlaw(given)) return given
+    const row = asStated(given, reading)
+    const behind = structuredClone(row.behind)
+    // A graph that ends in a sigmoid has done what `activation` asks.
+    const activation = behind?.independent && reading.activation === 'sigmoid' ? undefined : reading.activation
     const labels = options.map(({ key }) => key)
     const values = inOrderOf(labels, row)
     if (!values && !row.labels)
@@ -50,13 +58,16 @@ export const classify: CallTask<CaseWithOptions, ClassifyInput, Row, ClassifyOpt
       return { flaw: `has the labels ${listNames(row.labels!)}, and the case's keys are ${listNames(labels)}` }
     // Anything but a number is left as it is, to be named when it is measured.
     if (!values.every((value) => typeof value === 'number')) return { labels, values }
-    if (!activation) return { labels, values: row.values instanceof Float32Array ? Float32Array.from(values) : values }
+    if (!activation)
+      return { labels, behind, values: row.values instanceof Float32Array ? Float32Array.from(values) : values }
     const activated = activation === 'softmax' ? probabilitiesOf(values) : values.map(sigmoid)
-    return { labels, values: activated, activatedTwice: isDistribution(values) }
+    return { labels, behind, values: activated, activatedTwice: looksActivated(values, activation) }
   },
 
   // A tie goes to the first label by name, as it does in the comparison.
-  choiceOf({ labels, values }) {
+  choiceOf({ labels, values, behind }, reference) {
+    // Where the reference too prefers some other class, the user has narrowed the choice on purpose.
+    if (behind?.outside && reference?.behind && !reference.behind.outside) return behind.outside
     const top = values[argmax(values as ArrayLike<number>)]
     return labels!.filter((_, at) => values[at] === top).sort()[0]!
   },

@@ -3,7 +3,7 @@ import { unknownName } from '../../base/options.ts'
 import { sum } from '../../base/statistics.ts'
 import { distinctNames } from '../../base/text.ts'
 import { withBehind } from '../../kinds/distribution/behind.ts'
-import { probabilitiesOf, sigmoid } from '../../kinds/distribution/measure-row.ts'
+import { argmax, probabilitiesOf, sigmoid } from '../../kinds/distribution/measure-row.ts'
 import type { Abilities, ClassifyInput, RankInput } from '../backend.ts'
 import { stateText } from '../state.ts'
 
@@ -103,7 +103,8 @@ export function chooseByLabel(
   if (places.length === outputs.length) return withBehind(pick(all), logits)
   const share = sum(pick(all))
   const row = applied ? pick(all).map((value) => value / share) : probabilitiesOf(pick(outputs))
-  return withBehind(row, { ...logits, classes: byName(names!, all) })
+  const outside = places.includes(argmax(all)) ? {} : { outside: names![argmax(all)]! }
+  return withBehind(row, { ...logits, classes: byName(names!, all), ...outside })
 }
 
 /** Where each option stands among the classes. */

@@ -8,9 +8,11 @@ export interface Behind {
   /** Each value is its own yes or no. */
   independent?: true
   /** Every class's probability, when the options are only some of the classes. */
-  classes?: Record<string, number>
+  classes?: Record<string, number> | undefined
+  /** The likeliest class, when it is none of the options. */
+  outside?: string | undefined
   /** A cross-encoder's own score of each option, from 0 to 1. A softmax over them hides a shift of them all. */
-  scores?: Record<string, number>
+  scores?: Record<string, number> | undefined
   /** How much of a language model's probability the options held. */
   optionMass?: number
 }

@@ -1,7 +1,7 @@
 import { describeValue, formatNumber, printable } from '../../base/text.ts'
 import { atMost, ROUNDING } from '../../base/verdict.ts'
 import type { Flaw } from '../flaw.ts'
-import type { Row } from './shapes.ts'
+import type { Activated, Row } from './shapes.ts'
 
 /** How a comparison reads its rows. */
 export interface RowReading {
@@ -62,12 +62,15 @@ export function findSumFlaw({ labels, values }: Row): RowFlaw | undefined {
   return { flaw: `sums to ${formatNumber(total, 4)}, not 1`, hint: READING_HINT }
 }
 
-/** Logits do not lie in 0..1 and sum to 1, unless they are made-up whole numbers. */
-export function isDistribution(values: ArrayLike<unknown>): boolean {
+/** Why these values look like probabilities, not logits. Made-up whole numbers never do. */
+export function looksActivated(values: ArrayLike<unknown>, activation: 'softmax' | 'sigmoid'): Activated | undefined {
   let total = 0
   for (let at = 0; at < values.length; at++) {
     const value = values[at] as number
-    if (!(value >= 0 && (total += value) < 1.0001)) return false
+    if (!(value >= 0 && value <= 1 + RANGE_SLACK)) return undefined
+    total += value
   }
-  return total > 0.9999 && !Array.from(values).every(Number.isInteger)
+  if (Array.from(values).every(Number.isInteger)) return undefined
+  // Rows that were rounded for a file sum to 1 only roughly.
+  return Math.abs(total - 1) <= 0.01 ? true : activation === 'sigmoid' ? 'in range' : undefined
 }

@@ -15,6 +15,7 @@ import { atMost, type FullVerdict } from '../../base/verdict.ts'
 import { NO_LIMIT_PASSES } from '../describe.ts'
 import type { Criterion, Description, Judged, Setting } from '../kind.ts'
 import { nearestPassing } from '../limits.ts'
+import { behindNotes } from './measure-behind.ts'
 import type { CaseMeasure, Split } from './measure.ts'
 import type { ChoiceLimits, LimitName, Limits, Reading } from './options.ts'
 
@@ -103,10 +104,11 @@ function describe({ measures: cases, limits: all, breaches }: Judged<CaseMeasure
   const bound = flipRateBound < 0.995 ? `; true rate below ${formatNumber(flipRateBound * 100)}% (95%)` : ''
   const ties = nearTies > 0 ? `; ${plural(nearTies, 'near-tie')} within ${limits.tieMargin}` : ''
   const headline = `${formatCount(flips.length)} of ${formatCount(decisions)} flipped${bound}${ties}`
-  const notes =
-    nearTies > 0
-      ? [`${countOf(nearTies, decisions, 'choice')} changed within tieMargin ${limits.tieMargin}, and did not count`]
-      : []
+  const notes = behindNotes(cases)
+  if (nearTies > 0)
+    notes.push(
+      `${countOf(nearTies, decisions, 'choice')} changed within tieMargin ${limits.tieMargin}, and did not count`,
+    )
   if (breaches.size === 0) return { message: headline, notes, figures }
 
   const side = (name: string, [own, other]: [number, number]): string[] => [

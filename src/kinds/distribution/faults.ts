@@ -11,7 +11,7 @@ const TEMPERATURE = 1.5
 
 /** Faults in a row's values, which keep its labels. */
 export function distributionFaults(reading: Reading): Record<string, Fault<Row>> {
-  const space = reading.activation === 'softmax' ? 'logits' : reading.independent ? 'independent' : 'probabilities'
+  let space: Space
   const faults: Record<string, Fault<Values>> = {
     NaN: inFirst((values) => Float32Array.from(values).fill(NaN)),
     'swapped labels': swapTop,
@@ -25,7 +25,11 @@ export function distributionFaults(reading: Reading): Record<string, Fault<Row>>
   return Object.fromEntries(
     Object.entries(faults).map(([name, fault]) => [
       name,
-      (row: Row) => ({ ...row, values: fault(row.values as Values) }),
+      (row: Row) => {
+        const independent = reading.independent || row.behind?.independent
+        space = reading.activation === 'softmax' ? 'logits' : independent ? 'independent' : 'probabilities'
+        return { ...row, values: fault(row.values as Values) }
+      },
     ]),
   )
 }

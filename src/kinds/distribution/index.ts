@@ -1,4 +1,5 @@
 import { GateInputError } from '../../base/errors.ts'
+import { sum } from '../../base/statistics.ts'
 import { elementCount, isTypedArray } from '../../base/tensor.ts'
 import type { BrokenVerdict } from '../../base/verdict.ts'
 import { compare, measureAll } from '../compare.ts'
@@ -6,10 +7,11 @@ import { flawError, isFlaw } from '../flaw.ts'
 import { judge } from '../judge.ts'
 import type { Compared, Kind } from '../kind.ts'
 import { limitsFor } from '../limits.ts'
-import { isDistribution } from './check-row.ts'
+import { looksActivated } from './check-row.ts'
 import { choice, type ChoiceOptions, type ChoiceVerdict } from './choice.ts'
 import { distributionFaults } from './faults.ts'
-import { type CaseMeasure, measureRows } from './measure.ts'
+import { asStated, measureWithBehind } from './measure-behind.ts'
+import type { CaseMeasure } from './measure.ts'
 import { isIndependent, type Limits, type Reading, READING_RULES } from './options.ts'
 import { probability, type ProbabilityOptions, type ProbabilityVerdict } from './probability.ts'
 import { type Distributions, readRows, type Row, type Rows } from './shapes.ts'
@@ -43,18 +45,19 @@ export const kind: Kind<Row, CaseMeasure, Limits & Reading> = {
   measure(candidate, reference, options: Limits & Reading & Internal) {
     const { activation, maxFlipRate, maxMeanKl, whole, choiceOnly } = options
     const needs = whole || maxFlipRate !== false ? 'choice' : maxMeanKl === false ? 'values' : 'kl'
-    const found = measureRows(candidate, reference, {
+    const stated = asStated(reference, options)
+    const found = measureWithBehind(asStated(candidate, options), stated, {
       activation,
       independent: isIndependent(options),
       needs,
       choiceOnly,
     })
-    const twice = activation ? isDistribution(reference.values) : reference.activatedTwice
-    return twice && !isFlaw(found) ? { ...found, activatedTwice: true } : found
+    const twice = activation ? looksActivated(stated.values, activation) : reference.activatedTwice
+    return twice && !isFlaw(found) ? { ...found, activatedTwice: twice } : found
   },
   // A second activation squeezes every difference, and a sigmoid of probabilities always says yes.
   refuse: (cases) =>
-    cases.filter(({ activatedTwice }) => activatedTwice).length > cases.length / 2 &&
+    isActivatedTwice(cases) &&
     "the reference's values are probabilities already, and an activation would hide changes in them. Remove activation.",
   faults: distributionFaults,
   nonFinite: ['kl'],
@@ -88,6 +91,12 @@ export function compareProbability(
 ): ProbabilityVerdict | BrokenVerdict {
   const options = typeof maxErrorOrOptions === 'number' ? { maxError: maxErrorOrOptions } : maxErrorOrOptions
   return compare(kind, candidate, reference, options, probability)
+}
+
+function isActivatedTwice(cases: CaseMeasure[]): boolean {
+  if (cases.filter(({ activatedTwice }) => activatedTwice === true).length > cases.length / 2) return true
+  // One or two logits may well lie in 0..1.
+  return cases.every(({ activatedTwice }) => activatedTwice) && sum(cases.map(({ decisions }) => decisions)) >= 3
 }
 
 function checkDims(rows: Rows, dims: readonly number[]): void {

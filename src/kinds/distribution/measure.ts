@@ -7,7 +7,7 @@ import { findRowFlaw, findSumFlaw, optionName, type RowReading } from './check-r
 import { haveSameChoice } from './fast-logits.ts'
 import { klTerm, measureLogits, measureProbabilities, sigmoid } from './measure-row.ts'
 import type { RowMeasure } from './row-measure.ts'
-import type { Row } from './shapes.ts'
+import type { Activated, Row } from './shapes.ts'
 
 /** A decision that the two sides make differently. */
 export interface Split {
@@ -30,8 +30,12 @@ export interface CaseMeasure extends Measure {
   /** 1, or the number of values when each is its own yes or no. */
   decisions: number
   splits: Split[]
-  /** The reference's values, given as logits, were a distribution already. */
-  activatedTwice?: true
+  /** The reference's values, given as logits, look like probabilities. */
+  activatedTwice?: Activated
+  /** The options held little of a language model's probability. */
+  lowMass?: true
+  /** Only one side showed what lay behind its row. */
+  oneSided?: true
   rounding: number
 }
 

@@ -4,6 +4,7 @@ import { countOf, firstOf, formatNumber, paragraphs, plural, roundUp, table, WOR
 import { atMost, type FullVerdict } from '../../base/verdict.ts'
 import type { Point } from '../../base/view.ts'
 import type { Criterion, Description, Judged } from '../kind.ts'
+import { behindNotes } from './measure-behind.ts'
 import type { CaseMeasure } from './measure.ts'
 import type { LimitName, Limits, ProbabilityLimits, Reading } from './options.ts'
 
@@ -114,9 +115,10 @@ function describe({ measures: cases, limits, measured, breaches }: Judged<CaseMe
   const withKl = breaches.has('maxMeanKl')
   const p99 = shown(p99Error, 3, breaches.has('maxP99Error') || (p99Error === maxError && breaches.has('maxError')))
   const spread = `p50 ${formatNumber(figures.p50Error)}, p99 ${p99}${meanKl === null ? '' : `, mean KL ${shown(meanKl, 2, withKl)}`}`
+  const notes = behindNotes(cases)
   if (breaches.size === 0) {
     const message = `${plural(cases.length, 'case')} within the limits: largest error ${formatNumber(maxError, 3)}, ${spread}`
-    return { message, figures }
+    return { message, notes, figures }
   }
 
   const header = ['case', 'option', 'reference', 'candidate', 'error', ...(withKl ? ['KL'] : [])]
@@ -127,7 +129,7 @@ function describe({ measures: cases, limits, measured, breaches }: Judged<CaseMe
   })
   const listed = firstOf(worst, (first) => table(header, first.map(row)))
   const advice = `  ${spread}. Smallest limit that passes: ${smallest.join(', ')}`
-  return { message: paragraphs(broke.map(([headline]) => headline).join('; '), listed, advice), figures }
+  return { message: paragraphs(broke.map(([headline]) => headline).join('; '), listed, advice), notes, figures }
 }
 
 export function caseRow({ id, option, reference, candidate, error }: CaseError): string[] {

@@ -10,7 +10,8 @@ import {
   tensorNumbers,
 } from '../../base/tensor.ts'
 import { describeValue, formatCount, printable } from '../../base/text.ts'
-import type { Flaw } from '../flaw.ts'
+import { type Flaw, isFlaw } from '../flaw.ts'
+import { type Behind, behindOf } from './behind.ts'
 
 /** Any one distribution over options. */
 export type Distribution =
@@ -37,8 +38,12 @@ export interface Row {
   labels?: readonly string[]
   values: ArrayLike<unknown>
   /** An activation has been applied to values that were a distribution already. */
-  activatedTwice?: boolean
+  activatedTwice?: Activated | undefined
+  behind?: Behind | undefined
 }
+
+/** Values that were given as logits: they sum to 1, or they only lie in 0..1, as independent probabilities do. */
+export type Activated = true | 'in range'
 
 /** By case id. */
 export type Rows = Map<string, Row | Flaw>
@@ -101,6 +106,11 @@ function collectTensor(rows: Rows, tensor: Tensor, id: string | undefined): void
 
 /** One distribution, what is wrong with it, or `undefined` for a batch. */
 export function readRow(value: unknown): Row | Flaw | undefined {
+  const [row, behind] = [readValues(value), behindOf(value)]
+  return behind && row && !isFlaw(row) ? { ...row, behind } : row
+}
+
+function readValues(value: unknown): Row | Flaw | undefined {
   if (isFlat(value)) {
     return value.length === 0
       ? EMPTY

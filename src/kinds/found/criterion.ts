@@ -86,7 +86,7 @@ export function judgingFound(
         details: [
           labels.length > 1 &&
             changed.length > 0 &&
-            `Lost and added by label: ${listNames(changed.map(({ label, lost, added }) => `${label} ${lost} and ${added}`))}.`,
+            `By label: ${listNames(changed.map(({ label, lost, added }) => `${label} ${lost} lost and ${added} added`))}.`,
         ],
         notes: [
           excused > 0 &&
@@ -183,6 +183,6 @@ function byLabel(cases: FoundMeasure[]): FoundVerdict['labels'] {
 
 function show([first, ...more]: Unmatched[]): string {
   if (!first) return '–'
-  const score = first.score === undefined ? '' : ` ${formatNumber(first.score)}`
+  const score = first.score === undefined ? '' : ` (${formatNumber(first.score)})`
   return `${first.label} ${first.place}${score}${more.length > 0 ? `, ${formatCount(more.length)} more` : ''}`
 }

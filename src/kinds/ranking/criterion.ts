@@ -11,6 +11,8 @@ export interface RankingLimits {
   minOverlap?: number | false
   /** The largest difference in a score, on the model's own scale. Default 0.02. */
   maxScoreError?: number | false
+  /** The same, as a share of the range of all the reference's scores, so that one limit suits any scale. */
+  maxRelativeError?: number | false
   /** The mean of Kendall's tau-b, over all of each query's documents. */
   minTau?: number | false
   /** Two documents may change places when their scores are within this of each other on both sides. Default 0. */
@@ -21,6 +23,9 @@ export interface RankingVerdict extends ExplainedVerdict<Exclude<keyof RankingLi
   /** The pairs of documents that changed places within `tieMargin`. */
   excused: number
 }
+
+/** The planted faults that change an order. */
+const OF_ORDER = ['a reversed order', 'scores of the next document', 'swapped rows']
 
 const overlapOf = ({ k, dropped }: RankingMeasure): number => 1 - dropped.length / k
 const mean = (values: number[]): number => sum(values) / values.length
@@ -37,6 +42,7 @@ export const ranking: Criterion<RankingMeasure, RankingLimits> = {
       loosest: 0,
       help: "The share of the reference's top k that the candidate's must hold (default 1 for rank, 0.95 for embed)",
       of: (cases) => mean(cases.map(overlapOf)),
+      catches: OF_ORDER,
     },
     maxScoreError: {
       bound: 'max',
@@ -46,6 +52,15 @@ export const ranking: Criterion<RankingMeasure, RankingLimits> = {
       of: (cases) => largest(cases, ({ error }) => error),
       passes: (cases, limit) => cases.every(({ error, rounding }) => atMost(error, limit, rounding)),
     },
+    maxRelativeError: {
+      bound: 'max',
+      default: false,
+      range: is.nonNegative,
+      help: "The largest difference in a score, as a share of the range of the reference's",
+      of: (cases) =>
+        largest(cases, ({ error }) => error) /
+        (largest(cases, ({ span }) => span[1]) + largest(cases, ({ span }) => -span[0])),
+    },
     minTau: {
       bound: 'min',
       default: false,
@@ -53,6 +68,7 @@ export const ranking: Criterion<RankingMeasure, RankingLimits> = {
       loosest: -1,
       help: "A limit on the mean of Kendall's tau-b",
       of: (cases) => mean(cases.flatMap(({ tau }) => tau ?? [])),
+      catches: OF_ORDER,
     },
   },
   settings: {
@@ -65,7 +81,7 @@ export function refuseRankings(cases: RankingMeasure[], limits: RankingLimits): 
   const [score] = cases[0]!.span
   if (sum(cases.map(({ documents }) => documents)) > 1 && cases.every(({ span }) => span.every((one) => one === score)))
     return `the reference gives every document the score ${score}, so nothing was checked`
-  if (limits.maxScoreError !== false) return false
+  if (limits.maxScoreError !== false || limits.maxRelativeError !== false) return false
   if (limits.minTau === false && cases.every(coversAll))
     return `no case has more than k documents, so minOverlap cannot fail, and nothing would be checked. Lower k, or set minTau.`
   const { tieMargin = 0 } = limits
@@ -87,6 +103,7 @@ function describe(judged: Judged<RankingMeasure, RankingLimits>): Description {
     limits: {
       minOverlap: { name: `top-${largest(cases, ({ k }) => k)} overlap`, blame: (one) => 1 - overlapOf(one) },
       maxScoreError: { name: 'score error', blame: ({ error }) => error },
+      maxRelativeError: { name: 'relative score error', blame: ({ error }) => error },
       minTau: { name: 'tau', blame: ({ tau }) => 1 - (tau ?? 1) },
     },
     summary: `${plural(cases.length, 'case')}, ${plural(sum(cases.map(({ documents }) => documents)), 'document')}`,

@@ -60,7 +60,7 @@ function joinVerdicts(verdicts: FullVerdict[]): FullVerdict {
   const headline = [own!, ...others].map(([first]) => first).join('; ')
   return {
     ...lead,
-    notes: verdicts.flatMap(({ notes }) => notes),
+    notes: [...new Set(verdicts.flatMap(({ notes }) => notes))],
     message: [headline, ...own!.slice(1), ...others.flatMap((lines) => lines.slice(1).slice(-1))].join('\n'),
   }
 }
