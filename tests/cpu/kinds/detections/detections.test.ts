@@ -20,10 +20,10 @@ test('a failure shows the boxes', () => {
   expect(compareDetections([at(0), at(1250)], [at(0), at(300, 0.91, 'remote')]).message).toMatchInlineSnapshot(`
     "F1 0.5 is below 1 (1 of 2 boxes lost and 1 added, in 1 of 1 case)
 
-      case  lost                        added
-      0     remote [300 0 400 50] 0.91  cat [1250 0 1350 50] 0.98
+      case  lost                          added
+      0     remote [300 0 400 50] (0.91)  cat [1250 0 1350 50] (0.98)
 
-      Lost and added by label: cat 0 and 1, remote 1 and 0.
+      By label: cat 0 lost and 1 added, remote 1 lost and 0 added.
       Nearest limit that passes: minF1 0.5"
   `)
 })

@@ -18,14 +18,14 @@ test('a failure shows what was lost and added', () => {
   const reference = { first: [{ ...anna, text: 'Anna' }, oslo], second: [anna] }
   expect(compareSpans({ first: [{ ...anna, label: 'ORG' }, oslo], second: [anna] }, reference).message)
     .toMatchInlineSnapshot(`
-    "F1 0.666 is below 1 (1 of 3 spans lost and 1 added, in 1 of 2 cases)
+      "F1 0.666 is below 1 (1 of 3 spans lost and 1 added, in 1 of 2 cases)
 
-      case   lost                  added
-      first  PER "Anna" at 0 0.99  ORG 0–4 0.99
+        case   lost                    added
+        first  PER "Anna" at 0 (0.99)  ORG 0–4 (0.99)
 
-      Lost and added by label: PER 1 and 0, ORG 0 and 1.
-      Nearest limit that passes: minF1 0.66"
-  `)
+        By label: PER 1 lost and 0 added, ORG 0 lost and 1 added.
+        Nearest limit that passes: minF1 0.66"
+    `)
 })
 
 test.for([
