@@ -15,6 +15,7 @@ from __future__ import annotations
 import array
 import copy
 import faulthandler
+import inspect
 import itertools
 import json
 import math
@@ -34,6 +35,8 @@ GREETING = b"\0model-gates\0"
 
 _LENGTHS = struct.Struct("<II")
 _LARGEST_EXACT_INTEGER = 2**53 - 1
+# These names have always been the protocol's, so a wrong value under one is an error.
+_OWN_FACTS = ("context_size", "vision", "device")
 _STRUCT_CODES = {
     "float16": "e",
     "float32": "f",
@@ -175,6 +178,16 @@ class _Worker:
     def member(self, name: str) -> Any:
         return self._backend.get(name) if isinstance(self._backend, Mapping) else getattr(self._backend, name, None)
 
+    def fact(self, name: str) -> object:
+        """A script may use such a name for something of its own, which must not keep it from opening."""
+        try:
+            encode_frame(value := self.member(name))
+        except Exception:
+            if name in _OWN_FACTS:
+                raise
+            return None
+        return value
+
     def handle(self, method: str, args: list[Any], kwargs: dict[str, Any]) -> object:
         if method == "open":
             self._backend = self._load(Context(**kwargs))
@@ -182,7 +195,7 @@ class _Worker:
                 raise GateInputError("the function given to serve() returned None. Return the backend's abilities.")
             calls, facts = json.loads(os.environ["MODEL_GATES_ABILITIES"])
             methods = [name for name in calls if callable(self.member(name))]
-            return {"methods": methods, **{name: self.member(name) for name in facts}}
+            return {"methods": methods, **{name: self.fact(name) for name in facts}}
         if method == "next":
             # Each row is copied as it comes, since a generator may fill one buffer again and again.
             rows = itertools.islice(self._streams[args[0]], args[1])
@@ -192,6 +205,8 @@ class _Worker:
             return None
         if method == "close" and self.member("close") is None:
             return None
+        if "role" in kwargs and not _takes_role(self.member(method)):
+            del kwargs["role"]
         result = self.member(method)(*args, **kwargs)
         if method != "score_tokens":
             return result
@@ -199,6 +214,15 @@ class _Worker:
         stream_id = next(self._stream_ids)
         self._streams[stream_id] = iter(result)
         return stream_id
+
+
+def _takes_role(function: Callable[..., object]) -> bool:
+    """A model that treats queries and documents alike need not name the parameter."""
+    try:
+        return "role" in inspect.signature(function).parameters
+    except ValueError:
+        # A native function may have no signature.
+        return False
 
 
 def _describe(error: Exception) -> dict[str, str]:

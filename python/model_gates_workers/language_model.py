@@ -19,8 +19,6 @@ _SCORED_TOKENS = 256
 
 
 class LanguageModel:
-    device: dict[str, str]
-
     def __init__(self, model: Any, prompts: Prompts, options: Mapping[str, Any]) -> None:
         self._model, self._prompts = model, prompts
         self._branches: int = options.get("branchBatchSize", 4)
@@ -34,9 +32,6 @@ class LanguageModel:
         self.vision = prompts.processor is not None
         trained = getattr(model.config.get_text_config(), "max_position_embeddings", None)
         self.context_size: int | None = options.get("contextSize", trained)
-
-    def describe(self) -> dict[str, object]:
-        return {"task": "language-model"}
 
     def tokenize(self, text: str) -> list[int]:
         return self._prompts.tokenize(text)

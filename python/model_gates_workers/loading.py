@@ -1,4 +1,4 @@
-"""Puts a Transformers model on its device, and tells what kind it is."""
+"""Loads a Transformers model, and puts it on its device."""
 
 from __future__ import annotations
 
@@ -10,17 +10,13 @@ import torch
 import transformers
 
 from model_gates import Context, GateInputError
-from model_gates_workers.encoder import Encoder
-from model_gates_workers.language_model import LanguageModel
+from model_gates_workers.model_files import ModelFiles
 from model_gates_workers.packages import require
-from model_gates_workers.prompts import Prompts
+from model_gates_workers.sentence_files import cross_encoder_notes
+from model_gates_workers.tasks import backend_for, model_class, task_of
 
-_MODEL_CLASSES = {
-    "classifier": "AutoModelForSequenceClassification",
-    "embedding": "AutoModel",
-    "language-model": "AutoModelForCausalLM",
-    "vision-language-model": "AutoModelForImageTextToText",
-}
+# Weights that nothing here reads: an encoder's pooler, and what a speech model masks with in training.
+_UNREAD = {"embedding": "pooler.", "transcriber": "masked_spec_embed"}
 
 
 def load_backend(context: Context) -> object:
@@ -33,51 +29,46 @@ def load_backend(context: Context) -> object:
     torch.set_grad_enabled(False)
     transformers.logging.disable_progress_bar()
 
-    name, extra = options["model"], options["modelOptions"]
-    source = {key: extra[key] for key in ("revision", "trust_remote_code") if key in extra}
+    files = ModelFiles(options["model"], options["modelOptions"])
     placement = place(device, options)
-    try:
-        config = transformers.AutoConfig.from_pretrained(name, **source)
-    except (OSError, ValueError) as error:
-        raise GateInputError(f"cannot load {name}: {error}") from None
-    task = options.get("task") or task_of(config)
-
-    model_class = getattr(transformers, _MODEL_CLASSES[task])
-    model, report = model_class.from_pretrained(name, output_loading_info=True, **placement, **extra)
-    # Transformers fills absent weights with random ones. Only the pooler, which nothing here reads, may be absent.
-    absent = sorted(key for key in report["missing_keys"] if task != "embedding" or "pooler." not in key)
-    if absent:
-        raise GateInputError(f"{name} has no weights for {', '.join(absent[:3])}, so it is no {task}. Give task.")
+    config = files.load(transformers.AutoConfig)
+    task = options.get("task") or task_of(config, files)
+    model = load_model(task, config, files.name, {**placement, **options["modelOptions"]})
     if "device_map" not in placement:
         model.to(device)
+    if options.get("quantization") == "int8":
+        quantize(model)
 
-    tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
-    backend: Encoder | LanguageModel
-    if task in ("classifier", "embedding"):
-        backend = Encoder(model, tokenizer, task, options)
-    else:
-        processor = None
-        if task == "vision-language-model":
-            require("PIL")
-            processor = transformers.AutoProcessor.from_pretrained(name, **source, **options["processorOptions"])
-        backend = LanguageModel(model, Prompts(tokenizer, processor), options)
+    backend = backend_for(task, model, files, options)
     backend.device = measure_device(model)
+    description = {
+        "task": task,
+        "generates": model.can_generate(),
+        "id2label": model.config.id2label,
+        "problem_type": getattr(model.config, "problem_type", None),
+        "rank_notes": cross_encoder_notes(files, config) if task == "classifier" else [],
+    }
+    backend.describe = lambda: description
     return backend
 
 
-def task_of(config: Any) -> str:
-    architecture = (config.architectures or [""])[0]
-    if architecture.endswith("ForSequenceClassification"):
-        return "classifier"
-    if hasattr(config, "vision_config") and type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
-        return "vision-language-model"
-    if architecture.endswith(("ForCausalLM", "LMHeadModel")):
-        return "language-model"
-    if architecture.endswith(("Model", "ForMaskedLM")) and not getattr(config, "is_encoder_decoder", False):
-        return "embedding"
-    raise GateInputError(
-        f"cannot tell what a {architecture or config.model_type} does. Give task, or write a python({{ script }})."
-    )
+def load_model(task: str, config: Any, name: str, arguments: Mapping[str, Any]) -> Any:
+    try:
+        model, report = model_class(task, config).from_pretrained(name, output_loading_info=True, **arguments)
+    except ImportError as error:
+        raise GateInputError(f"cannot load {name}: {str(error).strip()}") from None
+    # Transformers fills absent weights with random ones.
+    absent = sorted(key for key in report["missing_keys"] if task not in _UNREAD or _UNREAD[task] not in key)
+    if absent:
+        raise GateInputError(f"{name} has no weights for {', '.join(absent[:3])}, so it is no {task}. Give task.")
+    return model
+
+
+def quantize(model: Any) -> None:
+    """PyTorch's dynamic quantisation, with its defaults."""
+    if not any(type(module) is torch.nn.Linear for module in model.modules()):
+        raise GateInputError("quantization int8 applies to Linear layers, and this model has none")
+    torch.ao.quantization.quantize_dynamic(model, {torch.nn.Linear}, torch.qint8, inplace=True)
 
 
 def find_device(request: Mapping[str, str]) -> str | None:
@@ -94,15 +85,18 @@ def find_device(request: Mapping[str, str]) -> str | None:
 
 def place(device: str, options: Mapping[str, Any]) -> dict[str, Any]:
     """Caps the device's memory, and gives the arguments of `from_pretrained` that decide how weights are held."""
-    for name in ("quantization", "gpuMemoryGb"):
-        if options.get(name) and not device.startswith("cuda"):
+    is_nf4 = options.get("quantization") == "nf4"
+    for name, given in (("quantization", is_nf4), ("gpuMemoryGb", options.get("gpuMemoryGb"))):
+        if given and not device.startswith("cuda"):
             raise GateInputError(f"{name} needs CUDA, and the model was asked to run on {device}")
+    if options.get("quantization") == "int8" and device != "cpu":
+        raise GateInputError(f"quantization int8 needs the CPU, and the model was asked to run on {device}")
     if options.get("gpuMemoryGb"):
         share = options["gpuMemoryGb"] * 2**30 / torch.cuda.get_device_properties(device).total_memory
         torch.cuda.set_per_process_memory_fraction(min(1.0, share), device)
 
     dtype = options["dtype"] if options["dtype"] == "auto" else getattr(torch, options["dtype"])
-    if not options.get("quantization"):
+    if not is_nf4:
         return {"dtype": dtype}
     require("accelerate", "bitsandbytes")
     quantization = transformers.BitsAndBytesConfig(

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from model_gates import GateInputError
+from model_gates_workers.image_models import decode_image
 
 _MARKER = "vitest-model-gates:message"
 
@@ -36,9 +36,7 @@ class Prompts:
             return None
         if self.processor is None:
             raise GateInputError("this model takes no images")
-        from PIL import Image, ImageOps
-
-        decoded = [ImageOps.exif_transpose(Image.open(io.BytesIO(image))).convert("RGB") for image in images]
+        decoded = [decode_image(image) for image in images]
         head = self._render(_MARKER, len(images)).split(_MARKER)[0]
         lacks_start = bool(self._start) and not head.startswith(self.tokenizer.bos_token)
         feeds = self.processor(text=[head], images=[decoded], add_special_tokens=lacks_start, return_tensors="pt")

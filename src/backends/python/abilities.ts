@@ -1,13 +1,14 @@
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { isRecord } from '../../base/errors.ts'
 import { arrayKind, isTensor, isTypedArray, type Tensor, tensorNumbers } from '../../base/tensor.ts'
 import { describeValue } from '../../base/text.ts'
-import { abilitiesWhere, FACT_NAMES, factsIn, snakeCase } from '../abilities.ts'
+import { ABILITIES, abilitiesWhere, FACT_NAMES, factsIn, snakeCase } from '../abilities.ts'
 import type { Image } from '../answers.ts'
-import type { Abilities, ClassifyInput, OpenContext } from '../backend.ts'
+import type { Abilities, ClassifyInput, InputTokens, OpenContext } from '../backend.ts'
 import { cpuDevice } from '../cpu.ts'
 import { type Device, gpuKind } from '../device.ts'
 import { readImage } from '../image-bytes.ts'
+import { inUtf16 } from './code-points.ts'
 import { packTensor } from './frames.ts'
 import { PYTHON_FOLDER } from './process.ts'
 import { Worker, type WorkerOptions } from './worker.ts'
@@ -26,6 +27,9 @@ const ROWS_PER_CALL = 16
 const CALL_NAMES = abilitiesWhere(({ fact }) => !fact)
 /** What `serve` looks for in a backend. It is no argument of `open`, so that the protocol stays at version 1. */
 const MODEL_GATES_ABILITIES = JSON.stringify([CALL_NAMES.map(snakeCase), FACT_NAMES.map(snakeCase)])
+
+/** A script may keep something of its own under one of these. With another shape, it is no fact. */
+const COMMON_NAMES = ['labels', 'inputPorts', 'abilityNotes'] as const
 
 export const readyWorker = (kind: string): string => join(PYTHON_FOLDER, 'model_gates_workers', `${kind}_worker.py`)
 
@@ -58,6 +62,7 @@ export async function openWorker(
     converting[name] ?? ((...args: unknown[]) => worker.call(snakeCase(name), args)),
   ])
   const abilities: Abilities = { ...Object.fromEntries(calls), ...factsIn(offer), close: () => worker.close() }
+  for (const name of COMMON_NAMES) if (ABILITIES[name].fact!(abilities[name])) delete abilities[name]
   if (abilities.device) abilities.device = completeDevice(abilities.device)
   return { worker, abilities }
 }
@@ -71,17 +76,21 @@ function convertingAbilities(worker: Worker): Abilities {
     prepare: (input) => callWithInput('prepare', input),
     classify: async (input) => asList(await callWithInput('classify', input)),
     async classifyBatch(inputs) {
-      const sent = inputs.map(async ({ state, options, images }) => ({
-        state,
-        options,
-        ...(await imagesArgument(images)),
-      }))
-      const rows = await worker.call<unknown[] | Tensor>('classify_batch', [await Promise.all(sent)])
+      const sent = await Promise.all(inputs.map(withImageBytes))
+      const rows = await worker.call<unknown[] | Tensor>('classify_batch', [sent])
       return (isTensor(rows) ? splitRows(rows) : rows).map(asList)
     },
     run: (feeds) =>
       worker.call('run', [Object.fromEntries(Object.entries(feeds).map(([name, feed]) => [name, packTensor(feed)]))]),
-    embed: async (texts) => asMatrix(await worker.call('embed', [texts])),
+    embed: async (texts, role) => asMatrix(await worker.call('embed', [texts], { role })),
+    rank: async ({ query, documents }) => asScores(await worker.call('rank', [query, documents])),
+    tag: async (text) => inUtf16(text, await worker.call('tag', [text])),
+    detect: async (image) => worker.call('detect', [(await readImage(image)).bytes]),
+    transcribe: (audioPath) => worker.call('transcribe', [resolve(audioPath)]),
+    async inputTokens(input, role) {
+      const sent = typeof input === 'string' || 'query' in input ? input : await withImageBytes(input)
+      return asTokens(await worker.call('input_tokens', [sent], { role }))
+    },
     tokenize: async (text) => asList(await worker.call('tokenize', [text])),
     scoreTokens: (tokens) => pullRows(worker, tokens),
     generate: async ({ prompt, maxTokens, answerPrefix = '' }) =>
@@ -95,6 +104,10 @@ function convertingAbilities(worker: Worker): Abilities {
 export async function imagesArgument(images: Image[] = []): Promise<{ images?: Uint8Array[] }> {
   if (images.length === 0) return {}
   return { images: await Promise.all(images.map(async (image) => (await readImage(image)).bytes)) }
+}
+
+async function withImageBytes({ state, options, images }: ClassifyInput): Promise<object> {
+  return { state, options, ...(await imagesArgument(images)) }
 }
 
 async function* pullRows(worker: Worker, tokens: number[]): AsyncGenerator<Float32Array> {
@@ -124,6 +137,19 @@ function asLogits(row: unknown): Float32Array {
 function asList(value: unknown): number[] {
   const isRow = isTensor(value) && value.dims.slice(0, -1).every((size) => size === 1)
   return isRow ? Array.from(tensorNumbers(value)) : (value as number[])
+}
+
+/** A cross-encoder's logits stand in a column. */
+function asScores(value: unknown): number[] {
+  return asList(
+    isTensor(value) && value.dims.length === 2 && value.dims[1] === 1 ? { ...value, dims: [value.dims[0]] } : value,
+  )
+}
+
+function asTokens(reply: InputTokens): InputTokens {
+  const sequences: unknown = reply?.sequences
+  if (isTensor(sequences)) return { ...reply, sequences: splitRows(sequences) }
+  return Array.isArray(sequences) ? { ...reply, sequences: sequences.map(asList) } : reply
 }
 
 function splitRows(tensor: Tensor): number[][] {

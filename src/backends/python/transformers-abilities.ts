@@ -1,38 +1,103 @@
+import { GateInputError } from '../../base/errors.ts'
 import { sum } from '../../base/statistics.ts'
+import { plural } from '../../base/text.ts'
+import { abilitiesWhere } from '../abilities.ts'
 import type { Image } from '../answers.ts'
-import type { Abilities, OpenContext } from '../backend.ts'
+import type { Abilities, ClassifyInput, OpenContext } from '../backend.ts'
 import { noGpuError } from '../device.ts'
-import { classifierHead, configLabels, type Texts } from '../heads/classifier.ts'
+import {
+  chooseByLabel,
+  type Classes,
+  classifierHead,
+  classifying,
+  configLabels,
+  labelsOf,
+  textsOf,
+} from '../heads/classifier.ts'
 import { zeroShotHead } from '../heads/embedder.ts'
 import { answerByReplies, type Asked, classifyByReply, type Weighing } from '../heads/language-model.ts'
+import { taggerHead } from '../heads/tagger.ts'
 import { camelCaseKeys, imagesArgument, openWorker, readyWorker } from './abilities.ts'
+import { inUtf16 } from './code-points.ts'
+import { type Settings, type TransformersTask, unusedOptions } from './transformers-options.ts'
 import type { Worker, WorkerOptions } from './worker.ts'
+
+/** What the worker says of the model that it loaded. */
+interface Description {
+  task: TransformersTask
+  generates: boolean
+  id2label: object
+  problemType?: string
+  rankNotes: string[]
+}
 
 /** The worker runs the model. Prompts and the reading of options stay here, shared with every other backend. */
 export async function openTransformers(
   name: string,
-  launch: WorkerOptions & { options: { scale?: number | undefined; labels?: readonly string[] | undefined } },
+  launch: WorkerOptions & { options: object },
+  settings: Settings,
   context: OpenContext,
 ): Promise<Abilities> {
-  const { worker, abilities } = await openWorker(name, readyWorker('transformers'), launch, context)
-  if (!abilities.device) {
+  const { worker, abilities: own } = await openWorker(name, readyWorker('transformers'), launch, context)
+  try {
+    if (!own.device) throw noGpuError(context.device, 'PyTorch finds none (it runs on CUDA and Metal only)')
+    const description = camelCaseKeys<Description>(await worker.call('describe'))
+    const unused = unusedOptions(settings, description)
+    const abilities = { ...own, ...headOf(worker, own, description, settings) }
+    const notes = abilitiesWhere(({ givesOutputs }) => givesOutputs).flatMap((ability) => {
+      const said = [abilities.abilityNotes?.[ability] ?? [], ability === 'rank' ? description.rankNotes : [], unused]
+      return abilities[ability] && said.flat().length > 0 ? [[ability, said.flat().join('; ')]] : []
+    })
+    return { ...abilities, ...(notes.length > 0 && { abilityNotes: Object.fromEntries(notes) }) }
+  } catch (error) {
     await worker.close()
-    throw noGpuError(context.device, 'PyTorch finds none (it runs on CUDA and Metal only)')
+    throw error
   }
-  const { task, id2label } = await worker.call<{ task: string; id2label: object }>('describe')
-  if (task === 'language-model') return { ...abilities, ...languageAbilities(worker) }
-  const { scale, labels = configLabels({ id2label }) } = launch.options
-  if (task === 'classifier') {
-    const inPairs = Object.keys(id2label).length <= 1
-    const logitsOf = (texts: Texts[]): Promise<number[][]> =>
-      worker.call('class_logits', [texts.map(([text]) => text), inPairs ? texts.map(([, pair]) => pair) : null])
-    return {
-      ...abilities,
-      embed: undefined,
-      ...classifierHead(logitsOf, { labels, count: Math.max(1, Object.keys(id2label).length) }),
-    }
+}
+
+function headOf(worker: Worker, own: Abilities, description: Description, settings: Settings): Abilities {
+  const { task, id2label, problemType } = description
+  const classes: Classes = {
+    labels: settings.labels ?? configLabels({ id2label }),
+    count: Math.max(1, Object.keys(id2label).length),
+    problemType,
   }
-  return { ...abilities, ...zeroShotHead(async (texts) => abilities.embed!(texts), scale) }
+  const inPairs = task === 'classifier' && classes.count === 1
+  const inputTokens: Abilities['inputTokens'] = (input, role) =>
+    worker.call('fed_tokens', [textsOf(input, inPairs), role ?? null])
+
+  switch (task) {
+    case 'classifier':
+      return { inputTokens, ...classifierHead((texts) => worker.call('class_logits', [texts]), classes) }
+    case 'tagger':
+      return {
+        inputTokens,
+        ...taggerHead(async (text) => inUtf16(text, await worker.call('word_logits', [text])), classes),
+      }
+    case 'embedding':
+      return { inputTokens, ...zeroShotHead(async (texts) => own.embed!(texts), settings.scale) }
+    case 'image-classifier':
+      return imageAbilities(worker, classes)
+    case 'language-model':
+    case 'vision-language-model':
+      return languageAbilities(worker)
+    default:
+      return {}
+  }
+}
+
+function imageAbilities(worker: Worker, classes: Classes): Abilities {
+  const imageOf = ({ images = [] }: ClassifyInput): Image => {
+    if (images.length === 1) return images[0]!
+    throw new GateInputError(
+      `an image classifier takes one image a case, and this case has ${plural(images.length, 'image')}`,
+    )
+  }
+  const head = classifying(async (inputs) => {
+    const rows = await worker.call<number[][]>('image_logits', [], await imagesArgument(inputs.map(imageOf)))
+    return rows.map((row, at) => chooseByLabel(row, classes, inputs[at]!.options))
+  })
+  return { ...head, ...labelsOf(classes) }
 }
 
 function languageAbilities(worker: Worker): Abilities {
