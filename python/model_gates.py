@@ -195,6 +195,9 @@ class _Worker:
                 raise GateInputError("the function given to serve() returned None. Return the backend's abilities.")
             calls, facts = json.loads(os.environ["MODEL_GATES_ABILITIES"])
             methods = [name for name in calls if callable(self.member(name))]
+            # Every gate calls this one unasked, so a script's own helper of that name must not pass for it.
+            if "input_tokens" in methods and not _role_parameter(self.member("input_tokens")):
+                methods.remove("input_tokens")
             return {"methods": methods, **{name: self.fact(name) for name in facts}}
         if method == "next":
             # Each row is copied as it comes, since a generator may fill one buffer again and again.
@@ -205,8 +208,8 @@ class _Worker:
             return None
         if method == "close" and self.member("close") is None:
             return None
-        if "role" in kwargs and not _takes_role(self.member(method)):
-            del kwargs["role"]
+        if method in ("embed", "input_tokens"):
+            kwargs = _role_argument(self.member(method), kwargs.get("role"))
         result = self.member(method)(*args, **kwargs)
         if method != "score_tokens":
             return result
@@ -216,13 +219,18 @@ class _Worker:
         return stream_id
 
 
-def _takes_role(function: Callable[..., object]) -> bool:
-    """A model that treats queries and documents alike need not name the parameter."""
+def _role_parameter(function: Callable[..., object]) -> inspect.Parameter | None:
     try:
-        return "role" in inspect.signature(function).parameters
+        return inspect.signature(function).parameters.get("role")
     except ValueError:
         # A native function may have no signature.
-        return False
+        return None
+
+
+def _role_argument(function: Callable[..., object], role: str | None) -> dict[str, object]:
+    """A model that treats queries and documents alike need not name the parameter."""
+    parameter = _role_parameter(function)
+    return {"role": role} if parameter and (role or parameter.default is parameter.empty) else {}
 
 
 def _describe(error: Exception) -> dict[str, str]:

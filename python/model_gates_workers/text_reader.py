@@ -19,8 +19,9 @@ class TextReader:
         self.tokenizer, self._model = tokenizer, model
         # RoBERTa has two positions more than it can use, which only its tokenizer knows.
         positions = getattr(model.config, "max_position_embeddings", length or 512)
-        most = min(positions, max(tokenizer.model_max_length, length or 0))
-        self.context_size: int = min(options.get("contextSize", length or most), most)
+        own = min(positions, length or tokenizer.model_max_length)
+        # A length that the files cut at is a choice, which the user may raise.
+        self.context_size: int = min(options.get("contextSize", own), positions if cuts else own)
         self._cuts: bool = options.get("truncate", cuts and "contextSize" not in options)
 
     def fast_tokenizer(self, purpose: str) -> Any:

@@ -54,3 +54,8 @@ def test_cuda_options_are_refused_elsewhere(option):
 def test_device_is_where_the_weights_are(caps, places, kind):
     model = SimpleNamespace(parameters=lambda: [SimpleNamespace(device=torch.device(place)) for place in places])
     assert loading.measure_device(model)["kind"] == kind
+
+
+def test_int8_is_refused_on_a_gpu(caps):
+    with pytest.raises(GateInputError, match="int8 needs the CPU"):
+        loading.place("cuda:0", {"dtype": "float32", "quantization": "int8"})

@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process'
+import { execFileSync, spawnSync } from 'node:child_process'
 import { join } from 'node:path'
 import { interpreter } from '../../src/backends/python/process.ts'
 import { scratch } from './project.ts'
@@ -18,4 +18,11 @@ export function without(...packages: string[]): [boolean, string] {
 
 export function scriptWith(code: string): string {
   return join(scratch({ 'worker.py': code }), 'worker.py')
+}
+
+/** Runs code that reads `given`, and gives what it leaves in `result`. */
+export function pythonJson(code: string, given: unknown): any {
+  const program = `import json, sys\ngiven = json.load(sys.stdin)\n${code}\nprint("\\n" + json.dumps(result))`
+  const output = execFileSync(PYTHON, ['-c', program], { input: JSON.stringify(given), encoding: 'utf8', stdio: 'pipe' })
+  return JSON.parse(output.trimEnd().split('\n').at(-1)!)
 }

@@ -4,7 +4,7 @@ import { formatCount, plural, printableLines } from '../../base/text.ts'
 import { notRun } from '../engine/result.ts'
 import { demandClose, difference, type Sampled } from './outputs.ts'
 import { demand, type Rung, type RungContext } from './rung.ts'
-import { twoImages } from './samples.ts'
+import { twoImages, words } from './samples.ts'
 
 /** How to call one ability. The rungs that every ability shares are built from this. */
 export interface Subject<Input> {
@@ -118,6 +118,8 @@ export function refusesTooLong(base: Rung, send: (tokens: number, context: RungC
         demand(isDoesNotFit(error), `${what} throws another error: ${printableLines(messageOf(error), 12)}`)
         return `${what} throws DoesNotFitError`
       }
+      if ((await context.abilities.inputTokens?.(words(contextSize + 1)))?.cut)
+        return `${what} is cut, and inputTokens says so`
       throw new Error(`${what} was accepted`)
     },
   }

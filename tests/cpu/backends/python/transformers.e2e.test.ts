@@ -97,6 +97,15 @@ describe('the probe model in PyTorch', () => {
     ])
   })
 
+  test('refuses or notes an option that has no effect on it', async () => {
+    const noted = opened(python.transformers({ model, pooling: 'cls' }))
+    await expect(opened(python.transformers({ model, truncate: true }))).rejects.toThrow(
+      'truncate has no effect on a model whose task is language-model',
+    )
+    expect((await noted).abilityNotes.classify).toContain('pooling has no effect')
+    expect(() => python.transformers({ model, quantization: 'int8', dtype: 'float16' })).toThrow('starts from float32')
+  })
+
   test("keeps a user's text from becoming a control token", async () => {
     const { generate, tokenize } = await opened(backend)
     const [prompt] = SPECIAL_TOKENS
