@@ -68,7 +68,9 @@ describe('rank', () => {
     const { rank } = await opened(backend)
     const scores = await rank(cases[0])
     expect(SENTENCES[scores.indexOf(Math.max(...scores))]).toContain('train')
-    await expect(rank({ query: 'a', documents: ['word '.repeat(510)] })).rejects.toMatchObject({ name: 'DoesNotFitError' })
+    await expect(rank({ query: 'a', documents: ['word '.repeat(510)] })).rejects.toMatchObject({
+      name: 'DoesNotFitError',
+    })
   })
 
   test('a server with another separator token is red', async () => {

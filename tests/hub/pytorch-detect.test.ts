@@ -68,7 +68,10 @@ test('int8 is red on the default limits, and green on its preset', async () => {
 })
 
 test.for([
-  ['boxes that lie to the right', { weights: changing(/bbox_predictor.layers.2.bias/, (value, at) => value + (at ? 0 : 1)) }],
+  [
+    'boxes that lie to the right',
+    { weights: changing(/bbox_predictor.layers.2.bias/, (value, at) => value + (at ? 0 : 1)) },
+  ],
   ['a preprocessor that does not rescale', { json: { 'preprocessor_config.json': { do_rescale: false } } }],
 ] as const)('a checkpoint with %s is red on that preset', async ([, edits]) => {
   const result = await gate(detr({ model: editedCheckpoint(DETR, edits) }), { preset: '8-bit' })

@@ -17,7 +17,10 @@ afterAll(() => Promise.all([embedder, reranker, tagger].map((one) => one.release
 /** More than the 256 tokens at which MiniLM's files cut, and fewer than its 512 positions. */
 const LONG = [...SENTENCES, ...SENTENCES.slice(0, 8)].join(' ')
 const RANKING = { query: 'When does the train go?', documents: SENTENCES.slice(0, 8) }
-const NAMES = ['🙂 Angela Merkel met 𠮷 Wolfgang Schäuble at Siemens in New York.', 'Tim Cook runs Apple from Cupertino.']
+const NAMES = [
+  '🙂 Angela Merkel met 𠮷 Wolfgang Schäuble at Siemens in New York.',
+  'Tim Cook runs Apple from Cupertino.',
+]
 
 const gate = (task: string, reference: Backend, candidate: Backend, cases: unknown[], more = {}) =>
   runBackendAgreement({ task, reference, candidate, cases, ...more } as any)
@@ -39,7 +42,9 @@ result = {
   expect(compareEmbeddings(vectors, theirs.vectors, { minCosine: 0.999999, maxNormError: 1e-5 }).pass).toBe(true)
   expect(await (await opened(reranker)).rank(RANKING)).toEqual(theirs.scores.map((one) => expect.closeTo(one, 4)))
   const spans = await (await opened(tagger)).tag(NAMES[0])
-  expect(theirs.spans).toEqual(spans.map(({ label, start, end, score }) => [label, NAMES[0].slice(start, end), expect.closeTo(score!, 4)]))
+  expect(theirs.spans).toEqual(
+    spans.map(({ label, start, end, score }) => [label, NAMES[0].slice(start, end), expect.closeTo(score!, 4)]),
+  )
   expect(spans).toHaveLength(4)
 })
 
@@ -58,11 +63,24 @@ describe('PyTorch against the ONNX export, for embed', () => {
   })
 
   test.for([
-    ['pools the first token', { '1_Pooling/config.json': { pooling_mode_cls_token: true, pooling_mode_mean_tokens: false } }, 'minCosine'],
+    [
+      'pools the first token',
+      { '1_Pooling/config.json': { pooling_mode_cls_token: true, pooling_mode_mean_tokens: false } },
+      'minCosine',
+    ],
     ['does not normalise', { 'modules.json': (modules: unknown[]) => modules.slice(0, 2) }, 'maxNormError'],
-    ['has a prompt', { 'config_sentence_transformers.json': { prompts: { all: 'passage: ' }, default_prompt_name: 'all' } }, 'minCosine'],
+    [
+      'has a prompt',
+      { 'config_sentence_transformers.json': { prompts: { all: 'passage: ' }, default_prompt_name: 'all' } },
+      'minCosine',
+    ],
   ] as const)('is red when the folder %s', async ([, json, figure]) => {
-    const result = await gate('embed', python.transformers({ model: editedCheckpoint(MINILM, { json }) }), exported(), texts)
+    const result = await gate(
+      'embed',
+      python.transformers({ model: editedCheckpoint(MINILM, { json }) }),
+      exported(),
+      texts,
+    )
     expect(result.pass).toBe(false)
     expect(Math.abs(result.measured[figure]! - Number(figure === 'minCosine'))).toBeGreaterThan(0.02)
   })
@@ -78,7 +96,10 @@ test('a reranker whose every score is 6 lower is red', async () => {
 
 test('a tagger that never finds an entity is red', async () => {
   const model = editedCheckpoint(NER, { weights: changing(/^classifier.bias/, (value, at) => value + (at ? 0 : 30)) })
-  expect(await gate('tag', tagger, python.transformers({ model }), NAMES)).toMatchObject({ pass: false, measured: { minF1: 0 } })
+  expect(await gate('tag', tagger, python.transformers({ model }), NAMES)).toMatchObject({
+    pass: false,
+    measured: { minF1: 0 },
+  })
 })
 
 test('a multi-label classifier whose every logit is 10 lower is red', async () => {

@@ -60,7 +60,10 @@ const EARLY_END = { json: { 'generation_config.json': { max_length: 5 } } }
 
 test.for([
   ['a generation_config.json that ends early', EARLY_END],
-  ["an encoder's lost positions", { weights: changing(/encoder.embed_positions/, () => 0), json: { 'generation_config.json': { max_length: 60 } } }],
+  [
+    "an encoder's lost positions",
+    { weights: changing(/encoder.embed_positions/, () => 0), json: { 'generation_config.json': { max_length: 60 } } },
+  ],
 ] as const)('a checkpoint with %s is red on that preset', async ([, edits]) => {
   const result = await gate(python.transformers({ model: editedCheckpoint(WHISPER, edits) }), { preset: '8-bit' }, 2)
   console.log(checksWith('failed', result).join('\n'))

@@ -75,7 +75,11 @@ def test_the_users_options_come_first(save, load):
     mine = load(folder, pooling="cls", prompts={"document": "p: "}, contextSize=40)
     edit(folder / "1_Pooling/config.json", pooling_mode="cls")
     edit(folder / "sentence_bert_config.json", max_seq_length=40)
-    edit(folder / "config_sentence_transformers.json", prompts={**PROMPTS, "document": "p: "}, default_prompt_name="document")
+    edit(
+        folder / "config_sentence_transformers.json",
+        prompts={**PROMPTS, "document": "p: "},
+        default_prompt_name="document",
+    )
     assert_same(mine, folder)
     for backend in (mine, load(folder, truncate=False)):
         with pytest.raises(DoesNotFitError, match="45 tokens, and 40 fit"):

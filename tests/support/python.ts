@@ -23,6 +23,10 @@ export function scriptWith(code: string): string {
 /** Runs code that reads `given`, and gives what it leaves in `result`. */
 export function pythonJson(code: string, given: unknown): any {
   const program = `import json, sys\ngiven = json.load(sys.stdin)\n${code}\nprint("\\n" + json.dumps(result))`
-  const output = execFileSync(PYTHON, ['-c', program], { input: JSON.stringify(given), encoding: 'utf8', stdio: 'pipe' })
+  const output = execFileSync(PYTHON, ['-c', program], {
+    input: JSON.stringify(given),
+    encoding: 'utf8',
+    stdio: 'pipe',
+  })
   return JSON.parse(output.trimEnd().split('\n').at(-1)!)
 }

@@ -33,24 +33,27 @@ def detect(self, image):
 def transcribe(self, path):
     return open(path).read() + " again" * self.fault`
 
-test.for(['embed', 'rank', 'tag', 'detect', 'transcribe'])('a script serves the task %s, and is red with a fault', async (task) => {
-  const folder = scratch({ 'red.png': solidPng(8, 8, [255, 0, 0]), 'said.wav': 'good morning' })
-  const cases = {
-    rank: [{ query: 'which', documents: ['one', 'another'] }],
-    detect: [join(folder, 'red.png')],
-    transcribe: [relative('.', join(folder, 'said.wav'))],
-  }[task] ?? ['met Ann']
-  const path = script(EVERY_TASK)
-  const gate = (fault: number) =>
-    runBackendAgreement({
-      task,
-      reference: python({ script: path }),
-      candidate: python({ script: path, options: { fault } }),
-      cases,
-    } as any)
-  expect(await gate(0)).toMatchObject({ pass: true, checked: 1 })
-  expect(await gate(1)).toMatchObject({ pass: false, checked: 1 })
-})
+test.for(['embed', 'rank', 'tag', 'detect', 'transcribe'])(
+  'a script serves the task %s, and is red with a fault',
+  async (task) => {
+    const folder = scratch({ 'red.png': solidPng(8, 8, [255, 0, 0]), 'said.wav': 'good morning' })
+    const cases = {
+      rank: [{ query: 'which', documents: ['one', 'another'] }],
+      detect: [join(folder, 'red.png')],
+      transcribe: [relative('.', join(folder, 'said.wav'))],
+    }[task] ?? ['met Ann']
+    const path = script(EVERY_TASK)
+    const gate = (fault: number) =>
+      runBackendAgreement({
+        task,
+        reference: python({ script: path }),
+        candidate: python({ script: path, options: { fault } }),
+        cases,
+      } as any)
+    expect(await gate(0)).toMatchObject({ pass: true, checked: 1 })
+    expect(await gate(1)).toMatchObject({ pass: false, checked: 1 })
+  },
+)
 
 test('spans come back in UTF-16 units, and one outside the text stays outside', async () => {
   const text = '🙂 Ann 𠮷\ud83d Bob'
