@@ -35,7 +35,7 @@ const vectors: CallTask<Case, EmbedInput, Embedding, { k?: number }> = {
     needs: 'embed',
     async call(model, inputs) {
       const raw = await callEmbed(model, inputs)
-      const rows = [...readEmbeddings(raw).values()]
+      const rows = Array.from(readEmbeddings(raw), ([, row]) => row)
       return isTensor(raw) && !rows.some(isFlaw) ? rows.map((row) => (row as Embedding).values) : raw
     },
   },

@@ -30,7 +30,7 @@ export const kind: Kind<Embedding, VectorMeasure, EmbeddingOptions> = {
   reading: { k: () => LEFT_OUT },
   variantFor: (raw) => (isSearch(raw) ? searchKind : undefined),
   read: readEmbedding,
-  readCases: readEmbeddings,
+  readCases: (raw) => new Map(readEmbeddings(raw)),
   measure: measureVector,
   across: keepSample,
   refuse: refuseReference,

@@ -8,7 +8,7 @@ import {
 } from '../../base/tensor.ts'
 import { describeValue } from '../../base/text.ts'
 import { type Flaw, isFlaw } from '../flaw.ts'
-import { isTensorLike, showDims, toTypedTensor } from '../tensor/operand.ts'
+import { showDims, toTypedTensor } from '../tensor/operand.ts'
 
 /** One vector, or a tensor with a vector in each row. */
 type Vectors = RuntimeTensor | NumberArray | readonly number[]
@@ -34,24 +34,24 @@ export function readEmbedding(raw: unknown): Embedding | Flaw {
   return rows.length === 1 ? rows[0]! : { flaw: `has ${rows.length} vectors, where one belongs` }
 }
 
-/** By case id. An array's items may be batches, and their rows are numbered through. */
-export function readEmbeddings(raw: unknown): Map<string, Embedding | Flaw> {
+/** With their case ids. An array's items may be batches, and their rows are numbered through. */
+export function* readEmbeddings(raw: unknown): Generator<[id: string, Embedding | Flaw]> {
   const named = namedEntries(raw)
   if (named) {
-    return new Map(
-      [...named].flatMap(([id, one]) =>
-        readRows(one).map((row, at, { length }) => [length === 1 ? id : `${id}/${at}`, row] as const),
-      ),
-    )
+    for (const [id, one] of named) {
+      const rows = readRows(one)
+      for (const [at, row] of rows.entries()) yield [rows.length === 1 ? id : `${id}/${at}`, row]
+    }
+    return
   }
-  const isList = Array.isArray(raw) && typeof raw[0] !== 'number'
-  const rows = isList ? Array.from(raw).flatMap(readRows) : readRows(raw)
-  return new Map(rows.map((row, at) => [String(at), row]))
+  let count = 0
+  for (const batch of Array.isArray(raw) && typeof raw[0] !== 'number' ? raw : [raw])
+    for (const row of readRows(batch)) yield [String(count++), row]
 }
 
 /** The rows are views of what was given. */
 function readRows(raw: unknown): (Embedding | Flaw)[] {
-  if (!isTensorLike(raw) || !(isTensor(raw) || isTypedArray(raw) || Array.isArray(raw)))
+  if (!(isTensor(raw) || isTypedArray(raw) || Array.isArray(raw)))
     return [{ flaw: `is ${describeValue(raw)}, not a vector` }]
   const tensor = toTypedTensor(raw)
   if (isFlaw(tensor)) return [tensor]

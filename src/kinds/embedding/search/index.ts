@@ -84,10 +84,10 @@ export function isSearch(raw: unknown): boolean {
 function readSearch(raw: unknown): Map<string, Embedding | Flaw> {
   const cases = new Map<string, Embedding | Flaw>()
   for (const name of ['queries', 'documents']) {
-    const rows = readEmbeddings(namedEntries(raw)?.get(name))
-    if (rows.size === 0) cases.set(name, { flaw: 'is empty' })
-    for (const [id, row] of rows)
+    const { size } = cases
+    for (const [id, row] of readEmbeddings(namedEntries(raw)?.get(name)))
       cases.set(`${name}/${id}`, name === 'queries' && !isFlaw(row) ? { ...row, query: true } : row)
+    if (cases.size === size) cases.set(name, { flaw: 'is empty' })
   }
   return cases
 }
