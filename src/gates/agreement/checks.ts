@@ -136,7 +136,9 @@ function judgeBatch({ kind }: Task, { settings, rows }: JudgedRun): Outcome {
   const cases = rows.flatMap(({ inBatch }) => inBatch ?? [])
   if (cases.length === 0)
     return failed('no batch could be made: that takes two cases in a row that the candidate answers alone')
-  return withDetails(leadingVerdict(judgeEach(kind, cases, settings.limits)), [
+  // Outputs that are all alike are misuse in a reference. Here they are the candidate's, and the other checks fail them.
+  const judged = kind.across ? { ...kind, refuse: undefined } : kind
+  return withDetails(leadingVerdict(judgeEach(judged, cases, settings.limits)), [
     `The reference here is the candidate on one case at a time, against batches of ${settings.batchSize}.`,
   ])
 }

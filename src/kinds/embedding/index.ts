@@ -46,5 +46,5 @@ export function compareEmbeddings(
   reference: Embeddings | SearchEmbeddings,
   options: EmbeddingOptions = {},
 ): EmbeddingVerdict | BrokenVerdict {
-  return compare(kind.variantFor!(reference) ?? kind, candidate, reference, options)
+  return compare([reference, candidate].some(isSearch) ? searchKind : kind, candidate, reference, options)
 }

@@ -1,7 +1,8 @@
 import { is, rule } from '../../../base/options.ts'
 import { namedEntries } from '../../../base/tensor.ts'
-import { type Flaw, isFlaw } from '../../flaw.ts'
-import type { Kind, Limit } from '../../kind.ts'
+import { describeValue, listNames } from '../../../base/text.ts'
+import { type Flaw, flawError, isFlaw } from '../../flaw.ts'
+import type { Kind, Limit, Side } from '../../kind.ts'
 import { embeddingFaults } from '../faults.ts'
 import { type EmbeddingLimits, type EmbeddingOptions, VECTOR_LIMITS } from '../limits.ts'
 import { measureVector } from '../measure.ts'
@@ -76,16 +77,21 @@ export const searchKind: Kind<Embedding, SearchMeasure, EmbeddingOptions> = {
   faults: embeddingFaults,
 }
 
+/** `queries` alone decides, so that a misspelt `documents` is refused, and does not end in a pass with no search. */
 export function isSearch(raw: unknown): boolean {
-  const members = namedEntries(raw)
-  return members?.size === 2 && members.has('documents') && members.has('queries')
+  return namedEntries(raw)?.has('queries') ?? false
 }
 
-function readSearch(raw: unknown): Map<string, Embedding | Flaw> {
+function readSearch(raw: unknown, _: unknown, side: Side): Map<string, Embedding | Flaw> {
+  const members = namedEntries(raw)
+  if (members?.size !== 2 || !members.has('documents') || !members.has('queries')) {
+    const given = members ? `has the members ${listNames([...members.keys()])}` : `is ${describeValue(raw)}`
+    throw flawError(`the ${side}`, { flaw: `${given}, and a search takes { documents, queries } on both sides` })
+  }
   const cases = new Map<string, Embedding | Flaw>()
   for (const name of ['queries', 'documents']) {
     const { size } = cases
-    for (const [id, row] of readEmbeddings(namedEntries(raw)?.get(name)))
+    for (const [id, row] of readEmbeddings(members.get(name)))
       cases.set(`${name}/${id}`, name === 'queries' && !isFlaw(row) ? { ...row, query: true } : row)
     if (cases.size === size) cases.set(name, { flaw: 'is empty' })
   }

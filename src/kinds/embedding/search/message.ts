@@ -1,6 +1,7 @@
 import { GateInputError } from '../../../base/errors.ts'
 import { sum } from '../../../base/statistics.ts'
 import { countOf, firstOf, formatCount, plural, table, WORST_SHOWN } from '../../../base/text.ts'
+import { atLeast } from '../../../base/verdict.ts'
 import type { Description, Judged } from '../../kind.ts'
 import { roundScore } from '../../limits.ts'
 import type { EmbeddingLimits, SearchFigures } from '../limits.ts'
@@ -27,9 +28,9 @@ export function describeSearch(judged: Judged<SearchMeasure, EmbeddingLimits>): 
       message: `nothing was searched, since no ${documents === 0 ? 'document' : 'query'} was embedded`,
     }
   const k = queries[0]!.top!.reference.length
-  const findsAll = k === documents && `the top ${formatCount(k)} holds every document, so the overlaps cannot fail`
-  if (findsAll && limits.minCosine === false && limits.maxNormError === false)
-    throw new GateInputError(`${findsAll}, and the other limits are lifted. Lower k, or add documents`)
+  const idle = whyIdle(k, documents, limits)
+  if (idle && limits.minCosine === false && limits.maxNormError === false)
+    throw new GateInputError(`${idle}, and the other limits are lifted. Lower k, or add documents`)
 
   const rows = queries.map((one) => ({
     id: one.id!,
@@ -76,6 +77,17 @@ export function describeSearch(judged: Judged<SearchMeasure, EmbeddingLimits>): 
   return {
     message,
     figures: { ...figures, search },
-    notes: [...notes, findsAll, excused].filter((note) => note !== false),
+    notes: [...notes, idle, excused].filter((note) => note !== false),
   }
+}
+
+/** Two top lists of few documents must share most of them. */
+function whyIdle(k: number, documents: number, { minOverlap, minOldIndexOverlap }: EmbeddingLimits): string | false {
+  if (k === documents) return `the top ${formatCount(k)} holds every document, so the overlaps cannot fail`
+  const least = (2 * k - documents) / k
+  return (
+    least > 0 &&
+    atLeast(least, Math.max(minOverlap || 0, minOldIndexOverlap || 0)) &&
+    `any two top-${k} lists of ${plural(documents, 'document')} overlap by ${roundScore(least)}, so the overlaps cannot fail`
+  )
 }

@@ -32,7 +32,7 @@ const SCALE = 32767
  * Each component of a unit vector is scaled and rounded, which moves it by at most 0.51 (a half, and three roundings in
  * float32). So the vector moves by at most e = 0.51 √width / SCALE, and by Cauchy-Schwarz a cosine by at most 2e + e².
  */
-export function coarseError(width: number): number {
+function coarseError(width: number): number {
   const moved = (0.51 * Math.sqrt(width)) / SCALE
   return 2 * moved + moved ** 2
 }
