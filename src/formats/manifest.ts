@@ -1,11 +1,21 @@
-import { dirname, resolve } from 'node:path'
-import { GateInputError, isRecord } from '../base/errors.ts'
-import { checkValue, is, rule, unknownName } from '../base/options.ts'
-import { describeValue, printable } from '../base/text.ts'
-import { type Holds, STATE_READERS } from './cases/state.ts'
-import { showPath } from './files.ts'
+import { resolve } from 'node:path'
+import { GateInputError } from '../base/errors.ts'
+import { checkValue, is } from '../base/options.ts'
+import { arrayKind } from '../base/tensor.ts'
+import { printable } from '../base/text.ts'
+import { type Case, type Holds, isBlank, type Rows } from './cases/case.ts'
+import { lacksOptions, type ReadOwn } from './cases/choices.ts'
+import type { ExpectedAs } from './cases/expected.ts'
+import { checkColumns, type Columns, type Roles, rolesOf, wantedBy } from './cases/fields.ts'
+import { MEDIA, readFolder } from './cases/folder.ts'
+import { isKey, type Option, type OptionList, readOptions, readOptionsFile } from './cases/options.ts'
+import { RowReader, type SourceRow } from './cases/row.ts'
+import { isFolder, readRows } from './cases/rows.ts'
+import { isFile, STATE_READERS } from './cases/state.ts'
 import { readTensors } from './tensors/read-tensors.ts'
-import { parseJson, readJson, readLines } from './text-file.ts'
+
+export { type Case, hasImages } from './cases/case.ts'
+export { type CaseWithOptions, readChoices, type ReadOwn } from './cases/choices.ts'
 
 /** One line of a manifest. A case is known by its suite and index. */
 export interface ManifestRow {
@@ -21,40 +31,34 @@ export interface ManifestRow {
   expected?: string | null
 }
 
-export interface Case {
-  /** `suite/index`. */
-  id: string
-  suite: string
-  index: number | string
-  state: unknown
-  /** What the right output would choose. */
-  expected?: string
-  /** Only in a gate with `queries`. */
-  role?: 'query' | 'document'
+/** What a user says of how to read `cases`. */
+export interface CaseSettings {
+  /** The fields that hold a case's parts, where they are not `state` or `text`, and `expected` or `label`. */
+  columns?: Columns
+  /** For a case that has none; also the path of a file of them. Default: the reference's `labels`. */
+  options?: OptionList | string
+  /** How to read `expected`, where a number could be a key or a position from 0. */
+  expectedAs?: ExpectedAs
 }
 
-export interface CaseWithOptions extends Case {
-  /** `label` is the description, or else the key, trimmed. */
-  options: { key: string; label: string }[]
-}
-
-/** Reads and checks the members of a row that are one task's own. */
-export type ReadOwn<Own> = (row: Record<string, unknown>, place: string) => Own
-
-/** A state of exactly `{ text, images }`. */
-export function hasImages(state: unknown): state is { text: unknown; images: unknown[] } {
-  return isRecord(state) && Object.keys(state).length === 2 && 'text' in state && Array.isArray(state.images)
-}
-
-/** How a task reads its rows. */
-export interface CaseReading<Own = object> {
+export interface CaseReading<Own = object> extends CaseSettings {
   holds?: Holds | undefined
   readCase?: ReadOwn<Own> | undefined
-  /** What messages call rows given in code, and their suite. Default `cases`. */
+  /** What messages call rows given in code, and the cases' suite. Default `cases`. */
   name?: string
+  /** Usual field names, in place of those that follow from `holds`. */
+  roles?: Roles
+  /** It opens the reference, so it is called only when the cases leave something to it. */
+  reference?(): Promise<ReferenceFacts>
 }
 
-/** Rows given in code, or the path of a file of them. */
+export interface ReferenceFacts {
+  labels?: string[] | undefined
+  vision?: boolean
+  readsText?: boolean
+}
+
+/** Rows given in code, or the path of a file or a folder. */
 export type CaseSource = readonly unknown[] | string
 
 export interface LoadedCases<Own = object> {
@@ -63,110 +67,108 @@ export interface LoadedCases<Own = object> {
   notes: string[]
 }
 
-export async function readCases<Own>(source: CaseSource, reading: CaseReading<Own>): Promise<LoadedCases<Own>> {
-  const cases = typeof source === 'string' ? await readFile(source, reading) : casesFromRows(source, reading)
-  for (const one of cases)
-    if (reading.holds === 'tensors' && typeof one.state === 'string') one.state = await readTensors(one.state)
-  return { cases, notes: [] }
-}
+export async function readCases<Own>(given: CaseSource, reading: CaseReading<Own>): Promise<LoadedCases<Own>> {
+  const { holds, readCase } = reading
+  const reference = async (): Promise<ReferenceFacts> => (await reading.reference?.()) ?? {}
+  const { source, columns, isAudio } = await openSource(given, reading)
+  const { cases, rows, reader } = readCommon(source, { ...reading, columns }, isAudio ? 'audio' : holds)
+  // This refuses a wrong column before a model is opened for its labels.
+  reader.notes()
 
-/** Checks rows that were given in code. */
-export function casesFromRows<Own>(rows: readonly unknown[], reading: CaseReading<Own>): (Case & Own)[] {
-  const placed = Array.from(rows, (row, position) => ({ row, place: `${reading.name ?? 'cases'}[${position}]` }))
-  return toCases(placed, reading, '.')
-}
-
-/** Reads JSON Lines, or one JSON array. An image's path is taken from the manifest's folder. */
-async function readFile<Own>(path: string, reading: CaseReading<Own>): Promise<(Case & Own)[]> {
-  const name = showPath(path)
-  let rows: PlacedRow[] = []
-  for await (const { number, text } of readLines(path)) {
-    if (rows.length === 0 && text.startsWith('[')) {
-      rows = ((await readJson(path)) as unknown[]).map((row, at) => ({ row, place: `${name} row ${at + 1}` }))
-      break
+  if (isAudio && !holds && (await reference()).readsText)
+    throw new GateInputError(`${source.name} holds audio, and the reference reads text: it would be given only the files' paths`)
+  if (!holds && cases.every((one) => namesImage(one, source)) && (await reference()).vision) {
+    for (const one of cases) {
+      const path = one.state as string
+      Object.assign(one, { state: { text: '', images: [resolve(source.folder ?? '.', path)] }, files: [path] })
     }
-    const place = `${name} line ${number}`
-    rows.push({ row: parseJson(text, place), place })
   }
-  if (rows.length === 0) throw new GateInputError(`${name} holds no case`)
+  if (holds === 'tensors') for (const one of cases) if (typeof one.state === 'string') one.state = await readTensors(one.state)
 
-  const locate = (image: unknown): unknown =>
-    typeof image === 'string' && !/^(data|https?):/.test(image) ? resolve(dirname(path), image) : image
-  return toCases(rows, reading, dirname(path)).map((one) => {
-    const { state } = one
-    return hasImages(state) ? { ...one, state: { ...state, images: state.images.map(locate) } } : one
+  const needsOptions = readCase?.roles.options !== undefined && rows.some(lacksOptions)
+  const options = await sharedOptions(reading.options, async () => (needsOptions ? (await reference()).labels : undefined))
+  const unused = options && !needsOptions ? ["the gate's options were not used, since every case has its own"] : []
+  const own = readCase?.read(rows, { source, options, expectedAs: reading.expectedAs })
+  return { cases: cases.map((one, at) => Object.assign(one, own?.[at])), notes: [...reader.notes(), ...unused] }
+}
+
+/** The cases of a file that needs nothing from a gate. */
+export async function readManifest<Own>(path: string, readCase: ReadOwn<Own>): Promise<(Case & Own)[]> {
+  return (await readCases(path, { readCase })).cases
+}
+
+/** Checks rows that were given in code, as far as that can be done with no file read and no model open. */
+export function casesFromRows<Own>(given: readonly unknown[], readCase?: ReadOwn<Own>, reading: CaseReading<Own> = {}): (Case & Partial<Own>)[] {
+  const source = inCode(given, reading)
+  const { cases, rows, reader } = readCommon(source, { ...reading, readCase }, reading.holds)
+  reader.notes()
+  const options = typeof reading.options === 'object' ? readOptions(reading.options, 'the gate') : undefined
+  const own = options || !rows.some(lacksOptions) ? readCase?.read(rows, { source, options, expectedAs: reading.expectedAs }) : undefined
+  return cases.map((one, at) => Object.assign(one, own?.[at]))
+}
+
+export const rolesFor = ({ holds, readCase, roles }: CaseReading<unknown>): Roles => rolesOf(holds, { ...readCase?.roles, ...roles })
+
+function inCode(rows: readonly unknown[], { name = 'cases' }: CaseReading<unknown>): Rows {
+  return { name, rows: Array.from(rows), place: (at) => `${name}[${at}]`, notes: [] }
+}
+
+async function openSource(given: CaseSource, reading: CaseReading<unknown>): Promise<{ source: Rows; columns: Columns; isAudio?: boolean }> {
+  const { holds, columns = {} } = reading
+  const roles = rolesFor(reading)
+  checkColumns(columns, roles)
+  if (typeof given !== 'string') return { source: inCode(given, reading), columns }
+  if (!(await isFolder(given))) return { source: await readRows(given, wantedBy(roles, columns, holds)), columns }
+
+  const { expected, ...others } = columns
+  if (expected || Object.values(others).some((field) => field !== undefined))
+    throw new GateInputError('a folder has no columns, apart from expected: false, which leaves the names of its subfolders unread')
+  const source = readFolder(given, holds, roles.expected !== undefined && expected !== false)
+  return { source, columns: {}, isAudio: source.media === 'audio' }
+}
+
+/** What a case has in every task: its name and its state. */
+function readCommon(source: Rows, reading: CaseReading<unknown>, holds: Holds | undefined): { cases: Case[]; rows: SourceRow[]; reader: RowReader } {
+  if (source.rows.length === 0) throw new GateInputError(`${source.name} holds no case`)
+  const reader = new RowReader(source, rolesFor(reading), reading.columns ?? {})
+  const readState = STATE_READERS[holds ?? 'any']
+  const rows: SourceRow[] = []
+  const cases = source.rows.map((given, at): Case => {
+    const bare = typeof given === 'string' || (holds === 'image' && arrayKind(given as object) === 'Uint8Array')
+    if (!bare && is.object(given)) checkValue(source.place(at), given, is.object)
+    const row = reader.row(at)
+    rows.push(row)
+    const suite = String(nameIn(row, 'suite', holds) ?? reading.name ?? 'cases')
+    const named = nameIn(row, 'index', holds) ?? at
+    const index = typeof named === 'string' && /^(0|[1-9]\d{0,14})$/.test(named) ? Number(named) : named
+    return { id: `${suite}/${index}`, suite, index, ...readState(row) }
   })
+  if (rows.some(({ layout }) => layout.index !== undefined)) refuseRepeats(cases, source)
+  return { cases, rows, reader }
 }
 
-interface PlacedRow {
-  row: unknown
-  place: string
+function nameIn(row: SourceRow, role: 'suite' | 'index', holds: Holds | undefined): string | number | undefined {
+  // A graph may have an input of that name.
+  if (isBlank(row.raw(role)) || (holds === 'tensors' && typeof row.raw(role) === 'object')) return undefined
+  const name = row.value(role)
+  checkValue(`${row.place}: ${role}`, name, isKey)
+  return name as string | number
 }
 
-const isKey = rule(
-  'a non-empty string',
-  (value) => Number.isFinite(value) || (typeof value === 'string' && value.trim() !== ''),
-)
-
-function toCases<Own>(rows: PlacedRow[], reading: CaseReading<Own>, folder: string): (Case & Own)[] {
-  const { holds, readCase, name = 'cases' } = reading
-  const seen = new Map<string, string>()
-  return rows.map(({ row, place }, position) => {
-    const bare = typeof row === 'string' || (holds === 'image' && ArrayBuffer.isView(row))
-    if (!bare) checkValue(place, row, is.object)
-    const fields = bare ? { state: row } : (row as Record<string, unknown>)
-    const { suite = name, index: given = position, ...rest } = fields
-    checkValue(`${place}: suite`, suite, isKey)
-    checkValue(`${place}: index`, given, isKey)
-    const state = fields.state ?? (holds === 'ranking' || holds === 'tensors' ? rest : fields.text)
-    if (state == null) throw new GateInputError(`${place} has no state`)
-    const index = typeof given === 'string' && /^\d{1,15}$/.test(given) ? Number(given) : (given as number | string)
-    const one = {
-      id: `${suite as string}/${index}`,
-      suite: String(suite),
-      index,
-      state: holds ? STATE_READERS[holds](state, place, folder) : state,
-      ...readCase?.(fields, place),
-    } as Case & Own
-    if (seen.has(one.id))
-      throw new GateInputError(`${place} repeats the case ${printable(one.id)} of ${seen.get(one.id)}`)
-    seen.set(one.id, place)
-    return one
-  })
-}
-
-/** A classifier's part of a row. */
-export function readChoices(
-  row: Record<string, unknown>,
-  place: string,
-): Pick<CaseWithOptions, 'options' | 'expected'> {
-  const { expected } = row
-  const options = readOptions(row.options, place)
-  if (expected == null) return { options }
-
-  checkValue(`${place}: expected`, expected, isKey)
-  const [key, keys] = [`${expected as string}`, options.map((option) => option.key)]
-  if (!keys.includes(key)) throw unknownName(place, 'expected option', key, keys)
-  return { options, expected: key }
-}
-
-function readOptions(options: unknown, place: string): CaseWithOptions['options'] {
-  const items: unknown = isRecord(options) ? Object.entries(options) : options
-  if (!Array.isArray(items) || items.length < 2) {
-    throw new GateInputError(
-      `${place}: options must be two or more keys or [key, description] pairs, not ${describeValue(options)}`,
-    )
+function refuseRepeats(cases: Case[], source: Rows): void {
+  const seen = new Map<string, number>()
+  for (const [at, { id }] of cases.entries()) {
+    if (seen.has(id)) throw new GateInputError(`${source.place(at)} repeats the case ${printable(id)} of ${source.place(seen.get(id)!)}`)
+    seen.set(id, at)
   }
-  const seen = new Set<string>()
-  return items.map((item: unknown, at) => {
-    const [given, description = null, ...rest] = (Array.isArray(item) ? item : [item]) as unknown[]
-    checkValue(`${place}: the key of option ${at + 1}`, given, isKey)
-    const key = String(given)
-    if ((description !== null && typeof description !== 'string') || rest.length > 0) {
-      throw new GateInputError(`${place}: the option ${printable(key)} must have one description, a string or null`)
-    }
-    if (seen.has(key)) throw new GateInputError(`${place} has the option ${printable(key)} twice`)
-    seen.add(key)
-    return { key, label: description?.trim() || key.trim() }
-  })
+}
+
+function namesImage({ state }: Case, { folder = '.' }: Rows): boolean {
+  return typeof state === 'string' && MEDIA.image.test(state) && isFile(resolve(folder, state))
+}
+
+async function sharedOptions(given: CaseSettings['options'], labels: () => Promise<string[] | undefined>): Promise<Option[] | undefined> {
+  if (given !== undefined) return typeof given === 'string' ? readOptionsFile(given) : readOptions(given, 'the gate')
+  const names = await labels()
+  return names && readOptions(names, "the reference's labels")
 }

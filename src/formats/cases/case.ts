@@ -1,0 +1,41 @@
+import { isRecord } from '../../base/errors.ts'
+
+export interface Case {
+  /** `suite/index`. */
+  id: string
+  suite: string
+  index: number | string
+  state: unknown
+  /** The files that its state is, as the row names them. */
+  files?: string[]
+  /** What the right output would choose. */
+  expected?: string
+}
+
+/** What a case's `state` is, where it is not just any JSON value. */
+export type Holds = 'text' | 'image' | 'audio' | 'ranking' | 'tensors'
+
+/** A state of exactly `{ text, images }`. */
+export function hasImages(state: unknown): state is { text: unknown; images: unknown[] } {
+  return isRecord(state) && Object.keys(state).length === 2 && 'text' in state && Array.isArray(state.images)
+}
+
+/** A source's rows, before any field has a meaning. */
+export interface Rows {
+  /** What messages call the source. */
+  name: string
+  rows: unknown[]
+  /** Such as "cases.csv row 3". */
+  place(at: number): string
+  /** Where a relative path starts. Rows given in code have none. */
+  folder?: string
+  /** Every value is text, so a list is spelled out, and a number cannot be told from a name. */
+  untyped?: true
+  /** By field: the names that the source itself gives to its class numbers. */
+  classNames?: Record<string, string[]>
+  notes: string[]
+}
+
+/** An empty cell, in any of the ways that a table's export writes one. */
+export const isBlank = (value: unknown): boolean =>
+  value == null || Number.isNaN(value) || (typeof value === 'string' && value.trim() === '')

@@ -1,0 +1,110 @@
+import { GateInputError } from '../../base/errors.ts'
+import { describeValue, listNames } from '../../base/text.ts'
+import { type Case, isBlank, type Rows } from './case.ts'
+import { type Answer, type ExpectedAs, findKey, LONG_LIST, readAnswers, settleAnswers } from './expected.ts'
+import type { Roles } from './fields.ts'
+import { type Option, readOptions } from './options.ts'
+import type { SourceRow } from './row.ts'
+
+export interface Choices {
+  options: Option[]
+  /** The right key. Several are joined by " + ". */
+  expected?: string
+  /** Where `expected` was a list, or a name that several options share: every key that is right. */
+  rightKeys?: string[]
+  /** `expected` was a list, all of which a multi-label model must choose. */
+  multiLabel?: true
+}
+
+export interface CaseWithOptions extends Case, Choices {}
+
+/** Reads the parts of a case that are one task's own. It is given every row, since one may settle how to read another. */
+export interface ReadOwn<Own> {
+  roles: Roles
+  read(rows: SourceRow[], context: OwnContext): Own[]
+}
+
+export interface OwnContext {
+  source: Rows
+  options?: Option[] | undefined
+  expectedAs?: ExpectedAs | undefined
+}
+
+export const lacksOptions = (row: SourceRow): boolean => isBlank(row.raw('options'))
+
+/** A classifier's part of a row. */
+export const readChoices: ReadOwn<Choices> = {
+  roles: { options: ['options'], expected: ['expected', 'label'] },
+
+  read(rows, context) {
+    const read = rows.map((row) => {
+      const options = optionsOf(row, context.options)
+      return { options, ...answersOf(row, options, context) }
+    })
+    const settle = settleAnswers(read.flatMap(({ answers = [] }) => answers), context.source.untyped === true, context.expectedAs)
+    return read.map(({ options, answers, listed }): Choices => {
+      if (!answers) return { options }
+      const places = answers.map(settle)
+      const { key } = options[places[0]!] ?? {}
+      if (listed || answers.length > 1) {
+        const rightKeys = [...new Set(places)].sort((a, b) => a - b).map((at) => options[at]!.key)
+        return { options, expected: rightKeys.join(' + '), rightKeys, multiLabel: true }
+      }
+      const twins = places[0] === answers[0]!.byKey ? twinsOf(key!, options) : undefined
+      return twins ? { options, expected: key, rightKeys: twins } : { options, expected: key }
+    })
+  },
+}
+
+function optionsOf(row: SourceRow, shared: Option[] | undefined): Option[] {
+  if (lacksOptions(row)) {
+    if (shared) return shared
+    throw new GateInputError(
+      `${row.place}: options must be two or more keys or [key, description] pairs. It has none, and the reference has no labels: give the gate's options (--options), or name their field in columns.`,
+    )
+  }
+  const { options: fields } = row.layout
+  const given = row.list('options')
+  if (!Array.isArray(fields)) return readOptions(given, row.place)
+  const pairs = (given as unknown[]).flatMap((text, at) => (isBlank(text) ? [] : [[fields[at], String(text)]]))
+  return readOptions(pairs, row.place)
+}
+
+function answersOf(row: SourceRow, options: Option[], { source, expectedAs }: OwnContext): { answers?: Answer[]; listed?: boolean } {
+  const cell = row.value('expected')
+  if (isBlank(cell)) {
+    if (row.layout.expected !== undefined) row.note('with an empty expected answer, left out of the accuracy')
+    return {}
+  }
+  // An option may itself be spelled like a list.
+  const given = row.untyped && findKey(cell as string, options) === undefined ? row.list('expected') : cell
+  const classes = source.classNames?.[row.layout.expected as string]
+  // That is how Hugging Face's `datasets` marks a row whose class is withheld.
+  if (classes && given === -1) {
+    row.note('with an empty expected answer, left out of the accuracy')
+    return {}
+  }
+  const answers = [given].flat().flatMap((one) => {
+    if (typeof one !== 'string' && typeof one !== 'number' && typeof one !== 'boolean')
+      throw new GateInputError(`${row.place}: expected must be a key, a position or a list of them, not ${describeValue(one)}`)
+    const name = expectedAs ? undefined : classes?.[one as number]
+    // A file's classes may be in another order than the model's, so their names come first.
+    if (name !== undefined && sharesNames(classes!, options)) return { ...readAnswers(name, options, row.place, false, 'key')[0]!, byPosition: undefined }
+    if (name !== undefined) row.note(`whose class is read by its number, since the file's names for them (${listNames(classes!, 3)}) are not the options`)
+    return readAnswers(one, options, row.place, row.untyped, expectedAs)
+  })
+  return { answers, listed: Array.isArray(given) }
+}
+
+const sharesNames = (classes: string[], options: Option[]): boolean => classes.some((name) => findKey(name, options) !== undefined)
+
+const REPEATS = new WeakMap<Option[], Option[]>()
+
+/** The keys of the options that share this one's name, where any do. */
+function twinsOf(key: string, options: Option[]): string[] | undefined {
+  // All of a source's rows may share one long list.
+  const repeated = REPEATS.get(options) ?? options.filter(({ repeats }) => repeats)
+  if (options.length > LONG_LIST) REPEATS.set(options, repeated)
+  const twins = repeated.filter(({ repeats }) => repeats === key)
+  return twins.length > 0 ? [key, ...twins.map((twin) => twin.key)] : undefined
+}
