@@ -58,3 +58,29 @@ export function binomialAtMost(count: number, trials: number, rate: number): num
   }
   return total
 }
+
+const Z_95 = 1.959963984540054
+
+/**
+ * Tango's 95% score interval for the difference of two rates on the same `pairs`, of which `first` count only towards
+ * the first rate and `second` only towards the second. Unlike Wald's, it is not empty when no pair differs.
+ */
+export function pairedInterval(first: number, second: number, pairs: number): [low: number, high: number] {
+  const score = (difference: number): number => {
+    // The likeliest rate of `second`, given this difference, is the root of a quadratic.
+    const linear = (2 * pairs - first + second) * difference - first - second
+    const root = Math.sqrt(Math.max(0, linear ** 2 + 8 * pairs * second * difference * (1 - difference)))
+    const rate = (root - linear) / (4 * pairs)
+    return (first - second - pairs * difference) / Math.sqrt(pairs * (2 * rate + difference * (1 - difference)))
+  }
+  const bound = (edge: 1 | -1): number => {
+    let [inside, outside] = [(first - second) / pairs, edge as number]
+    for (let step = 0; step < 50; step++) {
+      const middle = (inside + outside) / 2
+      if (Math.abs(score(middle)) <= Z_95) inside = middle
+      else outside = middle
+    }
+    return outside
+  }
+  return [bound(-1), bound(1)]
+}

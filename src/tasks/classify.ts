@@ -35,7 +35,7 @@ export const classify: CallTask<CaseWithOptions, ClassifyInput, Row, ClassifyOpt
 
   input({ state, options }, { maxOptions = Infinity }) {
     if (options.length > maxOptions) throw new Skip(`it has ${options.length} options, and the most is ${maxOptions}`)
-    return { ...splitState(state), options: options.map((option) => ({ ...option })) }
+    return { ...splitState(state), options: options.map(({ key, label }) => ({ key, label })) }
   },
   alsoNeeds: ({ images = [] }) => (images.length > 0 ? { ability: 'vision', because: 'has an image' } : undefined),
   prepare: (model, input) => model.prepare?.(input),

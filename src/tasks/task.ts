@@ -1,5 +1,6 @@
 import type { Abilities, Awaitable } from '../backends/backend.ts'
 import type { Rule } from '../base/options.ts'
+import type { Holds } from '../formats/cases/case.ts'
 import type { Case, ReadOwn } from '../formats/manifest.ts'
 import type { Flaw } from '../kinds/flaw.ts'
 import type { Kind, Measure, Side } from '../kinds/kind.ts'
@@ -20,7 +21,7 @@ interface TaskBase<One extends Case, Value, Options> {
    * What a case's `state` is. Default: any JSON value. `text` is a string, `image` an `Image`, `audio` an absolute path,
    * `ranking` a `RankInput`, and `tensors` an object of tensors by name.
    */
-  holds?: 'text' | 'image' | 'audio' | 'ranking' | 'tensors'
+  holds?: Holds
   /** Checks the members of a case's row that are this task's own. */
   readCase?: ReadOwn<Omit<One, keyof Case>>
 }

@@ -8,8 +8,14 @@ export interface Case {
   state: unknown
   /** The files that its state is, as the row names them. */
   files?: string[]
-  /** What the right output would choose. */
+  /** What the right output would choose. Several keys are joined by " + ". */
   expected?: string
+  /** Where `expected` was a list, or a name that several options share: every key that is right. */
+  rightKeys?: string[]
+  /** `expected` was a list, all of which a multi-label model must choose. */
+  multiLabel?: true
+  /** Only in a search: which side of it the text is on. */
+  role?: 'query' | 'document'
 }
 
 /** What a case's `state` is, where it is not just any JSON value. */

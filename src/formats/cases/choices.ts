@@ -6,14 +6,10 @@ import type { Roles } from './fields.ts'
 import { type Option, readOptions } from './options.ts'
 import type { SourceRow } from './row.ts'
 
-export interface Choices {
+export interface Choices extends Pick<Case, 'expected' | 'rightKeys' | 'multiLabel'> {
   options: Option[]
-  /** The right key. Several are joined by " + ". */
-  expected?: string
-  /** Where `expected` was a list, or a name that several options share: every key that is right. */
-  rightKeys?: string[]
-  /** `expected` was a list, all of which a multi-label model must choose. */
-  multiLabel?: true
+  /** Its options are the gate's or the reference's. */
+  sharesOptions?: true
 }
 
 export interface CaseWithOptions extends Case, Choices {}
@@ -43,15 +39,17 @@ export const readChoices: ReadOwn<Choices> = {
     })
     const settle = settleAnswers(read.flatMap(({ answers = [] }) => answers), context.source.untyped === true, context.expectedAs)
     return read.map(({ options, answers, listed }): Choices => {
-      if (!answers) return { options }
+      const own: Choices = options === context.options ? { options, sharesOptions: true } : { options }
+      if (!answers) return own
       const places = answers.map(settle)
       const { key } = options[places[0]!] ?? {}
       if (listed || answers.length > 1) {
         const rightKeys = [...new Set(places)].sort((a, b) => a - b).map((at) => options[at]!.key)
-        return { options, expected: rightKeys.join(' + '), rightKeys, multiLabel: true }
+        return { ...own, expected: rightKeys.join(' + '), rightKeys, multiLabel: true }
       }
       const twins = places[0] === answers[0]!.byKey ? twinsOf(key!, options) : undefined
-      return twins ? { options, expected: key, rightKeys: twins } : { options, expected: key }
+      own.expected = key
+      return twins ? { ...own, rightKeys: twins } : own
     })
   },
 }

@@ -1,11 +1,46 @@
-import { type Case, type CaseSource, type LoadedCases, readCases } from '../../formats/manifest.ts'
+import type { Abilities } from '../../backends/backend.ts'
+import { checkColumns } from '../../formats/cases/fields.ts'
+import { type Case, type CaseReading, casesFromRows, type LoadedCases, readCases, type ReferenceFacts, rolesFor } from '../../formats/manifest.ts'
 import { casesFromTexts } from '../../tasks/forced-text.ts'
 import type { Task } from '../../tasks/task.ts'
 import type { AgreementInputs } from './options.ts'
 
-export async function loadCases(task: Task, { cases, texts, queries }: AgreementInputs): Promise<LoadedCases> {
-  const loaded = texts ? { cases: casesFromTexts(texts), notes: [] } : await readCases(cases!, task)
-  return queries ? withQueries(loaded, await loadQueries(queries)) : loaded
+/** `reference` opens it, and is called only when the cases leave something to it, such as their options. */
+export async function loadCases(task: Task, inputs: AgreementInputs, reference: () => Promise<Abilities>): Promise<LoadedCases> {
+  const { cases, texts, queries } = inputs
+  if (texts) return { cases: casesFromTexts(texts), notes: [] }
+  const loaded = await readCases(cases!, { ...readingOf(task, inputs), reference: async () => factsOf(await reference()) })
+  return queries ? withQueries(loaded, await readCases(queries, queryReading(inputs))) : loaded
+}
+
+/** Throws on what is wrong in the cases before any file is read. */
+export function checkCases(task: Task, inputs: AgreementInputs): void {
+  const { cases, queries } = inputs
+  const reading = readingOf(task, inputs)
+  checkColumns(reading.columns ?? {}, rolesFor(reading))
+  if (Array.isArray(cases)) casesFromRows(cases, task.readCase, reading)
+  if (Array.isArray(queries)) casesFromRows(queries, undefined, queryReading(inputs))
+}
+
+function readingOf({ holds, readCase }: Task, { columns, options, expectedAs, queries }: AgreementInputs): CaseReading {
+  return { holds, readCase, options, expectedAs, columns: queries ? { ...columns, query: undefined } : columns }
+}
+
+/** Queries are texts. Their field is `columns.query`, or has a usual name, or else that of the documents' field. */
+function queryReading({ columns = {} }: AgreementInputs): CaseReading {
+  const usual = ['state', 'query', ...(typeof columns.state === 'string' ? [columns.state] : []), 'text']
+  return { holds: 'text', name: 'queries', roles: { state: usual }, columns: { state: columns.query } }
+}
+
+// A backend of the user's own may have a member `labels` that means something else.
+function factsOf(model: Abilities): ReferenceFacts {
+  const labels: unknown = model.labels
+  const areNames = Array.isArray(labels) && labels.length > 1 && labels.every((label) => typeof label === 'string')
+  return {
+    labels: areNames ? labels : undefined,
+    vision: model.vision,
+    readsText: model.inputTokens !== undefined || model.tokenize !== undefined,
+  }
 }
 
 function withQueries(documents: LoadedCases, queries: LoadedCases): LoadedCases {
@@ -17,9 +52,4 @@ function withQueries(documents: LoadedCases, queries: LoadedCases): LoadedCases 
     cases: [...documents.cases.map((one): Case => ({ ...one, role: 'document' })), ...queries.cases.map(asQuery)],
     notes: [...documents.notes, ...queries.notes],
   }
-}
-
-/** A search's queries, from anything that `cases` may be. Each state is a string, and the ids are `queries/0` and on. */
-function loadQueries(queries: CaseSource): Promise<LoadedCases> {
-  return readCases(queries, { holds: 'text', name: 'queries' })
 }

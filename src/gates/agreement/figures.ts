@@ -114,6 +114,7 @@ export function agreementFindings(run: JudgedRun): Findings<AgreementFigures> {
   const notes = [
     ...skipNote(rows, taskOf(settings)),
     ...(unit === 'case' ? fedNotes(rows, settings.sameTokens ?? true) : []),
+    ...(run.caseNotes ?? []),
     ...(run.abilityNotes ?? []),
     ...new Set(verdicts.flatMap((verdict) => verdict.notes)),
   ]

@@ -1,3 +1,4 @@
+import type { Abilities } from '../../backends/backend.ts'
 import type { FullVerdict } from '../../base/verdict.ts'
 import type { Side } from '../../kinds/kind.ts'
 import { classify } from '../../tasks/classify.ts'
@@ -48,9 +49,11 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = {
     let key = ''
 
     const measure = once(async (): Promise<Work> => {
-      const { cases } = await loadCases(task, options)
+      const open = async (): Promise<Abilities> => (await openSides(session, task, reference, candidate)).reference
+      const { cases, notes } = await loadCases(task, options, open)
+      if (notes.length > 0) run.caseNotes = notes
       const work = { task, cases, options, measuring, shard }
-      key = keyOf(settings, work.cases)
+      if (shard) key = keyOf(settings, work.cases)
       for await (const rows of measurePairs(session, work, reference, [candidate])) run.rows = rows
       for (const { role, load_ms, replayed } of session.backends) loadMs[role as Side] = replayed ? null : load_ms
       const units = (await options.candidate.identity?.())?.settings?.computeUnits

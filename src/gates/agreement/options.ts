@@ -2,7 +2,7 @@ import { type Backend, isBackend } from '../../backends/backend.ts'
 import { GateInputError, isRecord } from '../../base/errors.ts'
 import { checkOptions, given, is, rule, type Rule, type Rules } from '../../base/options.ts'
 import { type LimitsSource, loadLimits } from '../../formats/calibration.ts'
-import { casesFromRows, type ManifestRow } from '../../formats/manifest.ts'
+import type { CaseSettings, ManifestRow } from '../../formats/manifest.ts'
 import type { Limits } from '../../kinds/distribution/options.ts'
 import type { EmbeddingLimits } from '../../kinds/embedding/limits.ts'
 import type { DetectionLimits } from '../../kinds/detections/index.ts'
@@ -16,16 +16,17 @@ import * as TASKS from '../../tasks/index.ts'
 import { type Preset, PRESET_NAMES, PRESETS } from '../../tasks/presets.ts'
 import type { Task } from '../../tasks/task.ts'
 import { GATE_RULES, type GateOptions } from '../engine/options.ts'
+import { checkCases } from './cases.ts'
 
 /** What the two sides are given: `cases` or `texts`. */
-export interface AgreementInputs extends ClassifyOptions, EmbedOptions, ForcedTextOptions {
+export interface AgreementInputs extends CaseSettings, ClassifyOptions, EmbedOptions, ForcedTextOptions {
   /** What the backends do with `cases`. Default `classify`. */
   task?: keyof typeof TASKS
   /** For `transcribe`: fold case and sentence punctuation first. Default true. */
   normalize?: boolean
   /** For `rank`, and `embed` with `queries`: how many of the best documents an overlap counts. Default 10. */
   k?: number
-  /** Manifest rows, or a manifest's path. */
+  /** Rows or strings; a JSON, JSON Lines, CSV, TSV or Parquet file; or a folder of images or audio. */
   cases?: readonly (ManifestRow | string | object)[] | string
   /** The share of cases or texts that may be skipped. Default 0.5. */
   maxSkipRate?: number
@@ -65,6 +66,9 @@ export const INPUT_RULES = {
     const texts = Array.isArray(value) || isRecord(value) ? Object.values(value) : []
     return texts.length > 0 && texts.every(isForcedText)
   }),
+  columns: is.object,
+  options: is.either(is.text, is.object, is.listOf(is.anything)),
+  expectedAs: is.oneOf('key', 'position'),
   maxSkipRate: is.fraction,
   truncate: is.boolean,
   ...TASK_RULES,
@@ -112,8 +116,7 @@ export function checkAgreementOptions(options: AgreementOptions): { task: Task; 
   }
   const limits = resolveLimits(WHERE, task.kind.criteria, own)
   // Rows given in code are checked now, so that a bad one is reported where the gate is declared.
-  if (Array.isArray(options.cases)) casesFromRows(options.cases, task)
-  if (Array.isArray(options.queries)) casesFromRows(options.queries, { ...task, name: 'queries' })
+  checkCases(task, options)
   return { task, limits, measuring: measuring({ ...own, ...task.reading?.(options) }, limits) }
 }
 
@@ -146,6 +149,9 @@ export function chooseTask(where: string, options: AgreementInputs & Partial<Agr
   const applies = {
     ...Object.fromEntries(Object.keys(TASK_RULES).map((name) => [name, name in (task.options ?? {})])),
     task: !options.texts,
+    columns: options.cases !== undefined,
+    options: 'readCase' in task,
+    expectedAs: 'readCase' in task,
     batchSize: 'batch' in task,
     truncate: 'tokens' in task,
     sameTokens: 'tokens' in task,

@@ -42,6 +42,8 @@ export interface AgreementRun {
   loadMs: BySide<number | null>
   /** What the backends say of the abilities that were used. */
   abilityNotes?: string[]
+  /** What was in the cases' source, and was not read. */
+  caseNotes?: string[]
 }
 
 export function taskOf({ task, unit, search }: Pick<AgreementSettings, 'task' | 'unit' | 'search'>): Task {
