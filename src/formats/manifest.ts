@@ -76,17 +76,22 @@ export async function readCases<Own>(given: CaseSource, reading: CaseReading<Own
   reader.notes()
 
   if (isAudio && !holds && (await reference()).readsText)
-    throw new GateInputError(`${source.name} holds audio, and the reference reads text: it would be given only the files' paths`)
+    throw new GateInputError(
+      `${source.name} holds audio, and the reference reads text: it would be given only the files' paths`,
+    )
   if (!holds && cases.every((one) => namesImage(one, source)) && (await reference()).vision) {
     for (const one of cases) {
       const path = one.state as string
       Object.assign(one, { state: { text: '', images: [resolve(source.folder ?? '.', path)] }, files: [path] })
     }
   }
-  if (holds === 'tensors') for (const one of cases) if (typeof one.state === 'string') one.state = await readTensors(one.state)
+  if (holds === 'tensors')
+    for (const one of cases) if (typeof one.state === 'string') one.state = await readTensors(one.state)
 
   const needsOptions = readCase?.roles.options !== undefined && rows.some(lacksOptions)
-  const options = await sharedOptions(reading.options, async () => (needsOptions ? (await reference()).labels : undefined))
+  const options = await sharedOptions(reading.options, async () =>
+    needsOptions ? (await reference()).labels : undefined,
+  )
   const unused = options && !needsOptions ? ["the gate's options were not used, since every case has its own"] : []
   const own = readCase?.read(rows, { source, options, expectedAs: reading.expectedAs })
   return { cases: cases.map((one, at) => Object.assign(one, own?.[at])), notes: [...reader.notes(), ...unused] }
@@ -98,22 +103,33 @@ export async function readManifest<Own>(path: string, readCase: ReadOwn<Own>): P
 }
 
 /** Checks rows that were given in code, as far as that can be done with no file read and no model open. */
-export function casesFromRows<Own>(given: readonly unknown[], readCase?: ReadOwn<Own>, reading: CaseReading<Own> = {}): (Case & Partial<Own>)[] {
+export function casesFromRows<Own>(
+  given: readonly unknown[],
+  readCase?: ReadOwn<Own>,
+  reading: CaseReading<Own> = {},
+): (Case & Partial<Own>)[] {
   const source = inCode(given, reading)
   const { cases, rows, reader } = readCommon(source, { ...reading, readCase }, reading.holds)
   reader.notes()
   const options = typeof reading.options === 'object' ? readOptions(reading.options, 'the gate') : undefined
-  const own = options || !rows.some(lacksOptions) ? readCase?.read(rows, { source, options, expectedAs: reading.expectedAs }) : undefined
+  const own =
+    options || !rows.some(lacksOptions)
+      ? readCase?.read(rows, { source, options, expectedAs: reading.expectedAs })
+      : undefined
   return cases.map((one, at) => Object.assign(one, own?.[at]))
 }
 
-export const rolesFor = ({ holds, readCase, roles }: CaseReading<unknown>): Roles => rolesOf(holds, { ...readCase?.roles, ...roles })
+export const rolesFor = ({ holds, readCase, roles }: CaseReading<unknown>): Roles =>
+  rolesOf(holds, { ...readCase?.roles, ...roles })
 
 function inCode(rows: readonly unknown[], { name = 'cases' }: CaseReading<unknown>): Rows {
   return { name, rows: Array.from(rows), place: (at) => `${name}[${at}]`, notes: [] }
 }
 
-async function openSource(given: CaseSource, reading: CaseReading<unknown>): Promise<{ source: Rows; columns: Columns; isAudio?: boolean }> {
+async function openSource(
+  given: CaseSource,
+  reading: CaseReading<unknown>,
+): Promise<{ source: Rows; columns: Columns; isAudio?: boolean }> {
   const { holds, columns = {} } = reading
   const roles = rolesFor(reading)
   checkColumns(columns, roles)
@@ -122,13 +138,19 @@ async function openSource(given: CaseSource, reading: CaseReading<unknown>): Pro
 
   const { expected, ...others } = columns
   if (expected || Object.values(others).some((field) => field !== undefined))
-    throw new GateInputError('a folder has no columns, apart from expected: false, which leaves the names of its subfolders unread')
+    throw new GateInputError(
+      'a folder has no columns, apart from expected: false, which leaves the names of its subfolders unread',
+    )
   const source = readFolder(given, holds, roles.expected !== undefined && expected !== false)
   return { source, columns: {}, isAudio: source.media === 'audio' }
 }
 
 /** What a case has in every task: its name and its state. */
-function readCommon(source: Rows, reading: CaseReading<unknown>, holds: Holds | undefined): { cases: Case[]; rows: SourceRow[]; reader: RowReader } {
+function readCommon(
+  source: Rows,
+  reading: CaseReading<unknown>,
+  holds: Holds | undefined,
+): { cases: Case[]; rows: SourceRow[]; reader: RowReader } {
   if (source.rows.length === 0) throw new GateInputError(`${source.name} holds no case`)
   const reader = new RowReader(source, rolesFor(reading), reading.columns ?? {})
   const readState = STATE_READERS[holds ?? 'any']
@@ -158,7 +180,10 @@ function nameIn(row: SourceRow, role: 'suite' | 'index', holds: Holds | undefine
 function refuseRepeats(cases: Case[], source: Rows): void {
   const seen = new Map<string, number>()
   for (const [at, { id }] of cases.entries()) {
-    if (seen.has(id)) throw new GateInputError(`${source.place(at)} repeats the case ${printable(id)} of ${source.place(seen.get(id)!)}`)
+    if (seen.has(id))
+      throw new GateInputError(
+        `${source.place(at)} repeats the case ${printable(id)} of ${source.place(seen.get(id)!)}`,
+      )
     seen.set(id, at)
   }
 }
@@ -167,7 +192,10 @@ function namesImage({ state }: Case, { folder = '.' }: Rows): boolean {
   return typeof state === 'string' && MEDIA.image.test(state) && isFile(resolve(folder, state))
 }
 
-async function sharedOptions(given: CaseSettings['options'], labels: () => Promise<string[] | undefined>): Promise<Option[] | undefined> {
+async function sharedOptions(
+  given: CaseSettings['options'],
+  labels: () => Promise<string[] | undefined>,
+): Promise<Option[] | undefined> {
   if (given !== undefined) return typeof given === 'string' ? readOptionsFile(given) : readOptions(given, 'the gate')
   const names = await labels()
   return names && readOptions(names, "the reference's labels")

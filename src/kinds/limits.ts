@@ -36,6 +36,16 @@ export function canFail({ limits, settings = {} }: Criterion, resolved: object):
   )
 }
 
+/** The limits with their defaults, whether or not they can fail. */
+export function tiedLimits<Options extends object>(
+  where: string,
+  criteria: readonly Criterion[],
+  options: Options,
+): Options {
+  const tied = criteria.reduce<object>((limits, one) => one.resolve?.(where, limits) ?? limits, given(options))
+  return withDefaults(criteria, tied as Options)
+}
+
 /** The limits with their defaults. Each must be valid already. It throws when together they cannot fail. */
 export function resolveLimits<Options extends object>(
   where: string,
@@ -43,8 +53,7 @@ export function resolveLimits<Options extends object>(
   options: Options,
   whenLifted: string | undefined = criteria.length === 1 ? criteria[0]!.whenLifted : undefined,
 ): Options {
-  const tied = criteria.reduce<object>((limits, one) => one.resolve?.(where, limits) ?? limits, given(options))
-  const resolved = withDefaults(criteria, tied as Options)
+  const resolved = tiedLimits(where, criteria, options)
   if (criteria.some((criterion) => canFail(criterion, resolved))) return resolved
 
   const loose = declaredBy(criteria).filter(([name, { loosest = NaN }]) => (resolved as ByName)[name] === loosest)

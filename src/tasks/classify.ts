@@ -17,6 +17,11 @@ export interface ClassifyOptions extends Omit<Reading, 'dims'> {
   maxOptions?: number
 }
 
+/** The command's default for `maxOptions`. It bounds only the options that a case lists itself. */
+export const MAX_OWN_OPTIONS: unique symbol = Symbol('maxOwnOptions')
+
+type WithCommandDefault = ClassifyOptions & { [MAX_OWN_OPTIONS]?: number }
+
 /** A choice among a case's options. */
 export const classify: CallTask<CaseWithOptions, ClassifyInput, Row, ClassifyOptions> = {
   kind,
@@ -33,7 +38,8 @@ export const classify: CallTask<CaseWithOptions, ClassifyInput, Row, ClassifyOpt
   }),
   readCase: readChoices,
 
-  input({ state, options }, { maxOptions = Infinity }) {
+  input({ state, options, sharesOptions }, settings: WithCommandDefault) {
+    const { maxOptions = (sharesOptions ? undefined : settings[MAX_OWN_OPTIONS]) ?? Infinity } = settings
     if (options.length > maxOptions) throw new Skip(`it has ${options.length} options, and the most is ${maxOptions}`)
     return { ...splitState(state), options: options.map(({ key, label }) => ({ key, label })) }
   },
@@ -63,6 +69,11 @@ export const classify: CallTask<CaseWithOptions, ClassifyInput, Row, ClassifyOpt
     const activated = activation === 'softmax' ? probabilitiesOf(values) : values.map(sigmoid)
     return { labels, behind, values: activated, activatedTwice: looksActivated(values, activation) }
   },
+
+  allChosen: ({ labels, values, behind }, options) =>
+    isIndependent(options) || behind?.independent
+      ? labels!.filter((_, at) => (values[at] as number) >= 0.5)
+      : undefined,
 
   // A tie goes to the first label by name, as it does in the comparison.
   choiceOf({ labels, values, behind }, reference) {

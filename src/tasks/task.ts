@@ -45,6 +45,8 @@ export interface CallTask<One extends Case = Case, Input = unknown, Value = unkn
   read?(raw: unknown, one: One, options: Options): Value | Flaw
   /** For `batchSize`. It gives an array of what `call` would. */
   batch?: { needs: keyof Abilities; call(model: Abilities, inputs: Input[]): unknown }
+  /** Where each option is its own yes or no: those that are chosen, to hold against a list of expected ones. */
+  allChosen?(value: Value, options: Options): string[] | undefined
   /** What an output chooses, to hold against a case's `expected`. A candidate's comes with the reference's. */
   choiceOf?(value: Value, reference?: Value): string
 }

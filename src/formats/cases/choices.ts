@@ -37,7 +37,11 @@ export const readChoices: ReadOwn<Choices> = {
       const options = optionsOf(row, context.options)
       return { options, ...answersOf(row, options, context) }
     })
-    const settle = settleAnswers(read.flatMap(({ answers = [] }) => answers), context.source.untyped === true, context.expectedAs)
+    const settle = settleAnswers(
+      read.flatMap(({ answers = [] }) => answers),
+      context.source.untyped === true,
+      context.expectedAs,
+    )
     return read.map(({ options, answers, listed }): Choices => {
       const own: Choices = options === context.options ? { options, sharesOptions: true } : { options }
       if (!answers) return own
@@ -68,7 +72,11 @@ function optionsOf(row: SourceRow, shared: Option[] | undefined): Option[] {
   return readOptions(pairs, row.place)
 }
 
-function answersOf(row: SourceRow, options: Option[], { source, expectedAs }: OwnContext): { answers?: Answer[]; listed?: boolean } {
+function answersOf(
+  row: SourceRow,
+  options: Option[],
+  { source, expectedAs }: OwnContext,
+): { answers?: Answer[]; listed?: boolean } {
   const cell = row.value('expected')
   if (isBlank(cell)) {
     if (row.layout.expected !== undefined) row.note('with an empty expected answer, left out of the accuracy')
@@ -84,17 +92,24 @@ function answersOf(row: SourceRow, options: Option[], { source, expectedAs }: Ow
   }
   const answers = [given].flat().flatMap((one) => {
     if (typeof one !== 'string' && typeof one !== 'number' && typeof one !== 'boolean')
-      throw new GateInputError(`${row.place}: expected must be a key, a position or a list of them, not ${describeValue(one)}`)
+      throw new GateInputError(
+        `${row.place}: expected must be a key, a position or a list of them, not ${describeValue(one)}`,
+      )
     const name = expectedAs ? undefined : classes?.[one as number]
     // A file's classes may be in another order than the model's, so their names come first.
-    if (name !== undefined && sharesNames(classes!, options)) return { ...readAnswers(name, options, row.place, false, 'key')[0]!, byPosition: undefined }
-    if (name !== undefined) row.note(`whose class is read by its number, since the file's names for them (${listNames(classes!, 3)}) are not the options`)
+    if (name !== undefined && sharesNames(classes!, options))
+      return { ...readAnswers(name, options, row.place, false, 'key')[0]!, byPosition: undefined }
+    if (name !== undefined)
+      row.note(
+        `whose class is read by its number, since the file's names for them (${listNames(classes!, 3)}) are not the options`,
+      )
     return readAnswers(one, options, row.place, row.untyped, expectedAs)
   })
   return { answers, listed: Array.isArray(given) }
 }
 
-const sharesNames = (classes: string[], options: Option[]): boolean => classes.some((name) => findKey(name, options) !== undefined)
+const sharesNames = (classes: string[], options: Option[]): boolean =>
+  classes.some((name) => findKey(name, options) !== undefined)
 
 const REPEATS = new WeakMap<Option[], Option[]>()
 

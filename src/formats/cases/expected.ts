@@ -19,19 +19,38 @@ export interface Answer {
 }
 
 /** An answer is one option, or several where a single word spells them, as "ACD" does. */
-export function readAnswers(given: Answer['given'], options: Option[], place: string, untyped: boolean, expectedAs?: ExpectedAs): Answer[] {
+export function readAnswers(
+  given: Answer['given'],
+  options: Option[],
+  place: string,
+  untyped: boolean,
+  expectedAs?: ExpectedAs,
+): Answer[] {
   const text = String(given)
   const whole = /^\s*(0|[1-9]\d*)(\.0+)?\s*$/.exec(text)?.[1]
   const byKey = findKey(text, options) ?? (whole === undefined ? undefined : findKey(whole, options))
   if (whole !== undefined) {
     const byPosition = Number(whole) < options.length ? Number(whole) : undefined
-    return [{ given, options, place, byKey, byPosition, numeric: untyped || typeof given === 'number' || byKey === undefined }]
+    return [
+      {
+        given,
+        options,
+        place,
+        byKey,
+        byPosition,
+        numeric: untyped || typeof given === 'number' || byKey === undefined,
+      },
+    ]
   }
   const letters = /^\s*\(?([A-Z](?:[ ,]*[A-Z])*)\)?\s*$/.exec(text)?.[1]?.match(/[A-Z]/g) ?? []
-  const places = letters.map((letter) => (expectedAs === 'position' ? placeOf(letter, options) : findLetter(letter, options)))
-  const spelled = places.length > 0 && places.every((at, step) => at !== undefined && (step === 0 || at > places[step - 1]!))
+  const places = letters.map((letter) =>
+    expectedAs === 'position' ? placeOf(letter, options) : findLetter(letter, options),
+  )
+  const spelled =
+    places.length > 0 && places.every((at, step) => at !== undefined && (step === 0 || at > places[step - 1]!))
   const answer = { given, options, place, numeric: false }
-  if (spelled && (byKey === undefined || expectedAs === 'position')) return places.map((at) => ({ ...answer, byKey: at, byPosition: at }))
+  if (spelled && (byKey === undefined || expectedAs === 'position'))
+    return places.map((at) => ({ ...answer, byKey: at, byPosition: at }))
   return [{ ...answer, byKey, byPosition: undefined }]
 }
 
@@ -41,7 +60,8 @@ export const LONG_LIST = 16
 
 /** The key itself, or else the only one that differs from it just in case or outer spaces. */
 export function findKey(text: string, options: Option[]): number | undefined {
-  if (options.length > LONG_LIST && !INDEXES.has(options)) INDEXES.set(options, new Map(options.map(({ key }, at) => [key, at])))
+  if (options.length > LONG_LIST && !INDEXES.has(options))
+    INDEXES.set(options, new Map(options.map(({ key }, at) => [key, at])))
   const exact = INDEXES.get(options)?.get(text) ?? options.findIndex(({ key }) => key === text)
   if (exact >= 0 || INDEXES.get(options)?.has(text)) return exact >= 0 ? exact : undefined
   const folded = foldName(text)
@@ -70,9 +90,15 @@ function findLetter(letter: string, options: Option[]): number | undefined {
  * Gives each answer's option. All of a source's numbers are read one way where that fits them all, since one row's
  * position may be another's key.
  */
-export function settleAnswers(answers: Answer[], untyped: boolean, expectedAs?: ExpectedAs): (answer: Answer) => number {
+export function settleAnswers(
+  answers: Answer[],
+  untyped: boolean,
+  expectedAs?: ExpectedAs,
+): (answer: Answer) => number {
   const numbers = answers.filter(({ numeric }) => numeric)
-  const twoWays = numbers.find(({ byKey, byPosition }) => byKey !== undefined && byPosition !== undefined && byKey !== byPosition)
+  const twoWays = numbers.find(
+    ({ byKey, byPosition }) => byKey !== undefined && byPosition !== undefined && byKey !== byPosition,
+  )
   let reading = expectedAs
   if (!reading && twoWays) {
     const keys = numbers.every(({ byKey }) => byKey !== undefined)
@@ -102,11 +128,17 @@ function unknownAnswer({ given, options, place }: Answer, expectedAs?: ExpectedA
   const text = String(given)
   const keys = options.map(({ key }) => key)
   const positions = `Positions run from 0 to ${keys.length - 1}.`
-  if (expectedAs === 'position') return new GateInputError(`${place}: expected ${describeValue(given)} is no position. ${positions}`)
+  if (expectedAs === 'position')
+    return new GateInputError(`${place}: expected ${describeValue(given)} is no position. ${positions}`)
   const lead = `${place}: unknown expected option "${printable(text)}".`
   const swapped = keys.filter((key) => isSlipFor(text, key))
   if (swapped.length === 1) return new GateInputError(`${lead} Did you mean "${printable(swapped[0]!)}"?`)
-  const advice = /^-?\d+$/.test(text) && !expectedAs ? ` ${positions}` : /^[A-Z]$/.test(text) && !expectedAs ? " If it counts from A, give expectedAs: 'position'." : ''
+  const advice =
+    /^-?\d+$/.test(text) && !expectedAs
+      ? ` ${positions}`
+      : /^[A-Z]$/.test(text) && !expectedAs
+        ? " If it counts from A, give expectedAs: 'position'."
+        : ''
   return new GateInputError(`${lead} The options are ${listNames(keys, 8)}.${advice}`)
 }
 

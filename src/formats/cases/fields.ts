@@ -44,7 +44,9 @@ export function checkColumns(columns: Columns, roles: Roles): void {
   const [several, unread] = [is.listOf(is.text), is.oneOf(false)]
   const stray = Object.keys(given(columns)).find((role) => !Object.hasOwn(roles, role))
   if (stray !== undefined)
-    throw new GateInputError(`columns: this task's cases have no "${printable(stray)}". They have ${Object.keys(roles).join(', ')}.`)
+    throw new GateInputError(
+      `columns: this task's cases have no "${printable(stray)}". They have ${Object.keys(roles).join(', ')}.`,
+    )
   checkOptions('columns', given(columns), {
     state: is.either(is.text, several),
     expected: is.either(is.text, unread),
@@ -68,7 +70,8 @@ export interface Wanted {
 }
 
 export function wantedBy(roles: Roles, columns: Columns, holds: Holds | undefined): Wanted {
-  const names = (role: Role): string[] => [columns[role] ?? roles[role] ?? []].flat().flatMap((name) => (name ? foldName(name) : []))
+  const names = (role: Role): string[] =>
+    [columns[role] ?? roles[role] ?? []].flat().flatMap((name) => (name ? foldName(name) : []))
   return {
     state: new Set((['state', 'images', 'query'] as const).flatMap(names)),
     all: new Set((Object.keys(roles) as Role[]).flatMap(names)),
@@ -86,7 +89,9 @@ export function layoutOf(keys: string[], roles: Roles, columns: Columns, place: 
     if (exactFirst && among.includes(name)) return name
     const found = among.filter((key) => foldName(key) === foldName(name))
     if (found.length < 2) return found[0]
-    throw new GateInputError(`${place}: both ${listNames(found)} could be meant. Name one in columns. Its fields are ${listNames(keys, 12)}.`)
+    throw new GateInputError(
+      `${place}: both ${listNames(found)} could be meant. Name one in columns. Its fields are ${listNames(keys, 12)}.`,
+    )
   }
 
   const layout: Layout = {}

@@ -11,14 +11,22 @@ export const MEDIA = {
 }
 
 /** A row for each image or audio file, in order of name. For a classifier, its top subfolder is its `expected`. */
-export function readFolder(path: string, holds: Holds | undefined, labelled: boolean): Rows & { media: keyof typeof MEDIA } {
+export function readFolder(
+  path: string,
+  holds: Holds | undefined,
+  labelled: boolean,
+): Rows & { media: keyof typeof MEDIA } {
   const name = showPath(path)
   if (holds && holds !== 'image' && holds !== 'audio')
-    throw new GateInputError(`${name} is a folder, which can hold only images or audio. This task needs a file of cases.`)
+    throw new GateInputError(
+      `${name} is a folder, which can hold only images or audio. This task needs a file of cases.`,
+    )
   const all = filesUnder(path, '', []).sort()
   // macOS leaves a `._cat.png` beside a copied file, and Jupyter a copy under `.ipynb_checkpoints`.
   const visible = all.filter((file) => !/(^|\/)(\.|__MACOSX\/)/.test(file))
-  const found = (holds ? [holds] : (['image', 'audio'] as const)).filter((one) => visible.some((file) => MEDIA[one].test(file)))
+  const found = (holds ? [holds] : (['image', 'audio'] as const)).filter((one) =>
+    visible.some((file) => MEDIA[one].test(file)),
+  )
   const [media] = found
   if (found.length > 1) throw new GateInputError(`${name} holds both images and audio. Give each a folder of its own.`)
   if (!media) {
@@ -30,8 +38,16 @@ export function readFolder(path: string, holds: Holds | undefined, labelled: boo
   const taken = new Set(files)
   const left = all.filter((file) => !taken.has(file))
   const field = media === 'image' && !holds ? 'image' : 'state'
-  const rows = files.map((file) => ({ [field]: file, ...(labelled && file.includes('/') && { expected: file.split('/')[0] }) }))
-  const notes = left.length > 0 ? [`${name}: ${plural(left.length, 'file')} left out, as hidden or not ${media === 'image' ? 'an image' : 'audio'}: ${listNames(left)}`] : []
+  const rows = files.map((file) => ({
+    [field]: file,
+    ...(labelled && file.includes('/') && { expected: file.split('/')[0] }),
+  }))
+  const notes =
+    left.length > 0
+      ? [
+          `${name}: ${plural(left.length, 'file')} left out, as hidden or not ${media === 'image' ? 'an image' : 'audio'}: ${listNames(left)}`,
+        ]
+      : []
   return { name, rows, place: (at) => showPath(join(path, files[at]!)), folder: path, untyped: true, media, notes }
 }
 

@@ -11,10 +11,15 @@ import type { Rows } from './case.ts'
 export async function readJsonRows(path: string): Promise<Rows> {
   const name = showPath(path)
   const source = { name, folder: dirname(path) }
-  const whole = (value: unknown): Rows => ({ ...source, ...unwrap(name, value), place: (at) => `${name} row ${at + 1}` })
+  const whole = (value: unknown): Rows => ({
+    ...source,
+    ...unwrap(name, value),
+    place: (at) => `${name} row ${at + 1}`,
+  })
   const [rows, lines]: [unknown[], number[]] = [[], []]
   for await (const { number, text } of readLines(path)) {
-    if (rows.length === 0 && (text.startsWith('[') || text === '{')) return whole(parseExactly(await readText(path), name))
+    if (rows.length === 0 && (text.startsWith('[') || text === '{'))
+      return whole(parseExactly(await readText(path), name))
     try {
       rows.push(parseExactly(text, `${name} line ${number}`))
     } catch (error) {
@@ -72,7 +77,9 @@ export function inOrder(entries: [string, unknown][]): Record<string, unknown> {
   const keys = [...new Set(entries.map(([key]) => key))]
   if (Object.keys(object).every((key, at) => key === keys[at])) return object
   return new Proxy(object, {
-    ownKeys: (target) => [...new Set([...keys.filter((key) => Object.hasOwn(target, key)), ...Reflect.ownKeys(target)])],
+    ownKeys: (target) => [
+      ...new Set([...keys.filter((key) => Object.hasOwn(target, key)), ...Reflect.ownKeys(target)]),
+    ],
   })
 }
 

@@ -46,8 +46,11 @@ export function readOptions(options: unknown, place: string): Option[] {
   // Classes may share a name, as two of ImageNet's do. A key that has a description is there to tell options apart.
   const distinct = distinctNames(keys)
   const twice = keys.find((key, at) => key !== distinct[at])!
-  if (size < 2 || items.some(Array.isArray)) throw new GateInputError(`${place} has the option ${printable(twice)} twice`)
-  return read.map((one, at) => (one.key === distinct[at] ? one : { key: distinct[at]!, label: one.label, repeats: one.key }))
+  if (size < 2 || items.some(Array.isArray))
+    throw new GateInputError(`${place} has the option ${printable(twice)} twice`)
+  return read.map((one, at) =>
+    one.key === distinct[at] ? one : { key: distinct[at]!, label: one.label, repeats: one.key },
+  )
 }
 
 /** A file of options: JSON, or else a name on each line. */
@@ -55,5 +58,11 @@ export async function readOptionsFile(path: string): Promise<Option[]> {
   const [text, name] = [await readText(path), showPath(path)]
   if (extname(path).toLowerCase() === '.json') return readOptions(parseExactly(text, name), name)
   // A blank line in the middle would move every later class, so it is refused.
-  return readOptions(text.trim().split(/\r*\n|\r/).map((line) => line.trim()), name)
+  return readOptions(
+    text
+      .trim()
+      .split(/\r*\n|\r/)
+      .map((line) => line.trim()),
+    name,
+  )
 }

@@ -1,5 +1,12 @@
 import { dirname } from 'node:path'
-import { asyncBufferFromFile, type FileMetaData, parquetMetadataAsync, parquetReadObjects, parquetSchema, type SchemaTree } from 'hyparquet'
+import {
+  asyncBufferFromFile,
+  type FileMetaData,
+  parquetMetadataAsync,
+  parquetReadObjects,
+  parquetSchema,
+  type SchemaTree,
+} from 'hyparquet'
 import { compressors } from 'hyparquet-compressors'
 import { GateInputError, isRecord, messageOf } from '../../base/errors.ts'
 import { printable } from '../../base/text.ts'
@@ -24,13 +31,23 @@ export async function readParquet(path: string, wanted: Wanted): Promise<Rows> {
   const ordered = read.flatMap((field) => keepOrder(field) ?? [])
   const columns = read.map(({ element }) => element.name)
   // With no field to read, one row is enough for the refusal to list those that it has.
-  const rows = read.length === 0 ? [{}] : await parquetReadObjects({ file, metadata, columns, compressors, utf8: false, parsers }).catch(refuse)
+  const rows =
+    read.length === 0
+      ? [{}]
+      : await parquetReadObjects({ file, metadata, columns, compressors, utf8: false, parsers }).catch(refuse)
   for (const row of rows as Record<string, unknown>[]) {
     for (const { name, restore } of ordered) if (isRecord(row[name])) row[name] = restore(row[name])
     // The other fields are not decoded. Their names are kept, for notes and refusals.
     for (const { element } of fields) row[element.name] ??= null
   }
-  return { name, rows, place: (at) => `${name} row ${at + 1}`, folder: dirname(path), classNames: classNamesOf(metadata), notes: [] }
+  return {
+    name,
+    rows,
+    place: (at) => `${name} row ${at + 1}`,
+    folder: dirname(path),
+    classNames: classNamesOf(metadata),
+    notes: [],
+  }
 }
 
 /** A `Date` would drop what is below a millisecond. */

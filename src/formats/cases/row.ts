@@ -49,12 +49,18 @@ export class RowReader {
     const absent = Object.values<Columns[Role]>({ ...this.#columns })
       .flat()
       .find((field) => field && !keys.some((key) => foldName(key) === foldName(field)))
-    if (absent) throw new GateInputError(`columns names ${listNames([absent])}, and the fields of ${name} are ${listNames(keys, 12)}`)
+    if (absent)
+      throw new GateInputError(
+        `columns names ${listNames([absent])}, and the fields of ${name} are ${listNames(keys, 12)}`,
+      )
     const unread = [...new Set(shapes.flatMap((shape) => shape.unread))]
     return [
       ...notes,
       ...(unread.length > 0 ? [`${name}: ${plural(unread.length, 'field')} not read: ${listNames(unread, 12)}`] : []),
-      ...Array.from(this.#noted, ([what, { count, first }]) => `${plural(count, 'case')} ${what} (${count > 1 ? 'first in ' : ''}${first})`),
+      ...Array.from(
+        this.#noted,
+        ([what, { count, first }]) => `${plural(count, 'case')} ${what} (${count > 1 ? 'first in ' : ''}${first})`,
+      ),
     ]
   }
 
@@ -94,7 +100,11 @@ export class SourceRow {
   /** As the source has it. Several fields give a list. */
   raw(role: Role): unknown {
     const field = this.layout[role]
-    return Array.isArray(field) ? field.map((one) => this.#fields[one]) : field === undefined ? undefined : this.#fields[field]
+    return Array.isArray(field)
+      ? field.map((one) => this.#fields[one])
+      : field === undefined
+        ? undefined
+        : this.#fields[field]
   }
 
   /** From a file, a JSON value. */
@@ -113,7 +123,9 @@ export class SourceRow {
   takeRest(): [string, unknown][] {
     this.#shape.unread = []
     const { suite, index } = this.layout
-    return Object.entries(this.#fields).filter(([key, value]) => (key !== suite && key !== index) || (typeof value === 'object' && value !== null))
+    return Object.entries(this.#fields).filter(
+      ([key, value]) => (key !== suite && key !== index) || (typeof value === 'object' && value !== null),
+    )
   }
 
   note(what: string): void {
@@ -122,9 +134,13 @@ export class SourceRow {
 
   refuseNoState(role: Role = 'state'): never {
     const field = this.layout[role]
-    if (field !== undefined) throw new GateInputError(`${this.place} has no ${role}: ${listNames([field].flat())} is empty`)
+    if (field !== undefined)
+      throw new GateInputError(`${this.place} has no ${role}: ${listNames([field].flat())} is empty`)
     const { keys } = this.#shape
-    const fields = keys.length > 0 ? `. Its fields are ${listNames(keys, 12)}. Name one with columns: { ${role}: 'NAME' }, or --columns ${role}=NAME` : ''
+    const fields =
+      keys.length > 0
+        ? `. Its fields are ${listNames(keys, 12)}. Name one with columns: { ${role}: 'NAME' }, or --columns ${role}=NAME`
+        : ''
     throw new GateInputError(`${this.place} has no ${role}${fields}`)
   }
 
@@ -132,13 +148,15 @@ export class SourceRow {
     if (this.folder === undefined || typeof value === 'string' || value == null) return value
     if (typeof value === 'bigint') {
       if (Number.isSafeInteger(Number(value))) return Number(value)
-      if (role === 'state') this.note('with a whole number that JavaScript would round, given as a string of its digits')
+      if (role === 'state')
+        this.note('with a whole number that JavaScript would round, given as a string of its digits')
       return String(value)
     }
     if (typeof value === 'number' && !Number.isFinite(value) && role === 'state' && !Array.isArray(this.layout.state))
       throw new GateInputError(`${this.place} has ${value} in its state, which is no JSON value`)
     if (arrayKind(value) === 'Uint8Array') return this.#decode(value as Uint8Array, role)
-    if (Array.isArray(value) || ArrayBuffer.isView(value)) return Array.from(value as unknown[], (one) => this.#plain(one, role))
+    if (Array.isArray(value) || ArrayBuffer.isView(value))
+      return Array.from(value as unknown[], (one) => this.#plain(one, role))
     // In place, since a copy would sort keys that look like integers.
     if (isRecord(value)) for (const key of Object.keys(value)) value[key] = this.#plain(value[key], role)
     return value
@@ -149,7 +167,9 @@ export class SourceRow {
     try {
       return UTF8.decode(bytes)
     } catch {
-      throw new GateInputError(`${this.place} has bytes that are not UTF-8 text in its ${role}. For an image, give columns: { images: 'NAME' }.`)
+      throw new GateInputError(
+        `${this.place} has bytes that are not UTF-8 text in its ${role}. For an image, give columns: { images: 'NAME' }.`,
+      )
     }
   }
 }

@@ -45,7 +45,8 @@ export async function readSheet(path: string, wanted: Wanted): Promise<Rows> {
       )
     }
     if (read.length > 0 && read.every((column) => isBlank(cells[column]))) empty.push(number)
-    else if (width > 1 && cells.every((cell, column) => cell.trim() === header.cells[column]?.trim())) repeats.push(number)
+    else if (width > 1 && cells.every((cell, column) => cell.trim() === header.cells[column]?.trim()))
+      repeats.push(number)
     else {
       if (cells.length < width) short.push(number)
       const row = { ...blank }
@@ -55,7 +56,8 @@ export async function readSheet(path: string, wanted: Wanted): Promise<Rows> {
     }
   }
   for (const field of unnamed) {
-    if (rows.every((row) => isBlank(row[field as keyof object]))) for (const row of rows) delete row[field as keyof object]
+    if (rows.every((row) => isBlank(row[field as keyof object])))
+      for (const row of rows) delete row[field as keyof object]
   }
 
   const titles = header.above.flatMap((cells, at) => (cells.every(isBlank) ? [] : at + 1))
@@ -92,7 +94,8 @@ function findHeader(bytes: Buffer, wanted: Wanted): Header | undefined {
   const [named] = candidates.filter(isHeader).sort((a, b) => known(b) - known(a) || a.end - b.end)
   if (named) return named
   // The likeliest header, so that the refusal can list its fields.
-  const isFirstTableRow = ({ cells, above }: Header): boolean => filled(cells) > 0 && above.every((one) => filled(one) < 2)
+  const isFirstTableRow = ({ cells, above }: Header): boolean =>
+    filled(cells) > 0 && above.every((one) => filled(one) < 2)
   const isWords = ({ cells }: Header): boolean => cells.every((cell) => !/^\s/.test(cell))
   const firsts = candidates.filter(isFirstTableRow).sort((a, b) => a.end - b.end || filled(b.cells) - filled(a.cells))
   return firsts.find((one) => filled(one.cells) > 1 && (one.above.length === 0 || isWords(one))) ?? firsts[0]
@@ -105,7 +108,12 @@ function namesOf(name: string, cells: string[], wanted: Wanted): string[] {
   throw new GateInputError(`${name} has the field ${listNames([twice])} twice. Its fields are ${listNames(names, 12)}.`)
 }
 
-function parseBody(body: Buffer, { cells, delimiter }: Header, place: (at: number) => string, notes: string[]): string[][] {
+function parseBody(
+  body: Buffer,
+  { cells, delimiter }: Header,
+  place: (at: number) => string,
+  notes: string[],
+): string[][] {
   const options: Options = {
     ...LINES,
     // A sheet of one column is saved with no delimiter, so a comma in it may well be bare.
@@ -123,9 +131,12 @@ function parseBody(body: Buffer, { cells, delimiter }: Header, place: (at: numbe
       notes.push(`${place(at)} has a quote that does not enclose a cell, so every quote in the file is read as text`)
       return parse(body, { ...options, quote: false })
     }
-    const relaxed = code === 'INVALID_OPENING_QUOTE' || code === 'CSV_INVALID_CLOSING_QUOTE' ? parseRelaxed(body, options) : undefined
+    const relaxed =
+      code === 'INVALID_OPENING_QUOTE' || code === 'CSV_INVALID_CLOSING_QUOTE' ? parseRelaxed(body, options) : undefined
     if (relaxed) return relaxed
-    throw new GateInputError(`${place(at)} has a stray quote. Put that cell in double quotes, and double each quote inside it.`)
+    throw new GateInputError(
+      `${place(at)} has a stray quote. Put that cell in double quotes, and double each quote inside it.`,
+    )
   }
   const holdsRows = (cell: string): boolean => cell.includes('\n') && cell.split('\t').length >= cells.length
   const joined = delimiter === '\t' ? records.findIndex((record) => record.some(holdsRows)) : -1

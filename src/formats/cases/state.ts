@@ -19,13 +19,19 @@ export const STATE_READERS: Record<Holds | 'any', (row: SourceRow) => State> = {
   any(row) {
     const listed = [row.list('images', true) ?? []].flat().filter((image) => !isBlank(image))
     const own = row.raw('state') == null && listed.length > 0 ? '' : asImages(textOrValue(row))
-    if (listed.length > 0 && hasImages(own)) throw new GateInputError(`${row.place} has images both in its state and beside it`)
+    if (listed.length > 0 && hasImages(own))
+      throw new GateInputError(`${row.place} has images both in its state and beside it`)
     if (listed.length > 0) {
       const images = listed.map((image) => imageOf(image, row))
-      return { state: { text: own, images: images.map(({ state }) => state) }, files: images.flatMap(({ files = [] }) => files) }
+      return {
+        state: { text: own, images: images.map(({ state }) => state) },
+        files: images.flatMap(({ files = [] }) => files),
+      }
     }
     if (isRecord(own) && !hasImages(own) && ('images' in own || 'image' in own))
-      row.note('with an image in the state that is sent as JSON, not as an image: only a state of exactly { text, images } has images')
+      row.note(
+        'with an image in the state that is sent as JSON, not as an image: only a state of exactly { text, images } has images',
+      )
     if (own === '') row.note('with an empty text')
     const { folder } = row
     if (!hasImages(own) || folder === undefined) return { state: own }
@@ -46,7 +52,9 @@ export const STATE_READERS: Record<Holds | 'any', (row: SourceRow) => State> = {
   audio(row) {
     const given = row.raw('state') ?? row.refuseNoState()
     if (isBytes(given) || (isRecord(given) && isBytes(given.bytes)))
-      throw new GateInputError(`${row.place} holds audio as bytes, and a backend takes a file. Save the clips in a folder.`)
+      throw new GateInputError(
+        `${row.place} holds audio as bytes, and a backend takes a file. Save the clips in a folder.`,
+      )
     const path = isRecord(given) ? given.path : given
     checkValue(`${row.place}: the audio file's path`, path, is.text)
     return existingFile(path as string, row)
@@ -56,15 +64,21 @@ export const STATE_READERS: Record<Holds | 'any', (row: SourceRow) => State> = {
     const beside = row.raw('query') !== undefined || row.raw('documents') !== undefined
     const documents = row.list('documents')
     // Of several columns, a row with fewer documents leaves the last ones empty.
-    const filled = Array.isArray(row.layout.documents) ? (documents as unknown[]).filter((one) => !isBlank(one)) : documents
-    if (beside && row.raw('state') != null) throw new GateInputError(`${row.place} has both a state, and a query or documents`)
+    const filled = Array.isArray(row.layout.documents)
+      ? (documents as unknown[]).filter((one) => !isBlank(one))
+      : documents
+    if (beside && row.raw('state') != null)
+      throw new GateInputError(`${row.place} has both a state, and a query or documents`)
     const state = beside ? { query: row.value('query'), documents: filled } : (row.list('state') ?? row.refuseNoState())
-    if (!isRecord(state)) throw new GateInputError(`${row.place} must be { query, documents }, not ${describeValue(state)}`)
+    if (!isRecord(state))
+      throw new GateInputError(`${row.place} must be { query, documents }, not ${describeValue(state)}`)
     const { query, documents: texts, ...rest } = state
-    if (beside && (query === undefined || texts === undefined)) row.refuseNoState(query === undefined ? 'query' : 'documents')
+    if (beside && (query === undefined || texts === undefined))
+      row.refuseNoState(query === undefined ? 'query' : 'documents')
     checkValue(`${row.place}: query`, query, isString)
     checkValue(`${row.place}: documents`, texts, is.listOf(isString))
-    if (Object.keys(rest).length > 0) row.note(`with fields of the state that were not read: ${listNames(Object.keys(rest))}`)
+    if (Object.keys(rest).length > 0)
+      row.note(`with fields of the state that were not read: ${listNames(Object.keys(rest))}`)
     return { state: { query, documents: texts } }
   },
 
@@ -73,7 +87,9 @@ export const STATE_READERS: Record<Holds | 'any', (row: SourceRow) => State> = {
     if (typeof state === 'string') return existingFile(state, row)
     // A graph may have an input that is itself named `state`.
     if (isRecord(state) && !isTensor(state) && Object.keys(state).length > 0) return { state }
-    const entries = row.takeRest().map(([name, value]) => [name, row.untyped ? numbersIn(value as string, name, row) : value])
+    const entries = row
+      .takeRest()
+      .map(([name, value]) => [name, row.untyped ? numbersIn(value as string, name, row) : value])
     return entries.length > 0 ? { state: Object.fromEntries(entries) } : row.refuseNoState()
   },
 }
@@ -125,8 +141,12 @@ export function isFile(path: string): boolean {
 
 function numbersIn(cell: string, name: string, { place }: SourceRow): unknown {
   const where = `${place}: ${listNames([name])}`
-  if (!/^\s*[[{\d-]/.test(cell)) throw new GateInputError(`${where} must be a number or a list of them, not ${describeValue(cell)}`)
+  if (!/^\s*[[{\d-]/.test(cell))
+    throw new GateInputError(`${where} must be a number or a list of them, not ${describeValue(cell)}`)
   const [value, ...more] = parseCell(`[${cell}]`, where) as unknown[]
-  if (more.length > 0) throw new GateInputError(`${where} must be one number, with a decimal point, or a list in brackets, not ${describeValue(cell)}`)
+  if (more.length > 0)
+    throw new GateInputError(
+      `${where} must be one number, with a decimal point, or a list in brackets, not ${describeValue(cell)}`,
+    )
   return value
 }

@@ -1,7 +1,18 @@
 // Each side against the cases' `expected` answers. Only a gate has those, so this limit belongs to no kind.
 import { is, type Rule } from '../../base/options.ts'
 import { pairedInterval } from '../../base/statistics.ts'
-import { countOf, firstOf, formatCount, formatNumber, listNames, paragraphs, plural, printable, roundUp, table } from '../../base/text.ts'
+import {
+  countOf,
+  firstOf,
+  formatCount,
+  formatNumber,
+  listNames,
+  paragraphs,
+  plural,
+  printable,
+  roundUp,
+  table,
+} from '../../base/text.ts'
 import { atMost } from '../../base/verdict.ts'
 import { NO_LIMIT_PASSES } from '../../kinds/describe.ts'
 import type { Side } from '../../kinds/kind.ts'
@@ -13,7 +24,9 @@ export interface AccuracyLimit {
   maxAccuracyDrop?: number | false
 }
 
-export const ACCURACY_RULES: Record<keyof AccuracyLimit, Rule> = { maxAccuracyDrop: is.either(is.fraction, is.oneOf(false)) }
+export const ACCURACY_RULES: Record<keyof AccuracyLimit, Rule> = {
+  maxAccuracyDrop: is.either(is.fraction, is.oneOf(false)),
+}
 
 /** The limit, where it is set and can fail. */
 export function accuracyLimit({ maxAccuracyDrop: limit = false }: AccuracyLimit): number | undefined {
@@ -61,7 +74,8 @@ export interface AccuracyChange {
   classes: ClassAccuracy[]
 }
 
-export const isRight = (answers: Answers, side: Side): boolean => answers.right?.[side] ?? answers[side] === answers.expected
+export const isRight = (answers: Answers, side: Side): boolean =>
+  answers.right?.[side] ?? answers[side] === answers.expected
 
 export function flipOf({ answers }: AnswerRow): 'broke' | 'mended' | 'still-wrong' | undefined {
   if (!answers) return undefined
@@ -77,7 +91,13 @@ export function accuracyOf(rows: AnswerRow[]): Accuracy | null {
   if (known.length === 0) return null
   const share = (side: Side): number => known.filter((one) => isRight(one, side)).length / known.length
   const named = (effect: string): string[] => rows.filter((row) => flipOf(row) === effect).map(idOf)
-  return { cases: known.length, reference: share('reference'), candidate: share('candidate'), broke: named('broke'), mended: named('mended') }
+  return {
+    cases: known.length,
+    reference: share('reference'),
+    candidate: share('candidate'),
+    broke: named('broke'),
+    mended: named('mended'),
+  }
 }
 
 export function accuracyWithChange(rows: AnswerRow[]): (Accuracy & AccuracyChange) | null {
@@ -112,7 +132,8 @@ export function judgeAccuracy(rows: AnswerRow[], limit: number, isOnlyLimit: boo
   const accuracy = accuracyWithChange(rows)
   if (!accuracy) return failed('no accuracy was measured, since every case with expected was skipped')
   const { cases, reference, candidate, drop, interval, broke, mended, classes } = accuracy
-  const change = drop > 0 ? `fell by ${roundUp(drop, 3)}` : drop < 0 ? `rose by ${formatNumber(-drop, 3)}` : 'is unchanged'
+  const change =
+    drop > 0 ? `fell by ${roundUp(drop, 3)}` : drop < 0 ? `rose by ${formatNumber(-drop, 3)}` : 'is unchanged'
   const headline = `accuracy ${change} on ${plural(cases, 'case')}, from ${showShare(reference)} to ${showShare(candidate)}: ${formatCount(broke.length)} broke and ${formatCount(mended.length)} mended`
   const within = `  The true drop is between ${formatNumber(interval[0])} and ${formatNumber(interval[1])} (95%, paired).`
   if (isOnlyLimit && atMost(reference, limit)) return failed(`nothing was checked: ${cannotFall(reference, limit)}`)
@@ -125,7 +146,10 @@ export function judgeAccuracy(rows: AnswerRow[], limit: number, isOnlyLimit: boo
   )
   const fallen = classes
     .filter((one) => one.broke > one.mended)
-    .map((one) => `${printable(one.class, 28)} ${showShare(one.reference)} to ${showShare(one.candidate)} of ${formatCount(one.cases)}`)
+    .map(
+      (one) =>
+        `${printable(one.class, 28)} ${showShare(one.reference)} to ${showShare(one.candidate)} of ${formatCount(one.cases)}`,
+    )
   const passing = [2, 3, 4].map((digits) => roundUp(drop, digits)).find((value) => value < reference)
   return failed(
     paragraphs(headline, listed, [
@@ -145,7 +169,9 @@ export function accuracyNotes(rows: (AnswerRow & { skipped?: string })[], limit:
   if (!accuracy) return []
   const checked = rows.filter(({ skipped }) => !skipped).length
   return [
-    ...(accuracy.cases < checked ? [`maxAccuracyDrop rests on ${countOf(accuracy.cases, checked, 'case')}: the others have no expected`] : []),
+    ...(accuracy.cases < checked
+      ? [`maxAccuracyDrop rests on ${countOf(accuracy.cases, checked, 'case')}: the others have no expected`]
+      : []),
     ...(atMost(accuracy.reference, limit!) ? [cannotFall(accuracy.reference, limit!)] : []),
   ]
 }

@@ -4,6 +4,7 @@ import { describeValue, printable } from '../../base/text.ts'
 import type { Case } from '../../formats/manifest.ts'
 import type { Side } from '../../kinds/kind.ts'
 import { type BySide, type CallTask, type Pair, type Sides, Skip } from '../../tasks/task.ts'
+import type { Answers } from './accuracy.ts'
 import { compareFed, type Fed } from './same-input.ts'
 
 export const WARMUP_CALLS = 1
@@ -78,10 +79,18 @@ export class Caller {
     }
   }
 
-  answers({ expected }: Case, { reference, candidate }: Pair): (BySide<string> & { expected: string }) | undefined {
+  answers({ expected, rightKeys, multiLabel }: Case, { reference, candidate }: Pair): Answers | undefined {
     const task = this.#task
     if (expected === undefined || !task.choiceOf) return undefined
-    return { expected, reference: task.choiceOf(reference), candidate: task.choiceOf(candidate, reference) }
+    const top = { expected, reference: task.choiceOf(reference), candidate: task.choiceOf(candidate, reference) }
+    if (!rightKeys) return top
+
+    const classes = multiLabel ? rightKeys : [expected]
+    const [before, after] = [reference, candidate].map((one) => multiLabel && task.allChosen?.(one, this.#options))
+    if (before && after) return { expected, classes, reference: before.join(' + '), candidate: after.join(' + ') }
+    // A model that makes one choice is right with any of the keys, and cannot be where there is none.
+    const right = { reference: rightKeys.includes(top.reference), candidate: rightKeys.includes(top.candidate) }
+    return rightKeys.length > 0 ? { ...top, classes, right } : undefined
   }
 
   /** The candidate's output for each case, from one call. */

@@ -20,7 +20,9 @@ function wholeText(task: Task, { state, files }: Case): string {
   if (holds === 'ranking') return (state as RankInput).query
   if (holds && holds !== 'text') return files?.[0] ?? ''
   const { state: text, images = [] } = splitState(state)
-  const paths = images.flatMap((image) => (typeof image === 'string' && !image.startsWith('data:') ? basename(image) : []))
+  const paths = images.flatMap((image) =>
+    typeof image === 'string' && !image.startsWith('data:') ? basename(image) : [],
+  )
   const names = (files ?? paths).join(', ')
   // An audio file's state is its whole path.
   if (files && images.length === 0) return names
@@ -66,9 +68,13 @@ export function withTexts(message: string, rows: NamedRow[]): string {
     return `${padded}  ${quoted(leading[at]!)}`
   })
 
-  const named = lines.flatMap((line) => Array.from(line.matchAll(/(?<=^|[\s(])\S/g), ({ index }) => idAt(line, index, texts) ?? []).flat())
+  const named = lines.flatMap((line) =>
+    Array.from(line.matchAll(/(?<=^|[\s(])\S/g), ({ index }) => idAt(line, index, texts) ?? []).flat(),
+  )
   const others = [...new Set(named)].filter((id) => !shown.has(id))
-  const listed = others.slice(0, Math.max(0, MAX_MESSAGE_LINES - lines.length - 1)).map((id) => `  ${id} is ${quoted(id)}`)
+  const listed = others
+    .slice(0, Math.max(0, MAX_MESSAGE_LINES - lines.length - 1))
+    .map((id) => `  ${id} is ${quoted(id)}`)
   return [...filled, ...(listed.length > 0 ? ['', ...listed] : [])].join('\n')
 }
 

@@ -1,15 +1,31 @@
 import type { Abilities } from '../../backends/backend.ts'
+import { GateInputError } from '../../base/errors.ts'
 import { checkColumns } from '../../formats/cases/fields.ts'
-import { type Case, type CaseReading, casesFromRows, type LoadedCases, readCases, type ReferenceFacts, rolesFor } from '../../formats/manifest.ts'
+import {
+  type Case,
+  type CaseReading,
+  casesFromRows,
+  type LoadedCases,
+  readCases,
+  type ReferenceFacts,
+  rolesFor,
+} from '../../formats/manifest.ts'
 import { casesFromTexts } from '../../tasks/forced-text.ts'
 import type { Task } from '../../tasks/task.ts'
 import type { AgreementInputs } from './options.ts'
 
 /** `reference` opens it, and is called only when the cases leave something to it, such as their options. */
-export async function loadCases(task: Task, inputs: AgreementInputs, reference: () => Promise<Abilities>): Promise<LoadedCases> {
+export async function loadCases(
+  task: Task,
+  inputs: AgreementInputs,
+  reference: () => Promise<Abilities>,
+): Promise<LoadedCases> {
   const { cases, texts, queries } = inputs
   if (texts) return { cases: casesFromTexts(texts), notes: [] }
-  const loaded = await readCases(cases!, { ...readingOf(task, inputs), reference: async () => factsOf(await reference()) })
+  const loaded = await readCases(cases!, {
+    ...readingOf(task, inputs),
+    reference: async () => factsOf(await reference()),
+  })
   return queries ? withQueries(loaded, await readCases(queries, queryReading(inputs))) : loaded
 }
 
@@ -20,6 +36,14 @@ export function checkCases(task: Task, inputs: AgreementInputs): void {
   checkColumns(reading.columns ?? {}, rolesFor(reading))
   if (Array.isArray(cases)) casesFromRows(cases, task.readCase, reading)
   if (Array.isArray(queries)) casesFromRows(queries, undefined, queryReading(inputs))
+}
+
+/** The notes name the fields that were not read, among which the answers probably are. */
+export function needExpected({ cases, notes }: LoadedCases): void {
+  if (cases.some(({ expected }) => expected !== undefined)) return
+  const advice =
+    "maxAccuracyDrop needs cases with expected, and none has it. Name its field with columns: { expected: 'NAME' }, or --columns expected=NAME."
+  throw new GateInputError([advice, ...notes.map((note) => `  ${note}`)].join('\n'))
 }
 
 function readingOf({ holds, readCase }: Task, { columns, options, expectedAs, queries }: AgreementInputs): CaseReading {

@@ -13,14 +13,17 @@ import {
 } from '../../base/text.ts'
 import { atMost, type Verdict } from '../../base/verdict.ts'
 import { judgeEach, leadingVerdict } from '../../kinds/judge.ts'
-import { isLifted, resolveLimits } from '../../kinds/limits.ts'
+import { canFail, isLifted, resolveLimits } from '../../kinds/limits.ts'
 import { nounOf, type StreamTask, type Task } from '../../tasks/task.ts'
 import { failed, fromVerdict, type Outcome, passed } from '../engine/result.ts'
+import { accuracyLimit, judgeAccuracy } from './accuracy.ts'
+import { withTexts } from './case-text.ts'
 import { choiceDetails } from './choice-figures.ts'
 import type { JudgedRun } from './figures.ts'
 import { presetsOf } from './options.ts'
 import type { CaseRow } from './pairs.ts'
 import { type AgreementSettings, taskOf } from './part.ts'
+import { skipCauses } from './skips.ts'
 import { otherTokens } from './same-input.ts'
 
 export interface AgreementCheck {
@@ -68,6 +71,7 @@ export function agreementChecks(settings: AgreementSettings): AgreementCheck[] {
           judge: (run) => judgeCriterion(task, run, at),
         },
     ),
+    accuracyLimit(limits) !== undefined && { name: 'keeps its accuracy', judge: (run) => judgeDrop(task, run) },
     batchSize !== null && { name: 'answers a case alone as it does in a batch', judge: (run) => judgeBatch(task, run) },
     maxLatencyRatio !== null && {
       name: 'keeps the latency limit',
@@ -76,7 +80,25 @@ export function agreementChecks(settings: AgreementSettings): AgreementCheck[] {
       judge: ({ latency }) => withDetails(latency),
     },
   ]
-  return checks.flatMap((check) => check || [])
+  return checks.flatMap((check) =>
+    check ? { ...check, judge: (run) => showingTexts(check.judge(run), run.rows) } : [],
+  )
+}
+
+function showingTexts(outcome: Outcome, rows: CaseRow[]): Outcome {
+  return outcome.status === 'failed' ? { ...outcome, message: withTexts(outcome.message, rows) } : outcome
+}
+
+/** It may be the only limit, so it also fails on all that any criterion would refuse to compare. */
+function judgeDrop({ kind }: Task, { settings, rows, verdicts }: JudgedRun): Outcome {
+  const { limits, sameTokens = true } = settings
+  const unsound = verdicts.find(({ compared }) => !compared)
+  if (unsound || verdicts.length === 0) return withDetails(unsound)
+  const outcome = judgeAccuracy(rows, accuracyLimit(limits)!, !kind.criteria.some((one) => canFail(one, limits)))
+  const tokens = otherTokens(rows, sameTokens)
+  const isFirst = kind.criteria.every((one) => isLifted(one, limits))
+  if (outcome.status === 'passed' && !(tokens.fails && isFirst)) return outcome
+  return failed(paragraphs(tokens.lines, outcome.message))
 }
 
 const PRESET_ADVICE =
@@ -114,10 +136,19 @@ export function judgeSkips(rows: CaseRow[], noun: string, maxSkipRate: number): 
       120,
     ),
   )
-  if (rate === 1) return failed(paragraphs(`${headline}, so nothing was checked`, listed))
-  if (atMost(rate, maxSkipRate)) return passed(paragraphs(headline, listed))
+  const causes = skipCauses(
+    skipped.map((row) => row.skipped!),
+    noun,
+  )
+  if (rate === 1) return failed(paragraphs(`${headline}, so nothing was checked`, listed, causes))
+  if (atMost(rate, maxSkipRate)) return passed(paragraphs(headline, listed, causes))
   return failed(
-    paragraphs(headline, listed, `  maxSkipRate is ${maxSkipRate}. Smallest limit that passes: ${roundUp(rate)}`),
+    paragraphs(
+      headline,
+      listed,
+      causes,
+      `  maxSkipRate is ${maxSkipRate}. Smallest limit that passes: ${roundUp(rate)}`,
+    ),
   )
 }
 

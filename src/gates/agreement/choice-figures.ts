@@ -1,6 +1,6 @@
 // What a result holds beside the common figures, when its outputs are distributions.
 import { largest } from '../../base/statistics.ts'
-import { formatNumber, listNames, plural, printable, roundUp } from '../../base/text.ts'
+import { listNames, printable, roundUp } from '../../base/text.ts'
 import type { BrokenVerdict, FullVerdict } from '../../base/verdict.ts'
 import { choice, type ChoiceVerdict, flipsOf } from '../../kinds/distribution/choice.ts'
 import { kind as distribution } from '../../kinds/distribution/index.ts'
@@ -8,7 +8,16 @@ import type { CaseMeasure } from '../../kinds/distribution/measure.ts'
 import type { Limits } from '../../kinds/distribution/options.ts'
 import type { ProbabilityVerdict } from '../../kinds/distribution/probability.ts'
 import { isMeasure } from '../../kinds/judge.ts'
-import type { Compared, Criterion, Side } from '../../kinds/kind.ts'
+import type { Compared, Criterion } from '../../kinds/kind.ts'
+import {
+  type Accuracy,
+  type AccuracyChange,
+  accuracyOf,
+  accuracyWithChange,
+  describeAccuracy,
+  flipOf,
+  showShare,
+} from './accuracy.ts'
 import type { CaseRow } from './pairs.ts'
 import type { AgreementRun } from './part.ts'
 
@@ -19,16 +28,6 @@ interface ChoiceCounts {
   choice_agreement: number
   /** `null` when nothing was compared, or when the candidate was broken somewhere. */
   max_probability_error: number | null
-}
-
-export interface Accuracy {
-  /** The checked cases that have `expected`, and the share of them that each side got right. */
-  cases: number
-  reference: number
-  candidate: number
-  /** The cases that only the reference, or only the candidate, got right. */
-  broke: string[]
-  mended: string[]
 }
 
 export interface CaseChoice {
@@ -47,7 +46,7 @@ export interface ChoiceFigures extends ChoiceCounts {
   /** The matchers' verdicts. They are `null` when nothing was checked, and a lifted limit's always passes. */
   choice: ChoiceVerdict | BrokenVerdict | null
   probability: ProbabilityVerdict | BrokenVerdict | null
-  accuracy: Accuracy | null
+  accuracy: (Accuracy & AccuracyChange) | null
   suites: ({ suite: string; skipped: number; accuracy: Accuracy | null } & ChoiceCounts)[]
 }
 
@@ -61,7 +60,7 @@ export function choiceFigures(rows: CaseRow[], verdicts: FullVerdict[], limits: 
     mean_kl: probability?.compared ? probability.meanKl : null,
     choice,
     probability,
-    accuracy: accuracyOf(rows),
+    accuracy: accuracyWithChange(rows),
     suites: Array.from(suites, ([suite, own]) => ({
       suite,
       ...countChoices(own, limits),
@@ -81,7 +80,7 @@ export function caseChoice(row: CaseRow, limits: Required<Limits>): CaseChoice {
       expected: answers.expected,
       reference_choice: answers.reference,
       candidate_choice: answers.candidate,
-      flip: flipEffect(row),
+      flip: flipOf(row),
     }),
   }
 }
@@ -101,36 +100,6 @@ export function largestError(cases: Compared[]): number | null {
   return cases.length > 0 && cases.every(isMeasure) ? largest(cases, ({ error }) => error) : null
 }
 
-function flipEffect({ answers }: CaseRow): CaseChoice['flip'] {
-  if (!answers || answers.reference === answers.candidate) return undefined
-  return answers.reference === answers.expected
-    ? 'broke'
-    : answers.candidate === answers.expected
-      ? 'mended'
-      : 'still-wrong'
-}
-
-function accuracyOf(rows: CaseRow[]): Accuracy | null {
-  const known = rows.flatMap(({ answers }) => answers ?? [])
-  if (known.length === 0) return null
-  const share = (side: Side): number => known.filter((one) => one[side] === one.expected).length / known.length
-  const named = (effect: CaseChoice['flip']): string[] =>
-    rows.filter((row) => flipEffect(row) === effect).map(({ suite, index }) => `${suite}/${index}`)
-  return {
-    cases: known.length,
-    reference: share('reference'),
-    candidate: share('candidate'),
-    broke: named('broke'),
-    mended: named('mended'),
-  }
-}
-
-const percent = (share: number): string => `${formatNumber(share * 100, 3)}%`
-
-function describeAccuracy({ cases, reference, candidate }: Accuracy): string {
-  return `Accuracy on ${plural(cases, 'case')}: reference ${percent(reference)}, candidate ${percent(candidate)}.`
-}
-
 /** The lines that a criterion's test adds to its verdict. Only a distribution's have any. */
 export function choiceDetails(
   { rows, verdicts, settings }: AgreementRun & { verdicts: FullVerdict[] },
@@ -145,7 +114,7 @@ function flipDetails({ checked, choice_agreement, choice, accuracy, suites }: Ch
   const lines: string[] = []
   if (!choice?.compared) return lines
   if (unit === 'position')
-    lines.push(`The top token agrees at ${percent(choice_agreement / checked)} of the positions.`)
+    lines.push(`The top token agrees at ${showShare(choice_agreement / checked)} of the positions.`)
   if (accuracy) {
     const named = (verb: string, ids: string[]): string => (ids.length > 0 ? ` ${verb}: ${listNames(ids)}.` : '')
     lines.push(describeAccuracy(accuracy) + named('Broke', accuracy.broke) + named('Mended', accuracy.mended))

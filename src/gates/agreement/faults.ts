@@ -2,6 +2,7 @@ import { isMeasure, judgeEach } from '../../kinds/judge.ts'
 import type { Compared } from '../../kinds/kind.ts'
 import type { Strength } from '../engine/result.ts'
 import { NO_EFFECT } from '../engine/strength.ts'
+import { accuracyLimit, judgeAccuracy } from './accuracy.ts'
 import type { CaseRow } from './pairs.ts'
 import { type AgreementRun, taskOf } from './part.ts'
 
@@ -17,7 +18,11 @@ export function judgeFaults({ rows, settings }: AgreementRun): Strength['faults'
     const unchanged = cases.every((one, at) => isMeasure(one) && one.error === healthy[at]?.error)
     if (unchanged) return { name, status: 'not-run', message: NO_EFFECT }
     const verdicts = judgeEach(taskOf(settings).kind, cases, settings.limits)
-    const { pass, message } = verdicts.find((verdict) => !verdict.pass) ?? verdicts.at(-1)!
+    const limit = accuracyLimit(settings.limits)
+    const answered = rows.map((row) => ({ ...row, answers: row.plantedAnswers?.[name] }))
+    const accuracy = limit === undefined ? [] : [judgeAccuracy(answered, limit, false)]
+    const all = [...verdicts, ...accuracy.map(({ status, message }) => ({ pass: status === 'passed', message }))]
+    const { pass, message } = all.find((verdict) => !verdict.pass) ?? all.at(-1)!
     return { name, status: pass ? 'missed' : 'caught', message: message.split('\n')[0]! }
   })
 }

@@ -8,6 +8,7 @@ import { judgeEach, leadingVerdict } from '../../kinds/judge.ts'
 import type { Side } from '../../kinds/kind.ts'
 import { nounOf, type Task } from '../../tasks/task.ts'
 import type { Findings } from '../engine/result.ts'
+import { type AccuracyLimit, accuracyLimit, accuracyNotes } from './accuracy.ts'
 import { WARMUP_CALLS } from './caller.ts'
 import { caseChoice, type CaseChoice, choiceFigures, type ChoiceFigures, largestError } from './choice-figures.ts'
 import { LATENCY_SEED } from './latency.ts'
@@ -19,6 +20,8 @@ import { fedNotes } from './same-input.ts'
 export interface CaseFigures extends CaseChoice {
   suite: string
   index: number | string
+  /** Its text, query or file name, up to 500 characters. */
+  text?: string | undefined
   prepare_ms: number | null
   reference_ms: number | null
   candidate_ms: number | null
@@ -74,6 +77,7 @@ export function agreementFindings(run: JudgedRun): Findings<AgreementFigures> {
     .map((row) => ({
       suite: row.suite,
       index: row.index,
+      text: row.text,
       ...(chooses ? caseChoice(row, limits) : { error: largestError(row.measures) }),
       ...caseTimes(row),
     }))
@@ -90,6 +94,8 @@ export function agreementFindings(run: JudgedRun): Findings<AgreementFigures> {
     ]
   }
 
+  const choices = chooses && choiceFigures(rows, verdicts, limits)
+  const drop = choices && verdicts.every(({ compared }) => compared) ? choices.accuracy?.drop : undefined
   const figures = {
     task,
     reference,
@@ -99,14 +105,14 @@ export function agreementFindings(run: JudgedRun): Findings<AgreementFigures> {
     ...run.machine,
     unit,
     limits,
-    measured: verdicts[0]?.measured ?? {},
+    measured: { ...verdicts[0]?.measured, maxAccuracyDrop: drop },
     warmup_calls_per_model: unit === 'case' && cases.length > 0 ? WARMUP_CALLS : 0,
     timed_order: unit === 'case' ? 'alternating by case, the reference first' : 'not timed',
     seed: LATENCY_SEED,
     checked: sum(rows.map(({ measures }) => measures.length)),
     skipped,
     truncated: rows.filter(({ cut }) => cut).length,
-    ...(chooses ? choiceFigures(rows, verdicts, limits) : verdicts.length > 0 && { verdict: leadingVerdict(verdicts) }),
+    ...(choices || (verdicts.length > 0 && { verdict: leadingVerdict(verdicts) })),
     ...(Object.fromEntries([...timings('reference'), ...timings('candidate')]) as Timings),
     latency: run.latency,
     cases,
@@ -115,6 +121,7 @@ export function agreementFindings(run: JudgedRun): Findings<AgreementFigures> {
     ...skipNote(rows, taskOf(settings)),
     ...(unit === 'case' ? fedNotes(rows, settings.sameTokens ?? true) : []),
     ...(run.caseNotes ?? []),
+    ...accuracyNotes(rows, accuracyLimit(settings.limits)),
     ...(run.abilityNotes ?? []),
     ...new Set(verdicts.flatMap((verdict) => verdict.notes)),
   ]

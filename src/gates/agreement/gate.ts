@@ -7,7 +7,8 @@ import type { Outcome, ResultWith } from '../engine/result.ts'
 import { runGate } from '../engine/run.ts'
 import { measuredPart, readShard } from '../engine/shard.ts'
 import { faultsWanted } from '../engine/strength.ts'
-import { loadCases } from './cases.ts'
+import { accuracyLimit } from './accuracy.ts'
+import { loadCases, needExpected } from './cases.ts'
 import { abilityNotes } from './ability-notes.ts'
 import { type AgreementCheck, agreementChecks } from './checks.ts'
 import { judgeFaults } from './faults.ts'
@@ -52,6 +53,7 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = {
       const open = async (): Promise<Abilities> => (await openSides(session, task, reference, candidate)).reference
       const { cases, notes } = await loadCases(task, options, open)
       if (notes.length > 0) run.caseNotes = notes
+      if (accuracyLimit(limits) !== undefined) needExpected({ cases, notes })
       const work = { task, cases, options, measuring, shard }
       if (shard) key = keyOf(settings, work.cases)
       for await (const rows of measurePairs(session, work, reference, [candidate])) run.rows = rows

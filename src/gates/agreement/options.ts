@@ -8,7 +8,7 @@ import type { EmbeddingLimits } from '../../kinds/embedding/limits.ts'
 import type { DetectionLimits } from '../../kinds/detections/index.ts'
 import type { RankingLimits } from '../../kinds/ranking/criterion.ts'
 import type { TranscriptLimits } from '../../kinds/transcript/index.ts'
-import { measuring, resolveLimits, rulesOf } from '../../kinds/limits.ts'
+import { canFail, measuring, resolveLimits, rulesOf, tiedLimits } from '../../kinds/limits.ts'
 import type { ClassifyOptions } from '../../tasks/classify.ts'
 import type { EmbedOptions } from '../../tasks/embed.ts'
 import { forcedText, type ForcedTextOptions } from '../../tasks/forced-text.ts'
@@ -16,6 +16,7 @@ import * as TASKS from '../../tasks/index.ts'
 import { type Preset, PRESET_NAMES, PRESETS } from '../../tasks/presets.ts'
 import type { Task } from '../../tasks/task.ts'
 import { GATE_RULES, type GateOptions } from '../engine/options.ts'
+import { ACCURACY_RULES, type AccuracyLimit, accuracyLimit } from './accuracy.ts'
 import { checkCases } from './cases.ts'
 
 /** What the two sides are given: `cases` or `texts`. */
@@ -34,7 +35,7 @@ export interface AgreementInputs extends CaseSettings, ClassifyOptions, EmbedOpt
   truncate?: boolean
 }
 
-type TaskLimits = Limits | EmbeddingLimits | RankingLimits | DetectionLimits | TranscriptLimits
+type TaskLimits = (Limits & AccuracyLimit) | EmbeddingLimits | RankingLimits | DetectionLimits | TranscriptLimits
 
 export interface AgreementOptions extends GateOptions, AgreementInputs {
   reference: Backend
@@ -114,10 +115,20 @@ export function checkAgreementOptions(options: AgreementOptions): { task: Task; 
       ].join('\n'),
     )
   }
-  const limits = resolveLimits(WHERE, task.kind.criteria, own)
+  const limits = resolveWithAccuracy(task, own, options)
   // Rows given in code are checked now, so that a bad one is reported where the gate is declared.
   checkCases(task, options)
   return { task, limits, measuring: measuring({ ...own, ...task.reading?.(options) }, limits) }
+}
+
+/** `maxAccuracyDrop` is the gate's own limit, and with it all of the kind's may be lifted. */
+function resolveWithAccuracy({ kind }: Task, own: AccuracyLimit, { batchSize }: AgreementOptions): object {
+  const maxAccuracyDrop = accuracyLimit(own)
+  if (maxAccuracyDrop === undefined) return resolveLimits(WHERE, kind.criteria, own)
+  const limits = tiedLimits(WHERE, kind.criteria, own)
+  if (batchSize && !kind.criteria.some((one) => canFail(one, limits)))
+    throw new GateInputError(`${WHERE}: batchSize needs a limit on flips or probabilities, to hold a batch to`)
+  return { ...limits, maxAccuracyDrop }
 }
 
 /** Checks the limits, and puts those of their preset under them. */
@@ -127,6 +138,8 @@ function withPreset(task: Task, limits: { preset?: Preset }): object {
     ...rulesOf(task.kind.criteria),
     ...(presets && { preset: is.oneOf(...PRESET_NAMES) }),
   }
+  if (!('choiceOf' in task) && 'maxAccuracyDrop' in given(limits))
+    throw new GateInputError(`${WHERE}: maxAccuracyDrop needs cases with expected, which only the task classify has`)
   checkOptions<object>(`${WHERE}: limits`, limits, rules)
   const { preset, ...own } = given(limits)
   // Without queries, a preset's overlaps do not apply.

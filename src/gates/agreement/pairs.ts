@@ -17,6 +17,8 @@ import {
 } from '../../tasks/task.ts'
 import type { Shard } from '../engine/result.ts'
 import { asReference, fromReference, Session, underTest } from '../engine/session.ts'
+import type { Answers } from './accuracy.ts'
+import { textOf } from './case-text.ts'
 import { type Called, Caller, type CallTimes } from './caller.ts'
 import type { Fed } from './same-input.ts'
 import { deal } from './queries.ts'
@@ -26,6 +28,8 @@ export interface CaseRow extends Pick<Case, 'suite' | 'index'>, Fed {
   /** Its place among all the cases, from 0. */
   position: number
   query?: true
+  /** Its text, query or file name. */
+  text?: string | undefined
   /** Why it was left out. It then has no measures. */
   skipped?: string
   /** One for each output, or for each part of one. */
@@ -34,9 +38,11 @@ export interface CaseRow extends Pick<Case, 'suite' | 'index'>, Fed {
   inBatch?: Compared[]
   /** A side that is replayed from a recording has none. */
   times?: Partial<BySide<CallTimes>>
-  answers?: { expected: string; reference: string; candidate: string }
+  answers?: Answers | undefined
   /** `measures` again, with each fault planted in the candidate's output. */
   planted?: Record<string, Compared[]>
+  /** `answers` again, likewise. */
+  plantedAnswers?: Record<string, Answers>
 }
 
 export interface Work {
@@ -85,6 +91,7 @@ export async function* measurePairs(
         position,
         suite: one.suite,
         index: one.index,
+        text: textOf(task, one),
         ...(one.role === 'query' && { query: true as const }),
       }
       const row: CaseRow = { ...place, measures: [] }
@@ -92,8 +99,11 @@ export async function* measurePairs(
         if (caller) {
           const { times, fed, ...pair } = await caller.pair(one, position)
           Object.assign(row, { times }, fed)
-          if (await addPair(row, pair, meters, faults)) {
+          const planted = await addPair(row, pair, meters, faults)
+          if (planted) {
             row.answers = caller.answers(one, pair)
+            for (const [name, output] of row.answers ? planted : [])
+              (row.plantedAnswers ??= {})[name] = caller.answers(one, { ...pair, candidate: output })!
             batch.push({ one, row, output: pair.candidate })
           }
         } else {
@@ -161,15 +171,16 @@ class Meters {
   }
 }
 
-/** False when the candidate's output was flawed. */
-async function addPair(row: CaseRow, pair: Pair, meters: Meters, faults: Faults): Promise<boolean> {
+/** Gives the candidate's output under each fault, or `false` when it was flawed. */
+async function addPair(row: CaseRow, pair: Pair, meters: Meters, faults: Faults): Promise<[string, unknown][] | false> {
   const measure = (run: string, candidate: unknown): Compared[] =>
     meters.of(run).measure(pair.id, candidate, pair.reference, row.position)
   const measures = measure('alone', pair.candidate)
   for (const one of measures) row.measures.push(isFlaw(one) || !pair.name ? one : await pair.name(one))
   if (measures.some(isFlaw)) return false
-  for (const [name, plant] of faults) ((row.planted ??= {})[name] ??= []).push(...measure(name, plant(pair.candidate)))
-  return true
+  const planted = faults.map(([name, plant]): [string, unknown] => [name, plant(pair.candidate)])
+  for (const [name, output] of planted) ((row.planted ??= {})[name] ??= []).push(...measure(name, output))
+  return planted
 }
 
 interface Alone {

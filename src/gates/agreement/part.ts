@@ -1,6 +1,8 @@
 import { splitState } from '../../backends/state.ts'
 import { unknownName } from '../../base/options.ts'
 import type { Verdict } from '../../base/verdict.ts'
+import type { Choices } from '../../formats/cases/choices.ts'
+import { toExactJson } from '../../formats/exact-json.ts'
 import type { Case } from '../../formats/manifest.ts'
 import { revive } from '../../kinds/compare.ts'
 import { isFlaw } from '../../kinds/flaw.ts'
@@ -57,8 +59,25 @@ export function keyOf(settings: AgreementSettings, cases: Case[]): string {
   const held =
     settings.unit === 'position'
       ? { texts: cases.map(({ id, state }, position) => ({ position, name: id, text: state })) }
-      : cases.map(({ state, ...rest }, position) => ({ ...rest, position, state: splitState(state).state }))
+      : cases.map((one, position) => heldBy(one, position, taskOf(settings), cases[position - 1]))
   return partKey({ ...settings, manifest: null }, held)
+}
+
+function heldBy(
+  { state, ...rest }: Case & Partial<Choices>,
+  position: number,
+  { holds }: Task,
+  last?: Partial<Choices>,
+): object {
+  const isPath = typeof state === 'string' && rest.files !== undefined
+  const held = holds === 'tensors' || holds === 'image' ? toExactJson(state) : splitState(state).state
+  // A model's thousand labels count once, and not for each case.
+  return {
+    ...rest,
+    ...(rest.options === last?.options && { options: undefined }),
+    position,
+    state: isPath ? null : held,
+  }
 }
 
 // Version 1 of the format has other names for these, and a lone measure under `inBatch`.

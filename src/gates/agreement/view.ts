@@ -18,6 +18,8 @@ export function agreementView(result: AgreementFigures): View {
   ]
 }
 
+const CLASSES_SHOWN = 20
+
 function choiceView({ choice, probability, accuracy, suites, unit }: AgreementFigures): View {
   const bySuite = suites.map(({ suite, checked, choice_agreement, skipped, max_probability_error: error }) => [
     suite,
@@ -29,9 +31,24 @@ function choiceView({ choice, probability, accuracy, suites, unit }: AgreementFi
     'Near-ties': choice?.compared === true && choice.nearTies > 0 && formatCount(choice.nearTies),
     [`Accuracy on ${plural(accuracy?.cases ?? 0, 'case')}, reference → candidate`]:
       accuracy !== null && `${percent(accuracy.reference)} → ${percent(accuracy.candidate)}`,
+    // A result from an older release has neither an interval nor classes.
+    'Accuracy drop (95% interval)':
+      accuracy?.interval !== undefined &&
+      `${percent(accuracy.drop)} (${percent(accuracy.interval[0])} to ${percent(accuracy.interval[1])})`,
   }
+  const classes = accuracy?.classes ?? []
+  const byClass = classes
+    .slice(0, CLASSES_SHOWN)
+    .map((one) => [
+      one.class,
+      formatCount(one.cases),
+      ...[one.reference, one.candidate].map(percent),
+      ...[one.broke, one.mended].map(formatCount),
+    ])
+  const classTitle = `Accuracy by class${classes.length > CLASSES_SHOWN ? `: the ${CLASSES_SHOWN} of ${formatCount(classes.length)} that lost most` : ''}`
   return [
     ...(probability?.compared ? probabilityView(probability, unit, bothSides) : [tiles(bothSides)]),
+    tableOf(classTitle, ['class', 'cases', 'reference', 'candidate', 'broke', 'mended'], byClass, 1),
     tableOf('By suite', ['suite', 'checked', 'skipped', 'same choice', 'largest error'], bySuite, 1),
   ]
 }

@@ -2,7 +2,6 @@ import { join, relative } from 'node:path'
 import { expect, test } from 'vitest'
 import type { Holds } from '../../../src/formats/cases/state.ts'
 import { readCases } from '../../../src/formats/manifest.ts'
-import { loadQueries } from '../../../src/gates/agreement/cases.ts'
 import { scratch } from '../../support/project.ts'
 
 const states = async (holds: Holds, source: unknown[] | string) =>
@@ -10,7 +9,6 @@ const states = async (holds: Holds, source: unknown[] | string) =>
 
 test('a text is a bare string, a state or a text', async () => {
   expect(await states('text', ['a', { state: 'b' }, { text: 'c' }])).toEqual(['a', 'b', 'c'])
-  expect((await loadQueries(['a'])).cases).toMatchObject([{ id: 'queries/0', state: 'a' }])
 })
 
 test.for(['image', 'audio'] as const)(

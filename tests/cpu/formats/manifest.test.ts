@@ -25,8 +25,8 @@ const rows = [
   },
 ]
 const clean = rows.map((row) => `${JSON.stringify(row)}\n`).join('')
-const readManifest = async (path: string) => (await manifest.readCases(path, { readCase: manifest.readChoices })).cases
-const casesFromRows = (rows: unknown[]) => manifest.casesFromRows(rows, { readCase: manifest.readChoices })
+const readManifest = (path: string) => manifest.readManifest(path, manifest.readChoices)
+const casesFromRows = (rows: unknown[]) => manifest.casesFromRows(rows, manifest.readChoices)
 const read = (contents: string | Uint8Array) => readManifest(join(scratch({ 'cases.jsonl': contents }), 'cases.jsonl'))
 
 test('the model sees the description, or else the key, trimmed', async () => {

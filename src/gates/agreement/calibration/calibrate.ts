@@ -8,7 +8,7 @@ import { judgeEach } from '../../../kinds/judge.ts'
 import { withDefaults } from '../../../kinds/limits.ts'
 import { nounOf } from '../../../tasks/task.ts'
 import { GATE_RULES } from '../../engine/options.ts'
-import { Session, underTest } from '../../engine/session.ts'
+import { asReference, Session, underTest } from '../../engine/session.ts'
 import { loadCases } from '../cases.ts'
 import { judgeSkips } from '../checks.ts'
 import { plantedRuns } from '../faults.ts'
@@ -31,10 +31,15 @@ export async function calibrate(options: CalibrateOptions): Promise<Calibration 
   const rules = { ...INPUT_RULES, reference: isBackend, candidates: is.listOf(isBackend), signal: GATE_RULES.signal }
   checkOptions('calibrate', options, rules, ['reference'])
   const task = chooseTask('calibrate', options)
-  const { cases } = await loadCases(task, options)
-  const work = { task, cases, options, measuring: task.reading?.(options) ?? {} }
   const session = new Session('calibrate', { signal: options.signal, truncate: options.truncate })
-  const runs = await measureHarmless(session, work, options).finally(() => session.close())
+  const measure = async (): Promise<{ runs: { name: string; rows: CaseRow[] }[]; caseNotes: string[] }> => {
+    const { cases, notes } = await loadCases(task, options, () =>
+      session.open(asReference(options.reference), ...task.needs),
+    )
+    const work = { task, cases, options, measuring: task.reading?.(options) ?? {} }
+    return { runs: await measureHarmless(session, work, options), caseNotes: notes }
+  }
+  const { runs, caseNotes } = await measure().finally(() => session.close())
 
   const harmless = runs.flatMap(({ name, rows }) => {
     const inBatch = rows.flatMap((row) => row.inBatch ?? [])
@@ -52,7 +57,7 @@ export async function calibrate(options: CalibrateOptions): Promise<Calibration 
     kind: 'calibration',
     reference: options.reference.name,
     checked: harmless[0]!.cases.length,
-    notes: [...skips, ...notes],
+    notes: [...skips, ...caseNotes, ...notes],
     ...proposal,
   })
 }
