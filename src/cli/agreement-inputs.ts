@@ -4,22 +4,48 @@ import { GateInputError } from '../base/errors.ts'
 import { is } from '../base/options.ts'
 import { readText } from '../formats/text-file.ts'
 import { type AgreementInputs, INPUT_RULES, NAMED_TASKS } from '../gates/agreement/options.ts'
+import { SKIPS } from '../gates/agreement/skips.ts'
+import { MAX_OWN_OPTIONS } from '../tasks/classify.ts'
+import { parseColumns, parseOptions } from './case-flags.ts'
 import { type Flag, type FlagValues, numberFlag } from './command.ts'
 import { backendForModel, DEVICE_FLAG, refuseUnhonoured } from './model-backend.ts'
 
 /** The flags that `agree` and `calibrate` share. */
 export const INPUT_FLAGS = {
   reference: { value: 'MODEL', required: true, help: 'The model to agree with. Its kind follows from its name' },
-  manifest: { value: 'FILE', help: 'The cases, as JSON Lines' },
+  manifest: {
+    value: 'FILE',
+    help: 'The cases, as JSON Lines, JSON, CSV, TSV or Parquet, or a folder of images or audio',
+  },
+  cases: { value: 'FILE', help: 'The same as --manifest' },
   task: {
     value: 'NAME',
     rule: INPUT_RULES.task,
     help: `What the models do with the cases: ${Object.keys(NAMED_TASKS).join(', ')} (default classify)`,
   },
+  columns: { value: 'PAIRS', help: 'The fields that hold the cases, as in state=review,expected=stars' },
+  options: { value: 'KEYS|FILE', help: "For cases that list none, as in neg,pos (default: the reference's labels)" },
+  'expected-as': {
+    value: 'key|position',
+    rule: INPUT_RULES.expectedAs,
+    help: 'How to read an expected number that could be either',
+  },
+  queries: { value: 'FILE', help: 'With --task embed: texts that search the cases' },
+  k: numberFlag('N', is.positiveCount, 'How many of the best documents an overlap counts (default 10)'),
+  'no-normalize': { help: 'With --task transcribe: case and punctuation count too' },
   texts: { value: 'FILES', as: 'list', help: 'In place of --manifest: text files to compare at every position' },
   tokenizer: { value: 'PATH', help: 'A tokenizer.json or its folder (default: beside the model)' },
-  length: numberFlag('N', is.positiveCount, 'A case with more tokens is skipped (default 128; none with --texts)'),
-  'max-options': numberFlag('N', is.positiveCount, 'A case with more options is skipped (default 8)'),
+  length: numberFlag(
+    'N',
+    is.positiveCount,
+    "A case with more tokens is skipped (default 128 to classify; else, or with --truncate, the model's limit)",
+  ),
+  truncate: { help: 'Cut a case that is too long, in place of skipping it' },
+  'max-options': numberFlag(
+    'N',
+    is.positiveCount,
+    'A case with more options is skipped (default 8, of those that it lists itself)',
+  ),
   'max-skip-rate': numberFlag('X', is.fraction, 'The share of cases that may be skipped (default 0.5)'),
   device: { ...DEVICE_FLAG, help: `Where the candidate runs: ${DEVICE_FLAG.help}` },
   'compute-units': { value: 'all|cpu-ane', rule: is.oneOf('all', 'cpu-ane'), help: 'Where Core ML models may run' },
@@ -28,20 +54,52 @@ export const INPUT_FLAGS = {
 
 type InputFlags = FlagValues<typeof INPUT_FLAGS>
 
+const [USUAL_LENGTH, USUAL_MOST_OPTIONS] = [128, 8]
+
+const classifies = ({ task = 'classify', texts }: InputFlags): boolean => task === 'classify' && !texts
+
+// Cutting at 128 tokens would not be what production does.
+const lengthOf = (flags: InputFlags): number | undefined =>
+  flags.length ?? (classifies(flags) && !flags.truncate ? USUAL_LENGTH : undefined)
+
 export async function readInputs(where: string, flags: InputFlags): Promise<AgreementInputs> {
-  const { manifest, texts, 'max-options': maxOptions, 'max-skip-rate': maxSkipRate } = flags
-  const task = flags.task as AgreementInputs['task']
-  const usualMost = (task ?? 'classify') === 'classify' ? 8 : undefined
-  if (manifest && !texts) return { task, cases: manifest, maxOptions: maxOptions ?? usualMost, maxSkipRate }
-  if (manifest || !texts) throw new GateInputError(`${where}: give either --manifest or --texts`)
-  if (maxOptions !== undefined) throw new GateInputError(`${where}: --max-options does not apply to --texts`)
+  const { manifest, cases = manifest, texts, columns, options, 'max-options': maxOptions } = flags
+  if (manifest && flags.cases) throw new GateInputError(`${where}: --cases is the same as --manifest. Give one.`)
+  if (cases ? texts : !texts && flags.task !== 'run')
+    throw new GateInputError(`${where}: give either --manifest or --texts`)
+  if (texts && maxOptions !== undefined) throw new GateInputError(`${where}: --max-options does not apply to --texts`)
+  const inputs = {
+    task: flags.task as AgreementInputs['task'],
+    cases,
+    columns: columns ? parseColumns(where, columns) : undefined,
+    options: options && parseOptions(options),
+    expectedAs: flags['expected-as'] as AgreementInputs['expectedAs'],
+    queries: flags.queries,
+    k: flags.k,
+    normalize: flags['no-normalize'] ? false : undefined,
+    truncate: flags.truncate,
+    maxOptions,
+    [MAX_OWN_OPTIONS]: USUAL_MOST_OPTIONS,
+    maxSkipRate: flags['max-skip-rate'],
+  }
+  if (!texts) return inputs
 
   // A checkout on Windows must give the same tokens.
   const read = async (path: string): Promise<[string, string]> => [
     path,
     (await readText(path)).replaceAll('\r\n', '\n'),
   ]
-  return { task, texts: Object.fromEntries(await Promise.all(texts.map(read))), maxSkipRate }
+  return { ...inputs, texts: Object.fromEntries(await Promise.all(texts.map(read))) }
+}
+
+/** A skip's reason, with the flag that caused it. A model's own limit is no flag's doing. */
+export function withCause(reason: string, flags: InputFlags): string {
+  const named = (flag: 'length' | 'max-options', value: number): string =>
+    `${reason} (--${flag} ${flags[flag] === undefined ? `is ${value} by default` : value})`
+  if (SKIPS.options.test(reason)) return named('max-options', flags['max-options'] ?? USUAL_MOST_OPTIONS)
+  if (!SKIPS.length.test(reason) || (flags.texts && !flags.length)) return reason
+  const length = lengthOf(flags)
+  return length === undefined ? `${reason} (--truncate cuts it)` : named('length', length)
 }
 
 /** The reference, which stays on the CPU, and the candidates. */
@@ -51,11 +109,13 @@ export function backendsFor(flags: InputFlags, candidates: string[]): { referenc
     tokenizer,
     preprocess,
     'compute-units': units,
-    contextSize: flags.length ?? (flags.texts ? undefined : 128),
+    contextSize: lengthOf(flags),
   }
   const device = flags.device as DeviceName | undefined
-  const reference = backendForModel(flags.reference, shared)
-  const others = candidates.map((model) => backendForModel(model, { ...shared, device }))
+  const reference = backendForModel(flags.reference, shared, process.env.MODEL_GATES_REFERENCE_KEY)
+  const others = candidates.map((model) =>
+    backendForModel(model, { ...shared, device }, process.env.MODEL_GATES_CANDIDATE_KEY),
+  )
   refuseUnhonoured(shared, reference, ...others)
   if (device && others.length === 0) throw new GateInputError('--device applies to a candidate, and none is given')
   for (const other of others) refuseUnhonoured({ device }, other)

@@ -1,17 +1,23 @@
 import { snakeCase } from '../backends/abilities.ts'
 import { GateInputError } from '../base/errors.ts'
-import { given } from '../base/options.ts'
+import { given, is } from '../base/options.ts'
 import { NAMED_TASKS, SEARCH_TASKS } from '../gates/agreement/options.ts'
+import type { Setting } from '../kinds/kind.ts'
 import { declaredBy } from '../kinds/limits.ts'
 import { forcedText } from '../tasks/forced-text.ts'
 import type { Task } from '../tasks/task.ts'
 import { type Flag, numberFlag } from './command.ts'
 
 /** The limits and settings that have a flag, the finest criterion's first. */
-function flagged({ kind }: Task): { name: string; flag: string; declared: Flag }[] {
-  return declaredBy(kind.criteria.toReversed()).flatMap(
-    ([name, { help, range, flag = snakeCase(name).replaceAll('_', '-') }]) =>
-      help ? { name, flag, declared: numberFlag('X', range, help) } : [],
+function flagged(task: Task): { name: string; flag: string; declared: Flag }[] {
+  const declared: [string, Pick<Setting, 'help' | 'range' | 'flag'>][] = declaredBy(task.kind.criteria.toReversed())
+  if ('choiceOf' in task)
+    declared.push([
+      'maxAccuracyDrop',
+      { range: is.fraction, help: 'How far the accuracy on expected answers may fall, as a share' },
+    ])
+  return declared.flatMap(([name, { help, range, flag = snakeCase(name).replaceAll('_', '-') }]) =>
+    help ? { name, flag, declared: numberFlag('X', range, help) } : [],
   )
 }
 

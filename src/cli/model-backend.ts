@@ -5,6 +5,7 @@ import { type DeviceName, GPU_APIS, isDeviceName, requestFor } from '../backends
 import { llamaCpp } from '../backends/llama-cpp/index.ts'
 import type { LlamaCppOptions } from '../backends/llama-cpp/options.ts'
 import { onnx } from '../backends/onnx/index.ts'
+import { openaiCompatible } from '../backends/openai/index.ts'
 import type { CoreMlOptions } from '../backends/python/coreml.ts'
 import { python } from '../backends/python/index.ts'
 import type { TransformersOptions } from '../backends/python/transformers.ts'
@@ -41,8 +42,14 @@ const REPOSITORY = /^(hf:)?\w[\w.-]*\/\w[\w.@-]*$/
 const WEIGHTS_FILE = /\.(bin|pt|pth|safetensors|json|tflite|pb|h5)$/i
 
 /** The backend for a model, whose kind follows from its name. */
-export function backendForModel(model: string, flags: BackendFlags): ModelBackend {
+export function backendForModel(model: string, flags: BackendFlags, apiKey?: string): ModelBackend {
   const { device, tokenizer, contextSize } = flags
+  const [, baseUrl, served = 'default'] = /^(https?:\/\/[^#]*)(?:#(.+)?)?$/i.exec(model) ?? []
+  if (baseUrl)
+    return {
+      backend: openaiCompatible({ baseUrl, model: served, apiKey, tokenizer, contextSize }),
+      honours: ['tokenizer'],
+    }
   const common = { model, name: model, device, contextSize }
   if (/\.(onnx|ort)$/i.test(model)) return { backend: onnx({ ...common, tokenizer }), honours: ['device', 'tokenizer'] }
   if (/\.gguf$/i.test(model)) return { backend: llamaCpp(common as LlamaCppOptions), honours: ['device'] }
@@ -62,7 +69,7 @@ export function backendForModel(model: string, flags: BackendFlags): ModelBacken
     return inPyTorch(common as TransformersOptions, flags)
   }
   throw new GateInputError(
-    `cannot tell what kind of model ${showPath(model)} is. Give a .onnx, .gguf or .mlpackage, or a Transformers folder or repository.`,
+    `cannot tell what kind of model ${showPath(model)} is. Give a .onnx, .gguf or .mlpackage, or a Transformers folder or repository. A server is http://HOST/v1#MODEL.`,
   )
 }
 

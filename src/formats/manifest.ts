@@ -3,7 +3,7 @@ import { GateInputError } from '../base/errors.ts'
 import { checkValue, is } from '../base/options.ts'
 import { arrayKind } from '../base/tensor.ts'
 import { printable } from '../base/text.ts'
-import { type Case, type Holds, isBlank, type Rows } from './cases/case.ts'
+import { type Case, type Holds, isBlank, type CaseRows } from './cases/case.ts'
 import { lacksOptions, type ReadOwn } from './cases/choices.ts'
 import type { ExpectedAs } from './cases/expected.ts'
 import { checkColumns, type Columns, type Roles, rolesOf, wantedBy } from './cases/fields.ts'
@@ -122,7 +122,7 @@ export function casesFromRows<Own>(
 export const rolesFor = ({ holds, readCase, roles }: CaseReading<unknown>): Roles =>
   rolesOf(holds, { ...readCase?.roles, ...roles })
 
-function inCode(rows: readonly unknown[], { name = 'cases' }: CaseReading<unknown>): Rows {
+function inCode(rows: readonly unknown[], { name = 'cases' }: CaseReading<unknown>): CaseRows {
   return { name, rows: Array.from(rows), place: (at) => `${name}[${at}]`, notes: [] }
 }
 
@@ -147,7 +147,7 @@ async function openSource(
 
 /** What a case has in every task: its name and its state. */
 function readCommon(
-  source: Rows,
+  source: CaseRows,
   reading: CaseReading<unknown>,
   holds: Holds | undefined,
 ): { cases: Case[]; rows: SourceRow[]; reader: RowReader } {
@@ -177,7 +177,7 @@ function nameIn(row: SourceRow, role: 'suite' | 'index', holds: Holds | undefine
   return name as string | number
 }
 
-function refuseRepeats(cases: Case[], source: Rows): void {
+function refuseRepeats(cases: Case[], source: CaseRows): void {
   const seen = new Map<string, number>()
   for (const [at, { id }] of cases.entries()) {
     if (seen.has(id))
@@ -188,7 +188,7 @@ function refuseRepeats(cases: Case[], source: Rows): void {
   }
 }
 
-function namesImage({ state }: Case, { folder = '.' }: Rows): boolean {
+function namesImage({ state }: Case, { folder = '.' }: CaseRows): boolean {
   return typeof state === 'string' && MEDIA.image.test(state) && isFile(resolve(folder, state))
 }
 

@@ -27,13 +27,13 @@ export function hasImages(state: unknown): state is { text: unknown; images: unk
 }
 
 /** A source's rows, before any field has a meaning. */
-export interface Rows {
+export interface CaseRows {
   /** What messages call the source. */
   name: string
   rows: unknown[]
   /** Such as "cases.csv row 3". */
   place(at: number): string
-  /** Where a relative path starts. Rows given in code have none. */
+  /** Where a relative path starts. CaseRows given in code have none. */
   folder?: string
   /** Every value is text, so a list is spelled out, and a number cannot be told from a name. */
   untyped?: true

@@ -1,7 +1,7 @@
 import { GateInputError } from '../../base/errors.ts'
 import { describeValue, listNames } from '../../base/text.ts'
-import { type Case, isBlank, type Rows } from './case.ts'
-import { type Answer, type ExpectedAs, findKey, LONG_LIST, readAnswers, settleAnswers } from './expected.ts'
+import { type Case, isBlank, type CaseRows } from './case.ts'
+import { type GivenAnswer, type ExpectedAs, findKey, LONG_LIST, readAnswers, settleAnswers } from './expected.ts'
 import type { Roles } from './fields.ts'
 import { type Option, readOptions } from './options.ts'
 import type { SourceRow } from './row.ts'
@@ -21,7 +21,7 @@ export interface ReadOwn<Own> {
 }
 
 export interface OwnContext {
-  source: Rows
+  source: CaseRows
   options?: Option[] | undefined
   expectedAs?: ExpectedAs | undefined
 }
@@ -76,7 +76,7 @@ function answersOf(
   row: SourceRow,
   options: Option[],
   { source, expectedAs }: OwnContext,
-): { answers?: Answer[]; listed?: boolean } {
+): { answers?: GivenAnswer[]; listed?: boolean } {
   const cell = row.value('expected')
   if (isBlank(cell)) {
     if (row.layout.expected !== undefined) row.note('with an empty expected answer, left out of the accuracy')

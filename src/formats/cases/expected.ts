@@ -8,7 +8,7 @@ import type { Option } from './options.ts'
 export type ExpectedAs = 'key' | 'position'
 
 /** One answer of one row, with the option that each reading of it gives. */
-export interface Answer {
+export interface GivenAnswer {
   given: string | number | boolean
   options: Option[]
   place: string
@@ -20,12 +20,12 @@ export interface Answer {
 
 /** An answer is one option, or several where a single word spells them, as "ACD" does. */
 export function readAnswers(
-  given: Answer['given'],
+  given: GivenAnswer['given'],
   options: Option[],
   place: string,
   untyped: boolean,
   expectedAs?: ExpectedAs,
-): Answer[] {
+): GivenAnswer[] {
   const text = String(given)
   const whole = /^\s*(0|[1-9]\d*)(\.0+)?\s*$/.exec(text)?.[1]
   const byKey = findKey(text, options) ?? (whole === undefined ? undefined : findKey(whole, options))
@@ -91,10 +91,10 @@ function findLetter(letter: string, options: Option[]): number | undefined {
  * position may be another's key.
  */
 export function settleAnswers(
-  answers: Answer[],
+  answers: GivenAnswer[],
   untyped: boolean,
   expectedAs?: ExpectedAs,
-): (answer: Answer) => number {
+): (answer: GivenAnswer) => number {
   const numbers = answers.filter(({ numeric }) => numeric)
   const twoWays = numbers.find(
     ({ byKey, byPosition }) => byKey !== undefined && byPosition !== undefined && byKey !== byPosition,
@@ -118,13 +118,13 @@ export function settleAnswers(
   }
 }
 
-function ambiguous({ given, options, place, byPosition }: Answer): GateInputError {
+function ambiguous({ given, options, place, byPosition }: GivenAnswer): GateInputError {
   return new GateInputError(
     `${place}: expected ${printable(String(given))} may be that key, or the position of "${printable(options[byPosition!]!.key)}". Say which with expectedAs: 'key' or 'position' (--expected-as).`,
   )
 }
 
-function unknownAnswer({ given, options, place }: Answer, expectedAs?: ExpectedAs): GateInputError {
+function unknownAnswer({ given, options, place }: GivenAnswer, expectedAs?: ExpectedAs): GateInputError {
   const text = String(given)
   const keys = options.map(({ key }) => key)
   const positions = `Positions run from 0 to ${keys.length - 1}.`

@@ -80,9 +80,15 @@ export function wantedBy(roles: Roles, columns: Columns, holds: Holds | undefine
 }
 
 /** The field of each role in rows with these keys. A list stands for a list in `columns`. */
-export type Layout = Partial<Record<Role, string | string[]>>
+export type FieldsByRole = Partial<Record<Role, string | string[]>>
 
-export function layoutOf(keys: string[], roles: Roles, columns: Columns, place: string, untyped: boolean): Layout {
+export function layoutOf(
+  keys: string[],
+  roles: Roles,
+  columns: Columns,
+  place: string,
+  untyped: boolean,
+): FieldsByRole {
   // A manifest in the product's own terms means its other fields as comments, whatever their names.
   const native = keys.includes('state') && columns.state === undefined
   const find = (name: string, exactFirst: boolean, among = keys): string | undefined => {
@@ -94,7 +100,7 @@ export function layoutOf(keys: string[], roles: Roles, columns: Columns, place: 
     )
   }
 
-  const layout: Layout = {}
+  const layout: FieldsByRole = {}
   for (const [role, named] of Object.entries(columns) as [Role, Columns[Role]][]) {
     const found = [named || []].flat().flatMap((name) => find(name, true) ?? [])
     if (found.length > 0) layout[role] = typeof named === 'string' ? found[0] : found

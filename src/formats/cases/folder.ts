@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { GateInputError } from '../../base/errors.ts'
 import { listNames, plural } from '../../base/text.ts'
 import { fileError, showPath } from '../files.ts'
-import type { Holds, Rows } from './case.ts'
+import type { Holds, CaseRows } from './case.ts'
 
 export const MEDIA = {
   image: /\.(png|jpe?g|webp|gif|bmp|tiff?|avif|heic)$/i,
@@ -15,7 +15,7 @@ export function readFolder(
   path: string,
   holds: Holds | undefined,
   labelled: boolean,
-): Rows & { media: keyof typeof MEDIA } {
+): CaseRows & { media: keyof typeof MEDIA } {
   const name = showPath(path)
   if (holds && holds !== 'image' && holds !== 'audio')
     throw new GateInputError(

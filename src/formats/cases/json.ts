@@ -5,13 +5,13 @@ import { listNames } from '../../base/text.ts'
 import { showPath } from '../files.ts'
 import { parsePythonJson } from '../python-json.ts'
 import { readLines, readText } from '../text-file.ts'
-import type { Rows } from './case.ts'
+import type { CaseRows } from './case.ts'
 
 /** JSON Lines, or one JSON value: an array of rows, an object around such an array, or a lone row. */
-export async function readJsonRows(path: string): Promise<Rows> {
+export async function readJsonRows(path: string): Promise<CaseRows> {
   const name = showPath(path)
   const source = { name, folder: dirname(path) }
-  const whole = (value: unknown): Rows => ({
+  const whole = (value: unknown): CaseRows => ({
     ...source,
     ...unwrap(name, value),
     place: (at) => `${name} row ${at + 1}`,
@@ -41,7 +41,7 @@ function wrapperOf(value: unknown): string | undefined {
   return lists.length === 1 ? lists[0] : undefined
 }
 
-function unwrap(name: string, value: unknown): Pick<Rows, 'rows' | 'notes'> {
+function unwrap(name: string, value: unknown): Pick<CaseRows, 'rows' | 'notes'> {
   const wrapper = wrapperOf(value)
   if (!wrapper) return { rows: Array.isArray(value) ? value : [value], notes: [] }
   const { [wrapper]: rows, ...rest } = value as Record<string, unknown[]>

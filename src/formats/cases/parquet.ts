@@ -11,12 +11,12 @@ import { compressors } from 'hyparquet-compressors'
 import { GateInputError, isRecord, messageOf } from '../../base/errors.ts'
 import { printable } from '../../base/text.ts'
 import { fileError, showPath } from '../files.ts'
-import type { Rows } from './case.ts'
+import type { CaseRows } from './case.ts'
 import { foldName, type Wanted } from './fields.ts'
 import { inOrder } from './json.ts'
 
 /** A Parquet file. Its 64-bit integers come as bigints, and binary values as bytes. */
-export async function readParquet(path: string, wanted: Wanted): Promise<Rows> {
+export async function readParquet(path: string, wanted: Wanted): Promise<CaseRows> {
   const name = showPath(path)
   const file = await asyncBufferFromFile(path).catch((error: unknown) => Promise.reject(fileError('read', path, error)))
   const refuse = (error: unknown): never => {

@@ -1,27 +1,27 @@
 import { GateInputError, isRecord } from '../../base/errors.ts'
 import { arrayKind } from '../../base/tensor.ts'
 import { listNames, plural } from '../../base/text.ts'
-import type { Rows } from './case.ts'
-import { type Columns, foldName, type Layout, layoutOf, type Role, type Roles } from './fields.ts'
+import type { CaseRows } from './case.ts'
+import { type Columns, foldName, type FieldsByRole, layoutOf, type Role, type Roles } from './fields.ts'
 import { parseCell } from './json.ts'
 
 /** Rows that have the same keys. */
 interface Shape {
   keys: string[]
-  layout: Layout
+  layout: FieldsByRole
   unread: string[]
 }
 
 /** Gives a source's rows by role, and keeps track of what was not read. */
 export class RowReader {
-  readonly source: Rows
+  readonly source: CaseRows
   readonly #roles: Roles
   readonly #columns: Columns
   readonly #shapes = new Map<string, Shape>()
   readonly #noted = new Map<string, { count: number; first: string }>()
   #last: Shape | undefined
 
-  constructor(source: Rows, roles: Roles, columns: Columns) {
+  constructor(source: CaseRows, roles: Roles, columns: Columns) {
     this.source = source
     this.#roles = roles
     this.#columns = columns
@@ -81,7 +81,7 @@ export class SourceRow {
   readonly place: string
   readonly folder: string | undefined
   readonly untyped: boolean
-  readonly layout: Layout
+  readonly layout: FieldsByRole
   readonly #reader: RowReader
   readonly #fields: Record<string, unknown>
   readonly #shape: Shape

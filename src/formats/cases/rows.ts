@@ -2,7 +2,7 @@ import { stat } from 'node:fs/promises'
 import { extname } from 'node:path'
 import { GateInputError } from '../../base/errors.ts'
 import { fileError, showPath } from '../files.ts'
-import type { Rows } from './case.ts'
+import type { CaseRows } from './case.ts'
 import type { Wanted } from './fields.ts'
 import { readJsonRows } from './json.ts'
 
@@ -11,7 +11,7 @@ export async function isFolder(path: string): Promise<boolean> {
 }
 
 /** A file's extension gives its format. Any that is not known is JSON. */
-export async function readRows(path: string, wanted: Wanted): Promise<Rows> {
+export async function readRows(path: string, wanted: Wanted): Promise<CaseRows> {
   const extension = extname(path).slice(1).toLowerCase()
   const name = showPath(path)
   if (['csv', 'tsv', 'tab'].includes(extension)) return (await import('./sheet.ts')).readSheet(path, wanted)

@@ -4,7 +4,7 @@ import { GateInputError } from '../../base/errors.ts'
 import { distinctNames, listNames, plural } from '../../base/text.ts'
 import { showPath } from '../files.ts'
 import { readText } from '../text-file.ts'
-import { isBlank, type Rows } from './case.ts'
+import { isBlank, type CaseRows } from './case.ts'
 import { foldName, type Wanted } from './fields.ts'
 
 const DELIMITERS = [',', '\t', ';', '|']
@@ -12,7 +12,7 @@ const LINES = { record_delimiter: ['\r\n', '\n', '\r'], relax_column_count: true
 /** How far down a header is looked for. */
 const HEAD = { records: 30, bytes: 2 ** 18 }
 
-interface Header {
+interface HeaderRow {
   cells: string[]
   delimiter: string
   /** The rows above it, and the byte at which those below it start. */
@@ -21,7 +21,7 @@ interface Header {
 }
 
 /** A CSV or TSV file. Its header is the row that names the fields that are wanted, and that settles its delimiter. */
-export async function readSheet(path: string, wanted: Wanted): Promise<Rows> {
+export async function readSheet(path: string, wanted: Wanted): Promise<CaseRows> {
   const name = showPath(path)
   const bytes = Buffer.from(await readText(path))
   const header = findHeader(bytes, wanted)
@@ -72,7 +72,7 @@ export async function readSheet(path: string, wanted: Wanted): Promise<Rows> {
   return { name, rows, place: (at) => `${name} row ${numbers[at]}`, folder: dirname(path), untyped: true, notes }
 }
 
-function findHeader(bytes: Buffer, wanted: Wanted): Header | undefined {
+function findHeader(bytes: Buffer, wanted: Wanted): HeaderRow | undefined {
   const head = bytes.subarray(0, HEAD.bytes)
   const lenient = { ...LINES, to: HEAD.records, info: true, relax_quotes: true, skip_records_with_error: true }
   const candidates = DELIMITERS.flatMap((delimiter) => {
@@ -86,17 +86,17 @@ function findHeader(bytes: Buffer, wanted: Wanted): Header | undefined {
     }))
   })
   const filled = (cells: string[]): number => cells.filter((cell) => !isBlank(cell)).length
-  const known = ({ cells }: Header): number => cells.filter((cell) => wanted.all.has(foldName(cell))).length
+  const known = ({ cells }: HeaderRow): number => cells.filter((cell) => wanted.all.has(foldName(cell))).length
   // A lone known name may be a value in a file with no header, unless only titles stand above it.
-  const isHeader = (one: Header): boolean =>
+  const isHeader = (one: HeaderRow): boolean =>
     one.cells.some((cell) => wanted.state.has(foldName(cell))) &&
     (known(one) > 1 || one.above.every((cells) => filled(cells) < Math.max(2, filled(one.cells))))
   const [named] = candidates.filter(isHeader).sort((a, b) => known(b) - known(a) || a.end - b.end)
   if (named) return named
   // The likeliest header, so that the refusal can list its fields.
-  const isFirstTableRow = ({ cells, above }: Header): boolean =>
+  const isFirstTableRow = ({ cells, above }: HeaderRow): boolean =>
     filled(cells) > 0 && above.every((one) => filled(one) < 2)
-  const isWords = ({ cells }: Header): boolean => cells.every((cell) => !/^\s/.test(cell))
+  const isWords = ({ cells }: HeaderRow): boolean => cells.every((cell) => !/^\s/.test(cell))
   const firsts = candidates.filter(isFirstTableRow).sort((a, b) => a.end - b.end || filled(b.cells) - filled(a.cells))
   return firsts.find((one) => filled(one.cells) > 1 && (one.above.length === 0 || isWords(one))) ?? firsts[0]
 }
@@ -110,7 +110,7 @@ function namesOf(name: string, cells: string[], wanted: Wanted): string[] {
 
 function parseBody(
   body: Buffer,
-  { cells, delimiter }: Header,
+  { cells, delimiter }: HeaderRow,
   place: (at: number) => string,
   notes: string[],
 ): string[][] {

@@ -33,7 +33,7 @@ export function accuracyLimit({ maxAccuracyDrop: limit = false }: AccuracyLimit)
   return limit === false || limit === 1 ? undefined : limit
 }
 
-export interface Answers extends BySide<string> {
+export interface Graded extends BySide<string> {
   expected: string
   /** Only where more than one key is expected. Otherwise a side is right when it gives `expected`. */
   right?: BySide<boolean>
@@ -41,10 +41,10 @@ export interface Answers extends BySide<string> {
   classes?: string[]
 }
 
-interface AnswerRow {
+interface GradedRow {
   suite: string
   index: number | string
-  answers?: Answers | undefined
+  answers?: Graded | undefined
 }
 
 export interface Accuracy {
@@ -74,19 +74,19 @@ export interface AccuracyChange {
   classes: ClassAccuracy[]
 }
 
-export const isRight = (answers: Answers, side: Side): boolean =>
+export const isRight = (answers: Graded, side: Side): boolean =>
   answers.right?.[side] ?? answers[side] === answers.expected
 
-export function flipOf({ answers }: AnswerRow): 'broke' | 'mended' | 'still-wrong' | undefined {
+export function flipOf({ answers }: GradedRow): 'broke' | 'mended' | 'still-wrong' | undefined {
   if (!answers) return undefined
   const [before, after] = [isRight(answers, 'reference'), isRight(answers, 'candidate')]
   if (before !== after) return before ? 'broke' : 'mended'
   return before || answers.reference === answers.candidate ? undefined : 'still-wrong'
 }
 
-const idOf = ({ suite, index }: AnswerRow): string => `${suite}/${index}`
+const idOf = ({ suite, index }: GradedRow): string => `${suite}/${index}`
 
-export function accuracyOf(rows: AnswerRow[]): Accuracy | null {
+export function accuracyOf(rows: GradedRow[]): Accuracy | null {
   const known = rows.flatMap(({ answers }) => answers ?? [])
   if (known.length === 0) return null
   const share = (side: Side): number => known.filter((one) => isRight(one, side)).length / known.length
@@ -100,10 +100,10 @@ export function accuracyOf(rows: AnswerRow[]): Accuracy | null {
   }
 }
 
-export function accuracyWithChange(rows: AnswerRow[]): (Accuracy & AccuracyChange) | null {
+export function accuracyChange(rows: GradedRow[]): AccuracyChange | null {
   const accuracy = accuracyOf(rows)
   if (!accuracy) return null
-  const byClass = new Map<string, AnswerRow[]>()
+  const byClass = new Map<string, GradedRow[]>()
   for (const row of rows) {
     for (const name of row.answers?.classes ?? (row.answers ? [row.answers.expected] : []))
       (byClass.get(name) ?? byClass.set(name, []).get(name)!).push(row)
@@ -114,7 +114,6 @@ export function accuracyWithChange(rows: AnswerRow[]): (Accuracy & AccuracyChang
   })
   const { cases, broke, mended } = accuracy
   return {
-    ...accuracy,
     drop: (broke.length - mended.length) / cases,
     interval: pairedInterval(broke.length, mended.length, cases),
     classes: classes.sort((a, b) => b.broke - b.mended - (a.broke - a.mended)),
@@ -128,10 +127,11 @@ export function describeAccuracy({ cases, reference, candidate }: Accuracy): str
 }
 
 /** It is the measured drop that is held to the limit. The interval says how far these cases can be trusted for it. */
-export function judgeAccuracy(rows: AnswerRow[], limit: number, isOnlyLimit: boolean): Outcome {
-  const accuracy = accuracyWithChange(rows)
+export function judgeAccuracy(rows: GradedRow[], limit: number, isOnlyLimit: boolean): Outcome {
+  const accuracy = accuracyOf(rows)
   if (!accuracy) return failed('no accuracy was measured, since every case with expected was skipped')
-  const { cases, reference, candidate, drop, interval, broke, mended, classes } = accuracy
+  const { cases, reference, candidate, broke, mended } = accuracy
+  const { drop, interval, classes } = accuracyChange(rows)!
   const change =
     drop > 0 ? `fell by ${roundUp(drop, 3)}` : drop < 0 ? `rose by ${formatNumber(-drop, 3)}` : 'is unchanged'
   const headline = `accuracy ${change} on ${plural(cases, 'case')}, from ${showShare(reference)} to ${showShare(candidate)}: ${formatCount(broke.length)} broke and ${formatCount(mended.length)} mended`
@@ -139,7 +139,7 @@ export function judgeAccuracy(rows: AnswerRow[], limit: number, isOnlyLimit: boo
   if (isOnlyLimit && atMost(reference, limit)) return failed(`nothing was checked: ${cannotFall(reference, limit)}`)
   if (atMost(drop, limit)) return passed(`${headline}\n${within}`)
 
-  const cells = (row: AnswerRow): string[] => [idOf(row), row.answers!.expected, row.answers!.candidate]
+  const cells = (row: GradedRow): string[] => [idOf(row), row.answers!.expected, row.answers!.candidate]
   const listed = firstOf(
     rows.filter((row) => flipOf(row) === 'broke'),
     (first) => table(['case', 'expected', 'candidate'], first.map(cells)),
@@ -164,7 +164,7 @@ function cannotFall(reference: number, limit: number): string {
   return `the reference's accuracy is ${showShare(reference)}, so no candidate could exceed maxAccuracyDrop ${limit}. Check that expected names the right options.`
 }
 
-export function accuracyNotes(rows: (AnswerRow & { skipped?: string })[], limit: number | undefined): string[] {
+export function accuracyNotes(rows: (GradedRow & { skipped?: string })[], limit: number | undefined): string[] {
   const accuracy = limit === undefined ? null : accuracyOf(rows)
   if (!accuracy) return []
   const checked = rows.filter(({ skipped }) => !skipped).length

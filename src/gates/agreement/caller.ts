@@ -4,7 +4,7 @@ import { describeValue, printable } from '../../base/text.ts'
 import type { Case } from '../../formats/manifest.ts'
 import type { Side } from '../../kinds/kind.ts'
 import { type BySide, type CallTask, type Pair, type Sides, Skip } from '../../tasks/task.ts'
-import type { Answers } from './accuracy.ts'
+import type { Graded } from './accuracy.ts'
 import { compareFed, type Fed } from './same-input.ts'
 
 export const WARMUP_CALLS = 1
@@ -79,7 +79,7 @@ export class Caller {
     }
   }
 
-  answers({ expected, rightKeys, multiLabel }: Case, { reference, candidate }: Pair): Answers | undefined {
+  answers({ expected, rightKeys, multiLabel }: Case, { reference, candidate }: Pair): Graded | undefined {
     const task = this.#task
     if (expected === undefined || !task.choiceOf) return undefined
     const top = { expected, reference: task.choiceOf(reference), candidate: task.choiceOf(candidate, reference) }

@@ -4,20 +4,23 @@ import { checkColumns } from '../../formats/cases/fields.ts'
 import {
   type Case,
   type CaseReading,
+  type CaseSettings,
+  type CaseSource,
   casesFromRows,
   type LoadedCases,
   readCases,
   type ReferenceFacts,
   rolesFor,
 } from '../../formats/manifest.ts'
-import { casesFromTexts } from '../../tasks/forced-text.ts'
+import { casesFromTexts, type ForcedTextOptions } from '../../tasks/forced-text.ts'
 import type { Task } from '../../tasks/task.ts'
-import type { AgreementInputs } from './options.ts'
+
+type CaseInputs = CaseSettings & Pick<ForcedTextOptions, 'texts'> & Partial<Record<'cases' | 'queries', CaseSource>>
 
 /** `reference` opens it, and is called only when the cases leave something to it, such as their options. */
 export async function loadCases(
   task: Task,
-  inputs: AgreementInputs,
+  inputs: CaseInputs,
   reference: () => Promise<Abilities>,
 ): Promise<LoadedCases> {
   const { cases, texts, queries } = inputs
@@ -30,7 +33,7 @@ export async function loadCases(
 }
 
 /** Throws on what is wrong in the cases before any file is read. */
-export function checkCases(task: Task, inputs: AgreementInputs): void {
+export function checkCases(task: Task, inputs: CaseInputs): void {
   const { cases, queries } = inputs
   const reading = readingOf(task, inputs)
   checkColumns(reading.columns ?? {}, rolesFor(reading))
@@ -46,12 +49,12 @@ export function needExpected({ cases, notes }: LoadedCases): void {
   throw new GateInputError([advice, ...notes.map((note) => `  ${note}`)].join('\n'))
 }
 
-function readingOf({ holds, readCase }: Task, { columns, options, expectedAs, queries }: AgreementInputs): CaseReading {
+function readingOf({ holds, readCase }: Task, { columns, options, expectedAs, queries }: CaseInputs): CaseReading {
   return { holds, readCase, options, expectedAs, columns: queries ? { ...columns, query: undefined } : columns }
 }
 
 /** Queries are texts. Their field is `columns.query`, or has a usual name, or else that of the documents' field. */
-function queryReading({ columns = {} }: AgreementInputs): CaseReading {
+function queryReading({ columns = {} }: CaseInputs): CaseReading {
   const usual = ['state', 'query', ...(typeof columns.state === 'string' ? [columns.state] : []), 'text']
   return { holds: 'text', name: 'queries', roles: { state: usual }, columns: { state: columns.query } }
 }

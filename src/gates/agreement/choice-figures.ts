@@ -13,7 +13,7 @@ import {
   type Accuracy,
   type AccuracyChange,
   accuracyOf,
-  accuracyWithChange,
+  accuracyChange,
   describeAccuracy,
   flipOf,
   showShare,
@@ -46,7 +46,8 @@ export interface ChoiceFigures extends ChoiceCounts {
   /** The matchers' verdicts. They are `null` when nothing was checked, and a lifted limit's always passes. */
   choice: ChoiceVerdict | BrokenVerdict | null
   probability: ProbabilityVerdict | BrokenVerdict | null
-  accuracy: (Accuracy & AccuracyChange) | null
+  accuracy: Accuracy | null
+  accuracy_change: AccuracyChange | null
   suites: ({ suite: string; skipped: number; accuracy: Accuracy | null } & ChoiceCounts)[]
 }
 
@@ -60,7 +61,8 @@ export function choiceFigures(rows: CaseRow[], verdicts: FullVerdict[], limits: 
     mean_kl: probability?.compared ? probability.meanKl : null,
     choice,
     probability,
-    accuracy: accuracyWithChange(rows),
+    accuracy: accuracyOf(rows),
+    accuracy_change: accuracyChange(rows),
     suites: Array.from(suites, ([suite, own]) => ({
       suite,
       ...countChoices(own, limits),

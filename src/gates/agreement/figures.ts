@@ -39,7 +39,7 @@ export interface AgreementFigures extends ChoiceFigures, Timings, Partial<Machin
   manifest: string | null
   compute_units: string | null
   unit: 'case' | 'position'
-  limits: Required<Limits> & EmbeddingLimits
+  limits: Required<Limits> & AccuracyLimit & EmbeddingLimits
   /** The figure under each limit, set or not. It is empty when nothing was checked, or the candidate was broken. */
   measured: Measured
   warmup_calls_per_model: number
@@ -95,7 +95,7 @@ export function agreementFindings(run: JudgedRun): Findings<AgreementFigures> {
   }
 
   const choices = chooses && choiceFigures(rows, verdicts, limits)
-  const drop = choices && verdicts.every(({ compared }) => compared) ? choices.accuracy?.drop : undefined
+  const drop = choices && verdicts.every(({ compared }) => compared) ? choices.accuracy_change?.drop : undefined
   const figures = {
     task,
     reference,

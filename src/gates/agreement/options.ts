@@ -136,6 +136,7 @@ function withPreset(task: Task, limits: { preset?: Preset }): object {
   const presets = presetsOf(task)
   const rules: Record<string, Rule> = {
     ...rulesOf(task.kind.criteria),
+    ...('choiceOf' in task && ACCURACY_RULES),
     ...(presets && { preset: is.oneOf(...PRESET_NAMES) }),
   }
   if (!('choiceOf' in task) && 'maxAccuracyDrop' in given(limits))

@@ -17,7 +17,7 @@ import {
 } from '../../tasks/task.ts'
 import type { Shard } from '../engine/result.ts'
 import { asReference, fromReference, Session, underTest } from '../engine/session.ts'
-import type { Answers } from './accuracy.ts'
+import type { Graded } from './accuracy.ts'
 import { textOf } from './case-text.ts'
 import { type Called, Caller, type CallTimes } from './caller.ts'
 import type { Fed } from './same-input.ts'
@@ -38,11 +38,11 @@ export interface CaseRow extends Pick<Case, 'suite' | 'index'>, Fed {
   inBatch?: Compared[]
   /** A side that is replayed from a recording has none. */
   times?: Partial<BySide<CallTimes>>
-  answers?: Answers | undefined
+  answers?: Graded | undefined
   /** `measures` again, with each fault planted in the candidate's output. */
   planted?: Record<string, Compared[]>
   /** `answers` again, likewise. */
-  plantedAnswers?: Record<string, Answers>
+  plantedAnswers?: Record<string, Graded>
 }
 
 export interface Work {

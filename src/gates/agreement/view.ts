@@ -20,7 +20,9 @@ export function agreementView(result: AgreementFigures): View {
 
 const CLASSES_SHOWN = 20
 
-function choiceView({ choice, probability, accuracy, suites, unit }: AgreementFigures): View {
+function choiceView(result: AgreementFigures): View {
+  // A result from an older release has no `accuracy_change`.
+  const { choice, probability, accuracy, accuracy_change: change = null, suites, unit } = result
   const bySuite = suites.map(({ suite, checked, choice_agreement, skipped, max_probability_error: error }) => [
     suite,
     ...[checked, skipped, choice_agreement].map(formatCount),
@@ -31,12 +33,10 @@ function choiceView({ choice, probability, accuracy, suites, unit }: AgreementFi
     'Near-ties': choice?.compared === true && choice.nearTies > 0 && formatCount(choice.nearTies),
     [`Accuracy on ${plural(accuracy?.cases ?? 0, 'case')}, reference → candidate`]:
       accuracy !== null && `${percent(accuracy.reference)} → ${percent(accuracy.candidate)}`,
-    // A result from an older release has neither an interval nor classes.
     'Accuracy drop (95% interval)':
-      accuracy?.interval !== undefined &&
-      `${percent(accuracy.drop)} (${percent(accuracy.interval[0])} to ${percent(accuracy.interval[1])})`,
+      change !== null && `${percent(change.drop)} (${percent(change.interval[0])} to ${percent(change.interval[1])})`,
   }
-  const classes = accuracy?.classes ?? []
+  const classes = change?.classes ?? []
   const byClass = classes
     .slice(0, CLASSES_SHOWN)
     .map((one) => [
