@@ -129,7 +129,7 @@ function inCode(rows: readonly unknown[], { name = 'cases' }: CaseReading<unknow
 async function openSource(
   given: CaseSource,
   reading: CaseReading<unknown>,
-): Promise<{ source: Rows; columns: Columns; isAudio?: boolean }> {
+): Promise<{ source: CaseRows; columns: Columns; isAudio?: boolean }> {
   const { holds, columns = {} } = reading
   const roles = rolesFor(reading)
   checkColumns(columns, roles)
@@ -165,6 +165,8 @@ function readCommon(
     const index = typeof named === 'string' && /^(0|[1-9]\d{0,14})$/.test(named) ? Number(named) : named
     return { id: `${suite}/${index}`, suite, index, ...readState(row) }
   })
+  if ((source.untyped || holds === 'text') && cases.every(({ state }) => state === ''))
+    throw new GateInputError(`every text of ${source.name} is empty`)
   if (rows.some(({ layout }) => layout.index !== undefined)) refuseRepeats(cases, source)
   return { cases, rows, reader }
 }

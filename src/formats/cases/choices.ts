@@ -1,7 +1,7 @@
 import { GateInputError } from '../../base/errors.ts'
 import { describeValue, listNames } from '../../base/text.ts'
 import { type Case, isBlank, type CaseRows } from './case.ts'
-import { type GivenAnswer, type ExpectedAs, findKey, LONG_LIST, readAnswers, settleAnswers } from './expected.ts'
+import { type GivenAnswer, type ExpectedAs, findKey, readAnswers, settleAnswers } from './expected.ts'
 import type { Roles } from './fields.ts'
 import { type Option, readOptions } from './options.ts'
 import type { SourceRow } from './row.ts'
@@ -51,7 +51,7 @@ export const readChoices: ReadOwn<Choices> = {
         const rightKeys = [...new Set(places)].sort((a, b) => a - b).map((at) => options[at]!.key)
         return { ...own, expected: rightKeys.join(' + '), rightKeys, multiLabel: true }
       }
-      const twins = places[0] === answers[0]!.byKey ? twinsOf(key!, options) : undefined
+      const twins = places[0] === answers[0]!.byKey ? twinsOf(key!, options, options === context.options) : undefined
       own.expected = key
       return twins ? { ...own, rightKeys: twins } : own
     })
@@ -78,7 +78,10 @@ function answersOf(
   { source, expectedAs }: OwnContext,
 ): { answers?: GivenAnswer[]; listed?: boolean } {
   const cell = row.value('expected')
-  if (isBlank(cell)) {
+  if (
+    isBlank(cell) ||
+    (row.untyped && /^nan$/i.test(cell as string) && findKey(cell as string, options) === undefined)
+  ) {
     if (row.layout.expected !== undefined) row.note('with an empty expected answer, left out of the accuracy')
     return {}
   }
@@ -95,6 +98,10 @@ function answersOf(
       throw new GateInputError(
         `${row.place}: expected must be a key, a position or a list of them, not ${describeValue(one)}`,
       )
+    if (Array.isArray(given) && /^\p{P}$/u.test(String(one)) && findKey(String(one), options) === undefined) {
+      row.note('with a punctuation mark among the expected answers, which was not read')
+      return []
+    }
     const name = expectedAs ? undefined : classes?.[one as number]
     // A file's classes may be in another order than the model's, so their names come first.
     if (name !== undefined && sharesNames(classes!, options))
@@ -114,10 +121,10 @@ const sharesNames = (classes: string[], options: Option[]): boolean =>
 const REPEATS = new WeakMap<Option[], Option[]>()
 
 /** The keys of the options that share this one's name, where any do. */
-function twinsOf(key: string, options: Option[]): string[] | undefined {
+function twinsOf(key: string, options: Option[], isShared: boolean): string[] | undefined {
   // All of a source's rows may share one long list.
   const repeated = REPEATS.get(options) ?? options.filter(({ repeats }) => repeats)
-  if (options.length > LONG_LIST) REPEATS.set(options, repeated)
+  if (isShared) REPEATS.set(options, repeated)
   const twins = repeated.filter(({ repeats }) => repeats === key)
   return twins.length > 0 ? [key, ...twins.map((twin) => twin.key)] : undefined
 }

@@ -27,10 +27,12 @@ export function readAnswers(
   expectedAs?: ExpectedAs,
 ): GivenAnswer[] {
   const text = String(given)
-  const whole = /^\s*(0|[1-9]\d*)(\.0+)?\s*$/.exec(text)?.[1]
-  const byKey = findKey(text, options) ?? (whole === undefined ? undefined : findKey(whole, options))
+  // A leading zero makes it a name. pandas writes 1.0, and numpy 1.0e+00.
+  const whole =
+    /^\s*(0|[1-9]\d*)(\.\d+)?(e\+\d+)?\s*$/i.test(text) && Number.isSafeInteger(Number(text)) ? Number(text) : undefined
+  const byKey = findKey(text, options) ?? (whole === undefined ? undefined : findNumeral(whole, options))
   if (whole !== undefined) {
-    const byPosition = Number(whole) < options.length ? Number(whole) : undefined
+    const byPosition = whole < options.length ? whole : undefined
     return [
       {
         given,
@@ -42,6 +44,8 @@ export function readAnswers(
       },
     ]
   }
+  if (byKey !== undefined && expectedAs !== 'position')
+    return [{ given, options, place, byKey, byPosition: undefined, numeric: false }]
   const letters = /^\s*\(?([A-Z](?:[ ,]*[A-Z])*)\)?\s*$/.exec(text)?.[1]?.match(/[A-Z]/g) ?? []
   const places = letters.map((letter) =>
     expectedAs === 'position' ? placeOf(letter, options) : findLetter(letter, options),
@@ -49,27 +53,45 @@ export function readAnswers(
   const spelled =
     places.length > 0 && places.every((at, step) => at !== undefined && (step === 0 || at > places[step - 1]!))
   const answer = { given, options, place, numeric: false }
-  if (spelled && (byKey === undefined || expectedAs === 'position'))
-    return places.map((at) => ({ ...answer, byKey: at, byPosition: at }))
+  if (spelled) return places.map((at) => ({ ...answer, byKey: at, byPosition: at }))
   return [{ ...answer, byKey, byPosition: undefined }]
 }
 
-const INDEXES = new WeakMap<Option[], Map<string, number>>()
-/** More options than this are worth an index. */
-export const LONG_LIST = 16
+interface KeyIndex {
+  folded: Map<string, number>
+  exact: Map<string, number>
+  numerals: Map<number, number>
+}
+
+const SEVERAL = -1
+/** The last list's. All of a source's rows may share one, with a thousand options. */
+let indexed: { options: Option[]; index: KeyIndex } | undefined
+
+function indexOf(options: Option[]): KeyIndex {
+  if (indexed?.options === options) return indexed.index
+  const index: KeyIndex = { folded: new Map(), exact: new Map(), numerals: new Map() }
+  const add = <Key>(places: Map<Key, number>, key: Key, at: number): unknown =>
+    places.set(key, places.has(key) ? SEVERAL : at)
+  for (const [at, { key }] of options.entries()) {
+    add(index.exact, key, at)
+    add(index.folded, foldName(key), at)
+    if (/^\d+(\.0+)?$/.test(key)) add(index.numerals, Number(key), at)
+  }
+  indexed = { options, index }
+  return index
+}
 
 /** The key itself, or else the only one that differs from it just in case or outer spaces. */
 export function findKey(text: string, options: Option[]): number | undefined {
-  if (options.length > LONG_LIST && !INDEXES.has(options))
-    INDEXES.set(options, new Map(options.map(({ key }, at) => [key, at])))
-  const exact = INDEXES.get(options)?.get(text) ?? options.findIndex(({ key }) => key === text)
-  if (exact >= 0 || INDEXES.get(options)?.has(text)) return exact >= 0 ? exact : undefined
-  const folded = foldName(text)
-  const near = options.flatMap(({ key }, at) => (foldName(key) === folded ? at : []))
-  // A long list is shared by many rows, which repeat the same few answers.
-  const found = near.length === 1 ? near[0]! : -1
-  INDEXES.get(options)?.set(text, found)
-  return found >= 0 ? found : undefined
+  const { exact, folded } = indexOf(options)
+  const found = exact.get(text) ?? folded.get(foldName(text))
+  return found === SEVERAL ? undefined : found
+}
+
+/** A spreadsheet saves the key 01 as 1. */
+function findNumeral(value: number, options: Option[]): number | undefined {
+  const found = indexOf(options).numerals.get(value)
+  return found === SEVERAL ? undefined : found
 }
 
 function placeOf(letter: string, options: Option[]): number | undefined {

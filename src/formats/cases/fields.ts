@@ -59,7 +59,7 @@ export function checkColumns(columns: Columns, roles: Roles): void {
   })
 }
 
-export const foldName = (name: string): string => name.trim().toLowerCase().normalize()
+export const foldName = (name: string): string => name.trim().toLowerCase().normalize('NFKC')
 
 /** The folded names that a table's reader looks for: those that can hold a state, and all that are read. */
 export interface Wanted {

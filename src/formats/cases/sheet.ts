@@ -23,7 +23,7 @@ interface HeaderRow {
 /** A CSV or TSV file. Its header is the row that names the fields that are wanted, and that settles its delimiter. */
 export async function readSheet(path: string, wanted: Wanted): Promise<CaseRows> {
   const name = showPath(path)
-  const bytes = Buffer.from(await readText(path))
+  const bytes = Buffer.from(unfenced(await readText(path)))
   const header = findHeader(bytes, wanted)
   if (!header) throw new GateInputError(`${name} holds no case`)
   const names = namesOf(name, header.cells, wanted)
@@ -71,6 +71,10 @@ export async function readSheet(path: string, wanted: Wanted): Promise<CaseRows>
   )
   return { name, rows, place: (at) => `${name} row ${numbers[at]}`, folder: dirname(path), untyped: true, notes }
 }
+
+/** A table copied from a chat comes in a Markdown fence, whose last line would be a case. */
+const unfenced = (text: string): string =>
+  text.startsWith('```') ? text.replace(/^```\w*/, '').replace(/^```\s*$(?![^])/m, '') : text
 
 function findHeader(bytes: Buffer, wanted: Wanted): HeaderRow | undefined {
   const head = bytes.subarray(0, HEAD.bytes)
