@@ -20,7 +20,8 @@ export function judgeFaults({ rows, settings }: AgreementRun): Strength['faults'
     const verdicts = judgeEach(taskOf(settings).kind, cases, settings.limits)
     const limit = accuracyLimit(settings.limits)
     const answered = rows.map((row) => ({ ...row, answers: row.plantedAnswers?.[name] }))
-    const accuracy = limit === undefined ? [] : [judgeAccuracy(answered, limit, false)]
+    const accuracy =
+      limit === undefined || verdicts.some(({ pass }) => !pass) ? [] : [judgeAccuracy(answered, limit, false)]
     const all = [...verdicts, ...accuracy.map(({ status, message }) => ({ pass: status === 'passed', message }))]
     const { pass, message } = all.find((verdict) => !verdict.pass) ?? all.at(-1)!
     return { name, status: pass ? 'missed' : 'caught', message: message.split('\n')[0]! }

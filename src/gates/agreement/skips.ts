@@ -1,7 +1,7 @@
 /** The options that cause a skip, by how its reason starts. */
 export const SKIPS = {
   options: /^it has \d+ options, and the most is/,
-  length: /^it does not fit the \w+: .*(tokens|context)/i,
+  length: /^it does not fit the \w+: (?!.*(image|options))/,
   position: /^it has .*, and none from position/,
 }
 

@@ -32,8 +32,19 @@ test('the limit is inclusive, and may be the only one', async () => {
 })
 
 test('a failure, the result and the view give the interval and the classes', async () => {
-  const result = await run({ limits: only(0.01), cases: cases.map((one) => ({ ...one, state: { ...one.state } })) })
-  expect(check(result, 'keeps its accuracy').message).toMatchInlineSnapshot()
+  const result = await run({ limits: only(0.01) })
+  expect(check(result, 'keeps its accuracy').message).toMatchInlineSnapshot(`
+    "accuracy fell by 0.1 on 20 cases, from 95% to 85%: 3 broke and 1 mended
+
+      case     expected  candidate  input
+      cases/0  b         a          "{"reference":[0.1,0.9],"candidate":[0.9,0.1]}"
+      cases/1  b         a          "{"reference":[0.1,0.9],"candidate":[0.9,0.1]}"
+      cases/2  b         a          "{"reference":[0.1,0.9],"candidate":[0.9,0.1]}"
+
+      The true drop is between -0.12 and 0.33 (95%, paired).
+      By class: b 100% to 70% of 10.
+      maxAccuracyDrop is 0.01. Smallest limit that passes: 0.1"
+  `)
   expect(result.accuracy_change).toEqual({
     drop: 0.1,
     interval: pairedInterval(3, 1, 20),

@@ -138,7 +138,7 @@ test("a search shows its query, from a file with the documents' columns", async 
     columns: { state: 'body' },
     k: 1,
   })
-  for (const message of failures(result)) expect(message.match(/which way/g)).toHaveLength(1)
+  for (const message of failures(result)) expect(message).toMatch(/queries\/0 .*"which way"/)
   expect(result.pass).toBe(false)
 })
 

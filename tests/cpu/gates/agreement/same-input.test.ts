@@ -31,7 +31,7 @@ const gate = (candidate, more = {}) =>
 test('other tokens from one vocabulary are red, though the outputs agree', async () => {
   expect(failures(await gate(tagger({ spell: lower })))[0].message).toMatchInlineSnapshot(`
     "the two sides read other tokens in 1 of 2 cases
-      on cases/0, the candidate gets other tokens from position 0: [97, 110, 110, 97], against the reference's [65, 110, 110, 97]
+      on cases/0, the candidate gets other tokens from position 0: [97, 110, 110, 97], against the reference's [65, 110, 110, 97]  "Anna left"
       Compare their tokenizer files, prompts and lengths. If the difference is meant, set sameTokens: false.
 
     0 of 2 spans lost and 0 added, in 0 of 2 cases; within the limits: F1 1"
