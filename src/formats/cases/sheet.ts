@@ -123,7 +123,7 @@ function parseBody(
     // A sheet of one column is saved with no delimiter, so a comma in it may well be bare.
     delimiter: cells.length === 1 ? '\0' : delimiter,
     // Spaces around the header's names show that those around a value are only layout.
-    trim: cells.length > 1 && cells.slice(1).every((cell) => /^ /.test(cell)),
+    trim: cells.length > 1 && cells.slice(1).every((cell) => cell.startsWith(' ')),
   }
   let records: string[][]
   try {

@@ -21,8 +21,9 @@ export function agreementView(result: AgreementFigures): View {
 const CLASSES_SHOWN = 20
 
 function choiceView(result: AgreementFigures): View {
+  const { choice, probability, accuracy, suites, unit } = result
   // A result from an older release has no `accuracy_change`.
-  const { choice, probability, accuracy, accuracy_change: change = null, suites, unit } = result
+  const change = result.accuracy_change ?? null
   const bySuite = suites.map(({ suite, checked, choice_agreement, skipped, max_probability_error: error }) => [
     suite,
     ...[checked, skipped, choice_agreement].map(formatCount),
