@@ -1,88 +1,104 @@
-import { GateInputError, messageOf } from '../../base/errors.ts'
-import { type Tensor, tensorNumbers } from '../../base/tensor.ts'
-import { printable } from '../../base/text.ts'
-import { loadPeer } from '../../formats/peer.ts'
+import { GateInputError } from '../../base/errors.ts'
+import { seededRandom } from '../../base/random.ts'
 import type { Abilities, ClassifyInput } from '../backend.ts'
-import { chooseByLabel, classifying } from '../heads/classifier.ts'
+import { chooseByLabel, type Classes, classifying, configLabels, labelsOf } from '../heads/classifier.ts'
 import { readImage } from '../image-bytes.ts'
+import { appliedTo, endingOf, notesOn, type Trial } from './ending.ts'
 import { fixedSize, type Graph, type Port } from './graph.ts'
-import type { ImageOptions } from './options.ts'
+import { type ImageSteps, imageSteps } from './image-steps.ts'
+import { type OnnxOptions, refuseUnfitOptions } from './options.ts'
+import { type PixelValues, pixelValues } from './pixels.ts'
+import { batchRows } from './token-feeds.ts'
 
 export interface ImageModel {
+  path: string
   graph: Graph
   pixels: Port
   output: Port
-  labels: readonly string[] | undefined
+  /** The config.json and preprocessor_config.json beside the model, or empty objects. */
+  config: Record<string, unknown>
+  preprocessor: Record<string, unknown>
 }
 
-/** A float32 input of shape [batch, 3, height, width], or [batch, height, width, 3]. */
+/** A float input of shape [batch, 3, height, width], or [batch, height, width, 3]. */
 export function takesImages({ type, shape }: Port): boolean {
-  return type === 'float32' && shape.length === 4 && (shape[1] === 3 || shape[3] === 3 || typeof shape[1] === 'string')
+  const hasColours = shape[1] === 3 || shape[3] === 3 || typeof shape[1] === 'string'
+  return (type === 'float32' || type === 'float16') && shape.length === 4 && hasColours
 }
 
-export function imageAbilities({ graph, pixels, output, labels }: ImageModel, options: ImageOptions = {}): Abilities {
+export async function imageAbilities(model: ImageModel, options: OnnxOptions): Promise<Abilities> {
+  refuseUnfitOptions('image', options)
+  const { path, graph, pixels, output, config } = model
   const channelsLast = pixels.shape[1] !== 3 && pixels.shape[3] === 3
-  const size = options.size ?? fixedSize(pixels, 2) ?? 224
-  const prepared = new WeakMap<ClassifyInput, Float32Array>()
+  const [fixedHeight, fixedWidth] = (channelsLast ? [1, 2] : [2, 3]).map((axis) => fixedSize(pixels, axis))
+  const prepared = new WeakMap<ClassifyInput, PixelValues>()
 
-  async function classifyBatch(inputs: ClassifyInput[]): Promise<number[][]> {
-    const batch = fixedSize(pixels, 0) ?? inputs.length
-    const results: number[][] = []
-    for (let start = 0; start < inputs.length; start += batch) {
-      const some = inputs.slice(start, start + batch)
-      const data = new Float32Array(batch * 3 * size * size)
-      for (const [row, input] of some.entries())
-        data.set(prepared.get(input) ?? (await decode(input)), row * 3 * size * size)
-      const feed: Tensor = { data, dims: channelsLast ? [batch, size, size, 3] : [batch, 3, size, size] }
-      const logits = Array.from(tensorNumbers((await graph.run({ [pixels.name]: feed }, [output.name]))[output.name]!))
-      const width = logits.length / batch
-      results.push(
-        ...some.map((input, row) =>
-          chooseByLabel(logits.slice(row * width, (row + 1) * width), { labels }, input.options),
-        ),
-      )
+  async function outputsOf(images: PixelValues[]): Promise<number[][]> {
+    const alike = images.every(({ width, height }) => width === images[0]!.width && height === images[0]!.height)
+    const batch = fixedSize(pixels, 0) ?? (alike ? images.length : 1)
+    const step = alike ? batch : 1
+    const rows: number[][] = []
+    for (let start = 0; start < images.length; start += step) {
+      const some = images.slice(start, start + step)
+      const { width, height } = some[0]!
+      const data = new Float32Array(batch * 3 * width * height)
+      for (const [row, { values }] of some.entries()) data.set(values, row * values.length)
+      const dims = channelsLast ? [batch, height, width, 3] : [batch, 3, height, width]
+      const result = (await graph.run({ [pixels.name]: { data, dims } }, [output.name]))[output.name]!
+      for (const { values } of batchRows(result, batch).slice(0, some.length)) rows.push(Array.from(values))
     }
-    return results
+    return rows
   }
 
-  async function decode({ images = [] }: ClassifyInput): Promise<Float32Array> {
+  const trial =
+    (seed: number): Trial =>
+    async () => {
+      const [width, height, random] = [fixedWidth ?? 224, fixedHeight ?? 224, seededRandom(seed)]
+      const values = Float32Array.from({ length: 3 * width * height }, () => random.next() + seed - 1.5)
+      return (await outputsOf([{ values, width, height }]).catch(() => []))[0]
+    }
+  // An output with more axes is a map or a list of boxes, which is not worth a run.
+  const oneRow = output.shape.length <= 2 || output.shape.slice(1).filter((size) => size !== 1).length <= 1
+  const ending = await endingOf(
+    { path, graph, output: output.name },
+    options.endsIn,
+    oneRow ? [0, 1, 2].map(trial) : [],
+  )
+  const declared = output.shape.length === 2 ? fixedSize(output, 1) : undefined
+  const count = oneRow ? (declared ?? (await trial(1)())?.length) : undefined
+  const classes: Classes = {
+    labels: options.labels ?? configLabels(config),
+    count,
+    // A softmax over one output is always 1.
+    problemType: config.problem_type ?? (count === 1 ? 'multi_label_classification' : undefined),
+    applied: appliedTo(count, ending),
+  }
+
+  // Read at the first image, so that a file which cannot be followed does not stand in the way of `run`.
+  let steps: ImageSteps | undefined
+  async function decode({ images = [] }: ClassifyInput): Promise<PixelValues> {
     if (images.length !== 1) {
       throw new GateInputError(
         `onnx: an image classifier needs a state of { text, images } with one image, not ${images.length}`,
       )
     }
-    const { crop = 0.875, mean = [0.485, 0.456, 0.406], std = [0.229, 0.224, 0.225] } = options
-    const rgb = await centreCrop((await readImage(images[0]!)).bytes, size, crop)
-    const values = new Float32Array(rgb.length)
-    for (let at = 0; at < rgb.length; at++) {
-      const channel = at % 3
-      values[channelsLast ? at : channel * size * size + (at - channel) / 3] =
-        (rgb[at]! / 255 - mean[channel]!) / std[channel]!
-    }
-    return values
+    steps ??= imageSteps(options.image ?? {}, model, fixedHeight)
+    const image = await pixelValues((await readImage(images[0]!)).bytes, steps, channelsLast)
+    if ((fixedWidth ?? image.width) === image.width && (fixedHeight ?? image.height) === image.height) return image
+    const sizes = `${image.width} by ${image.height}, and the graph takes ${fixedWidth ?? 'any'} by ${fixedHeight ?? 'any'}`
+    const source = options.image?.size ? 'image.size' : "the model's preprocessor_config.json or config.json"
+    throw new GateInputError(`onnx: by ${source} an image is ${sizes}. Give the graph's side as image.size.`)
   }
 
   return {
     vision: true,
     prepare: async (input) => void prepared.set(input, await decode(input)),
-    ...classifying(classifyBatch),
-  }
-}
-
-async function centreCrop(bytes: Uint8Array, size: number, crop: number): Promise<Uint8Array> {
-  const { default: sharp } = await loadPeer('sharp', 'an image classifier', () => import('sharp'))
-  const outer = Math.floor(size / crop)
-  const margin = (outer - size) >> 1
-  try {
-    return await sharp(bytes)
-      .autoOrient()
-      .removeAlpha()
-      .resize(outer, outer, { fit: 'cover', kernel: 'cubic' })
-      .extract({ left: margin, top: margin, width: size, height: size })
-      .toColourspace('srgb')
-      .raw({ depth: 'uchar' })
-      .toBuffer()
-  } catch (error) {
-    throw new GateInputError(`the image cannot be decoded: ${printable(messageOf(error), 200)}`)
+    ...classifying(async (inputs) => {
+      const images: PixelValues[] = []
+      for (const input of inputs) images.push(prepared.get(input) ?? (await decode(input)))
+      return (await outputsOf(images)).map((row, at) => chooseByLabel(row, classes, inputs[at]!.options))
+    }),
+    ...labelsOf(classes),
+    ...notesOn('classify', ending),
   }
 }
