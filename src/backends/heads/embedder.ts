@@ -45,15 +45,3 @@ function cosine(a: number[], b: number[]): number {
   const dot = (x: number[], y: number[]): number => x.reduce((total, value, at) => total + value * y[at]!, 0)
   return dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b))
 }
-
-/** The mean of the first `tokens` vectors, at unit length. An output that is already pooled has only one. */
-export function meanPool(
-  { values, dims }: { values: ArrayLike<number>; dims: readonly number[] },
-  tokens: number,
-): number[] {
-  const width = dims.at(-1)!
-  const total = Array.from({ length: width }, () => 0)
-  for (let at = 0; at < (dims.length === 1 ? 1 : tokens) * width; at++) total[at % width]! += values[at]!
-  const length = Math.hypot(...total)
-  return total.map((value) => value / length)
-}

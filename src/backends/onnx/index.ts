@@ -4,19 +4,21 @@ import { GateInputError } from '../../base/errors.ts'
 import { unknownName } from '../../base/options.ts'
 import { listNames } from '../../base/text.ts'
 import { runtimeVersion } from '../../formats/peer.ts'
-import type { Abilities, Backend } from '../backend.ts'
-import { configLabels } from '../heads/classifier.ts'
+import type { Abilities, Backend, OpenContext } from '../backend.ts'
 import { findBeside, readBeside, resolveModelFile } from '../model-file.ts'
-import { loadTokenizer, tokenizerFile } from '../tokenizer.ts'
+import { tokenizerFile } from '../tokenizer.ts'
 import type { Graph, Port } from './graph.ts'
 import { imageAbilities, takesImages } from './image.ts'
-import { checkOnnxOptions, type OnnxOptions } from './options.ts'
+import { PREPROCESSOR } from './image-steps.ts'
+import { checkOnnxOptions, type OnnxOptions, refuseUnfitOptions } from './options.ts'
 import { isCpuProvider, loadOnDevice } from './placement.ts'
+import { onlyRuns } from './refusing.ts'
+import { sentenceFileNames } from './sentence-files.ts'
 import { textAbilities } from './text.ts'
 
 /**
- * An ONNX model on ONNX Runtime. Any graph has `run`. One that reads token ids or pixels also classifies, embeds or
- * scores tokens, as its output allows.
+ * An ONNX model on ONNX Runtime. Any graph has `run`. One that reads token ids or pixels also classifies, ranks, tags,
+ * embeds or scores tokens, as its output allows.
  */
 export function onnx(options: OnnxOptions): Backend {
   checkOnnxOptions(options)
@@ -25,11 +27,11 @@ export function onnx(options: OnnxOptions): Backend {
   return {
     name,
     ...(device && { device }),
-    async open({ device: request, signal }) {
-      const path = await resolveModelFile(model, signal)
-      const { graph, device } = await loadOnDevice(path, request, options)
+    async open(context) {
+      const path = await resolveModelFile(model, context.signal)
+      const { graph, device } = await loadOnDevice(path, context.device, options)
       try {
-        const abilities = await modelAbilities(graph, options, signal)
+        const abilities = await modelAbilities(path, graph, options, context)
         const run: Abilities['run'] = (feeds) => graph.run(feeds)
         return { ...abilities, device, run, inputPorts: graph.inputs, close: () => graph.release() }
       } catch (error) {
@@ -55,40 +57,55 @@ export function onnx(options: OnnxOptions): Backend {
   }
 }
 
-async function modelAbilities(graph: Graph, options: OnnxOptions, signal: AbortSignal): Promise<Abilities> {
+async function modelAbilities(
+  path: string,
+  graph: Graph,
+  options: OnnxOptions,
+  context: OpenContext,
+): Promise<Abilities> {
   const { model } = options
+  const { signal } = context
+  const output = outputOf(graph, options)
   const ids =
     graph.inputs.find(({ name }) => /input_ids/.test(name)) ?? (options.tokenizer ? graph.inputs[0] : undefined)
   const tokenizer = ids && (options.tokenizer ?? (await findBeside(model, 'tokenizer.json', signal)))
   if (ids && tokenizer) {
+    const names = listNames(graph.outputs.map(({ name }) => name))
+    if (!output) return onlyRuns(new GateInputError(`onnx: give output, to choose among ${names}`))
     const config = await readBeside(model, 'config.json', signal)
-    const output = outputOf(graph, options)
-    return textAbilities({ graph, ids, output, config, tokenizer: await loadTokenizer(tokenizer, signal) }, options)
+    return textAbilities({ path, graph, ids, output, config, tokenizer }, options, context)
   }
 
   const [pixels, ...others] = graph.inputs
-  const classifies =
-    options.output !== undefined || graph.outputs.length === 1 || graph.outputs.some(({ name }) => name === 'logits')
-  if (!pixels || others.length > 0 || !takesImages(pixels) || !classifies) return {}
-  const labels = options.labels ?? configLabels(await readBeside(model, 'config.json', signal))
-  return imageAbilities({ graph, pixels, output: outputOf(graph, options), labels }, options.image)
+  const classifies = options.output !== undefined || graph.outputs.length === 1 || output?.name === 'logits'
+  if (!pixels || others.length > 0 || !takesImages(pixels) || !output || !classifies) {
+    refuseUnfitOptions('tensors', options)
+    return {}
+  }
+  const config = await readBeside(model, 'config.json', signal)
+  const preprocessor = await readBeside(model, PREPROCESSOR, signal)
+  return imageAbilities({ path, graph, pixels, output, config, preprocessor }, options)
 }
 
-function outputOf({ outputs }: Graph, { output }: OnnxOptions): Port {
+function outputOf({ outputs }: Graph, { output, pooling }: OnnxOptions): Port | undefined {
   const names = outputs.map(({ name }) => name)
-  const usual = ['logits', 'sentence_embedding', 'last_hidden_state', 'token_embeddings'].find((name) =>
-    names.includes(name),
-  )
-  const name = output ?? usual ?? (names.length === 1 ? names[0] : undefined)
-  if (name === undefined) throw new GateInputError(`onnx: give output, to choose among ${listNames(names)}`)
-  if (!names.includes(name)) throw unknownName('onnx', 'output', name, names)
-  return outputs[names.indexOf(name)]!
+  if (output !== undefined && !names.includes(output)) throw unknownName('onnx', 'output', output, names)
+  const states = ['last_hidden_state', 'token_embeddings']
+  // The user's own pooling needs the states that the graph's pooling starts from.
+  const usual = ['logits', ...(pooling ? [...states, 'sentence_embedding'] : ['sentence_embedding', ...states])]
+  const name = output ?? usual.find((one) => names.includes(one)) ?? (names.length === 1 ? names[0] : undefined)
+  return outputs.find((one) => one.name === name)
 }
 
 /** The other files that shape a local model's outputs. Those of an `hf:` model are fixed by its snapshot. */
 async function filesBeside({ model, tokenizer }: OnnxOptions): Promise<string[]> {
   if (model.startsWith('hf:')) return []
-  const names = ['config.json', ...(tokenizer ? [] : ['tokenizer.json'])]
+  const names = [
+    'config.json',
+    ...(tokenizer ? [] : ['tokenizer.json']),
+    PREPROCESSOR,
+    ...(await sentenceFileNames(model)),
+  ]
   const found = await Promise.all(names.map((name) => findBeside(model, name)))
   const weights = [`${model}_data`, `${model}.data`].filter((path) => existsSync(path))
   return [...weights, ...found.filter((path) => path !== undefined)]

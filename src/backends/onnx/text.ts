@@ -1,94 +1,139 @@
 import { GateInputError } from '../../base/errors.ts'
-import type { Tensor } from '../../base/tensor.ts'
+import { given } from '../../base/options.ts'
 import { printable } from '../../base/text.ts'
-import type { Abilities, ClassifyInput } from '../backend.ts'
-import { classifierHead, configLabels, type Texts, textsOf } from '../heads/classifier.ts'
-import { meanPool, zeroShotHead } from '../heads/embedder.ts'
-import type { Encoding, Tokenizer } from '../tokenizer.ts'
+import type { Abilities, OpenContext } from '../backend.ts'
+import { configLabels } from '../heads/classifier.ts'
+import { loadTokenizer, type Tokenizer } from '../tokenizer.ts'
+import { decoderAbilities, takesOneToken } from './decoder.ts'
+import { classifierAbilities, embedderAbilities, taggerAbilities, type TextEncoder } from './encoder.ts'
+import { appliedTo, type Ending, endingOf, notesOn, type Trial } from './ending.ts'
 import { fixedSize, type Graph, type Port } from './graph.ts'
-import type { OnnxOptions } from './options.ts'
-import { type OutputRow, runTokens, type TokenFeeder } from './token-feeds.ts'
+import { type OnnxOptions, type OnnxTask, refuseUnfitOptions } from './options.ts'
+import { isPast } from './past.ts'
+import { onlyRuns } from './refusing.ts'
+import { readSentenceFiles } from './sentence-files.ts'
+import { type OutputRow, runTokens, type TokenFeeder, tokenRows } from './token-feeds.ts'
 
 export interface TextModel {
+  path: string
   graph: Graph
   ids: Port
   output: Port
-  tokenizer: Tokenizer
+  /** As the option `tokenizer` names one. */
+  tokenizer: string
   /** The config.json beside the model, or an empty object. */
   config: Record<string, unknown>
 }
 
+/** The sizes of an output for one text, without the batch axis. One that is not known is `undefined`. */
+type RowShape = readonly (number | undefined)[]
+
+const TRIAL_TEXTS = ['The parcel came on Monday, and we were glad.', 'no', '7 ?! zebra']
+const EMBEDDING = /embed|hidden_state/
+
 /** What a graph that reads token ids can do, which follows from its output. */
-export function textAbilities(model: TextModel, options: OnnxOptions): Abilities {
-  const { graph, ids, output, tokenizer } = model
-  const task = options.task ?? taskOf(output)
-  const contextSize = contextSizeOf(model, options, task === 'language-model' ? Infinity : 512)
-  const feeder: TokenFeeder = {
+export async function textAbilities(model: TextModel, options: OnnxOptions, context: OpenContext): Promise<Abilities> {
+  const { path, graph, ids, output, config } = model
+  const { signal } = context
+  const files = await readSentenceFiles(options.model, signal)
+  const tokenizer = await loadTokenizer(model.tokenizer, signal, files?.lowercase)
+  const { padId } = tokenizer
+  const unlimited: TokenFeeder = {
     graph,
     ids,
     output: output.name,
-    padId: tokenizer.padId,
+    padId,
     padTo: options.padTo,
-    contextSize,
+    contextSize: Infinity,
+    config,
   }
+
+  // A graph that cannot be fed from text still has `run`, and says why when it is asked for more.
+  const attempt = async (text: string): Promise<OutputRow | undefined> => {
+    const tokens = tokenizer.encode([text]).ids.slice(0, fixedSize(ids, 1) ?? options.padTo)
+    return (await runTokens(unlimited, [{ ids: tokens }]).catch(() => []))[0]
+  }
+  const declared = output.shape.slice(1).map((size) => (typeof size === 'number' ? size : undefined))
+  const shape = declared.at(-1) ? declared : ((await attempt(TRIAL_TEXTS[0]!))?.dims ?? declared)
+  const trials = TRIAL_TEXTS.map((text): Trial => async () => {
+    const row = await attempt(text)
+    return row && Array.from(tokenRows(row, 1)[0] ?? [])
+  })
+  const embeds = options.task
+    ? options.task === 'embedding'
+    : EMBEDDING.test(output.name) && !/logits/.test(output.name)
+  const ending: Ending = embeds
+    ? { applied: undefined }
+    : await endingOf({ path, graph, output: output.name }, options.endsIn, trials)
+
+  const labels = options.labels ?? configLabels(config)
+  const task =
+    options.task ?? (embeds ? 'embedding' : taskOf(model, { shape, ending, labels, vocabulary: tokenizer.size }))
+  if (!task) {
+    const tasks = "'classifier', 'tagger', 'embedding' or 'language-model'"
+    return onlyRuns(
+      new GateInputError(`onnx: cannot tell what the output ${printable(output.name)} holds. Give task: ${tasks}.`),
+    )
+  }
+  refuseUnfitOptions(task, options)
+
+  const sentence = task === 'embedding' || task === 'classifier' ? files : undefined
+  const { contextSize, own } = lengthsOf(unlimited, { tokenizer, task, asked: sentence?.length }, options)
+  const feeder = { ...unlimited, contextSize }
   const common: Abilities = {
     ...(Number.isFinite(contextSize) && { contextSize }),
     tokenize: (text) => tokenizer.tokenize(text),
   }
-  // An encoder's tokenizer may drop case and accents, so only a language model spells tokens back.
-  const detokenize = (tokens: number[]): string => tokenizer.detokenize(tokens)
-  if (task === 'language-model') return { ...common, detokenize, scoreTokens: (tokens) => scoreTokens(feeder, tokens) }
+  if (task === 'language-model')
+    return { ...common, ...decoderAbilities({ feeder, tokenizer, applied: ending.applied, signal }, options) }
 
-  const inPairs = task === 'classifier' && fixedSize(output, -1) === 1
-  let prepared = new Map<string, Encoding>()
-  const encode = (texts: Texts): Encoding => prepared.get(JSON.stringify(texts)) ?? tokenizer.encode(...texts)
-  const prepare = (input: ClassifyInput): void => {
-    prepared = new Map(textsOf(input, inPairs).map((texts) => [JSON.stringify(texts), tokenizer.encode(...texts)]))
+  // Sentence Transformers always cuts, but only at its own length.
+  const cuts = options.truncate ?? context.truncate ?? (sentence !== undefined && contextSize === own)
+  const encoder: TextEncoder = {
+    feeder,
+    tokenizer,
+    cuts,
+    prompts: { ...sentence?.prompts, ...given(options.prompts ?? {}) },
   }
+  if (task === 'embedding')
+    return { ...common, ...(await embedderAbilities(encoder, { pooled: shape.length === 1, files, signal }, options)) }
 
-  if (task === 'embedding') {
-    const embed = async (texts: string[]): Promise<Tensor> => {
-      const encodings = texts.map((text) => encode([text]))
-      const rows = await runTokens(feeder, encodings)
-      const vectors = rows.map((row, at) => meanPool(row, options.pooling === 'cls' ? 1 : encodings[at]!.ids.length))
-      return { data: Float32Array.from(vectors.flat()), dims: [texts.length, vectors[0]?.length ?? 0], type: 'float32' }
-    }
-    return { ...common, prepare, embed, ...zeroShotHead(embed, options.scale) }
-  }
-
-  const logitsOf = async (texts: Texts[]): Promise<number[][]> =>
-    (await runTokens(feeder, texts.map(encode))).map(({ values }) => Array.from(values))
-  return {
-    ...common,
-    prepare,
-    ...classifierHead(logitsOf, { labels: options.labels ?? configLabels(model.config), count: fixedSize(output, -1) }),
-  }
+  const count = shape.length === 0 && output.shape.length === 1 ? 1 : shape.at(-1)
+  const classes = { labels, count, problemType: config.problem_type, applied: appliedTo(count, ending) }
+  return task === 'tagger'
+    ? { ...common, ...taggerAbilities(encoder, classes) }
+    : { ...common, ...classifierAbilities(encoder, classes), ...notesOn('classify', ending) }
 }
 
-function taskOf({ name, shape }: Port): NonNullable<OnnxOptions['task']> {
-  if (/logits/.test(name)) return shape.length === 3 ? 'language-model' : 'classifier'
-  if (/embed|hidden_state/.test(name)) return 'embedding'
-  throw new GateInputError(
-    `onnx: cannot tell what the output ${printable(name)} holds. Give task: 'classifier', 'embedding' or 'language-model'.`,
-  )
+function taskOf(
+  { graph, output, config }: TextModel,
+  clues: { shape: RowShape; ending: Ending; labels: readonly string[] | undefined; vocabulary: number },
+): OnnxTask | undefined {
+  const { shape, ending, labels, vocabulary } = clues
+  const architecture = [config.architectures].flat().join()
+  const classifies = /Classification/.test(architecture) || ending.applied !== undefined
+  if (!classifies && !/logits|prob|score/.test(output.name)) return undefined
+  if (shape.length < 2) return 'classifier'
+
+  if (/TokenClassification/.test(architecture)) return 'tagger'
+  if (graph.inputs.some(isPast)) return 'language-model'
+  // A language model has a column for each token, give or take a few. An export may keep its base model's config.
+  const width = shape.at(-1) ?? Infinity
+  return width === labels?.length || width < vocabulary / 2 ? 'tagger' : 'language-model'
 }
 
-function contextSizeOf({ ids, tokenizer, config }: TextModel, options: OnnxOptions, fallback: number): number {
-  // A tokenizer with no limit of its own says 1e30.
-  const known = (...sizes: unknown[]): number[] =>
-    sizes.filter((size): size is number => typeof size === 'number' && size < 1e9)
-  const chosen = known(fixedSize(ids, 1), options.padTo, options.contextSize)
-  const sizes = [
-    ...chosen,
-    ...known(config.max_position_embeddings),
-    ...(options.contextSize ? [] : known(tokenizer.config.model_max_length)),
-  ]
-  return sizes.length > 0 ? Math.min(...sizes) : fallback
-}
-
-async function* scoreTokens(feeder: TokenFeeder, tokens: number[]): AsyncGenerator<Float32Array> {
-  if (tokens.length === 0) return
-  const [{ values, dims }] = (await runTokens(feeder, [{ ids: tokens, typeIds: undefined }])) as [OutputRow]
-  const width = dims.at(-1)!
-  for (let at = 0; at < tokens.length; at++) yield new Float32Array(values.slice(at * width, (at + 1) * width))
+/** The most tokens that fit, and the model's `own` length, which is that without the user's options or a fixed shape. */
+function lengthsOf(
+  feeder: TokenFeeder,
+  { tokenizer, task, asked }: { tokenizer: Tokenizer; task: OnnxTask; asked: number | undefined },
+  options: OnnxOptions,
+): { contextSize: number; own: number } {
+  // A tokenizer with no limit of its own says 1e30, and XLNet says -1.
+  const least = (...sizes: unknown[]): number =>
+    Math.min(...sizes.filter((size): size is number => typeof size === 'number' && size > 0 && size < 1e9))
+  const positions = least(feeder.config.max_position_embeddings, feeder.config.n_positions)
+  const own = least(positions, asked ?? tokenizer.config.model_max_length)
+  const fixed = takesOneToken(feeder) ? undefined : fixedSize(feeder.ids, 1)
+  const size = least(fixed, options.padTo, positions, options.contextSize ?? own)
+  return { contextSize: Number.isFinite(size) || task === 'language-model' ? size : 512, own }
 }
