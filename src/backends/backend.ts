@@ -113,6 +113,8 @@ export interface OpenContext {
   signal: AbortSignal
   /** The gate's `truncate`: cut a text that is too long as production does, in place of throwing `DoesNotFitError`. */
   truncate?: true
+  /** A backend that answers from a file calls this whenever it writes an answer to it. That blocks a release. */
+  onRecord?: () => void
 }
 
 /** What decides a backend's outputs. It is known without loading the model. */

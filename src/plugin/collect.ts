@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import type { TestCase, TestModule, TestSuite } from 'vitest/node'
+import { isUnderTest } from '../gates/engine/blockers.ts'
 import { assertionPassed, type MatcherRecord, type SuiteRecord } from '../report/record.ts'
 import type { Failure, GateFacts } from '../report/report.ts'
 import { matcherFinder } from './matcher-calls.ts'
@@ -67,8 +68,7 @@ function suiteGate(suite: TestSuite, record: SuiteRecord, ending: FileEnding): G
     ...suite.errors().map(({ message }) => ({ check: null, message })),
   ]
   const failedChecks = failures.length > 0 ? [] : (result?.checks.filter(({ status }) => status === 'failed') ?? [])
-  const underTest =
-    result?.backends.filter(({ role, under_test }) => under_test ?? ['candidate', 'backend'].includes(role)) ?? []
+  const underTest = result?.backends.filter(isUnderTest) ?? []
   return {
     ...placeOf(suite, tests),
     kind: record.gate,

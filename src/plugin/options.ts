@@ -1,5 +1,5 @@
 import { checkOptions, is, rule, type Rules } from '../base/options.ts'
-import { type Exception, EXCEPTIONS, type Pattern, type Policy } from '../report/policy.ts'
+import { forEachException, type Pattern, type Policy } from '../report/policy.ts'
 
 /** A string is a gate's whole name, alone or as "describe > gate". In `allow`, "gate > check" names one check. */
 type Names = readonly (string | RegExp)[]
@@ -19,6 +19,16 @@ export interface ModelGatesOptions {
     strictLimit?: Names
     /** It failed under `test.fails`, or the test caught the failure. */
     expectedFailure?: Names
+    /** Only its candidate refused some cases, and it gave no `maxSkipRate`. */
+    refusedCases?: Names
+    /** Its candidate answered through a recording. */
+    replayedCandidate?: Names
+    /** Its reference was recorded during this run. */
+    freshRecording?: Names
+    /** It has one model on both sides. */
+    sameModel?: Names
+    /** Its outputs do not depend on the input. */
+    constantOutputs?: Names
     /** A run in which no gate ran. */
     noGates?: boolean
   }
@@ -33,10 +43,6 @@ const names = rule(
 )
 
 const RULES: Rules<ModelGatesOptions> = { require: names, allow: is.object, reportDir: is.text }
-
-function forEachException<T>(value: (kind: Exception) => T): Record<Exception, T> {
-  return Object.fromEntries(EXCEPTIONS.map((kind) => [kind, value(kind)])) as Record<Exception, T>
-}
 
 export function checkPluginOptions(options: ModelGatesOptions): void {
   checkOptions('modelGates', options, RULES)

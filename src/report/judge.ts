@@ -76,6 +76,7 @@ function* exceptionsOf(gate: GateFacts): Generator<[Exception, check: string | n
       yield ['strictLimit', name, `missed the strict limit by ${roundUp(missedBy)}, under a characterisation bound`]
     }
   }
+  for (const { kind, message } of result?.blockers ?? []) yield [kind, null, message]
   if (gate.matchers.some(rewroteBaseline))
     yield ['skipped', null, 'rewrote its baseline under -u, which checks nothing']
   const device = gate.devices.find(({ kind }) => (gate.gpu ? kind !== 'hardware' : kind === 'software'))

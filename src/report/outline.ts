@@ -20,7 +20,7 @@ export interface Outline {
   notRun: Item[]
   /** Built-in checks that do not fit the backend. They block nothing. */
   notApplicable: Item[]
-  /** Flaky gates, software devices, missed strict limits and expected failures. */
+  /** Whatever else blocks a release unless it is allowed. */
   exceptions: Item[]
   weak: Item[]
   /** What the run and each gate left out. */
@@ -54,7 +54,8 @@ export function outline(report: Report): Outline {
       ...report.notices.map((text) => ({ text })),
       ...gates.flatMap((gate) => {
         const all = [...(gate.result?.notes ?? []), ...gate.matchers.flatMap(({ verdict }) => verdict.notes ?? [])]
-        return Array.from(new Set(all), (text) => ({ gate, text }))
+        const shown = new Set(gate.findings.map(({ message }) => message))
+        return [...new Set(all)].flatMap((text) => (shown.has(text) ? [] : { gate, text }))
       }),
     ],
     weak: gates.flatMap((gate) => {

@@ -1,6 +1,7 @@
 import { readChoice } from '../backends/device.ts'
+import { BLOCKERS } from '../gates/engine/blockers.ts'
 
-export const EXCEPTIONS = ['skipped', 'flaky', 'device', 'strictLimit', 'expectedFailure'] as const
+const EXCEPTIONS = ['skipped', 'flaky', 'device', 'strictLimit', 'expectedFailure', ...BLOCKERS] as const
 export type Exception = (typeof EXCEPTIONS)[number]
 
 /** A whole name, or a regular expression in a form that survives JSON. */
@@ -10,6 +11,10 @@ export type Pattern = string | { source: string; flags: string }
 export interface Policy {
   require: Pattern[]
   allow: Record<Exception, Pattern[]> & { noGates: boolean }
+}
+
+export function forEachException<T>(value: (kind: Exception) => T): Record<Exception, T> {
+  return Object.fromEntries(EXCEPTIONS.map((kind) => [kind, value(kind)])) as Record<Exception, T>
 }
 
 export function matches(pattern: Pattern, names: string[]): boolean {

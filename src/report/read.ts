@@ -5,7 +5,7 @@ import { checkValue, is, type Rule, rule } from '../base/options.ts'
 import { fileError, showPath } from '../formats/files.ts'
 import { readJson } from '../formats/text-file.ts'
 import { checkVersion } from '../formats/version.ts'
-import { EXCEPTIONS } from './policy.ts'
+import { forEachException } from './policy.ts'
 import { isReport, type Report } from './report.ts'
 
 export type PartReport = Report & { part: NonNullable<Report['part']> }
@@ -54,10 +54,12 @@ export async function readReport(path: string): Promise<Report> {
   // A member that is missing must not read as "nothing failed".
   checkMembers(`${place}: the report`, report, RUN_RULES)
   checkMembers(`${place}: policy`, report.policy, { require: list, allow: is.object })
+  // An older release had fewer things to allow.
+  report.policy.allow = { ...forEachException(() => []), ...report.policy.allow }
   checkMembers(
     `${place}: policy.allow`,
     report.policy.allow,
-    Object.fromEntries(EXCEPTIONS.map((kind) => [kind, list])),
+    forEachException(() => list),
   )
   if (report.part !== null) checkMembers(`${place}: part`, report.part, { files: shard, cases: shard })
   for (const [index, gate] of report.gates.entries()) checkMembers(`${place}: gates[${index}]`, gate, GATE_RULES)

@@ -1,6 +1,7 @@
 import type { Device } from '../../backends/device.ts'
 import type { Verdict } from '../../base/verdict.ts'
 import { toPlainJson } from '../../formats/plain-json.ts'
+import { backendBlockers, type Blocker } from './blockers.ts'
 
 /** `index` counts from 1. */
 export interface Shard {
@@ -45,6 +46,8 @@ export interface BackendFacts {
   /** On a backend whose outputs came from a recording: what the replay could not check. */
   replayed?: true
   unverified?: string[]
+  /** Some of its stored answers were written during this run. */
+  recorded_now?: true
 }
 
 /** What `runX` resolves to: plain JSON. Each gate adds its figures. */
@@ -57,6 +60,8 @@ export interface GateResult {
   backends: BackendFacts[]
   /** What the run left out or could not verify. Only a result from an older release lacks it. */
   notes?: string[]
+  /** The notes that block a release. Absent when there are none. */
+  blockers?: Blocker[] | undefined
   /** Under `MODEL_GATES_SHARD`: this is one part, and never a pass by itself. */
   shard?: Part
   /** Under `MODEL_GATES_FAULTS=1`: what the gate did with faults planted in its candidate. */
@@ -85,6 +90,8 @@ export type JudgedCheck = Check & { preparatory?: boolean | undefined }
 export interface Findings<Figures> {
   figures: Figures
   notes?: string[]
+  /** Each becomes a note too. A merge takes them from `Gate.join`, not from the parts. */
+  blockers?: Blocker[]
   shard?: Part | undefined
 }
 
@@ -93,18 +100,20 @@ export function resultOf<Figures extends object>(
   gate: GateKind,
   checks: JudgedCheck[],
   backends: BackendFacts[],
-  { figures, notes = [], shard, strength }: Findings<Figures> & Pick<GateResult, 'strength'>,
+  { figures, notes = [], blockers = [], shard, strength }: Findings<Figures> & Pick<GateResult, 'strength'>,
 ): ResultWith<Figures> {
   const replays = backends.flatMap(({ role, replayed, unverified = [] }) =>
     replayed ? [`the ${role} answered through a recording`, ...unverified] : [],
   )
+  const blocking = new Map([...blockers, ...backendBlockers(backends)].map((one) => [one.message, one]))
   const own = {
     format_version: 1,
     gate,
     pass: gatePasses(checks),
     checks: checks.map((check) => ({ ...check, preparatory: undefined })),
     backends,
-    notes: [...new Set([...notes, ...replays])],
+    notes: [...new Set([...notes, ...replays, ...blocking.keys()])],
+    blockers: blocking.size > 0 ? [...blocking.values()] : undefined,
     shard,
     strength,
   } satisfies Record<keyof GateResult, unknown> & GateResult

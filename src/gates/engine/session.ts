@@ -83,20 +83,16 @@ export class Session {
 
   async #load({ role, backend, underTest }: Seat): Promise<Abilities> {
     const start = performance.now()
+    const facts: BackendFacts = { role, name: backend.name, under_test: underTest, device: null, load_ms: 0 }
     const abilities = await openBackend(backend, {
       device: this.#request(backend, underTest),
       signal: this.signal,
       ...(this.truncate && { truncate: true }),
+      onRecord: () => void (facts.recorded_now = true),
     })
     const { device = null, replayed, unverified } = abilities
-    this.backends.push({
-      role,
-      name: backend.name,
-      under_test: underTest,
-      device,
-      load_ms: performance.now() - start,
-      ...(replayed && { replayed, unverified }),
-    })
+    Object.assign(facts, { device, load_ms: performance.now() - start }, replayed && { replayed, unverified })
+    this.backends.push(facts)
 
     const { requireDevice } = this.#options
     if (underTest && requireDevice && (!device || device.name.search(requireDevice) < 0)) {
