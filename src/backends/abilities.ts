@@ -78,6 +78,26 @@ export const abilitiesWhere = (test: (ability: Ability) => unknown): AbilityName
 
 export const FACT_NAMES = abilitiesWhere(({ fact }) => fact)
 
+/** Newer than the first release, so a backend of that time may have a member of its own by such a name. */
+export const LATER_NAMES: readonly AbilityName[] = [
+  'rank',
+  'tag',
+  'detect',
+  'transcribe',
+  'inputTokens',
+  'labels',
+  'inputPorts',
+  'abilityNotes',
+]
+
+export const ruleFor = (name: AbilityName): Rule => ABILITIES[name].fact ?? is.function
+
+/** A member with a later ability's name and another type, such as a process's `rank`, is not that ability. */
+export function has(abilities: Abilities, name: AbilityName): boolean {
+  const member = abilities[name]
+  return LATER_NAMES.includes(name) ? !ruleFor(name)(member) : member !== undefined && member !== false
+}
+
 /** Its name in Python and in a recording. */
 export const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)
 

@@ -3,7 +3,7 @@ import type { Rule } from '../base/options.ts'
 import type { Holds } from '../formats/cases/case.ts'
 import type { Case, ReadOwn } from '../formats/manifest.ts'
 import type { Flaw } from '../kinds/flaw.ts'
-import type { Kind, Measure, Side } from '../kinds/kind.ts'
+import type { Compared, Kind, Measure, Side } from '../kinds/kind.ts'
 
 /** How a backend turns a case into an output of one kind. */
 export type Task = CallTask | StreamTask
@@ -22,6 +22,9 @@ interface TaskBase<One extends Case, Value, Options> {
    * `ranking` a `RankInput`, and `tensors` an object of tensors by name.
    */
   holds?: Holds
+  /** With this, a gate needs no `cases`. Its `options` say how they are made, and are refused beside `cases`. */
+  makeCases?(reference: Abilities, options: Options): Promise<One[]>
+  survey?: Survey<One, Value>
   /** Checks the members of a case's row that are this task's own. */
   readCase?: ReadOwn<Omit<One, keyof Case>>
 }
@@ -65,6 +68,22 @@ export interface StreamTask<One extends Case = Case, Value = unknown, Options = 
   checkNames?: Record<string, string>
   /** It may throw `Skip`. */
   pairs(one: One, sides: Sides, options: Options): AsyncIterable<Pair<Value> | Mismatch | (Flaw & { id: string })>
+}
+
+/** What shows only in the reference's outputs taken together. It is a check of its own. */
+export interface Survey<One = Case, Value = unknown, Seen = unknown> {
+  check: string
+  /** What it keeps of a case. It is plain JSON, so that parts can be joined. */
+  see(one: One, reference: Value, sides: BySide<Abilities>): Seen
+  /** Each is given at least one case. */
+  judge(cases: SurveyedCase<Seen>[]): { pass: boolean; message: string }
+  findings(cases: SurveyedCase<Seen>[]): { figures: object; notes: string[] }
+}
+
+export interface SurveyedCase<Seen = unknown> {
+  id: string
+  seen: Seen
+  measures: Compared[]
 }
 
 /** Both sides' outputs for a case, or for one place in it. */
