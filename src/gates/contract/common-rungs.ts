@@ -1,4 +1,4 @@
-import { ABILITIES, type AbilityName } from '../../backends/abilities.ts'
+import { ABILITIES, type AbilityName, LATER_NAMES } from '../../backends/abilities.ts'
 import { isDoesNotFit, messageOf } from '../../base/errors.ts'
 import { formatCount, plural, printableLines } from '../../base/text.ts'
 import { notRun } from '../engine/result.ts'
@@ -14,6 +14,8 @@ export interface Subject<Input> {
   call(input: Input, context: RungContext): Promise<Sampled>
   /** Said after the signature when a result is not well formed. */
   hint?: string
+  /** Its results are lists of what was found, so one of another size is another result. */
+  anySize?: true
 }
 
 export const sampleName = (at: number): string => `sample ${at + 1}`
@@ -31,7 +33,9 @@ export async function callAll<Input>(subject: Subject<Input>, context: RungConte
 }
 
 export function wellFormed<Input>(subject: Subject<Input>): Rung {
-  const { ability, hint = '' } = subject
+  const { ability } = subject
+  const own = `If this ${ability} is not meant for the gates, name the abilities that are in the option abilities.`
+  const { hint = LATER_NAMES.includes(ability) ? own : '' } = subject
   return {
     name: `${ability}: results are finite and well formed`,
     needs: [ability],
@@ -72,7 +76,9 @@ export function dependsOnInput<Input>(subject: Subject<Input>, base: Rung): Rung
       const outputs = await callAll(subject, context)
       // A result of another size differs for that reason alone, which proves nothing.
       const pairs = outputs.flatMap((a, at) =>
-        outputs.slice(0, at).flatMap((b) => (a.values.length === b.values.length ? [difference(a, b).error] : [])),
+        outputs
+          .slice(0, at)
+          .flatMap((b) => (subject.anySize || a.values.length === b.values.length ? [difference(a, b).error] : [])),
       )
       if (pairs.length === 0) return notRun('no two samples have results of one size')
       demand(Math.max(...pairs) > 0, 'different samples give the very same result')
@@ -118,10 +124,18 @@ export function refusesTooLong(base: Rung, send: (tokens: number, context: RungC
         demand(isDoesNotFit(error), `${what} throws another error: ${printableLines(messageOf(error), 12)}`)
         return `${what} throws DoesNotFitError`
       }
-      if ((await context.abilities.inputTokens?.(words(contextSize + 1)))?.cut)
-        return `${what} is cut, and inputTokens says so`
+      if (await ownsUpToCutting(context, words(contextSize + 1))) return `${what} is cut, and inputTokens says so`
       throw new Error(`${what} was accepted`)
     },
+  }
+}
+
+async function ownsUpToCutting({ abilities }: RungContext, text: string): Promise<boolean> {
+  try {
+    return (await abilities.inputTokens?.(text))?.cut === true
+  } catch {
+    // That it refuses the text does not excuse an ability that took it.
+    return false
   }
 }
 

@@ -1,4 +1,4 @@
-import { ABILITIES, ABILITY_NAMES, type AbilityName } from '../../backends/abilities.ts'
+import { ABILITIES, ABILITY_NAMES, type AbilityName, has, ruleFor } from '../../backends/abilities.ts'
 import type { Abilities, Backend } from '../../backends/backend.ts'
 import { isGateInputError, isRecord, messageOf } from '../../base/errors.ts'
 import { given } from '../../base/options.ts'
@@ -9,8 +9,11 @@ import { failed, notRun, type Outcome, passed } from '../engine/result.ts'
 import { type Session, underTest } from '../engine/session.ts'
 import { override } from '../engine/tape.ts'
 import { ANSWER_RUNGS } from './answer-rungs.ts'
-import { declared, has } from './declared.ts'
+import { declared } from './declared.ts'
+import { FINDER_RUNGS } from './finder-rungs.ts'
+import { INPUT_TOKEN_RUNGS } from './input-token-rungs.ts'
 import { MODEL_RUNGS } from './model-rungs.ts'
+import { RANK_RUNGS } from './rank-rungs.ts'
 import { demand, type Rung, type RungContext } from './rung.ts'
 import { type ContractSamples, DEFAULT_SAMPLES } from './samples.ts'
 import { TOKEN_RUNGS } from './token-rungs.ts'
@@ -47,7 +50,14 @@ const closes: Rung = {
   },
 }
 
-const ABILITY_RUNGS = [...MODEL_RUNGS, ...TOKEN_RUNGS, ...ANSWER_RUNGS]
+const ABILITY_RUNGS = [
+  ...MODEL_RUNGS,
+  ...RANK_RUNGS,
+  ...FINDER_RUNGS,
+  ...INPUT_TOKEN_RUNGS,
+  ...TOKEN_RUNGS,
+  ...ANSWER_RUNGS,
+]
 
 function isThere(ability: AbilityName): Rung {
   return {
@@ -56,7 +66,9 @@ function isThere(ability: AbilityName): Rung {
     preparatory: true,
     next: `add to what open() returns: ${ABILITIES[ability].signature}.`,
     async check({ abilities }) {
-      demand(has(abilities, ability), `${ability} is missing`)
+      const member = abilities[ability]
+      const wrong = `${ability} must be ${ruleFor(ability)(member)}, not ${describeValue(member)}`
+      demand(has(abilities, ability), member ? wrong : `${ability} is missing`)
       return 'it is there'
     },
   }

@@ -1,7 +1,5 @@
-import type { ClassifyInput } from '../../backends/backend.ts'
-import { isRecord } from '../../base/errors.ts'
-import type { Tensor } from '../../base/tensor.ts'
-import { describeValue, plural, printable } from '../../base/text.ts'
+import type { ClassifyInput, TextRole } from '../../backends/backend.ts'
+import { describeValue, distinctNames, plural } from '../../base/text.ts'
 import {
   BATCH_ADVICE,
   callAll,
@@ -14,6 +12,8 @@ import {
   wellFormed,
   withLongestFiller,
 } from './common-rungs.ts'
+import { notRun } from '../engine/result.ts'
+import { GRAPH_RUNGS } from './graph-rungs.ts'
 import { demandClose, readProbabilities, readTensor, type Sampled, scaled } from './outputs.ts'
 import { demand, type Rung, type RungContext } from './rung.ts'
 import { words } from './samples.ts'
@@ -44,6 +44,19 @@ const classifyRungs: Rung[] = [
     different: 'different results',
     next: 'pass images to the model',
   }),
+  {
+    name: 'labels: classify takes them as its options',
+    needs: ['labels', 'classify'],
+    restsOn: [classifies],
+    next: 'list the classes that classify knows, since a case without options takes them. A multi-label model needs independent: true.',
+    async check(context) {
+      const { labels } = context.abilities
+      if (labels.length < 2) return notRun('one label is no choice')
+      const options = distinctNames(labels).map((key) => ({ key, label: key }))
+      await classify.call({ ...context.samples.classify[0]!, options }, context)
+      return `${plural(labels.length, 'label')}, each with a probability`
+    },
+  },
   {
     name: 'prepare: it does not change the result',
     needs: ['prepare', 'classify'],
@@ -88,26 +101,8 @@ const classifyRungs: Rung[] = [
   },
 ]
 
-const run: Subject<Record<string, Tensor>> = {
-  ability: 'run',
-  inputs: ({ samples }) => samples.run,
-  async call(feeds, { abilities }) {
-    const result: unknown = await abilities.run(feeds)
-    demand(isRecord(result), `the result is ${describeValue(result)}, not an object of tensors`)
-    const names = Object.keys(result).sort()
-    demand(names.length > 0, 'the result has no tensor')
-    const outputs = names.map((name) => readTensor(`the output ${printable(name)}`, result[name]))
-    const shapes = outputs.map(({ exact }, at) => `${names[at]} ${exact}`)
-    return scaled(
-      outputs.flatMap(({ values }) => [...values]),
-      shapes.join(', '),
-    )
-  },
-}
-const runs = wellFormed(run)
-
-async function embedRows(texts: string[], { abilities }: RungContext): Promise<Sampled[]> {
-  const { values, dims } = readTensor('the result', await abilities.embed([...texts]))
+async function embedRows(texts: string[], { abilities }: RungContext, ...role: [TextRole?]): Promise<Sampled[]> {
+  const { values, dims } = readTensor('the result', await abilities.embed([...texts], ...role))
   demand(
     dims.length === 2 && dims[0] === texts.length,
     `${plural(texts.length, 'text')} gave dims [${dims.join(', ')}], not [${texts.length}, width]`,
@@ -144,7 +139,22 @@ const embedRungs: Rung[] = [
       )
     },
   },
+  {
+    name: 'embed: a query and a document have vectors of one width',
+    needs: ['embed'],
+    restsOn: [embeds],
+    next: "a gate with queries calls embed(texts, 'query') and embed(texts, 'document'). Add the model's prompt for each, or ignore that argument.",
+    async check(context) {
+      const texts = context.samples.embed.slice(0, 1)
+      const [[query], [document]] = [
+        await embedRows(texts, context, 'query'),
+        await embedRows(texts, context, 'document'),
+      ]
+      demand(query!.exact === document!.exact, `a query has ${query!.exact}, and a document ${document!.exact}`)
+      return `both have ${query!.exact}`
+    },
+  },
   refusesTooLong(embeds, (tokens, { abilities }) => abilities.embed([words(tokens)])),
 ]
 
-export const MODEL_RUNGS: Rung[] = [...classifyRungs, runs, repeats(run, runs), ...embedRungs]
+export const MODEL_RUNGS: Rung[] = [...classifyRungs, ...GRAPH_RUNGS, ...embedRungs]

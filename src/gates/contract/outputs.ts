@@ -1,11 +1,13 @@
 import { elementCount, isTensor, tensorNumbers } from '../../base/tensor.ts'
 import { describeValue, formatNumber, listNames, plural, printable, roundUp } from '../../base/text.ts'
 import { atMost } from '../../base/verdict.ts'
+import type { Case } from '../../formats/manifest.ts'
 import { findRowFlaw } from '../../kinds/distribution/check-row.ts'
 import { kind } from '../../kinds/distribution/index.ts'
 import { inOrderOf } from '../../kinds/distribution/shapes.ts'
 import { isFlaw, sayFlaw } from '../../kinds/flaw.ts'
-import { demand } from './rung.ts'
+import type { CallTask } from '../../tasks/task.ts'
+import { demand, type RungContext } from './rung.ts'
 
 /** A well-formed result, copied, since a backend may reuse its buffers. */
 export interface Sampled {
@@ -86,4 +88,17 @@ export function demandClose(
   const found = `${name} gives ${first}, and ${second}`
   if (at < 0) throw new Error(found)
   throw new Error(`${found}, at index ${at}: an error of ${roundUp(error)}, over ${limitName} (${limit})`)
+}
+
+/** What the agreement gate would read of the backend on one case. It throws what the gate would call broken. */
+export async function outputOf<Input, Value>(
+  task: CallTask<Case, Input, Value>,
+  state: unknown,
+  { abilities }: RungContext,
+): Promise<Value> {
+  const one = { id: 'sample', suite: 'samples', index: 0, state }
+  const raw = await task.call(abilities, task.input(one, {}))
+  const output = task.read ? task.read(raw, one, {}) : task.kind.read(raw, {})
+  if (isFlaw(output)) throw new Error(sayFlaw('the result', output))
+  return output as Value
 }

@@ -1,5 +1,5 @@
-import type { AnswerRequest } from '../../backends/answers.ts'
-import type { ClassifyInput, GenerateRequest } from '../../backends/backend.ts'
+import type { AnswerRequest, Image } from '../../backends/answers.ts'
+import type { ClassifyInput, GenerateRequest, RankInput } from '../../backends/backend.ts'
 import { isRecord } from '../../base/errors.ts'
 import { is, rule, type Rules } from '../../base/options.ts'
 import { isTensor, type Tensor } from '../../base/tensor.ts'
@@ -9,10 +9,18 @@ import { solidPng } from '../../formats/solid-png.ts'
 export interface ContractSamples {
   /** Two or more, which the model should tell apart. */
   classify?: ClassifyInput[]
-  /** There are no built-in ones, since only you know the graph's inputs. */
+  /** Without them, two are made up from the backend's `inputPorts`. */
   run?: Record<string, Tensor>[]
   /** Two or more. */
   embed?: string[]
+  /** Each with two or more documents. */
+  rank?: RankInput[]
+  /** Two or more texts, in which the model finds spans. */
+  tag?: string[]
+  /** Two or more images, in which the model finds objects. The built-in ones are plain colours. */
+  detect?: Image[]
+  /** The paths of two or more audio files with speech. There are no built-in ones. */
+  transcribe?: string[]
   generate?: GenerateRequest[]
   /** Each with two or more questions. */
   answer?: Omit<AnswerRequest, 'mode'>[]
@@ -20,6 +28,7 @@ export interface ContractSamples {
 
 const twoOrMore = (expected: string, test: (item: unknown) => boolean): Rules<ContractSamples>['embed'] =>
   rule(`two or more ${expected}`, (value) => Array.isArray(value) && value.length > 1 && value.every(test))
+const isString = (text: unknown): boolean => typeof text === 'string'
 const isOption = (option: unknown): boolean =>
   isRecord(option) && typeof option.key === 'string' && typeof option.label === 'string'
 
@@ -29,7 +38,19 @@ export const SAMPLE_RULES: Rules<ContractSamples> = {
     (input) => isRecord(input) && 'state' in input && Array.isArray(input.options) && input.options.every(isOption),
   ),
   run: is.listOf(rule('an object of tensors', (feeds) => isRecord(feeds) && Object.values(feeds).every(isTensor))),
-  embed: twoOrMore('strings', (text) => typeof text === 'string'),
+  embed: twoOrMore('strings', isString),
+  rank: is.listOf(
+    rule(
+      '{ query, documents } with two or more documents',
+      (input) => isRecord(input) && isString(input.query) && !twoOrMore('strings', isString)(input.documents),
+    ),
+  ),
+  tag: twoOrMore('strings', isString),
+  detect: twoOrMore(
+    'images, each a path, a data URL or bytes',
+    (image) => isString(image) || ArrayBuffer.isView(image),
+  ),
+  transcribe: twoOrMore('paths', isString),
   generate: is.listOf(
     rule(
       '{ prompt, maxTokens }',
@@ -57,6 +78,11 @@ export const DEFAULT_SAMPLES: Required<ContractSamples> = {
   classify: TEXTS.map((state, at) => ({ state, options: TEAMS.slice(at === 2 ? 1 : 0) })),
   run: [],
   embed: TEXTS,
+  rank: ['Why did I pay double?', 'Where is my parcel?'].map((query) => ({ query, documents: TEXTS })),
+  tag: ['Ada Lovelace wrote to Charles Babbage from London.', 'In March, Siemens opened an office in Lisbon.'],
+  // Without any, two plain images are drawn.
+  detect: [],
+  transcribe: [],
   // Unfinished, since a model with no chat template may follow every full stop with the same blank lines.
   generate: [
     { prompt: 'Count on from here: one, two, three,', maxTokens: 6 },
@@ -78,7 +104,10 @@ export const DEFAULT_SAMPLES: Required<ContractSamples> = {
 export const PLAIN_TEXTS = ['The quick brown fox.', 'x = 3.14 ; y=[1, 2]', 'two  spaces\tand\nlines\n']
 export const UNICODE_TEXTS = ['naïve café', 'cafe\u0301', '東京タワー', 'Привет, мир', 'مرحبا', '🙂 👩‍🔬 𝒳']
 
-export const twoImages = (): Uint8Array[] => [solidPng(32, 32, [255, 0, 0]), solidPng(32, 32, [0, 0, 255])]
+export const twoImages = ({ width, height } = { width: 32, height: 32 }): Uint8Array[] => [
+  solidPng(width, height, [255, 0, 0]),
+  solidPng(width, height, [0, 0, 255]),
+]
 
 const WORDS = ['red', 'fox', 'ran', 'far', 'and', 'hid', 'in', 'tall', 'dry', 'grass', 'all']
 

@@ -3,7 +3,7 @@ import * as core from '../../../src/core.ts'
 import { backend, echo, pair, seededCases, seededClassifier, shift } from '../../support/classifiers.ts'
 import { scratch } from '../../support/project.ts'
 import { FAULTS, resetCalls } from '../gates/contract/faults.ts'
-import { toy } from '../gates/contract/toy-model.ts'
+import { samples, toy } from '../gates/contract/toy-model.ts'
 import { copyValues, scripted as reader, seesLast } from '../gates/recall/scripted.ts'
 import { changingShared, drifting, scenario, scripted } from '../gates/shared-document/scripted.ts'
 import { expectGolden } from './golden.ts'
@@ -196,7 +196,6 @@ test('shared document', () => expectGolden('shared-document', {
 
 beforeEach(resetCalls)
 
-const samples = { run: [{ x: { data: [1], dims: [1] } }] }
 const climb =
   (abilities: any, more = {}) =>
   () =>

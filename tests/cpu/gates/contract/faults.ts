@@ -12,6 +12,19 @@ const editingAnswer = (name: string, edit: object) =>
 export const raise = (message: string) => () => {
   throw new Error(message)
 }
+const mapping = (ability: string, edit: (item: any, input: any) => unknown) => ({
+  [ability]: async (input: any) => (await toy[ability](input)).map((item: any) => edit(item, input)),
+})
+const scaledBoxes = (factor: number) =>
+  mapping('detect', ({ box, ...rest }) => ({
+    ...rest,
+    box: Object.fromEntries(Object.entries<number>(box).map(([edge, value]) => [edge, value * factor])),
+  }))
+const countedIn = (length: (text: string) => number) =>
+  mapping('tag', (span, text) => {
+    const start = length(text.slice(0, span.start))
+    return { ...span, start, end: Math.min(text.length, start + span.end - span.start) }
+  })
 let calls = 0
 /** The faults that vary count their calls. This starts the count again. */
 export const resetCalls = () => void (calls = 0)
@@ -77,4 +90,41 @@ export const FAULTS: [rung: string, message: string | RegExp, fault: object][] =
   ['splitPrompt', "not the whole's tokens", { splitPrompt: () => ({ prefix: [1], suffix: [2], whole: [3] }) }],
   ['splitPrompt', 'prefix changes', { splitPrompt: (state: string, question: any) => toy.splitPrompt(question.type + state, question) }],
   ['it closes', 'still busy', { close: raise('still busy') }],
+  ['it has an ability', 'Did you mean "inputPorts"?', { inputPorts: undefined, input_ports: toy.inputPorts }],
+  ['labels', "but the options' keys are billing, other", { labels: ['billing', 'other'], classify: (input: any) => toy.classify({ ...input, options: input.options.map(({ key }: any) => ({ key: key.replace('other', 'bug') })) }) }],
+  ['run: results', 'every output is empty', { run: () => ({ a: { data: [], dims: [0] }, b: { data: [], dims: [0] } }) }],
+  ['run: the result depends', 'very same', { run: () => ({ y: { data: [1], dims: [1] } }) }],
+  ['inputPorts', 'with a size or a name for each dimension', { inputPorts: [{ name: 'x', type: 'float32', shape: [-1] }] }],
+  ['inputPorts', 'x is there twice', { inputPorts: [...toy.inputPorts, ...toy.inputPorts] }],
+  ['inputPorts', 'sample 1: the model takes x as [batch, 2], not [1]', { inputPorts: [{ name: 'x', type: 'float32', shape: ['batch', 2] }] }],
+  ['embed: a query', 'a query has a width of 2, and a document a width of 4', { embed: (texts: string[], role: string) => (role === 'query' ? { data: [1, 2], dims: [1, 2] } : toy.embed(texts)) }],
+  ['rank: results', 'has 2 scores for 3 documents', { rank: (input: any) => toy.rank(input).slice(1) }],
+  ['rank: results', 'NaN as the score of document 0', mapping('rank', () => NaN)],
+  ['rank: a repeat', 'on the repeat', mapping('rank', (score) => score + calls++)],
+  ['rank: a score depends', 'the same score', mapping('rank', (_, { query }) => query.length)],
+  ['rank: a score depends', 'two queries', { rank: (input: any) => toy.rank({ ...input, query: '' }) }],
+  ['rank: the scores are in', 'with the documents reversed', { rank: (input: any) => toy.rank(input).sort((a: number, b: number) => b - a) }],
+  ['rank: a document scores', 'and 1 alone', mapping('rank', (score, input) => score / toy.rank(input).reduce((a: number, b: number) => a + b))],
+  ['rank: an input that is too long', 'was accepted', { rank: (input: any) => toy.rank({ ...input, documents: input.documents.map(cut) }) }],
+  ['tag: results', 'and the text ends at 50', mapping('tag', (span) => ({ ...span, end: 99 }))],
+  ['tag: results', 'as its label', mapping('tag', (span) => ({ ...span, label: 3 }))],
+  ['tag: a repeat', 'on the repeat', mapping('tag', (span) => ({ ...span, score: 1 / ++calls }))],
+  ['tag: the result depends', 'very same', { tag: () => [{ label: 'NAME', start: 0, end: 3 }] }],
+  ['tag: text.slice', 'counts code points', countedIn((text) => Array.from(text).length)],
+  ['tag: text.slice', 'counts UTF-8 bytes', countedIn((text) => Buffer.byteLength(text))],
+  ['tag: an input that is too long', 'was accepted', { tag: (text: string) => toy.tag(cut(text)) }],
+  ['detect: results', 'as its box', mapping('detect', (one) => ({ ...one, box: Object.values(one.box) }))],
+  ['detect: a repeat', 'on the repeat', mapping('detect', (one) => ({ ...one, score: 1 / ++calls }))],
+  ['detect: the result depends', 'very same', { detect: () => [{ label: 'cat', score: 1, box: { xmin: 0, ymin: 0, xmax: 9, ymax: 9 } }] }],
+  ['detect: boxes', 'sample 1 is 640 by 480, and its thing has the box', scaledBoxes(50)],
+  ['detect: boxes', 'shares of the image', scaledBoxes(1 / 640)],
+  ['transcribe: results', 'the result is 7', { transcribe: () => 7 }],
+  ['transcribe: results', 'finds nothing in any sample', { transcribe: () => ' ' }],
+  ['transcribe: a repeat', 'on the repeat', { transcribe: () => `take ${calls++}` }],
+  ['transcribe: the result depends', 'very same', { transcribe: () => 'Thank you.' }],
+  ['inputTokens: results', 'with no sequences', { inputTokens: () => [1, 2] }],
+  ['inputTokens: results', 'cut is undefined', editing('inputTokens', () => ({ cut: undefined }))],
+  ['inputTokens: results', 'and a vocabulary of 40', editing('inputTokens', () => ({ vocabulary: 40 }))],
+  ['inputTokens: a repeat', 'on the repeat', editing('inputTokens', () => ({ sequences: [[calls++]] }))],
+  ['inputTokens: the result depends', 'very same', editing('inputTokens', () => ({ sequences: [[1]] }))],
 ]

@@ -1,11 +1,11 @@
 import { beforeEach, expect, test, vi } from 'vitest'
 import { defineBackend, GateInputError, runBackendContract } from '../../../../src/core.ts'
+import { solidPng } from '../../../../src/formats/solid-png.ts'
 import { FAULTS, raise, resetCalls } from './faults.ts'
-import { toy } from './toy-model.ts'
+import { samples, toy } from './toy-model.ts'
 
 beforeEach(resetCalls)
 
-const samples = { run: [{ x: { data: [1], dims: [1] } }] }
 const climb = (abilities: any, options = {}) =>
   runBackendContract({ backend: defineBackend({ name: 'toy', open: () => abilities }), samples, ...options })
 const having = (status: string, { checks }: Awaited<ReturnType<typeof climb>>) =>
@@ -65,6 +65,44 @@ test('a graph with no sample feeds does not pass, since nothing ran', async () =
   const result = await climb({ run: toy.run }, { samples: {} })
   expect(result.pass).toBe(false)
   expect(having('not-run', result).map(({ message }) => message)).toContain('give it inputs in samples.run')
+})
+
+test('a graph with inputPorts runs on made-up feeds, and one that refuses them is asked for samples', async () => {
+  const { run, inputPorts } = toy
+  expect((await climb({ run, inputPorts }, { samples: {} })).pass).toBe(true)
+  const picky = await climb({ run: raise('too short'), inputPorts }, { samples: {} })
+  expect([picky.pass, having('failed', picky)]).toEqual([false, []])
+  expect(having('not-run', picky).map(({ message }) => message)).toContain(
+    'give it inputs in samples.run. On made-up ones: sample 1: too short',
+  )
+})
+
+test.for(['tag', 'detect', 'transcribe'])(
+  'a %s that finds nothing in the built-in samples has proved nothing',
+  async (name) => {
+    const result = await climb({ [name]: () => [] }, { samples: {} })
+    expect([result.pass, having('failed', result)]).toEqual([false, []])
+    expect(having('not-run', result).some(({ message }) => message.includes(`samples.${name}`))).toBe(true)
+  },
+)
+
+test("a box is held to the size of the user's own image", async () => {
+  const images = (size: number) => ({ samples: { detect: [1, 2].map((red) => solidPng(size, 32, [red, 0, 0])) } })
+  expect((await climb({ detect: toy.detect }, images(32))).pass).toBe(true)
+  expect(having('failed', await climb({ detect: toy.detect }, images(8)))).toMatchObject([
+    { message: expect.stringContaining('sample 1 is 8 by 32') },
+  ])
+})
+
+test("members of a backend's own, named like a later ability, do not fail it unless that was promised", async () => {
+  const own = { classify: toy.classify, rank: 0, tag: 'v2', labels: new Map(), label: ['a'], rand() {}, tags() {} }
+  const result = await climb(own)
+  expect([result.pass, result.abilities]).toEqual([true, ['classify']])
+  expect(result.checks[1].message).toContain('its tag is taken as its own')
+  expect(having('failed', await climb(own, { abilities: ['classify', 'tag'] }))).toMatchObject([
+    { message: expect.stringContaining('tag must be a function, not "v2"') },
+  ])
+  expect(having('failed', await climb({ tags() {} }))[0].message).toContain('Did you mean "tag"?')
 })
 
 test('takes a class with private members, labels of its own and independent outputs', async () => {

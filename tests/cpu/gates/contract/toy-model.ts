@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import type { Abilities } from '../../../../src/backends/backend.ts'
 import { readImage } from '../../../../src/backends/image-bytes.ts'
 import { DoesNotFitError } from '../../../../src/base/errors.ts'
@@ -32,6 +33,12 @@ const classify: Abilities['classify'] = ({ state, options, images }) =>
     state,
     images,
   )
+
+/** What the toy needs beyond the built-in samples. It hears any file. */
+export const samples = {
+  run: [1, 2].map((value) => ({ x: { data: [value], dims: [1] } })),
+  transcribe: ['toy-model.ts', 'faults.ts'].map((name) => join(import.meta.dirname, name)),
+}
 
 /** Every ability, done right, on outputs that are hashes of the inputs. Tests plant one fault at a time in it. */
 export const toy: any = {
