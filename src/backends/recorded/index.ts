@@ -3,11 +3,14 @@ import { GateInputError } from '../../base/errors.ts'
 import { checkOptions, checkValue, is } from '../../base/options.ts'
 import { printable } from '../../base/text.ts'
 import { showPath } from '../../formats/files.ts'
-import { FACT_NAMES, factsIn, snakeCase } from '../abilities.ts'
+import { FACT_NAMES, factsIn, has, snakeCase } from '../abilities.ts'
 import { type Backend, isBackend } from '../backend.ts'
 import { CALLS, Player, recordedAbilities } from './player.ts'
 import { type RecordedOptions, Source } from './source.ts'
 import { Store } from './store.ts'
+
+const OLDER =
+  'an earlier release made its recording, which lacks token ids and the scores behind the options. To compare those too, record it again'
 
 /**
  * Answers from a file of the backend's earlier answers, keyed by its model's hash, its settings and the input. The backend
@@ -24,21 +27,22 @@ export function recorded(backend: Backend, path: string, options: RecordedOption
     name,
     ...(backend.identity && { identity: () => backend.identity!() }),
 
-    async open({ device, signal }) {
+    async open({ device, signal, truncate }) {
       if (device.kind !== 'cpu') {
         throw new GateInputError(
           `${printable(name)} cannot stand for a run on a GPU. Use a recording as the reference.`,
         )
       }
-      const source = new Source(backend, path, options, signal)
+      const source = new Source(backend, path, options, { signal, ...(truncate && { truncate }) })
       try {
         const { store, unverified } = await openStore(backend, resolve(path), source, signal)
         if (unverified.length > 0)
           console.warn(`model-gates: replaying ${showPath(path)}, but ${unverified.join('; ')}.`)
-        const { abilities, device: recordedOn } = store.header
+        const { abilities, device: recordedOn, keeps_behind } = store.header
         return {
           ...recordedAbilities(new Player(store, source), abilities),
           ...factsIn(store.header),
+          ...(!keeps_behind && { abilityNotes: { classify: OLDER } }),
           device: recordedOn && { ...recordedOn, name: `${recordedOn.name}, when recorded` },
           replayed: true,
           unverified,
@@ -66,8 +70,9 @@ async function openStore(
   const header = {
     backend: backend.name,
     made_by: await source.provenance(),
-    abilities: CALLS.filter((call) => live[call] !== undefined),
-    ...Object.fromEntries(FACT_NAMES.map((name) => [snakeCase(name), live[name]])),
+    abilities: CALLS.filter((call) => has(live, call)),
+    keeps_behind: true as const,
+    ...Object.fromEntries(FACT_NAMES.filter((name) => has(live, name)).map((name) => [snakeCase(name), live[name]])),
   }
   return { store: await Store.start(path, header, signal), unverified: [] }
 }

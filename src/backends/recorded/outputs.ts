@@ -20,7 +20,7 @@ export async function storeOutput(store: Store, key: string, value: unknown): Pr
   return { bytes: packed.length }
 }
 
-export async function loadOutput(store: Store, { key, bytes, output }: Entry): Promise<unknown> {
+export async function loadOutput(store: Store, { key, bytes, output }: Omit<Entry, 'call'>): Promise<unknown> {
   try {
     return fromExactJson(
       bytes === undefined ? output : JSON.parse(String(gunzipSync(await readFile(store.dataPath(key))))),

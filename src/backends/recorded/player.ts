@@ -1,12 +1,11 @@
-import { hash } from 'node:crypto'
 import { DoesNotFitError, isDoesNotFit, isRecord } from '../../base/errors.ts'
 import { printable } from '../../base/text.ts'
 import { toExactJson } from '../../formats/exact-json.ts'
-import { ABILITIES, abilitiesWhere, type AbilityName } from '../abilities.ts'
-import type { Image } from '../answers.ts'
+import { type Behind, behindOf, withBehind } from '../../kinds/distribution/behind.ts'
+import { abilitiesWhere, type AbilityName } from '../abilities.ts'
 import type { Abilities } from '../backend.ts'
-import { readImage } from '../image-bytes.ts'
 import { needAbilities } from '../open.ts'
+import { inputOf } from './input.ts'
 import { loadLogits, loadOutput, type Stored, storeLogits, storeOutput } from './outputs.ts'
 import type { Source } from './source.ts'
 import type { Entry, Store } from './store.ts'
@@ -16,6 +15,12 @@ export const CALLS = abilitiesWhere(({ fact, recorded }) => !fact && recorded !=
 
 /** These were true of one run on one machine, and a replay must not pass them off as measured. */
 const MEASUREMENTS = new Set(['tokenTimesMs', 'peakVramBytes', 'peakReservedBytes'])
+
+/** Part of the key, so that gates with and without `truncate` can share a file, and never an answer. */
+const cutting = (call: AbilityName): string => `${call}, truncating`
+
+const rowsIn = (call: AbilityName, output: unknown): unknown[] =>
+  call === 'classify' ? [output] : call === 'classifyBatch' && Array.isArray(output) ? output : []
 
 /** Answers calls from a recording, and records those that it lacks. */
 export class Player {
@@ -35,9 +40,19 @@ export class Player {
       const kept = isReply
         ? Object.fromEntries(Object.entries(reply).filter(([name]) => !MEASUREMENTS.has(name)))
         : reply
-      return storeOutput(this.#store, key, kept)
+      const behind = rowsIn(call, reply).map(behindOf)
+      const behindKey = this.#store.key('behind', key)
+      return {
+        ...(await storeOutput(this.#store, key, kept)),
+        ...(behind.some(Boolean) && {
+          behind: { key: behindKey, ...(await storeOutput(this.#store, behindKey, behind)) },
+        }),
+      }
     })
-    return loadOutput(this.#store, entry)
+    const output = await loadOutput(this.#store, entry)
+    const behind = (entry.behind ? await loadOutput(this.#store, entry.behind) : []) as (Behind | undefined)[]
+    for (const [at, row] of rowsIn(call, output).entries()) withBehind(row as object, behind[at])
+    return output
   }
 
   async *scoreTokens(tokens: number[]): AsyncGenerator<Float32Array> {
@@ -51,11 +66,17 @@ export class Player {
     args: unknown[],
     keep: (output: unknown, key: string) => Promise<Stored>,
   ): Promise<Entry> {
-    const input = JSON.stringify(toExactJson(await withImageHashes(call, args)))
-    const key = this.#key(call, input)
+    const input = JSON.stringify(toExactJson(await inputOf(call, args)))
+    const { truncates } = this.#source
+    const key = this.#key(call, input, truncates)
     let entry = this.#store.get(key)
     if (!entry) {
-      const reason = `has no answer to ${call}(${printable(input.slice(1, -1), 80)})`
+      const how = truncates
+        ? ' with truncate'
+        : this.#store.get(this.#store.key(cutting(call), input))
+          ? ' without truncate'
+          : ''
+      const reason = `has no answer to ${call}(${printable(input.slice(1, -1), 80)})${how}`
       const live = needAbilities('the recorded backend', await this.#source.open(reason, this.#store.header), call)
       try {
         entry = { key, call, ...(await keep(Reflect.apply(live[call] as () => unknown, live, args), key)) }
@@ -70,12 +91,13 @@ export class Player {
   }
 
   // The shared-document gate repeats a request to find a leak between branches. Giving it the first answer again would hide one.
-  #key(call: AbilityName, input: string): string {
-    const key = this.#store.key(call, input)
+  #key(call: AbilityName, input: string, truncates: boolean): string {
+    const name = truncates ? cutting(call) : call
+    const key = this.#store.key(name, input)
     if (call !== 'answer') return key
     const repeat = this.#timesAsked.get(key) ?? 0
     this.#timesAsked.set(key, repeat + 1)
-    return repeat === 0 ? key : this.#store.key(`${call} ${repeat}`, input)
+    return repeat === 0 ? key : this.#store.key(`${name} ${repeat}`, input)
   }
 }
 
@@ -87,16 +109,4 @@ export function recordedAbilities(player: Player, names: readonly string[]): Abi
       : (...args: unknown[]) => player.call(call, args),
   ])
   return Object.fromEntries(served) as Abilities
-}
-
-/** An image counts by its content: its path differs between machines, and stays the same when the file changes. */
-async function withImageHashes(call: AbilityName, args: unknown[]): Promise<unknown[]> {
-  const replace = async (request: unknown): Promise<unknown> => {
-    if (!isRecord(request) || !Array.isArray(request.images)) return request
-    const hashes = (request.images as Image[]).map(async (image) => hash('sha256', (await readImage(image)).bytes))
-    return { ...request, images: await Promise.all(hashes) }
-  }
-  const { images } = ABILITIES[call]
-  if (images === 'each') return [await Promise.all((args[0] as unknown[]).map(replace))]
-  return images ? [await replace(args[0])] : args
 }

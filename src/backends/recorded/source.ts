@@ -1,7 +1,7 @@
 import { GateInputError, messageOf } from '../../base/errors.ts'
 import { printable, printableLines } from '../../base/text.ts'
 import { showPath } from '../../formats/files.ts'
-import type { Abilities, Backend } from '../backend.ts'
+import type { Abilities, Backend, OpenContext } from '../backend.ts'
 import { describeDevice, requestFor } from '../device.ts'
 import { closeAll, openBackend } from '../open.ts'
 import { compareProvenance, type Provenance, provenanceOf } from '../provenance.ts'
@@ -19,14 +19,19 @@ export class Source {
   readonly #backend: Backend
   readonly #path: string
   readonly #options: RecordedOptions
-  readonly #signal: AbortSignal
+  readonly #context: Omit<OpenContext, 'device'>
   #opening: Promise<Abilities> | undefined
 
-  constructor(backend: Backend, path: string, options: RecordedOptions, signal: AbortSignal) {
+  constructor(backend: Backend, path: string, options: RecordedOptions, context: Omit<OpenContext, 'device'>) {
     this.#backend = backend
     this.#path = path
     this.#options = options
-    this.#signal = signal
+    this.#context = context
+  }
+
+  /** It cuts a long input, so its answers are not those of a backend that refuses one. */
+  get truncates(): boolean {
+    return this.#context.truncate === true
   }
 
   async provenance(): Promise<Provenance> {
@@ -63,9 +68,9 @@ export class Source {
   async #load(problem: string, header: Header | undefined): Promise<Abilities> {
     const name = printable(this.#backend.name)
     console.warn(`model-gates: ${problem}, so ${name} is run and recorded.`)
-    const context = { device: requestFor(this.#backend.device ?? 'cpu'), signal: this.#signal }
+    const context = { ...this.#context, device: requestFor(this.#backend.device ?? 'cpu') }
     const live = await openBackend(this.#backend, context).catch((cause: unknown) => {
-      this.#signal.throwIfAborted()
+      context.signal.throwIfAborted()
       throw new GateInputError(`${problem}, and ${name} did not open: ${printableLines(messageOf(cause), 20)}`, {
         cause,
       })

@@ -19,6 +19,8 @@ export interface Header {
   made_by: Provenance
   abilities: string[]
   device?: Device | undefined
+  /** Absent from the first release's recordings, whose entries have no `behind`. */
+  keeps_behind?: true
 }
 
 /** Each further line. It has one of `output`, `bytes` and `does_not_fit`. */
@@ -31,6 +33,8 @@ export interface Entry {
   /** The length of each row of logits in that file. */
   width?: number
   does_not_fit?: string
+  /** What lay behind each row of a classifier's output, kept as an output is. */
+  behind?: Pick<Entry, 'key' | 'output' | 'bytes'>
 }
 
 /** A JSON Lines file that is only ever appended to or replaced whole, so that several workers can share it. */
@@ -95,7 +99,8 @@ export class Store {
   /** An entry whose own file is gone counts as not recorded. */
   get(key: string): Entry | undefined {
     const entry = this.#entries.get(key)
-    return entry?.bytes === undefined || existsSync(this.dataPath(key)) ? entry : undefined
+    const isThere = (part: Entry['behind']): boolean => part?.bytes === undefined || existsSync(this.dataPath(part.key))
+    return isThere(entry) && isThere(entry?.behind) ? entry : undefined
   }
 
   async add(entry: Entry): Promise<void> {

@@ -1,0 +1,36 @@
+import { hash } from 'node:crypto'
+import { GateInputError, isRecord } from '../../base/errors.ts'
+import { checkValue, is } from '../../base/options.ts'
+import { hashPath } from '../../formats/file-hash.ts'
+import { showPath } from '../../formats/files.ts'
+import { imageBytes } from '../../formats/image/bytes.ts'
+import { flawError, isFlaw } from '../../kinds/flaw.ts'
+import { ABILITIES, type AbilityName } from '../abilities.ts'
+
+/** A call's arguments as a key. A file counts by its content: its path differs between machines, and outlives a change. */
+export async function inputOf(call: AbilityName, [first, ...rest]: unknown[]): Promise<unknown[]> {
+  const { images, file } = ABILITIES[call]
+  // `embed(texts, undefined)` is `embed(texts)`.
+  const others = rest.slice(0, rest.findLastIndex((one) => one !== undefined) + 1)
+  if (file) return [await (file === 'image' ? hashImage(first) : hashAudio(first)), ...others]
+  if (images === 'each') return [await Promise.all((first as unknown[]).map(withImageHashes))]
+  return [images ? await withImageHashes(first) : first, ...others]
+}
+
+async function withImageHashes(request: unknown): Promise<unknown> {
+  if (!isRecord(request) || !Array.isArray(request.images)) return request
+  return { ...request, images: await Promise.all(request.images.map(hashImage)) }
+}
+
+async function hashImage(image: unknown): Promise<string> {
+  const bytes = await imageBytes(image)
+  if (isFlaw(bytes)) throw flawError('an image', bytes)
+  return hash('sha256', bytes)
+}
+
+async function hashAudio(path: unknown): Promise<string> {
+  checkValue("an audio file's path", path, is.text)
+  const digest = await hashPath(path as string)
+  if (digest === undefined) throw new GateInputError(`there is no audio file ${showPath(path as string)}`)
+  return digest
+}
