@@ -29,7 +29,13 @@ function candidatesFor(query: string): { query: string; documents: string[] } {
   const words = new Set(query.match(/\w{5,}/g))
   const shared = (text: string): number => new Set(text.match(/\w{5,}/g)?.filter((word) => words.has(word))).size
   const scored = snippets.slice(100).map((text) => ({ text, score: shared(text) }))
-  return { query, documents: scored.sort((a, b) => b.score - a.score).slice(0, 20).map(({ text }) => text) }
+  return {
+    query,
+    documents: scored
+      .sort((a, b) => b.score - a.score)
+      .slice(0, 20)
+      .map(({ text }) => text),
+  }
 }
 
 const HUB_INT8 = 'hf:Xenova/all-MiniLM-L6-v2/onnx/model_quantized.onnx'
@@ -41,6 +47,13 @@ async function exported(name: keyof typeof REPOSITORIES): Promise<Pick<Trial, 'r
   const port = python.transformers({ model: `hf:${REPOSITORIES[name]}`, dtype: 'float16', threads: 1 })
   const int8 = name === 'embed' ? onnx({ model: HUB_INT8, threads: 1 }) : await open('int8')
   return { reference: await open('fp32'), forms: { port, '8-bit': int8, '4-bit': await open('q4') } }
+}
+
+/** An export on made-up inputs. Its port is the same file without graph optimisation. */
+async function graph(name: keyof typeof REPOSITORIES): Promise<Trial> {
+  const { reference, forms } = await exported(name)
+  const port = reference.variations!()['no graph optimisation']!
+  return { task: 'run', reference, forms: { ...forms, port }, count: 32 }
 }
 
 const gguf = async (type: Parameters<typeof smolLm2Gguf>[0]): Promise<Backend> =>
@@ -63,6 +76,9 @@ const TRIALS: Record<string, () => Promise<Trial>> = {
   }),
   rank: async () => ({ ...(await exported('rank')), task: 'rank', cases: snippets.slice(0, 30).map(candidatesFor) }),
   tag: async () => ({ ...(await exported('tag')), task: 'tag', cases: sentences.slice(0, 200) }),
+  'run, MiniLM': () => graph('embed'),
+  'run, the reranker': () => graph('rank'),
+  'run, DistilGPT2': () => graph('decoder'),
   texts: async () => ({
     reference: await gguf('F32'),
     forms: { port: await gguf('F16'), '8-bit': await gguf('Q8_0'), '4-bit': await gguf('Q4_K_M') },

@@ -6,7 +6,7 @@ import { readText } from '../formats/text-file.ts'
 import { type AgreementInputs, INPUT_RULES, NAMED_TASKS } from '../gates/agreement/options.ts'
 import { SKIPS } from '../gates/agreement/skips.ts'
 import { MAX_OWN_OPTIONS } from '../tasks/classify.ts'
-import { parseColumns, parseOptions } from './case-flags.ts'
+import { parseColumns, parseNumbers, parseOptions } from './case-flags.ts'
 import { type Flag, type FlagValues, numberFlag } from './command.ts'
 import { backendForModel, DEVICE_FLAG, refuseUnhonoured } from './model-backend.ts'
 
@@ -33,6 +33,10 @@ export const INPUT_FLAGS = {
   queries: { value: 'FILE', help: 'With --task embed: texts that search the cases' },
   k: numberFlag('N', is.positiveCount, 'How many of the best documents an overlap counts (default 10)'),
   'no-normalize': { help: 'With --task transcribe: case and punctuation count too' },
+  seed: numberFlag('N', is.count, 'With --task run and no cases: the seed of the inputs that are made up (default 1)'),
+  count: { value: 'N', as: 'number', help: 'How many such inputs (default 8)' },
+  dimensions: { value: 'PAIRS', help: 'Their sizes, as in batch_size=1,sequence_length=16:128' },
+  ranges: { value: 'PAIRS', help: 'Their least and greatest values, as in input_ids=0:999' },
   texts: { value: 'FILES', as: 'list', help: 'In place of --manifest: text files to compare at every position' },
   tokenizer: { value: 'PATH', help: 'A tokenizer.json or its folder (default: beside the model)' },
   length: numberFlag(
@@ -78,6 +82,10 @@ export async function readInputs(where: string, flags: InputFlags): Promise<Agre
     k: flags.k,
     normalize: flags['no-normalize'] ? false : undefined,
     truncate: flags.truncate,
+    seed: flags.seed,
+    count: flags.count,
+    dimensions: parseNumbers(`${where}: --dimensions`, flags.dimensions),
+    ranges: parseNumbers(`${where}: --ranges`, flags.ranges),
     maxOptions,
     [MAX_OWN_OPTIONS]: USUAL_MOST_OPTIONS,
     maxSkipRate: flags['max-skip-rate'],

@@ -23,3 +23,17 @@ export function parseColumns(where: string, text: string): Columns {
 /** Two or more keys have a comma between them, so anything else is a file. */
 export const parseOptions = (text: string): string[] | string =>
   text.includes(',') ? text.split(',').map((key) => key.trim()) : text
+
+/** `a=1,b=2:3`. A name may hold a colon, as TensorFlow's do. */
+export function parseNumbers(place: string, text: string | undefined): Record<string, number[]> | undefined {
+  const pairs = text?.split(',').map((pair): [string, number[]] => {
+    const [, name, values = ''] = /^(.+)=(.*)$/s.exec(pair.trim()) ?? []
+    const numbers = values.split(':').map((value) => (value.trim() ? Number(value) : NaN))
+    if (!numbers.every(Number.isFinite))
+      throw new GateInputError(`${place} takes pairs such as name=1:8, not ${describeValue(pair)}`)
+    return [name!, numbers]
+  })
+  const twice = pairs?.find(([name], at) => pairs.findIndex(([other]) => other === name) < at)
+  if (twice) throw new GateInputError(`${place} names ${describeValue(twice[0])} twice`)
+  return pairs && Object.fromEntries(pairs)
+}

@@ -26,6 +26,11 @@ export const PRESETS: Record<string, Record<Preset, Limits>> = {
     '8-bit': { minF1: 0.9 },
     '4-bit': { minF1: 0.85 },
   },
+  run: {
+    port: { atol: false, maxNmse: 1e-5 },
+    '8-bit': { atol: false, maxNmse: 0.1 },
+    '4-bit': { atol: false, maxNmse: 0.2 },
+  },
   texts: {
     port: { maxFlipRate: 0.01, maxMeanKl: 0.0005, maxError: false },
     '8-bit': { maxFlipRate: 0.06, maxMeanKl: 0.005, maxError: false },

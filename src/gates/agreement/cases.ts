@@ -25,7 +25,8 @@ export async function loadCases(
 ): Promise<LoadedCases> {
   const { cases, texts, queries } = inputs
   if (texts) return { cases: casesFromTexts(texts), notes: [] }
-  const loaded = await readCases(cases!, {
+  if (!cases) return { cases: await task.makeCases!(await reference(), inputs), notes: [] }
+  const loaded = await readCases(cases, {
     ...readingOf(task, inputs),
     reference: async () => factsOf(await reference()),
   })

@@ -14,12 +14,12 @@ import {
 import { atMost, type Verdict } from '../../base/verdict.ts'
 import { judgeEach, leadingVerdict } from '../../kinds/judge.ts'
 import { canFail, isLifted, resolveLimits } from '../../kinds/limits.ts'
-import { nounOf, type StreamTask, type Task } from '../../tasks/task.ts'
+import { nounOf, type StreamTask, type Survey, type Task } from '../../tasks/task.ts'
 import { failed, fromVerdict, type Outcome, passed } from '../engine/result.ts'
 import { accuracyLimit, judgeAccuracy } from './accuracy.ts'
 import { withTexts } from './case-text.ts'
 import { choiceDetails } from './choice-figures.ts'
-import type { JudgedRun } from './figures.ts'
+import { type JudgedRun, surveyed } from './figures.ts'
 import { presetsOf } from './options.ts'
 import type { CaseRow } from './pairs.ts'
 import { type AgreementSettings, taskOf } from './part.ts'
@@ -64,6 +64,7 @@ export function agreementChecks(settings: AgreementSettings): AgreementCheck[] {
         ),
     },
     stream && { name: stream.sameInput.check, preparatory: true, judge: (run) => judgeMismatches(stream, run) },
+    task.survey && { name: task.survey.check, preparatory: true, judge: (run) => judgeSurvey(task.survey!, run) },
     ...task.kind.criteria.map(
       (criterion, at): AgreementCheck | false =>
         !isLifted(criterion, limits) && {
@@ -161,6 +162,13 @@ function judgeMismatches({ noun, sameInput }: StreamTask, { rows, verdicts }: Ju
   return failed(
     paragraphs(`${countOf(lines.length, rows.length, noun)} are read differently`, lines.slice(0, WORST_SHOWN)),
   )
+}
+
+function judgeSurvey(survey: Survey, { rows }: JudgedRun): Outcome {
+  const cases = surveyed(rows)
+  if (cases.length === 0) return NOTHING_COMPARED
+  const { pass, message } = survey.judge(cases)
+  return (pass ? passed : failed)(message)
 }
 
 function judgeBatch({ kind }: Task, { settings, rows }: JudgedRun): Outcome {

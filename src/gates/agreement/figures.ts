@@ -6,7 +6,8 @@ import type { Limits } from '../../kinds/distribution/options.ts'
 import type { EmbeddingLimits, EmbeddingVerdict } from '../../kinds/embedding/limits.ts'
 import { judgeEach, leadingVerdict } from '../../kinds/judge.ts'
 import type { Side } from '../../kinds/kind.ts'
-import { nounOf, type Task } from '../../tasks/task.ts'
+import { nounOf, type SurveyedCase, type Task } from '../../tasks/task.ts'
+import type { RunFigures } from '../../tasks/tensors/survey.ts'
 import type { Findings } from '../engine/result.ts'
 import { type AccuracyLimit, accuracyLimit, accuracyNotes } from './accuracy.ts'
 import { WARMUP_CALLS } from './caller.ts'
@@ -31,7 +32,7 @@ export interface CaseFigures extends CaseChoice {
 
 type Timings = Record<`${Side}_${'load' | 'p50' | 'p95' | 'total_p50'}_ms`, number | null>
 
-export interface AgreementFigures extends ChoiceFigures, Timings, Partial<MachineFacts> {
+export interface AgreementFigures extends ChoiceFigures, RunFigures, Timings, Partial<MachineFacts> {
   /** Absent for `classify` and `texts`. */
   task?: string | undefined
   reference: string
@@ -96,6 +97,8 @@ export function agreementFindings(run: JudgedRun): Findings<AgreementFigures> {
 
   const choices = chooses && choiceFigures(rows, verdicts, limits)
   const drop = choices && verdicts.every(({ compared }) => compared) ? choices.accuracy_change?.drop : undefined
+  const seen = surveyed(rows)
+  const survey = seen.length > 0 ? taskOf(settings).survey!.findings(seen) : undefined
   const figures = {
     task,
     reference,
@@ -114,6 +117,7 @@ export function agreementFindings(run: JudgedRun): Findings<AgreementFigures> {
     truncated: rows.filter(({ cut }) => cut).length,
     ...(choices || (verdicts.length > 0 && { verdict: leadingVerdict(verdicts) })),
     ...(Object.fromEntries([...timings('reference'), ...timings('candidate')]) as Timings),
+    ...survey?.figures,
     latency: run.latency,
     cases,
   } as AgreementFigures
@@ -122,11 +126,15 @@ export function agreementFindings(run: JudgedRun): Findings<AgreementFigures> {
     ...(unit === 'case' ? fedNotes(rows, settings.sameTokens ?? true) : []),
     ...(run.caseNotes ?? []),
     ...accuracyNotes(rows, accuracyLimit(settings.limits)),
+    ...(survey?.notes ?? []),
     ...(run.abilityNotes ?? []),
     ...new Set(verdicts.flatMap((verdict) => verdict.notes)),
   ]
   return { figures, notes }
 }
+
+export const surveyed = (rows: CaseRow[]): SurveyedCase[] =>
+  rows.flatMap(({ suite, index, seen, measures }) => (seen ? { id: `${suite}/${index}`, seen, measures } : []))
 
 export function skipNote(rows: CaseRow[], task: Task): string[] {
   const { length } = rows.filter((row) => row.skipped)

@@ -7,6 +7,7 @@ import type { Limits } from '../../kinds/distribution/options.ts'
 import type { EmbeddingLimits } from '../../kinds/embedding/limits.ts'
 import type { DetectionLimits } from '../../kinds/detections/index.ts'
 import type { RankingLimits } from '../../kinds/ranking/criterion.ts'
+import type { TensorLimits } from '../../kinds/tensor/limits.ts'
 import type { TranscriptLimits } from '../../kinds/transcript/index.ts'
 import { canFail, measuring, resolveLimits, rulesOf, tiedLimits } from '../../kinds/limits.ts'
 import type { ClassifyOptions } from '../../tasks/classify.ts'
@@ -14,13 +15,14 @@ import type { EmbedOptions } from '../../tasks/embed.ts'
 import { forcedText, type ForcedTextOptions } from '../../tasks/forced-text.ts'
 import * as TASKS from '../../tasks/index.ts'
 import { type Preset, PRESET_NAMES, PRESETS } from '../../tasks/presets.ts'
+import type { MadeUpOptions } from '../../tasks/tensors/made-up.ts'
 import type { Task } from '../../tasks/task.ts'
 import { GATE_RULES, type GateOptions } from '../engine/options.ts'
 import { ACCURACY_RULES, type AccuracyLimit, accuracyLimit } from './accuracy.ts'
 import { checkCases } from './cases.ts'
 
 /** What the two sides are given: `cases` or `texts`. */
-export interface AgreementInputs extends CaseSettings, ClassifyOptions, EmbedOptions, ForcedTextOptions {
+export interface AgreementInputs extends CaseSettings, ClassifyOptions, EmbedOptions, ForcedTextOptions, MadeUpOptions {
   /** What the backends do with `cases`. Default `classify`. */
   task?: keyof typeof TASKS
   /** For `transcribe`: fold case and sentence punctuation first. Default true. */
@@ -35,7 +37,13 @@ export interface AgreementInputs extends CaseSettings, ClassifyOptions, EmbedOpt
   truncate?: boolean
 }
 
-type TaskLimits = (Limits & AccuracyLimit) | EmbeddingLimits | RankingLimits | DetectionLimits | TranscriptLimits
+type TaskLimits =
+  | (Limits & AccuracyLimit)
+  | EmbeddingLimits
+  | RankingLimits
+  | DetectionLimits
+  | TranscriptLimits
+  | TensorLimits
 
 export interface AgreementOptions extends GateOptions, AgreementInputs {
   reference: Backend
@@ -155,10 +163,11 @@ export function presetsOf(task: Task): (typeof PRESETS)[string] | undefined {
 
 /** It refuses an option that the task would ignore. */
 export function chooseTask(where: string, options: AgreementInputs & Partial<AgreementOptions>): Task {
-  if ((options.cases === undefined) === (options.texts === undefined)) {
-    throw new GateInputError(`${where}: give either cases or texts`)
-  }
   const named: Task = options.texts ? forcedText : NAMED_TASKS[options.task ?? 'classify']!
+  if (options.cases === undefined ? !options.texts && !named.makeCases : options.texts)
+    throw new GateInputError(`${where}: give either cases or texts`)
+  const making = named.makeCases && options.cases && Object.keys(named.options!).find((name) => name in given(options))
+  if (making) throw new GateInputError(`${where}: ${making} shapes inputs that are made up, and cases are given`)
   const task = (options.queries && named.withQueries) || named
   const applies = {
     ...Object.fromEntries(Object.keys(TASK_RULES).map((name) => [name, name in (task.options ?? {})])),

@@ -39,6 +39,8 @@ export interface CaseRow extends Pick<Case, 'suite' | 'index'>, Fed {
   /** A side that is replayed from a recording has none. */
   times?: Partial<BySide<CallTimes>>
   answers?: Graded | undefined
+  /** What the task's survey keeps of it. */
+  seen?: unknown
   /** `measures` again, with each fault planted in the candidate's output. */
   planted?: Record<string, Compared[]>
   /** `answers` again, likewise. */
@@ -100,6 +102,7 @@ export async function* measurePairs(
           const { times, fed, ...pair } = await caller.pair(one, position)
           Object.assign(row, { times }, fed)
           const planted = await addPair(row, pair, meters, faults)
+          if (task.survey) row.seen = task.survey.see(one, pair.reference, sides)
           if (planted) {
             row.answers = caller.answers(one, pair)
             for (const [name, output] of row.answers ? planted : [])

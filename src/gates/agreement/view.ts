@@ -3,6 +3,7 @@ import { figure, percent, tableOf, tiles, type View } from '../../base/view.ts'
 import { probabilityView } from '../../kinds/distribution/view.ts'
 import * as KINDS from '../../kinds/index.ts'
 import type { Kind } from '../../kinds/kind.ts'
+import { outputsView } from '../../tasks/tensors/survey.ts'
 import type { AgreementFigures } from './figures.ts'
 
 export function agreementView(result: AgreementFigures): View {
@@ -13,6 +14,7 @@ export function agreementView(result: AgreementFigures): View {
   const skipped = result.skipped.map(({ suite, index, reason }) => [`${suite}/${index}`, reason])
   return [
     ...('suites' in result ? choiceView(result) : errorView(result)),
+    ...outputsView(result),
     result.checked > 0 && tableOf('Times, in ms', ['side', 'load', 'p50', 'p95', 'p50 with preparation'], times, 1),
     tableOf('Skipped cases', ['case', 'reason'], skipped),
   ]

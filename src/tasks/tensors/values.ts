@@ -12,9 +12,12 @@ const VOCABULARIES = [20_000, 4000, 1000, 256, 100, 32, 16, 8, 4, 2]
 
 const isFloat = ({ type }: InputPort): boolean => type.includes('float')
 
+const marksPadding = ({ name, shape }: InputPort): boolean => /(attention|input)_mask/i.test(name) && shape.length === 2
+
 /** The ranges to draw an input from, the widest first. It has none when its values follow from the sizes. */
 export function rangesFor(port: InputPort): Range[] {
   const { name, type } = port
+  if (marksPadding(port)) return []
   if (/mask/i.test(name)) return [[1, 1]]
   if (isCache(port)) return [[-1, 1]]
   if (isFloat(port))
@@ -49,8 +52,16 @@ export function drawTensor(port: InputPort, range: Range | undefined, sizes: Siz
     const [low, high] = range
     return filled(port, dims, () => low + (isFloat(port) ? (high - low) * random.next() : random.below(high - low + 1)))
   }
+  if (marksPadding(port)) return paddingMask(port, dims, sizes.past)
   if (/position/i.test(port.name)) return filled(port, dims, (at) => sizes.past + (at % (dims.at(-1) ?? 1)))
   return filled(port, dims, () => (/use_cache/i.test(port.name) ? Number(sizes.past > 0) : sizes.sequence))
+}
+
+/** A batch's last row is padded, or a graph that ignores its mask would pass. Every token keeps one to attend to. */
+function paddingMask(port: InputPort, [rows = 0, length = 0]: number[], past: number): Tensor {
+  const isPadding = (place: number): boolean => (past > 0 ? place < past / 2 : place > length / 2)
+  const lastRow = rows > 1 ? (rows - 1) * length : Infinity
+  return filled(port, [rows, length], (at) => Number(at < lastRow || !isPadding(at - lastRow)))
 }
 
 /** As `readTensors` gives it: 16-bit floats come in a `Float32Array`. */
