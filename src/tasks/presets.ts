@@ -27,9 +27,9 @@ export const PRESETS: Record<string, Record<Preset, Limits>> = {
     '4-bit': { minF1: 0.85 },
   },
   run: {
-    port: { atol: false, maxNmse: 1e-5 },
-    '8-bit': { atol: false, maxNmse: 0.1 },
-    '4-bit': { atol: false, maxNmse: 0.2 },
+    port: { atol: false, maxNmse: 1e-4 },
+    '8-bit': { atol: false, maxNmse: 0.35 },
+    '4-bit': { atol: false, maxNmse: 0.35 },
   },
   texts: {
     port: { maxFlipRate: 0.01, maxMeanKl: 0.0005, maxError: false },

@@ -16,7 +16,8 @@ export function judgeFaults({ rows, settings }: AgreementRun): Strength['faults'
   const healthy = rows.flatMap((row) => row.measures).filter(isMeasure)
   return plantedRuns(rows).map(({ name, cases }) => {
     const unchanged = cases.every((one, at) => isMeasure(one) && one.error === healthy[at]?.error)
-    if (unchanged) return { name, status: 'not-run', message: NO_EFFECT }
+    // A tensor's error is that of its finite values, so a NaN leaves it as it was.
+    if (unchanged && !cases.some((one) => 'nanAt' in one)) return { name, status: 'not-run', message: NO_EFFECT }
     const verdicts = judgeEach(taskOf(settings).kind, cases, settings.limits)
     const limit = accuracyLimit(settings.limits)
     const answered = rows.map((row) => ({ ...row, answers: row.plantedAnswers?.[name] }))

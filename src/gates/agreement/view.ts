@@ -59,7 +59,7 @@ function choiceView(result: AgreementFigures): View {
 /** The kind's own view, or else the figure under each limit, and every case's error. */
 function errorView({ checked, measured, cases, unit, verdict }: AgreementFigures): View {
   const own = Object.values<{ kind: Kind }>(KINDS).flatMap(({ kind }) => (verdict && kind.view?.(verdict)) ?? [])
-  if (own.length > 0) return own
+  if (own.some(Boolean)) return own
   const errors = cases.flatMap((one) => ('error' in one && typeof one.error === 'number' ? one.error : []))
   const figures = Object.entries(measured).map(([name, value]) => [name, figure(value, 4)])
   return [

@@ -58,6 +58,8 @@ const closeness: Criterion<OutputMeasure, TensorLimits> = {
       of: (outputs) => -largest(outputs, ({ cosine }) => -cosine),
       passes: (outputs, limit, cosine) => atLeast(cosine, limit) && allFinite(outputs),
       noiseFloor: 1e-4,
+      // A scale leaves every cosine as it was.
+      catches: ['swapped rows', 'values moved by one place'],
     },
   },
   settings: { equalNaN: { default: false, range: is.boolean } },

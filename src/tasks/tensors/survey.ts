@@ -33,10 +33,13 @@ type Cases = SurveyedCase<Seen>[]
 
 const LONE = 'the output'
 
-export function digestOf(tensors: Tensor[]): string {
+function digestOf(tensors: Tensor[]): string {
   const hash = createHash('sha256')
-  for (const { data, dims } of tensors)
-    hash.update(`${dims.join()};`).update(isTypedArray(data) ? data : JSON.stringify(data))
+  for (const { data, dims } of tensors) {
+    // Adding 0 makes -0 the same value as 0.
+    const values = data instanceof Float32Array || data instanceof Float64Array ? data.map((one) => one + 0) : data
+    hash.update(`${dims.join()};`).update(isTypedArray(values) ? values : JSON.stringify(values))
+  }
   return hash.digest('hex').slice(0, 16)
 }
 
