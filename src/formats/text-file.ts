@@ -25,18 +25,22 @@ export function decodeText(bytes: Buffer): string {
 export async function* readLines(path: string): AsyncGenerator<Line> {
   let number = 0
   let rest = ''
-  for await (const chunk of decodeChunks(path)) {
+  function* take(text: string): Generator<Line> {
     // A carriage return at the very end waits: its line feed may be in the next chunk.
-    const lines = (rest + chunk).split(/\r*\n|\r(?!\r*$)/)
+    const lines = text.split(/\r*\n|\r(?!\r*$)/)
     rest = lines.pop()!
     for (const line of lines) {
       number++
       // `trim` also drops the byte-order mark that joining two files leaves in the middle.
-      const text = line.trim()
-      if (text) yield { number, text }
+      if (line.trim()) yield { number, text: line.trim() }
     }
   }
-  if (rest.trim()) yield { number: number + 1, text: rest.trim() }
+  for await (const chunk of decodeChunks(path)) {
+    rest += chunk
+    // Searching a long line again for each of its chunks would be quadratic.
+    if (/[\r\n]/.test(chunk)) for (const line of take(rest)) yield line
+  }
+  yield* take(`${rest}\n`)
 }
 
 /** `JSON.parse`, with an error that names `place`, such as "cases.jsonl line 3". */
