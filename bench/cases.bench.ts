@@ -54,7 +54,12 @@ function compare(count: number, byKey: boolean): Promise<number> {
   )
   const cases = Array.from({ length: 200 }, (_, at) => `case ${at}`)
   return bestSeconds(async () => {
-    const { pass, checked } = await runBackendAgreement({ reference: reference!, candidate: candidate!, cases, options })
+    const { pass, checked } = await runBackendAgreement({
+      reference: reference!,
+      candidate: candidate!,
+      cases,
+      options,
+    })
     assert.deepEqual([pass, checked], [true, 200])
   })
 }
