@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import { isRecord, messageOf } from '../../base/errors.ts'
 import { printable } from '../../base/text.ts'
+import { findBehind, type PlacedBehind, restoreBehind } from '../../kinds/distribution/behind.ts'
 import type { Pixels } from '../../kinds/image/pixels.ts'
 import { fromExactJson, toExactJson } from '../exact-json.ts'
 import { fileError, showPath } from '../files.ts'
@@ -21,7 +22,11 @@ export interface Baseline {
 /** An image is a PNG that any viewer shows, with the rest in a text chunk. Everything else is JSON. */
 export function encodeBaseline({ name, kind, madeBy, value }: Baseline): Buffer {
   const header = { format: FORMAT, format_version: VERSION, name, kind, made_by: madeBy }
-  if (kind !== 'image') return Buffer.from(`${layOut({ ...header, value: toExactJson(value) }, '')}\n`)
+  if (kind !== 'image') {
+    const behind = findBehind(value)
+    const kept = { value: toExactJson(value), behind: behind.length > 0 ? toExactJson(behind) : undefined }
+    return Buffer.from(`${layOut({ ...header, ...kept }, '')}\n`)
+  }
   const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
   return encodePng(value as Pixels, { [FORMAT]: JSON.stringify(header).replace(/[^ -~]/g, escape) })
 }
@@ -50,13 +55,15 @@ export async function readBaseline(path: string): Promise<Baseline | { damage: s
     kind,
     made_by: madeBy,
     value,
+    behind,
   } = isRecord(stored) ? stored : ({} as never)
   if (typeof version === 'number' && version > VERSION) checkVersion(showPath(path), version, VERSION)
   if (format !== FORMAT || version !== VERSION || typeof name !== 'string' || typeof kind !== 'string') {
     return { damage: 'it has no baseline header' }
   }
   try {
-    return { name, kind, madeBy, value: isImage ? bytes : fromExactJson(value) }
+    const read = isImage ? bytes : restoreBehind(fromExactJson(value), fromExactJson(behind) as PlacedBehind[])
+    return { name, kind, madeBy, value: read }
   } catch (error) {
     return { damage: printable(messageOf(error), 120) }
   }

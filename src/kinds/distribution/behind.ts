@@ -27,3 +27,25 @@ export function withBehind<Row extends object>(row: Row, behind: Behind | undefi
 export function behindOf(row: unknown): Behind | undefined {
   return (row as { [BEHIND]?: Behind } | null | undefined)?.[BEHIND]
 }
+
+/** What lies behind a row within a value, and the keys that lead to that row. A file can hold this. */
+export interface PlacedBehind {
+  at: (string | number)[]
+  behind: Behind
+}
+
+export function findBehind(value: unknown, at: PlacedBehind['at'] = []): PlacedBehind[] {
+  const behind = behindOf(value)
+  if (behind) return [{ at, behind }]
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return []
+  const members = value instanceof Map ? [...value] : Object.entries(value)
+  return members.flatMap(([key, member]) => (typeof member === 'object' ? findBehind(member, [...at, key]) : []))
+}
+
+/** Puts back what `findBehind` found, into a copy of that value. It throws when a row is not there. */
+export function restoreBehind<Value>(value: Value, placed: PlacedBehind[] = []): Value {
+  const member = (whole: unknown, key: string | number): unknown =>
+    whole instanceof Map ? whole.get(key) : (whole as Record<string, unknown>)[key]
+  for (const { at, behind } of placed) withBehind(at.reduce<unknown>(member, value) as object, behind)
+  return value
+}

@@ -6,6 +6,7 @@ import { broken, type FullVerdict, type Verdict } from '../../base/verdict.ts'
 import { type Baseline, encodeBaseline, readBaseline } from '../../formats/baseline/file.ts'
 import { baselineFileName, baselineFolder } from '../../formats/baseline/location.ts'
 import { showPath, writeAtomically } from '../../formats/files.ts'
+import { findBehind } from '../../kinds/distribution/behind.ts'
 import { attachDiff } from '../attach-diff.ts'
 import type { MatcherContext } from '../define-matcher.ts'
 import { baselineComparison, type BaselineComparison, judgeAlone } from './compare.ts'
@@ -85,7 +86,9 @@ async function decide(call: BaselineCall, mode: string, earlier: Decision['statu
   // Two assertions that share a baseline and disagree would rewrite it in turn, and both pass.
   const mayRewrite = mode === 'all' && earlier !== 'compared' && earlier !== 'updated'
   const comparison = 'damage' in stored ? stored : await compareWith(call, stored)
-  if ('verdict' in comparison && comparison.verdict.pass) {
+  // An earlier release's baseline lacks what lies behind a classifier's rows, and would otherwise never gain it.
+  const gains = mayRewrite && 'value' in stored && findBehind(call.candidate).length > findBehind(stored.value).length
+  if ('verdict' in comparison && comparison.verdict.pass && !gains) {
     return { ...comparison, status: earlier === 'updated' ? 'updated' : 'compared' }
   }
   if (mayRewrite) return write(call, 'updated', 'compared')

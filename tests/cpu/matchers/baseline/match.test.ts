@@ -3,9 +3,15 @@ import { join } from 'node:path'
 import { Tensor } from 'onnxruntime-node'
 import { describe, expect, test } from 'vitest'
 import { defineBackend } from '../../../../src/backends/backend.ts'
+import { withBehind } from '../../../../src/kinds/distribution/behind.ts'
 import { matchBaseline } from '../../../../src/matchers/baseline/match.ts'
 import { noteBackend } from '../../../../src/matchers/baseline/opened.ts'
 import { scratch } from '../../../support/project.ts'
+import detections from '../../kinds/detections/samples.ts'
+import embedding from '../../kinds/embedding/samples.ts'
+import ranking from '../../kinds/ranking/samples.ts'
+import spans from '../../kinds/spans/samples.ts'
+import transcript from '../../kinds/transcript/samples.ts'
 
 const tensor = { kind: 'tensor' } as const
 const pixels = (...values) => ({ data: Uint8Array.from(values), width: 2, height: 1 })
@@ -221,5 +227,51 @@ test('a baseline keeps the notes of every criterion', async () => {
   expect(await run('none')([0.495, 0.505], options)).toMatchObject({
     pass: true,
     notes: ['1 of 1 choice changed within tieMargin 0.05, and did not count'],
+  })
+})
+
+test.for(Object.entries({ embedding, ranking, spans, detections, transcript }))(
+  'a baseline of the kind %s passes the same outputs, and fails others',
+  async ([kind, { outputs, drift }]: [string, any]) => {
+    const { run } = testFile()
+    await run('all')(outputs, { kind })
+    expect(await run('none')(structuredClone(outputs), { kind })).toMatchObject({ pass: true, compared: true })
+    expect(await run('none')(outputs.map(drift), { kind })).toMatchObject({ pass: false, compared: true })
+  },
+)
+
+test('a baseline of documents and queries holds the search too', async () => {
+  const { run } = testFile()
+  const search = (turn) => ({ documents: embedding.outputs.map(turn), queries: embedding.outputs.map(turn) })
+  const options = { kind: 'embedding', k: 1, minCosine: false }
+  await run('all')(search((one) => one), options)
+  expect((await run('none')(search((one) => one), options)).pass).toBe(true)
+  const { pass, measured }: any = await run('none')(search((one) => one.map((value) => -value)), options)
+  expect([pass, measured.minOverlap, measured.minOldIndexOverlap]).toEqual([false, 1, 0])
+})
+
+describe("what lies behind a classifier's row", () => {
+  const distribution = { kind: 'distribution' }
+  // A reranker whose scores all fall keeps its softmax.
+  const row = (a: number) => withBehind({ a: 0.6, b: 0.4 }, { logits: [0.4, -Infinity], scores: { a, b: a - 0.1 } })
+
+  test.for([
+    ['alone', (one) => one],
+    ['in a list', (one) => [row(0.5), one]],
+    ['by case id', (one) => ({ $first: new Map([['x', one]]) })],
+  ] as const)('is kept, %s', async ([, holding]) => {
+    const { run } = testFile()
+    await run('all')(holding(row(0.9)), distribution)
+    expect(await run('none')(holding(row(0.9)), distribution)).toMatchObject({ pass: true, notes: [] })
+    expect(await run('none')(holding(row(0.2)), distribution)).toMatchObject({ pass: false, compared: true })
+  })
+
+  test('is noted where an older baseline lacks it, and added under -u', async () => {
+    const { run } = testFile()
+    await run('all')({ ...row(0.9) }, distribution)
+    const notes = [expect.stringContaining('only one side showed')]
+    expect(await run('none')(row(0.9), distribution)).toMatchObject({ pass: true, notes })
+    expect((await run('all')(row(0.9), distribution)).baseline.status).toBe('updated')
+    expect((await run('none')(row(0.2), distribution)).pass).toBe(false)
   })
 })
