@@ -51,9 +51,13 @@ async function exported(name: keyof typeof REPOSITORIES): Promise<Pick<Trial, 'r
 
 /** An export on made-up inputs. Its port is the same file without graph optimisation. */
 async function graph(name: keyof typeof REPOSITORIES): Promise<Trial> {
-  const { reference, forms } = await exported(name)
-  const port = reference.variations!()['no graph optimisation']!
-  return { task: 'run', reference, forms: { ...forms, port }, count: 32 }
+  const open = async (form: 'fp32' | 'int8' | 'q4'): Promise<Backend> =>
+    onnx({ model: await exportedModel(name, form), threads: 1 })
+  const reference = await open('fp32')
+  const forms = { port: reference.variations!()['no graph optimisation']!, '8-bit': await open('int8') }
+  // Convolutions have no 4-bit form.
+  if (name === 'image') return { task: 'run', reference, forms }
+  return { task: 'run', reference, forms: { ...forms, '4-bit': await open('q4') }, count: 32 }
 }
 
 const gguf = async (type: Parameters<typeof smolLm2Gguf>[0]): Promise<Backend> =>
@@ -79,6 +83,7 @@ const TRIALS: Record<string, () => Promise<Trial>> = {
   'run, MiniLM': () => graph('embed'),
   'run, the reranker': () => graph('rank'),
   'run, DistilGPT2': () => graph('decoder'),
+  'run, ResNet-50': () => graph('image'),
   texts: async () => ({
     reference: await gguf('F32'),
     forms: { port: await gguf('F16'), '8-bit': await gguf('Q8_0'), '4-bit': await gguf('Q4_K_M') },

@@ -29,7 +29,7 @@ export const PRESETS: Record<string, Record<Preset, Limits>> = {
   run: {
     port: { atol: false, maxNmse: 1e-4 },
     '8-bit': { atol: false, maxNmse: 0.35 },
-    '4-bit': { atol: false, maxNmse: 0.35 },
+    '4-bit': { atol: false, maxNmse: 0.2 },
   },
   texts: {
     port: { maxFlipRate: 0.01, maxMeanKl: 0.0005, maxError: false },

@@ -244,9 +244,22 @@ test('a baseline of documents and queries holds the search too', async () => {
   const { run } = testFile()
   const search = (turn) => ({ documents: embedding.outputs.map(turn), queries: embedding.outputs.map(turn) })
   const options = { kind: 'embedding', k: 1, minCosine: false }
-  await run('all')(search((one) => one), options)
-  expect((await run('none')(search((one) => one), options)).pass).toBe(true)
-  const { pass, measured }: any = await run('none')(search((one) => one.map((value) => -value)), options)
+  await run('all')(
+    search((one) => one),
+    options,
+  )
+  expect(
+    (
+      await run('none')(
+        search((one) => one),
+        options,
+      )
+    ).pass,
+  ).toBe(true)
+  const { pass, measured }: any = await run('none')(
+    search((one) => one.map((value) => -value)),
+    options,
+  )
   expect([pass, measured.minOverlap, measured.minOldIndexOverlap]).toEqual([false, 1, 0])
 })
 
