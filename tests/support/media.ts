@@ -57,11 +57,28 @@ export const SENTENCES = [
   'We need to finish this project before the summer.',
 ]
 
-/** Writes each text as espeak-ng speaks it, at 22,050 Hz, and gives the paths. */
+// whisper-tiny mishears a fifth of espeak-ng's own voice, so that any rounding tips it. espeak-ng gives only the phonemes.
+const SPEECH = `import json, subprocess, sys, wave, numpy, onnxruntime
+from huggingface_hub import hf_hub_download
+voice = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
+model, config = (hf_hub_download("rhasspy/piper-voices", voice + ending) for ending in ("", ".json"))
+config = json.load(open(config, encoding="utf-8"))
+options = onnxruntime.SessionOptions()
+options.intra_op_num_threads = 1
+session, known = onnxruntime.InferenceSession(model, options), config["phoneme_id_map"]
+for path, text in json.load(sys.stdin):
+    clauses = subprocess.check_output(["espeak-ng", "-q", "--ipa", "-v", "en-us", text], encoding="utf-8").splitlines()
+    phonemes = ", ".join(clause.strip() for clause in clauses) + text[-1]
+    ids = [id for one in "^" + phonemes if one in known for id in known[one] + known["_"]] + known["$"]
+    without_noise = numpy.float32([0, 1, 0])
+    (sound,) = session.run(None, {"input": [ids], "input_lengths": [len(ids)], "scales": without_noise})
+    with wave.open(path, "wb") as file:
+        file.setparams((1, 2, config["audio"]["sample_rate"], 0, "NONE", ""))
+        file.writeframes((sound.clip(-1, 1) * 32767).astype("<i2").tobytes())`
+
+/** Writes each text as a Piper voice speaks it, at 22,050 Hz, and gives the paths. */
 export function writeSpeech(folder: string, texts = SENTENCES): string[] {
-  return texts.map((text, at) => {
-    const path = join(folder, `speech-${String(at).padStart(2, '0')}.wav`)
-    execFileSync('espeak-ng', ['-v', 'en-us', '-s', '145', '-w', path, text])
-    return path
-  })
+  const clips = texts.map((text, at) => [join(folder, `speech-${String(at).padStart(2, '0')}.wav`), text])
+  execFileSync(PYTHON, ['-c', SPEECH], { input: JSON.stringify(clips), stdio: 'pipe' })
+  return clips.map(([path]) => path)
 }

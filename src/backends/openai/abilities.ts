@@ -12,7 +12,7 @@ export async function openServer(options: OpenAiCompatibleOptions, context: Open
   const { contextSize, vocabulary } = offer
   return {
     ...(contextSize !== undefined && { contextSize }),
-    ...vocabulary,
+    ...(vocabulary && { tokenize: vocabulary.tokenize }),
     ...(await servedAbilities(client, offer, options, context)),
     close: () => client.close(),
   }

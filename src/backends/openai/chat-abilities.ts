@@ -43,7 +43,7 @@ export function chatAbilities(client: Client, chat: Chat, { vision, vocabulary }
   })
 
   return {
-    ...(vocabulary && { answer }),
+    ...(vocabulary && { ...vocabulary, answer }),
     vision,
     prepare(input) {
       const { prefix, suffix } = classifyPrompt(input)
