@@ -31,6 +31,16 @@ export const PRESETS: Record<string, Record<Preset, Limits>> = {
     '8-bit': { atol: false, maxNmse: 0.35 },
     '4-bit': { atol: false, maxNmse: 0.2 },
   },
+  detect: {
+    port: { minF1: 0.98, minIou: 0.9 },
+    '8-bit': { minF1: 0.8, minIou: 0.7 },
+    '4-bit': { minF1: 0.7, minIou: 0.5 },
+  },
+  transcribe: {
+    port: { maxWordErrorRate: 0.01 },
+    '8-bit': { maxWordErrorRate: 0.1 },
+    '4-bit': { maxWordErrorRate: 0.2 },
+  },
   texts: {
     port: { maxFlipRate: 0.01, maxMeanKl: 0.0005, maxError: false },
     '8-bit': { maxFlipRate: 0.06, maxMeanKl: 0.005, maxError: false },

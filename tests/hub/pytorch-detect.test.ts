@@ -26,7 +26,7 @@ afterAll(async () => {
 })
 
 const gate = (candidate: ReturnType<typeof detr>, limits: object) =>
-  runBackendAgreement({ task: 'detect', reference, candidate, cases: folder, limits } as any)
+  runBackendAgreement({ task: 'detect', reference, candidate, cases: photographs, limits })
 
 test("boxes and classes are those of Transformers' pipelines", async () => {
   const photograph = photographs[1]

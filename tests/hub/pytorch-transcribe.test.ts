@@ -18,9 +18,8 @@ const reference = keptOpen(python.transformers({ model: WHISPER }))
 afterAll(() => reference.release())
 
 function gate(candidate: Backend, limits: object, count: number) {
-  const cases = scratch()
-  writeSpeech(cases, SENTENCES.slice(0, count))
-  return runBackendAgreement({ task: 'transcribe', reference, candidate, cases, limits } as any)
+  const cases = writeSpeech(scratch(), SENTENCES.slice(0, count))
+  return runBackendAgreement({ task: 'transcribe', reference, candidate, cases, limits })
 }
 
 test("transcripts are those of Transformers' pipeline, also past Whisper's window of 30 seconds", async () => {

@@ -16,9 +16,9 @@ export interface CheckpointEdits {
 const DOWNLOAD = `import sys, huggingface_hub as hub
 print(hub.snapshot_download(sys.argv[1], allow_patterns=["*.json", "*.txt", "model.safetensors"], ignore_patterns=["onnx/*"]))`
 
-/** A copy of a repository's checkpoint with changes in its files, for the length of a test. */
-export function editedCheckpoint(repository: string, { weights, json = {} }: CheckpointEdits): string {
-  const folder = scratch()
+/** A copy of a repository's checkpoint with changes in its files, by default for the length of a test. */
+export function editedCheckpoint(repository: string, edits: CheckpointEdits, folder = scratch()): string {
+  const { weights, json = {} } = edits
   const snapshot = execFileSync(PYTHON, ['-c', DOWNLOAD, repository], { encoding: 'utf8', stdio: 'pipe' }).trim()
   // Other downloads may have left exports in the same snapshot.
   cpSync(snapshot, folder, { recursive: true, dereference: true, filter: (path) => !path.endsWith('onnx') })
