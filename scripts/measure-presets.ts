@@ -3,13 +3,10 @@
 import { readFileSync } from 'node:fs'
 import { parse } from 'csv-parse/sync'
 import { seededRandom } from '../src/base/random.ts'
-import { formatNumber } from '../src/base/text.ts'
-import { type AgreementOptions, type Backend, llamaCpp, onnx, python, runBackendAgreement } from '../src/core.ts'
-import { type Preset, PRESET_NAMES } from '../src/tasks/presets.ts'
+import { type Backend, llamaCpp, onnx, python } from '../src/core.ts'
 import { exportedModel, REPOSITORIES } from '../tests/support/exported-models.ts'
+import { printTrial, type Trial } from './preset-trial.ts'
 import { smolLm2Gguf } from './smollm2.ts'
-
-type Trial = Omit<AgreementOptions, 'candidate'> & { forms: Partial<Record<Preset, Backend>> }
 
 const [path, only = ''] = process.argv.slice(2)
 const reviews = seededRandom(1).shuffled(
@@ -91,15 +88,5 @@ const TRIALS: Record<string, () => Promise<Trial>> = {
   }),
 }
 
-process.env.MODEL_GATES_FAULTS = '1'
-for (const [name, trial] of Object.entries(TRIALS).filter(([one]) => one.includes(only))) {
-  const { forms, ...options } = await trial()
-  for (const preset of PRESET_NAMES.filter((one) => forms[one])) {
-    const result = await runBackendAgreement({ ...options, candidate: forms[preset]!, limits: { preset } })
-    const figures = Object.entries(result.measured).map(([limit, figure]) => `${limit} ${formatNumber(figure!, 5)}`)
-    const missed = result.strength?.faults.filter(({ status }) => status === 'missed').map((fault) => fault.name)
-    const failure = result.checks.find(({ status }) => status === 'failed')?.message.split('\n')[0]
-    console.log(`${name}, ${preset}: ${figures.join(', ')} on ${result.checked}`)
-    console.log(`  ${failure ? `RED: ${failure}` : `misses ${missed?.join('; ') || 'nothing'}`}`)
-  }
-}
+for (const [name, trial] of Object.entries(TRIALS).filter(([one]) => one.includes(only)))
+  await printTrial(name, await trial())

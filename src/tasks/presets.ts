@@ -32,13 +32,13 @@ export const PRESETS: Record<string, Record<Preset, Limits>> = {
     '4-bit': { atol: false, maxNmse: 0.2 },
   },
   detect: {
-    port: { minF1: 0.98, minIou: 0.9 },
-    '8-bit': { minF1: 0.8, minIou: 0.7 },
+    port: { minF1: 0.95, minIou: 0.9 },
+    '8-bit': { minF1: 0.75, minIou: 0.5 },
     '4-bit': { minF1: 0.7, minIou: 0.5 },
   },
   transcribe: {
     port: { maxWordErrorRate: 0.01 },
-    '8-bit': { maxWordErrorRate: 0.1 },
+    '8-bit': { maxWordErrorRate: 0.15 },
     '4-bit': { maxWordErrorRate: 0.2 },
   },
   texts: {

@@ -19,14 +19,14 @@ const detr = (options: Partial<TransformersOptions> = {}) =>
 const reference = keptOpen(detr())
 const folder = mkdtempSync(join(tmpdir(), 'model-gates-'))
 let photographs: string[]
-beforeAll(() => void (photographs = missing[0] ? [] : writePhotographs(folder, 4)))
+beforeAll(() => void (photographs = missing[0] ? [] : writePhotographs(folder, 12)))
 afterAll(async () => {
   await reference.release()
   rmSync(folder, { recursive: true })
 })
 
-const gate = (candidate: ReturnType<typeof detr>, limits: object) =>
-  runBackendAgreement({ task: 'detect', reference, candidate, cases: photographs, limits })
+const gate = (candidate: ReturnType<typeof detr>, limits: object, cases = photographs) =>
+  runBackendAgreement({ task: 'detect', reference, candidate, cases, limits })
 
 test("boxes and classes are those of Transformers' pipelines", async () => {
   const photograph = photographs[1]
@@ -63,7 +63,7 @@ test('int8 is red on the default limits, and green on its preset', async () => {
   const [strict, preset] = [await gate(candidate, {}), await gate(candidate, { preset: '8-bit' })]
   await candidate.release()
   console.log(strict.measured, preset.measured)
-  expect(strict).toMatchObject({ pass: false, checked: 4 })
+  expect(strict).toMatchObject({ pass: false, checked: 12 })
   expect(checksWith('failed', preset)).toEqual([])
 })
 
@@ -74,7 +74,11 @@ test.for([
   ],
   ['a preprocessor that does not rescale', { json: { 'preprocessor_config.json': { do_rescale: false } } }],
 ] as const)('a checkpoint with %s is red on that preset', async ([, edits]) => {
-  const result = await gate(detr({ model: editedCheckpoint(DETR, edits) }), { preset: '8-bit' })
+  const result = await gate(
+    detr({ model: editedCheckpoint(DETR, edits) }),
+    { preset: '8-bit' },
+    photographs.slice(0, 4),
+  )
   console.log(checksWith('failed', result).join('\n'))
   expect(checksWith('failed', result)).toEqual([expect.stringContaining('agrees on detections')])
 })

@@ -86,6 +86,18 @@ describe('PyTorch against the ONNX export, for embed', () => {
   })
 })
 
+test.for([
+  ['embed', MINILM, embedder, SENTENCES],
+  ['rank', RERANKER, reranker, [RANKING]],
+  ['tag', NER, tagger, NAMES],
+] as const)('%s in int8 differs, and is green on its preset', async ([task, model, reference, cases]) => {
+  const candidate = python.transformers({ model, quantization: 'int8' })
+  const result = await gate(task, reference, candidate, [...cases], { limits: { preset: '8-bit' } })
+  console.log(task, result.measured)
+  expect(checksWith('failed', result)).toEqual([])
+  expect(Math.max(...result.cases.map(({ error }: any) => error))).toBeGreaterThan(1e-4)
+})
+
 test('a reranker whose every score is 6 lower is red', async () => {
   const model = editedCheckpoint(RERANKER, { weights: changing(/^classifier.bias/, (value) => value - 6) })
   expect(await gate('rank', reranker, python.transformers({ model }), [RANKING])).toMatchObject({

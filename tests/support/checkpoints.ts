@@ -47,12 +47,12 @@ function editWeights(path: string, edit: WeightEdit) {
 
 /**
  * Rounds the weights of Linear layers to the nearest of 2 ** bits levels, which span each block of 32. As in the usual
- * recipes, embeddings and convolutions stay as they are.
+ * recipes, embeddings, convolutions and output heads stay as they are.
  */
 export const rounded =
   (bits: number): WeightEdit =>
   (name, values, shape) => {
-    if (shape.length !== 2 || shape[1] % 32 !== 0 || name.includes('embed')) return
+    if (shape.length !== 2 || shape[1] % 32 !== 0 || /embed|classifier|predictor/.test(name)) return
     for (let start = 0; start < values.length; start += 32) {
       const block = values.subarray(start, start + 32)
       const low = Math.min(...block)
