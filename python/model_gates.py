@@ -195,9 +195,10 @@ class _Worker:
                 raise GateInputError("the function given to serve() returned None. Return the backend's abilities.")
             calls, facts = json.loads(os.environ["MODEL_GATES_ABILITIES"])
             methods = [name for name in calls if callable(self.member(name))]
-            # Every gate calls this one unasked, so a script's own helper of that name must not pass for it.
-            if "input_tokens" in methods and not _role_parameter(self.member("input_tokens")):
-                methods.remove("input_tokens")
+            # These are called unasked, so a script's own helper of such a name must not pass for one.
+            for name, parameter in (("input_tokens", "role"), ("top_tokens", "also")):
+                if name in methods and not _parameter(self.member(name), parameter):
+                    methods.remove(name)
             return {"methods": methods, **{name: self.fact(name) for name in facts}}
         if method == "next":
             # Each row is copied as it comes, since a generator may fill one buffer again and again.
@@ -219,9 +220,9 @@ class _Worker:
         return stream_id
 
 
-def _role_parameter(function: Callable[..., object]) -> inspect.Parameter | None:
+def _parameter(function: Callable[..., object], name: str) -> inspect.Parameter | None:
     try:
-        return inspect.signature(function).parameters.get("role")
+        return inspect.signature(function).parameters.get(name)
     except ValueError:
         # A native function may have no signature.
         return None
@@ -229,7 +230,7 @@ def _role_parameter(function: Callable[..., object]) -> inspect.Parameter | None
 
 def _role_argument(function: Callable[..., object], role: str | None) -> dict[str, object]:
     """A model that treats queries and documents alike need not name the parameter."""
-    parameter = _role_parameter(function)
+    parameter = _parameter(function, "role")
     return {"role": role} if parameter and (role or parameter.default is parameter.empty) else {}
 
 

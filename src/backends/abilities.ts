@@ -53,6 +53,10 @@ export const ABILITIES: Record<AbilityName, Ability> = {
     signature: 'scoreTokens(tokens), which yields a Float32Array of logits after each token',
     givesOutputs: true,
   },
+  topTokens: {
+    signature: 'topTokens({ tokens, from, count }), which yields { tokens, logits, logSum } after each token',
+    givesOutputs: true,
+  },
   generate: {
     signature: 'generate({ prompt, answerPrefix, maxTokens }), which decodes greedily and returns { text }',
     givesOutputs: true,

@@ -4,6 +4,7 @@ import type { Tensor } from '../base/tensor.ts'
 import type { Distribution } from '../kinds/distribution/shapes.ts'
 import type { Detection } from '../kinds/detections/read.ts'
 import type { Span } from '../kinds/spans/read.ts'
+import type { TopRow } from '../kinds/top-tokens/row.ts'
 import type { AnswerReply, AnswerRequest, Image, Question } from './answers.ts'
 import { type Device, type DeviceName, type DeviceRequest, isDeviceName } from './device.ts'
 
@@ -40,6 +41,16 @@ export interface InputPort {
   name: string
   type: string
   shape: readonly (number | string)[]
+}
+
+export interface TopTokensRequest {
+  tokens: number[]
+  /** The first row is the one after `tokens[from]`. The tokens before that are only context. */
+  from: number
+  /** How many of the likeliest tokens each row should hold. A backend may give more, or as many as it can. */
+  count: number
+  /** For each row, more tokens whose logits are wanted. A backend gives them all, or ignores this. */
+  also?: number[][]
 }
 
 export interface GenerateRequest {
@@ -84,6 +95,8 @@ export interface Abilities {
   detokenize?(tokens: number[]): Awaitable<string>
   /** The logits after each forced token: as many rows as tokens. */
   scoreTokens?(tokens: number[]): AsyncIterable<Float32Array> | Iterable<Float32Array>
+  /** The likeliest tokens after each forced token. Without it, a gate takes them from `scoreTokens`. */
+  topTokens?(request: TopTokensRequest): AsyncIterable<TopRow> | Iterable<TopRow>
   /** Greedy generation. */
   generate?(request: GenerateRequest): Awaitable<GenerateReply>
   answer?(request: AnswerRequest): Awaitable<AnswerReply>

@@ -2,6 +2,7 @@ import { GateInputError, isRecord } from '../base/errors.ts'
 import { describeValue, printable } from '../base/text.ts'
 import type { Abilities, Backend, OpenContext } from './backend.ts'
 import { proveDevice } from './device.ts'
+import { servedBy } from './top-tokens.ts'
 
 /** Opens a backend and proves its device. On any failure, what was loaded is released. */
 export async function openBackend(backend: Backend, context: OpenContext): Promise<Abilities> {
@@ -29,8 +30,10 @@ export function needAbilities<Name extends keyof Abilities>(
   abilities: Abilities,
   ...names: Name[]
 ): WithAbilities<Name> {
-  const missing = names.filter((name) => abilities[name] === undefined)
-  if (missing.length > 0) throw new GateInputError(`${who} lacks what this gate needs: ${missing.join(', ')}`)
+  const missing = names.filter((name) => abilities[servedBy(abilities, name)] === undefined)
+  const hint =
+    missing.join() === 'scoreTokens' && abilities.topTokens ? '. It has top tokens, so give topTokens: 256.' : ''
+  if (missing.length > 0) throw new GateInputError(`${who} lacks what this gate needs: ${missing.join(', ')}${hint}`)
   return abilities as WithAbilities<Name>
 }
 

@@ -38,6 +38,11 @@ export const INPUT_FLAGS = {
   dimensions: { value: 'PAIRS', help: 'Their sizes, as in batch_size=1,sequence_length=16:128' },
   ranges: { value: 'PAIRS', help: 'Their least and greatest values, as in input_ids=0:999' },
   texts: { value: 'FILES', as: 'list', help: 'In place of --manifest: text files to compare at every position' },
+  'top-tokens': numberFlag(
+    'N',
+    is.positiveCount,
+    'With --texts: compare only the N likeliest tokens, such as 256. Faster, and the KL is a lower bound',
+  ),
   tokenizer: { value: 'PATH', help: 'A tokenizer.json or its folder (default: beside the model)' },
   length: numberFlag(
     'N',
@@ -86,6 +91,7 @@ export async function readInputs(where: string, flags: InputFlags): Promise<Agre
     count: flags.count,
     dimensions: parseNumbers(`${where}: --dimensions`, flags.dimensions),
     ranges: parseNumbers(`${where}: --ranges`, flags.ranges),
+    topTokens: flags['top-tokens'],
     maxOptions,
     [MAX_OWN_OPTIONS]: USUAL_MOST_OPTIONS,
     maxSkipRate: flags['max-skip-rate'],

@@ -9,8 +9,11 @@ import { readRow, type Row } from '../kinds/distribution/shapes.ts'
 import { type Flaw, isFlaw } from '../kinds/flaw.ts'
 import { firstDifference } from '../kinds/generation/split.ts'
 import type { Side } from '../kinds/kind.ts'
+import { kind as topKind } from '../kinds/top-tokens/index.ts'
+import type { TopRow } from '../kinds/top-tokens/row.ts'
 import { describeOtherTokens } from './other-tokens.ts'
-import { type Mismatch, type Sides, Skip, type StreamTask } from './task.ts'
+import { type BySide, type Mismatch, type Note, type Sides, Skip, type StreamTask } from './task.ts'
+import { type Forced, otherVocabulary, topPairs } from './top-pairs.ts'
 
 /** A text, or its tokens. */
 export type ForcedText = string | readonly number[]
@@ -20,19 +23,29 @@ export interface ForcedTextOptions {
   texts?: readonly ForcedText[] | Readonly<Record<string, ForcedText>>
   /** With `texts`: the positions before this one, counted from 0, are only context. Default 0. */
   fromPosition?: number
+  /** With `texts`: compare only so many of the reference's likeliest tokens, and the rest as one. The KL is then a lower bound. */
+  topTokens?: number
 }
 
 /** Teacher forcing: the reference's tokens go through both sides, and the logits after each are compared. */
 export const forcedText: StreamTask<Case, Row, ForcedTextOptions> = {
   kind,
   needs: ['tokenize', 'scoreTokens'],
-  options: { fromPosition: is.count },
+  options: { fromPosition: is.count, topTokens: is.positiveCount },
   reading: () => ({ activation: 'softmax', whole: true }),
   noun: 'text',
   unit: 'position',
   sameInput: { check: 'reads the same tokens', passed: 'the two sides have the same tokens and vocabulary size' },
   checkNames: { 'agrees on choice': 'agrees on the top token' },
-  pairs,
+  pairs: alongText(wholeRows),
+}
+
+/** The same with `topTokens`. */
+export const forcedTops: StreamTask<Case, TopRow, ForcedTextOptions> = {
+  ...forcedText,
+  kind: topKind,
+  needs: ['tokenize', 'topTokens'],
+  pairs: alongText(topRows),
 }
 
 export function casesFromTexts(texts: NonNullable<ForcedTextOptions['texts']>): Case[] {
@@ -44,22 +57,56 @@ export function casesFromTexts(texts: NonNullable<ForcedTextOptions['texts']>): 
   }))
 }
 
-async function* pairs(
-  { id: name, state }: Case,
-  sides: Sides,
-  { fromPosition = 0 }: ForcedTextOptions,
-): ReturnType<typeof forcedText.pairs> {
-  const [id, text] = [`text ${name}`, state as ForcedText]
-  const tokens =
-    typeof text === 'string' ? await sides.call('reference', id, () => sides.reference.tokenize!(text)) : [...text]
-  if (tokens.length <= fromPosition)
-    throw new Skip(`it has ${plural(tokens.length, 'token')}, and none from position ${fromPosition}`)
-  const unreadable = (flaw: string): [Mismatch, Flaw & { id: string }] => [{ mismatch: flaw }, { id: name, flaw }]
-  const mismatch = await findMismatch(sides, id, text, tokens)
-  if (mismatch?.fatal) return yield* unreadable(mismatch.text)
-  if (mismatch) yield { mismatch: mismatch.text }
+/** Both sides' outputs after the token at `at`. */
+type Position<Value> = BySide<Value | Flaw> & { at: number }
 
-  const spell = speller(sides.reference)
+type Positions<Value> = (
+  sides: Sides,
+  id: string,
+  forced: Forced,
+  options: ForcedTextOptions,
+) => AsyncIterable<Position<Value> | Note | Flaw | (Mismatch & Flaw)>
+
+/** Checks that both sides read a text alike, and names each of its positions. */
+function alongText<Value>(positions: Positions<Value>): StreamTask<Case, Value, ForcedTextOptions>['pairs'] {
+  return async function* ({ id: name, state }, sides, options) {
+    const { fromPosition: from = 0 } = options
+    const [id, text] = [`text ${name}`, state as ForcedText]
+    const tokens =
+      typeof text === 'string' ? await sides.call('reference', id, () => sides.reference.tokenize!(text)) : [...text]
+    if (tokens.length <= from)
+      throw new Skip(`it has ${plural(tokens.length, 'token')}, and none from position ${from}`)
+    const mismatch = await findMismatch(sides, id, text, tokens)
+    if (mismatch) yield { mismatch: mismatch.text }
+    if (mismatch?.fatal) return yield { id: name, flaw: mismatch.text }
+
+    // A recording has only the spellings that earlier candidates needed.
+    const { reference, candidate } = sides
+    const spell = speller(reference.replayed && !candidate.replayed && candidate.detokenize ? candidate : reference)
+    for await (const found of positions(sides, id, { tokens, from }, options)) {
+      if ('mismatch' in found) yield { mismatch: found.mismatch }
+      if ('note' in found) yield found
+      else if (isFlaw(found)) yield { id: name, flaw: found.flaw }
+      else {
+        const { at, ...pair } = found
+        const place = `${name}@${at} after ${await spell(String(tokens[at]))}`
+        yield { id: place, ...pair, name: (measure: CaseMeasure) => withTokenNames(measure, spell) }
+      }
+    }
+  }
+}
+
+async function* topRows(
+  sides: Sides,
+  id: string,
+  forced: Forced,
+  { topTokens }: ForcedTextOptions,
+): ReturnType<Positions<TopRow>> {
+  for await (const found of topPairs(sides, id, { reference: forced, candidate: forced }, topTokens!))
+    yield 'at' in found ? { ...found, at: forced.from + found.at } : found
+}
+
+async function* wholeRows(sides: Sides, id: string, { tokens, from }: Forced): ReturnType<Positions<Row>> {
   const [references, candidates] = [stream('reference', sides, id, tokens), stream('candidate', sides, id, tokens)]
   try {
     for (let at = 0; at <= tokens.length; at++) {
@@ -68,17 +115,14 @@ async function* pairs(
       const rowCount = `${at < tokens.length ? plural(at, 'row') : 'more rows'} of logits for ${plural(tokens.length, 'token')}`
       const shouldEnd = at === tokens.length
       if (Boolean(p.done) !== shouldEnd) throw new GateInputError(`the reference gave ${rowCount} of ${printable(id)}`)
-      if (Boolean(q.done) !== shouldEnd) yield { id: name, flaw: `has ${rowCount}` }
+      if (Boolean(q.done) !== shouldEnd) yield { flaw: `has ${rowCount}` }
       if (p.done || q.done) return
-      if (at < fromPosition) continue
+      if (at < from) continue
 
       const [reference, candidate] = [readLogits(p.value), readLogits(q.value)]
-      if (!isFlaw(reference) && !isFlaw(candidate) && reference.values.length !== candidate.values.length) {
-        const [ours, theirs] = [candidate, reference].map(({ values }) => formatCount(values.length))
-        return yield* unreadable(`has ${ours} tokens in its vocabulary, and the reference ${theirs}`)
-      }
-      const place = `${name}@${at} after ${await spell(String(tokens[at]))}`
-      yield { id: place, reference, candidate, name: (measure: CaseMeasure) => withTokenNames(measure, spell) }
+      if (!isFlaw(reference) && !isFlaw(candidate) && reference.values.length !== candidate.values.length)
+        return yield otherVocabulary(candidate.values.length, reference.values.length)
+      yield { at, reference, candidate }
     }
   } finally {
     await Promise.allSettled([references.return(undefined), candidates.return(undefined)])
@@ -133,12 +177,12 @@ async function findMismatch(
 
 type Spell = (token: string) => Promise<string>
 
-function speller(reference: Abilities): Spell {
+function speller(model: Abilities): Spell {
   const known = new Map<string, string>()
   return async (token) => {
     if (!known.has(token)) {
       // A padded vocabulary has rows that no token spells.
-      const text = await (async () => reference.detokenize?.([Number(token)]))().catch(() => undefined)
+      const text = await (async () => model.detokenize?.([Number(token)]))().catch(() => undefined)
       known.set(token, text && !text.includes('\ufffd') ? `"${text}"` : `#${token}`)
     }
     return known.get(token)!

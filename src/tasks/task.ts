@@ -67,7 +67,11 @@ export interface StreamTask<One extends Case = Case, Value = unknown, Options = 
   sameInput: { check: string; passed: string }
   checkNames?: Record<string, string>
   /** It may throw `Skip`. */
-  pairs(one: One, sides: Sides, options: Options): AsyncIterable<Pair<Value> | Mismatch | (Flaw & { id: string })>
+  pairs(
+    one: One,
+    sides: Sides,
+    options: Options,
+  ): AsyncIterable<Pair<Value> | Mismatch | Note | (Flaw & { id: string })>
 }
 
 /** What shows only in the reference's outputs taken together. It is a check of its own. */
@@ -98,6 +102,11 @@ export interface Pair<Value = unknown> {
 /** The two sides read the input differently. The text follows "the candidate". */
 export interface Mismatch {
   mismatch: string
+}
+
+/** What the result must say that it left out. One that many cases give stands once. */
+export interface Note {
+  note: string
 }
 
 export type BySide<T> = Record<Side, T>

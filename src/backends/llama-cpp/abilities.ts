@@ -1,17 +1,17 @@
-import type { ControlledEvaluateInputItem, Token } from 'node-llama-cpp'
-import { DoesNotFitError, GateInputError } from '../../base/errors.ts'
+import type { Token } from 'node-llama-cpp'
+import { DoesNotFitError } from '../../base/errors.ts'
 import { checkValue, is } from '../../base/options.ts'
-import { describeValue } from '../../base/text.ts'
 import type { Image } from '../answers.ts'
 import type { Abilities, ClassifyInput, GenerateReply, GenerateRequest, OpenContext } from '../backend.ts'
 import { classifyByReply } from '../heads/language-model.ts'
 import { classifyPrompt, type Prompt } from '../heads/prompts.ts'
 import { decisionAnswers } from './decision-context.ts'
 import { Engine } from './engine.ts'
+import { checkTokens, scoreTokens, topTokens, vocabularySize } from './forcing.ts'
 import type { LlamaSettings } from './options.ts'
 import { prefixAnswers } from './prefix-reuse.ts'
 import { loadModel } from './runtime.ts'
-import { createEncoder, sameTokens } from './text.ts'
+import { createEncoder } from './text.ts'
 
 export async function openLlamaCpp(settings: LlamaSettings, context: OpenContext): Promise<Abilities> {
   const loaded = await loadModel(settings, context)
@@ -46,6 +46,7 @@ export async function openLlamaCpp(settings: LlamaSettings, context: OpenContext
       return { sequences: [tokens], cut: false, vocabulary: vocabularySize(engine) }
     },
     scoreTokens: (tokens) => scoreTokens(engine, tokens),
+    topTokens: (request) => topTokens(engine, request),
     generate: (request) => engine.inTurn(() => generate(engine, request)),
     answer: (request) =>
       engine.inTurn(() => {
@@ -72,43 +73,6 @@ function encodeInput(engine: Engine, input: ClassifyInput, worded?: Prompt): Enc
 
 function refuseImages(images: Image[] | undefined): void {
   if (images?.length) throw new DoesNotFitError('node-llama-cpp takes no images')
-}
-
-const vocabularySize = ({ model }: Engine): number => model.fileInfo.metadata.tokenizer.ggml.tokens.length
-
-// An id outside the vocabulary can end the process.
-function checkTokens(engine: Engine, tokens: number[]): Token[] {
-  const size = vocabularySize(engine)
-  const at = tokens.findIndex((token) => !Number.isInteger(token) || token < 0 || token >= size)
-  if (at < 0) return tokens as Token[]
-  throw new GateInputError(`llamaCpp: token ${at} is ${describeValue(tokens[at])}, but ids run from 0 to ${size - 1}`)
-}
-
-async function* scoreTokens(engine: Engine, given: number[]): AsyncGenerator<Float32Array> {
-  const tokens = checkTokens(engine, given)
-  engine.refuseOverflow(tokens.length, 'the text')
-  let done = 0
-  for (const batch of engine.batches(tokens)) {
-    yield* await engine.inTurn(async () => {
-      const sequence = (await engine.sequences('fresh', 1, tokens.length))[0]!
-      // Another call may have used the sequence since the last batch.
-      const before = tokens.slice(0, done)
-      if (!sameTokens(sequence.contextTokens, before)) await engine.prefill(await engine.fresh(tokens.length), before)
-
-      const rows: Float32Array[] = []
-      const input = batch.map((token): ControlledEvaluateInputItem => [token, { generateNext: { logits: true } }])
-      await sequence.controlledEvaluate(input, {
-        onTokenResult(at, { next }) {
-          const row = (rows[at] = new Float32Array(vocabularySize(engine)).fill(NaN))
-          next.logits?.forEach((logit, token) => (row[token] = logit))
-          // The runtime keeps each result to the end of the batch, and this map is ten times the size of the row.
-          delete next.logits
-        },
-      })
-      return rows
-    })
-    done += batch.length
-  }
 }
 
 async function generate(engine: Engine, { prompt, answerPrefix, maxTokens }: GenerateRequest): Promise<GenerateReply> {

@@ -3,6 +3,7 @@ import { chatAbilities } from './chat-abilities.ts'
 import { Chat } from './chat.ts'
 import { Client } from './client.ts'
 import { discover, type Offer } from './discover.ts'
+import { forcingAbilities } from './forcing.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 import { Retrieval } from './retrieval.ts'
 
@@ -26,7 +27,7 @@ async function servedAbilities(
   { truncate }: OpenContext,
 ): Promise<Abilities> {
   const chat = new Chat(client, offer, options)
-  const chatting = chatAbilities(client, chat, offer)
+  const chatting = { ...chatAbilities(client, chat, offer), ...forcingAbilities(client, offer, options) }
   const retrieval = new Retrieval(client, offer, options, truncate === true)
   if (options.serves === 'chat') return chatting
   if (options.serves === 'rerank') return retrieval.ranking()

@@ -2,6 +2,7 @@ import { join, resolve } from 'node:path'
 import { isRecord } from '../../base/errors.ts'
 import { arrayKind, isTensor, isTypedArray, type Tensor, tensorNumbers } from '../../base/tensor.ts'
 import { describeValue } from '../../base/text.ts'
+import type { TopRow } from '../../kinds/top-tokens/row.ts'
 import { ABILITIES, abilitiesWhere, FACT_NAMES, factsIn, snakeCase } from '../abilities.ts'
 import type { Image } from '../answers.ts'
 import type { Abilities, ClassifyInput, InputTokens, OpenContext } from '../backend.ts'
@@ -93,6 +94,10 @@ function convertingAbilities(worker: Worker): Abilities {
     },
     tokenize: async (text) => asList(await worker.call('tokenize', [text])),
     scoreTokens: (tokens) => pullRows(worker, tokens),
+    async *topTokens({ tokens, from, count, also = null }) {
+      const rows = await worker.call<unknown[]>('top_tokens', [tokens, from, count], { also })
+      yield* rows.map(camelCaseKeys<TopRow>)
+    },
     generate: async ({ prompt, maxTokens, answerPrefix = '' }) =>
       camelCaseKeys(await worker.call('generate', [prompt, maxTokens, answerPrefix])),
     answer: async ({ state, questions, mode, images }) =>

@@ -1,3 +1,4 @@
+import { servedBy } from '../../backends/top-tokens.ts'
 import { printable } from '../../base/text.ts'
 import type { Sides, Task } from '../../tasks/task.ts'
 
@@ -5,7 +6,7 @@ import type { Sides, Task } from '../../tasks/task.ts'
 export function abilityNotes({ needs }: Task, sides: Sides): string[] {
   return needs.flatMap((ability) => {
     const notes = (['reference', 'candidate'] as const).flatMap((side) => {
-      const note: unknown = sides[side].abilityNotes?.[ability]
+      const note: unknown = sides[side].abilityNotes?.[servedBy(sides[side], ability)]
       return typeof note === 'string' ? { side, note: printable(note, 300) } : []
     })
     return notes[1] && notes[0]!.note === notes[1].note

@@ -40,6 +40,8 @@ export interface AgreementFigures extends ChoiceFigures, RunFigures, Timings, Pa
   manifest: string | null
   compute_units: string | null
   unit: 'case' | 'position'
+  /** The gate's `topTokens`. Where it is set, the KL and the errors are lower bounds. */
+  top_tokens?: number
   limits: Required<Limits> & AccuracyLimit & EmbeddingLimits
   /** The figure under each limit, set or not. It is empty when nothing was checked, or the candidate was broken. */
   measured: Measured
@@ -107,6 +109,7 @@ export function agreementFindings(run: JudgedRun): Findings<AgreementFigures> {
     compute_units: run.computeUnits,
     ...run.machine,
     unit,
+    ...(settings.topTokens && { top_tokens: settings.topTokens }),
     limits,
     measured: { ...verdicts[0]?.measured, maxAccuracyDrop: drop },
     warmup_calls_per_model: unit === 'case' && cases.length > 0 ? WARMUP_CALLS : 0,
@@ -127,6 +130,7 @@ export function agreementFindings(run: JudgedRun): Findings<AgreementFigures> {
     ...(run.caseNotes ?? []),
     ...accuracyNotes(rows, accuracyLimit(settings.limits)),
     ...(survey?.notes ?? []),
+    ...taskNotes(rows),
     ...(run.abilityNotes ?? []),
     ...new Set(verdicts.flatMap((verdict) => verdict.notes)),
   ]
@@ -135,6 +139,8 @@ export function agreementFindings(run: JudgedRun): Findings<AgreementFigures> {
 
 export const surveyed = (rows: CaseRow[]): SurveyedCase[] =>
   rows.flatMap(({ suite, index, seen, measures }) => (seen ? { id: `${suite}/${index}`, seen, measures } : []))
+
+export const taskNotes = (rows: CaseRow[]): string[] => [...new Set(rows.flatMap((row) => row.notes ?? []))]
 
 export function skipNote(rows: CaseRow[], task: Task): string[] {
   const { length } = rows.filter((row) => row.skipped)

@@ -42,6 +42,7 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = {
       task: task === classify ? undefined : options.task,
       ...(options.truncate && { truncate: true }),
       ...(options.sameTokens === false && { sameTokens: false }),
+      ...(options.topTokens && { topTokens: options.topTokens }),
       search: options.queries ? { k: options.k } : undefined,
     }
     const loadMs: AgreementRun['loadMs'] = { reference: null, candidate: null }

@@ -12,7 +12,7 @@ import type { TranscriptLimits } from '../../kinds/transcript/index.ts'
 import { canFail, measuring, resolveLimits, rulesOf, tiedLimits } from '../../kinds/limits.ts'
 import type { ClassifyOptions } from '../../tasks/classify.ts'
 import type { EmbedOptions } from '../../tasks/embed.ts'
-import { forcedText, type ForcedTextOptions } from '../../tasks/forced-text.ts'
+import { forcedText, type ForcedTextOptions, forcedTops } from '../../tasks/forced-text.ts'
 import * as TASKS from '../../tasks/index.ts'
 import { type Preset, PRESET_NAMES, PRESETS } from '../../tasks/presets.ts'
 import type { MadeUpOptions } from '../../tasks/tensors/made-up.ts'
@@ -163,7 +163,8 @@ export function presetsOf(task: Task): (typeof PRESETS)[string] | undefined {
 
 /** It refuses an option that the task would ignore. */
 export function chooseTask(where: string, options: AgreementInputs & Partial<AgreementOptions>): Task {
-  const named: Task = options.texts ? forcedText : NAMED_TASKS[options.task ?? 'classify']!
+  const forced = options.topTokens ? forcedTops : forcedText
+  const named: Task = options.texts ? forced : NAMED_TASKS[options.task ?? 'classify']!
   if (options.cases === undefined ? !options.texts && !named.makeCases : options.texts)
     throw new GateInputError(`${where}: give either cases or texts`)
   const making = named.makeCases && options.cases && Object.keys(named.options!).find((name) => name in given(options))

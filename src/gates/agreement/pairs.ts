@@ -34,6 +34,8 @@ export interface CaseRow extends Pick<Case, 'suite' | 'index'>, Fed {
   skipped?: string
   /** One for each output, or for each part of one. */
   measures: Compared[]
+  /** What its task left out. */
+  notes?: string[]
   /** The candidate in a batch, against itself alone. */
   inBatch?: Compared[]
   /** A side that is replayed from a recording has none. */
@@ -114,6 +116,7 @@ export async function* measurePairs(
           faults = newFaults()
           for await (const found of (task as StreamTask).pairs(one, sides, work.options)) {
             if ('mismatch' in found) row.mismatch = found.mismatch
+            else if ('note' in found) (row.notes ??= []).push(found.note)
             else if (isFlaw(found)) row.measures.push(found)
             else await addPair(row, found, meters, faults)
           }

@@ -30,6 +30,7 @@ export interface AgreementSettings {
   /** Each is absent at its default. */
   truncate?: true | undefined
   sameTokens?: false | undefined
+  topTokens?: number | undefined
   /** Only in a gate with `queries`. */
   search?: { k: number | undefined } | undefined
 }

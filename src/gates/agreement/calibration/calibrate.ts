@@ -12,7 +12,7 @@ import { asReference, Session, underTest } from '../../engine/session.ts'
 import { loadCases } from '../cases.ts'
 import { judgeSkips } from '../checks.ts'
 import { plantedRuns } from '../faults.ts'
-import { skipNote } from '../figures.ts'
+import { skipNote, taskNotes } from '../figures.ts'
 import { type AgreementInputs, chooseTask, DEFAULT_MAX_SKIP_RATE, INPUT_RULES } from '../options.ts'
 import { type CaseRow, measurePairs, type Work } from '../pairs.ts'
 import { proposeLimits } from './propose.ts'
@@ -57,7 +57,7 @@ export async function calibrate(options: CalibrateOptions): Promise<Calibration 
     kind: 'calibration',
     reference: options.reference.name,
     checked: harmless[0]!.cases.length,
-    notes: [...skips, ...caseNotes, ...notes],
+    notes: [...skips, ...caseNotes, ...taskNotes(runs.flatMap(({ rows }) => rows)), ...notes],
     ...proposal,
   })
 }

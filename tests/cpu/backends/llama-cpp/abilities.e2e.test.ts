@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { llamaCpp, probeModel, question } from '../../../../src/core.ts'
+import { readTopRow, topOf } from '../../../../src/kinds/top-tokens/row.ts'
 import { collect, opened, toInput } from '../../../support/backends.ts'
 
 const probe = await probeModel()
@@ -89,6 +90,26 @@ describe('scoreTokens', () => {
     await expect(collect(model.scoreTokens([3, 259]))).rejects.toThrow('token 1 is 259, but ids run from 0 to 258')
     expect(() => model.detokenize([-1])).toThrow('token 0 is -1')
     await expect(collect(model.scoreTokens(Array(11).fill(5)))).rejects.toMatchObject(doesNotFit('11 tokens'))
+  })
+})
+
+describe('topTokens', () => {
+  test('gives the tops of the whole rows, from any position and in any batches', async () => {
+    const model = await open({ batchSize: 16 })
+    const tokens = model.tokenize(probe.texts[0])
+    const whole = (await collect<Float32Array>(model.scoreTokens(tokens))).slice(21)
+    const tops = await collect(model.topTokens({ tokens, from: 21, count: 5 }))
+    expect(tops).toHaveLength(whole.length)
+    for (const [at, row] of tops.map(readTopRow).entries()) {
+      const expected = topOf(whole[at], 5)
+      expect(row).toMatchObject({ logSum: expect.closeTo(expected.logSum, 4), vocabulary: 259 })
+      expect([row.tokens[0], row.logits.slice(0, 5)]).toEqual([expected.tokens[0], expected.logits])
+    }
+  })
+
+  test('a count beyond the vocabulary gives all of it', async () => {
+    const [row] = await collect((await open()).topTokens({ tokens: [70], from: 0, count: 2 ** 32 }))
+    expect(row.tokens).toHaveLength(259)
   })
 })
 

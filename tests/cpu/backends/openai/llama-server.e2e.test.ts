@@ -32,8 +32,31 @@ test.for([
   expect(checksWith('failed', result)).toEqual([])
   expect(result.pass).toBe(true)
   expect(result.abilities).toEqual(
-    expect.arrayContaining(['classify', 'generate', 'answer', 'tokenize', 'contextSize']),
+    expect.arrayContaining(['classify', 'generate', 'answer', 'tokenize', 'topTokens', 'contextSize']),
   )
+})
+
+test('forced text holds it by its top tokens, also in the middle of a character, and is red for other weights', async () => {
+  const texts = ['Note kx71q: é7H2K. kx71q: é7H2K']
+  const gate = (reference, candidate) =>
+    runBackendAgreement({
+      reference,
+      candidate,
+      texts,
+      topTokens: 32,
+      limits: { maxFlipRate: false, maxMeanKl: 0.0005 },
+    })
+  const result = await gate(reference, served())
+  expect(checksWith('failed', result)).toEqual([])
+  expect(result).toMatchObject({
+    checked: Buffer.byteLength(texts[0]),
+    notes: [expect.stringContaining('lower bounds')],
+  })
+
+  const softer = llamaCpp({ model: (await probeModel({ gain: 0.5 })).gguf, threads: 1 })
+  const red = await gate(served({ topLogprobs: 3 }), softer)
+  expect(checksWith('failed', red)).toEqual([expect.stringContaining('is within probability')])
+  expect(red.notes.join()).toContain('the reference gave only 3 of the 32')
 })
 
 test('the agreement gate holds it against llama.cpp in this process, and is red for other weights', async () => {

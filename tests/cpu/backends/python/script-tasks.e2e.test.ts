@@ -31,13 +31,19 @@ def tag(self, text):
 def detect(self, image):
     return [{"label": image[1:4].decode(), "score": 0.9, "box": {"xmin": 5 * self.fault, "ymin": 0, "xmax": 8, "ymax": 8}}]
 def transcribe(self, path):
-    return open(path).read() + " again" * self.fault`
+    return open(path).read() + " again" * self.fault
+def classify(self, state, options):
+    return [0.9 - self.fault / 2, 0.1 + self.fault / 2]
+def run(self, feeds):
+    return {"y": Tensor.of([value + self.fault for value in feeds["x"].values()], (2,))}`
 
-test.for(['embed', 'rank', 'tag', 'detect', 'transcribe'])(
+test.for(['classify', 'embed', 'rank', 'tag', 'detect', 'transcribe', 'run'])(
   'a script serves the task %s, and is red with a fault',
   async (task) => {
     const folder = scratch({ 'red.png': solidPng(8, 8, [255, 0, 0]), 'said.wav': 'good morning' })
     const cases = {
+      classify: [{ state: 'rain', options: ['yes', 'no'] }],
+      run: [{ x: { data: Float32Array.of(1, 2), dims: [2] } }],
       rank: [{ query: 'which', documents: ['one', 'another'] }],
       detect: [join(folder, 'red.png')],
       transcribe: [relative('.', join(folder, 'said.wav'))],
@@ -92,6 +98,7 @@ test.for([
   'labels = property(lambda self: 1 / 0)',
   'input_ports = "x"; ability_notes = 3; rank = 0',
   'def input_tokens(self, text): return text.split()',
+  'def top_tokens(self, text): return text.split()',
 ])('a script with its own `%s` opens without that ability', async (member) => {
   const model = await open(`${member}\ndef classify(self, state, options): return [0.5, 0.5]`)
   expect(Object.keys(model).sort()).toEqual(['classify', 'close'])
@@ -110,4 +117,20 @@ def input_tokens(self, input, role):
     })
   expect(checksWith('failed', await contract('len(input) > 50'))).toEqual([])
   expect(checksWith('failed', await contract('False')).join()).toContain('was accepted')
+})
+
+test('a script gives top tokens of its own, or through score_tokens', async () => {
+  const path = (body: string) => python({ script: script(`def tokenize(self, text): return [1, 2, 1]\n${body}`) })
+  const gate = (logit: number) =>
+    runBackendAgreement({
+      reference: path('def score_tokens(self, tokens): return [[-1, -2, -0.69957] for _ in tokens]'),
+      candidate: path(`def top_tokens(self, tokens, start, count, also):
+    return [{"tokens": named, "logits": Tensor.of([-0.69957, ${logit}], (2,)), "log_sum": 0} for named in also]`),
+      texts: ['aba'],
+      fromPosition: 1,
+      topTokens: 2,
+      limits: { preset: 'port' },
+    })
+  expect(await gate(-1)).toMatchObject({ pass: true, checked: 2 })
+  expect(await gate(-3)).toMatchObject({ pass: false, checked: 2 })
 })

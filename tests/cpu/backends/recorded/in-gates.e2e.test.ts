@@ -51,6 +51,18 @@ test('the agreement gate, on every position of a text', async () => {
   expect(replayed.max_probability_error).toBeGreaterThan(0)
 })
 
+test('the agreement gate, on the top tokens of a text', async () => {
+  const options = {
+    candidate,
+    texts: probe.texts.slice(0, 1),
+    topTokens: 16,
+    limits: { maxFlipRate: 0.2, maxError: 0.05 },
+  }
+  const { live, replayed } = await recordAndReplay((reference) => runBackendAgreement({ reference, ...options }))
+  expect(replayed.measured).toEqual(live.measured)
+  expect(replayed.max_probability_error).toBeGreaterThan(0)
+})
+
 test('the shared-document gate', async () => {
   const { replayed } = await recordAndReplay((backend) =>
     runSharedDocument({ backend, scenarios: probe.scenarios.slice(0, 1) }),

@@ -1,0 +1,53 @@
+import { DoesNotFitError } from '../../base/errors.ts'
+import { formatCount } from '../../base/text.ts'
+import type { TopRow } from '../../kinds/top-tokens/row.ts'
+import type { Abilities } from '../backend.ts'
+import type { Client } from './client.ts'
+import type { Offer } from './discover.ts'
+import type { OpenAiCompatibleOptions } from './options.ts'
+
+/** The members of llama-server's reply that are read here. */
+interface Completion {
+  tokens_evaluated?: number
+  completion_probabilities?: { top_logprobs?: { id: number; logprob: number | null }[] }[]
+}
+
+/** `topTokens` through llama-server's own `/completion`, which takes token ids. Each position is one request. */
+export function forcingAbilities(client: Client, offer: Offer, options: OpenAiCompatibleOptions): Abilities {
+  const { whole, contextSize = Infinity } = offer
+  if (!whole) return {}
+  const { model, topLogprobs = Infinity } = options
+
+  async function topAfter(prompt: number[], count: number, reuse: boolean): Promise<TopRow> {
+    const reply: Completion = await client.json('completion', {
+      model,
+      prompt,
+      n_predict: 1,
+      n_probs: Math.min(count, topLogprobs),
+      post_sampling_probs: false,
+      cache_prompt: reuse,
+      temperature: 0,
+      // The server lists nothing beside a token that is part of a character. The probabilities are those before this.
+      grammar: 'root ::= [a-z]',
+    })
+    if (reply.tokens_evaluated !== prompt.length)
+      throw client.error(`was given ${formatCount(prompt.length)} tokens, and does not report that it read them all`)
+    const top = reply.completion_probabilities?.[0]?.top_logprobs
+    if (!Array.isArray(top)) throw client.error('gave no top_logprobs from /completion, so tokens cannot be scored')
+    // JSON has no NaN: a server writes `null`.
+    const logits = top.map(({ logprob }) => logprob ?? NaN)
+    return { tokens: top.map(({ id }) => id), logits, logSum: 0, vocabulary: whole!.vocabulary }
+  }
+
+  return {
+    async *topTokens({ tokens, from, count, also }) {
+      if (tokens.length >= contextSize) {
+        const sizes = `${formatCount(tokens.length + 1)} tokens, and the context holds ${formatCount(contextSize)}`
+        throw new DoesNotFitError(`the text, with 1 for the reply, needs ${sizes}`)
+      }
+      // It cannot name tokens, so a longer top stands in for `also`. No text starts from what another left in the cache.
+      for (let at = from; at < tokens.length; at++)
+        yield await topAfter(tokens.slice(0, at + 1), also ? 2 * count : count, at > from)
+    },
+  }
+}
