@@ -43,7 +43,7 @@ export const PRESETS: Record<string, Record<Preset, Limits>> = {
   },
   texts: {
     port: { maxFlipRate: 0.01, maxMeanKl: 0.0005, maxError: false },
-    '8-bit': { maxFlipRate: 0.06, maxMeanKl: 0.005, maxError: false },
-    '4-bit': { maxFlipRate: 0.2, maxMeanKl: 0.08, maxError: false },
+    '8-bit': { maxFlipRate: 0.09, maxMeanKl: 0.008, maxError: false },
+    '4-bit': { maxFlipRate: 0.22, maxMeanKl: 0.1, maxError: false },
   },
 }

@@ -4,19 +4,12 @@ import sharp from 'sharp'
 import { expect, test } from 'vitest'
 import { onnx, python, runBackendAgreement } from '../../src/core.ts'
 import { checksWith } from '../support/backends.ts'
-import { ROOT, run, scratch } from '../support/project.ts'
-import { PYTHON, scriptWith, without } from '../support/python.ts'
-
-async function exported(repository: string) {
-  const folder = scratch()
-  const { code, output } = await run(PYTHON, [join(ROOT, 'scripts', 'export_onnx.py'), repository, folder])
-  expect(code, output).toBe(0)
-  return join(folder, 'model.onnx')
-}
+import { exportedModel, REPOSITORIES, withoutExporter } from '../support/exported-models.ts'
+import { ROOT } from '../support/project.ts'
+import { scriptWith, without } from '../support/python.ts'
 
 test('a text classifier in ONNX agrees with PyTorch', async ({ skip }) => {
-  skip(...without('torch', 'transformers', 'onnxscript'))
-  const model = 'distilbert/distilbert-base-uncased-finetuned-sst-2-english'
+  skip(...withoutExporter())
   const cases = readFileSync(join(ROOT, 'examples', 'hub', 'cases.jsonl'), 'utf8')
     .trim()
     .split('\n')
@@ -28,8 +21,8 @@ test('a text classifier in ONNX agrees with PyTorch', async ({ skip }) => {
       expected: row.expected === 'joy' ? 'positive' : 'negative',
     }))
   const result = await runBackendAgreement({
-    reference: python.transformers({ model }),
-    candidate: onnx({ model: await exported(model) }),
+    reference: python.transformers({ model: REPOSITORIES.classify }),
+    candidate: onnx({ model: await exportedModel('classify') }),
     cases,
     batchSize: 8,
     limits: { maxError: 1e-3 },
@@ -39,8 +32,8 @@ test('a text classifier in ONNX agrees with PyTorch', async ({ skip }) => {
 })
 
 test('an image classifier in ONNX agrees with PyTorch, and not with a wrong normalisation', async ({ skip }) => {
-  skip(...without('torch', 'transformers', 'onnxscript', 'PIL'))
-  const repository = 'microsoft/resnet-50'
+  skip(...withoutExporter())
+  skip(...without('PIL'))
   const script = scriptWith(`
 import io
 import numpy, torch, transformers
@@ -51,7 +44,7 @@ class ResNet:
     vision = True
 
     def __init__(self, context):
-        self.model = transformers.AutoModelForImageClassification.from_pretrained("${repository}").eval()
+        self.model = transformers.AutoModelForImageClassification.from_pretrained("${REPOSITORIES.image}").eval()
 
     def classify(self, state, options, images):
         # The pictures' shorter side is already 256, so the crop is all there is to do.
@@ -77,7 +70,7 @@ serve(ResNet)
       }
     }),
   )
-  const model = await exported(repository)
+  const model = await exportedModel('image')
   const against = (image = {}) =>
     runBackendAgreement({ reference: python({ script }), candidate: onnx({ model, image }), cases })
   expect(checksWith('failed', await against())).toEqual([])

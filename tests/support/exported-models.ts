@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto'
-import { existsSync, readFileSync } from 'node:fs'
+import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { join } from 'node:path'
-import { ROOT, run } from './project.ts'
-import { PYTHON, without } from './python.ts'
+import { dirname, join } from 'node:path'
+import { ROOT, run, scratch } from './project.ts'
+import { PYTHON, pythonJson, without } from './python.ts'
 
 export const REPOSITORIES = {
   embed: 'sentence-transformers/all-MiniLM-L6-v2',
@@ -33,4 +33,33 @@ export async function exportedModel(model: keyof typeof REPOSITORIES, form: 'fp3
   const { code, output } = await run(PYTHON, [SCRIPT, REPOSITORIES[model], folder, form])
   if (code !== 0) throw new Error(`the export of ${REPOSITORIES[model]} to ${form} failed:\n${output.slice(-2000)}`)
   return path
+}
+
+const EDIT = `import onnx, numpy
+from onnx import helper, numpy_helper
+source, target, steps = given
+model = onnx.load(source)
+output = model.graph.output[0].name
+last = next(node for node in model.graph.node if output in node.output)
+flowing = last.output[list(last.output).index(output)] = "step0"
+for at, (op, operand) in enumerate(steps, 1):
+    inputs = [flowing]
+    if operand is not None:
+        model.graph.initializer.append(numpy_helper.from_array(numpy.float32(operand), f"operand{at}"))
+        inputs.append(f"operand{at}")
+    flowing = output if at == len(steps) else f"step{at}"
+    model.graph.node.append(helper.make_node(op, inputs, [flowing]))
+onnx.save(model, target)
+result = None`
+
+/** A copy of a model's folder, with `files` written over its own, whose graph ends in more nodes. */
+export function endingWith(model: string, steps: [op: string, operand?: unknown][], files = {}): string {
+  const folder = scratch()
+  cpSync(dirname(model), folder, { recursive: true, filter: (path) => !path.endsWith('.onnx') })
+  for (const [name, edit] of Object.entries<(json: any) => unknown>(files)) {
+    const path = join(folder, name)
+    writeFileSync(path, JSON.stringify(edit(JSON.parse(readFileSync(path, 'utf8')))))
+  }
+  pythonJson(EDIT, [model, join(folder, 'model.onnx'), steps.map(([op, operand = null]) => [op, operand])])
+  return join(folder, 'model.onnx')
 }

@@ -56,5 +56,4 @@ export default defineCommand({
   },
 })
 
-const TEXTS_NEED_LIMITS =
-  'model-gates agree: --texts needs explicit limits. Typical for 8 bits: --max-flip-rate 0.06 --max-mean-kl 0.005 --max-probability-error 1'
+const TEXTS_NEED_LIMITS = 'model-gates agree: --texts needs explicit limits. Start from --preset port, 8-bit or 4-bit'

@@ -115,11 +115,10 @@ export function checkAgreementOptions(options: AgreementOptions): { task: Task; 
     throw new GateInputError(
       [
         `${WHERE}: texts needs explicit limits, since some of many positions always differ. Typical ones:`,
-        '  16-bit or another runtime   limits: { maxFlipRate: 0.01, maxMeanKl: 0.0005, maxError: false }',
-        '  8-bit                       limits: { maxFlipRate: 0.06, maxMeanKl: 0.005, maxError: false }',
-        '  4-bit                       limits: { maxFlipRate: 0.2, maxMeanKl: 0.08, maxError: false }',
+        "  16-bit or another runtime   limits: { preset: 'port' }",
+        "  8-bit                       limits: { preset: '8-bit' }",
+        "  4-bit                       limits: { preset: '4-bit' }",
         'Or measure your own with model-gates calibrate.',
-        "limits: { preset: 'port' }, '8-bit' and '4-bit' stand for measured ones.",
       ].join('\n'),
     )
   }

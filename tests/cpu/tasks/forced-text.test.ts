@@ -87,7 +87,7 @@ test('a text that does not fit is skipped', async () => {
 
 test('without limits, the error gives typical ones', async () => {
   await expect(run({}, { limits: undefined })).rejects.toThrow(
-    /texts needs explicit limits[^]*8-bit +limits: \{ maxFlipRate/,
+    /texts needs explicit limits[^]*8-bit +limits: \{ preset: '8-bit'/,
   )
   await expect(run({}, { texts: [''] })).rejects.toThrow('none of them empty')
 })
