@@ -89,6 +89,7 @@ export const LATER_NAMES: readonly AbilityName[] = [
   'detect',
   'transcribe',
   'inputTokens',
+  'topTokens',
   'labels',
   'inputPorts',
   'abilityNotes',

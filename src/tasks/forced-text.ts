@@ -27,22 +27,26 @@ export interface ForcedTextOptions {
   topTokens?: number
 }
 
-/** Teacher forcing: the reference's tokens go through both sides, and the logits after each are compared. */
-export const forcedText: StreamTask<Case, Row, ForcedTextOptions> = {
-  kind,
-  needs: ['tokenize', 'scoreTokens'],
+const FORCING = {
   options: { fromPosition: is.count, topTokens: is.positiveCount },
   reading: () => ({ activation: 'softmax', whole: true }),
   noun: 'text',
   unit: 'position',
   sameInput: { check: 'reads the same tokens', passed: 'the two sides have the same tokens and vocabulary size' },
   checkNames: { 'agrees on choice': 'agrees on the top token' },
+} satisfies Partial<StreamTask<Case, Row, ForcedTextOptions>>
+
+/** Teacher forcing: the reference's tokens go through both sides, and the logits after each are compared. */
+export const forcedText: StreamTask<Case, Row, ForcedTextOptions> = {
+  ...FORCING,
+  kind,
+  needs: ['tokenize', 'scoreTokens'],
   pairs: alongText(wholeRows),
 }
 
 /** The same with `topTokens`. */
 export const forcedTops: StreamTask<Case, TopRow, ForcedTextOptions> = {
-  ...forcedText,
+  ...FORCING,
   kind: topKind,
   needs: ['tokenize', 'topTokens'],
   pairs: alongText(topRows),

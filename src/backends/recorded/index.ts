@@ -5,6 +5,7 @@ import { printable } from '../../base/text.ts'
 import { showPath } from '../../formats/files.ts'
 import { FACT_NAMES, factsIn, has, snakeCase } from '../abilities.ts'
 import { type Backend, isBackend } from '../backend.ts'
+import { servedBy } from '../top-tokens.ts'
 import { CALLS, Player, recordedAbilities } from './player.ts'
 import { type RecordedOptions, Source } from './source.ts'
 import { Store } from './store.ts'
@@ -70,7 +71,7 @@ async function openStore(
   const header = {
     backend: backend.name,
     made_by: await source.provenance(),
-    abilities: CALLS.filter((call) => has(live, call)),
+    abilities: CALLS.filter((call) => has(live, servedBy(live, call))),
     keeps_behind: true as const,
     ...Object.fromEntries(FACT_NAMES.filter((name) => has(live, name)).map((name) => [snakeCase(name), live[name]])),
   }

@@ -68,6 +68,6 @@ export async function* loadLogits(store: Store, { key, bytes = 0, width = 0 }: E
   }
 }
 
-function damaged(path: string, cause: string): GateInputError {
+export function damaged(path: string, cause: string): GateInputError {
   return new GateInputError(`${showPath(path)} is damaged: ${cause}. Restore it, or delete it and record again.`)
 }

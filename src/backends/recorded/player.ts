@@ -2,13 +2,16 @@ import { DoesNotFitError, isDoesNotFit, isRecord } from '../../base/errors.ts'
 import { printable } from '../../base/text.ts'
 import { toExactJson } from '../../formats/exact-json.ts'
 import { type Behind, behindOf, withBehind } from '../../kinds/distribution/behind.ts'
+import type { TopRow } from '../../kinds/top-tokens/row.ts'
 import { abilitiesWhere, type AbilityName } from '../abilities.ts'
-import type { Abilities } from '../backend.ts'
+import type { Abilities, TopTokensRequest } from '../backend.ts'
 import { needAbilities } from '../open.ts'
+import { topTokensOf } from '../top-tokens.ts'
 import { inputOf } from './input.ts'
 import { loadLogits, loadOutput, type Stored, storeLogits, storeOutput } from './outputs.ts'
 import type { Source } from './source.ts'
 import type { Entry, Store } from './store.ts'
+import { loadTopRows, storeTopRows } from './top-rows.ts'
 
 /** The calls that a recording serves. */
 export const CALLS = abilitiesWhere(({ fact, recorded }) => !fact && recorded !== false)
@@ -61,6 +64,12 @@ export class Player {
     yield* loadLogits(this.#store, await this.#entry('scoreTokens', [tokens], keep))
   }
 
+  async *topTokens(request: TopTokensRequest): AsyncGenerator<TopRow> {
+    const keep = (rows: unknown, key: string): Promise<Stored> =>
+      storeTopRows(this.#store, key, rows as AsyncIterable<TopRow>)
+    yield* loadTopRows(this.#store, await this.#entry('topTokens', [request], keep))
+  }
+
   async #entry(
     call: AbilityName,
     args: unknown[],
@@ -79,7 +88,11 @@ export class Player {
       const reason = `has no answer to ${call}(${printable(input.slice(1, -1), 80)})${how}`
       const live = needAbilities('the recorded backend', await this.#source.open(reason, this.#store.header), call)
       try {
-        entry = { key, call, ...(await keep(Reflect.apply(live[call] as () => unknown, live, args), key)) }
+        const output: unknown =
+          call === 'topTokens'
+            ? topTokensOf(live, args[0] as TopTokensRequest)
+            : Reflect.apply(live[call] as () => unknown, live, args)
+        entry = { key, call, ...(await keep(output, key)) }
       } catch (error) {
         if (!isDoesNotFit(error)) throw error
         entry = { key, call, does_not_fit: error.message }
@@ -102,11 +115,13 @@ export class Player {
 }
 
 export function recordedAbilities(player: Player, names: readonly string[]): Abilities {
+  const streams: Abilities = {
+    scoreTokens: (tokens) => player.scoreTokens(tokens),
+    topTokens: (request) => player.topTokens(request),
+  }
   const served = CALLS.filter((call) => names.includes(call)).map((call) => [
     call,
-    call === 'scoreTokens'
-      ? (tokens: number[]) => player.scoreTokens(tokens)
-      : (...args: unknown[]) => player.call(call, args),
+    streams[call] ?? ((...args: unknown[]) => player.call(call, args)),
   ])
   return Object.fromEntries(served) as Abilities
 }

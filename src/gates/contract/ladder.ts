@@ -17,6 +17,7 @@ import { RANK_RUNGS } from './rank-rungs.ts'
 import { demand, type Rung, type RungContext } from './rung.ts'
 import { type ContractSamples, DEFAULT_SAMPLES } from './samples.ts'
 import { TOKEN_RUNGS } from './token-rungs.ts'
+import { TOP_TOKEN_RUNGS } from './top-token-rungs.ts'
 
 export interface BackendContractOptions extends GateOptions {
   backend: Backend
@@ -56,6 +57,7 @@ const ABILITY_RUNGS = [
   ...FINDER_RUNGS,
   ...INPUT_TOKEN_RUNGS,
   ...TOKEN_RUNGS,
+  ...TOP_TOKEN_RUNGS,
   ...ANSWER_RUNGS,
 ]
 

@@ -81,13 +81,15 @@ function softmax(logits: Float32Array): Sampled {
   return { values: Float64Array.from(probabilitiesOf(Array.from(logits))), scale: 1, exact: '' }
 }
 
+/** Two runs of one length. */
+export async function sampleTokens(context: RungContext): Promise<number[][]> {
+  const tokens = has(context.abilities, 'tokenize') ? await tokensOf(words(8), context) : [3, 4, 5, 6, 7, 8, 9, 10]
+  return [tokens.slice(0, 8), tokens.slice(0, 8).reverse()]
+}
+
 const scoreTokens: Subject<number[]> = {
   ability: 'scoreTokens',
-  // Two runs of one length.
-  async inputs(context) {
-    const tokens = has(context.abilities, 'tokenize') ? await tokensOf(words(8), context) : [3, 4, 5, 6, 7, 8, 9, 10]
-    return [tokens.slice(0, 8), tokens.slice(0, 8).reverse()]
-  },
+  inputs: sampleTokens,
   async call(tokens, context) {
     const rows = await logitRows(tokens, context)
     const all = new Float32Array(rows.length * rows[0]!.length)
