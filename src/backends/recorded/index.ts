@@ -28,15 +28,15 @@ export function recorded(backend: Backend, path: string, options: RecordedOption
     name,
     ...(backend.identity && { identity: () => backend.identity!() }),
 
-    async open({ device, signal, truncate }) {
+    async open({ device, ...context }) {
       if (device.kind !== 'cpu') {
         throw new GateInputError(
           `${printable(name)} cannot stand for a run on a GPU. Use a recording as the reference.`,
         )
       }
-      const source = new Source(backend, path, options, { signal, ...(truncate && { truncate }) })
+      const source = new Source(backend, path, options, context)
       try {
-        const { store, unverified } = await openStore(backend, resolve(path), source, signal)
+        const { store, unverified } = await openStore(backend, resolve(path), source, context.signal)
         if (unverified.length > 0)
           console.warn(`model-gates: replaying ${showPath(path)}, but ${unverified.join('; ')}.`)
         const { abilities, device: recordedOn, keeps_behind } = store.header

@@ -77,6 +77,7 @@ export class Source {
     })
     try {
       if (header) await this.#checkStillSame(header, live)
+      this.#context.onRecord?.()
       return live
     } catch (error) {
       await live.close?.()

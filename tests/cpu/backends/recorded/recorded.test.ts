@@ -96,6 +96,22 @@ test('the second run opens only the candidate, and still catches its fault', asy
   expect([counts, warnings.length]).toEqual([{ opened: 1, closed: 1 }, 1])
 })
 
+test('a run that adds to a recording blocks a release, and one that only replays does not', async () => {
+  const { backend, path } = setUp()
+  const candidate = defineBackend({ name: 'candidate', open: () => ({ classify: () => [0.9, 0.1] }) })
+  const isFresh = async (...states) => {
+    const cases = states.map((state) => ({ state, options: ['a', 'b'] }))
+    const { blockers = [] } = await runBackendAgreement({ reference: recorded(backend, path), candidate, cases })
+    return blockers.some(({ kind }) => kind === 'freshRecording')
+  }
+  expect([await isFresh('x'), await isFresh('x'), await isFresh('x', 'y'), await isFresh('y')]).toEqual([
+    true,
+    false,
+    true,
+    false,
+  ])
+})
+
 test('every ability replays exactly, with no timing', async () => {
   const tensor = {
     data: Float32Array.from({ length: 9000 }, (_, at) => (at === 1 ? NaN : 1 / at)),
