@@ -1,8 +1,8 @@
 // docs/planes.md describes this format.
 import { constants } from 'node:buffer'
-import { crc32 } from 'node:zlib'
 import { GateInputError } from '../../base/errors.ts'
 import { formatCount, plural } from '../../base/text.ts'
+import { checksum } from './checksum.ts'
 import { chunkEntropyBits, packChunk, unpackChunk } from './kernel.ts'
 import { chunksOf, LAYOUTS, layoutOf } from './layouts.ts'
 
@@ -20,7 +20,7 @@ export function encodeFrame(bytes: Uint8Array, type: string | undefined): Uint8A
   frame[5] = layout.id
   let at = frame.writeUIntLE(bytes.length, 6, 6)
   let contentCrc = 0
-  let frameCrc = crc32(frame.subarray(0, at))
+  let frameCrc = checksum(frame.subarray(0, at), 0)
 
   // Both checksums take each chunk while it is still in the cache.
   const append = (content: Uint8Array, stored: Uint8Array, from: number): void => {
@@ -40,7 +40,7 @@ export function encodeFrame(bytes: Uint8Array, type: string | undefined): Uint8A
   append(partialBlock, partialBlock, at)
 
   at = frame.writeUInt32LE(contentCrc, at)
-  at = frame.writeUInt32LE(crc32(frame.subarray(at - 4, at), frameCrc), at)
+  at = frame.writeUInt32LE(checksum(frame.subarray(at - 4, at), frameCrc), at)
   return new Uint8Array(frame.buffer, 0, at)
 }
 
@@ -96,12 +96,6 @@ export function entropyBytes(bytes: Uint8Array, type: string | undefined): numbe
   for (const [start, end] of chunksOf(layout, bytes.length))
     bits += chunkEntropyBits(layout, bytes.subarray(start, end))
   return bits / 8
-}
-
-// In slices: zlib counts in 32 bits, and starts again from 0 when an empty array has no address.
-function checksum(bytes: Uint8Array, crc: number): number {
-  for (let at = 0; at < bytes.length; at += 2 ** 30) crc = crc32(bytes.subarray(at, at + 2 ** 30), crc)
-  return crc
 }
 
 function damaged(cause: string): GateInputError {

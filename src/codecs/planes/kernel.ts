@@ -1,23 +1,33 @@
 import type { Layout } from './layouts.ts'
 import { wasmBase64 } from './wasm.generated.ts'
 
-interface Exports {
+interface Exports extends Record<'RAW' | 'PACKED' | 'PIECE' | 'PIECE_BYTES' | 'REMAINDER_BYTES', WebAssembly.Global> {
   memory: WebAssembly.Memory
-  RAW: WebAssembly.Global
-  PACKED: WebAssembly.Global
   encode(layout: number, blocks: number): number
   decode(layout: number, blocks: number, packedLength: number): void
   measure(layout: number, blocks: number): number
+  startDividing(): void
+  divide(length: number): void
+  finishDividing(): void
 }
 
-let loaded: { exports: Exports; raw: Uint8Array; packed: Uint8Array } | undefined
+type Kernel = { exports: Exports } & Record<'raw' | 'packed' | 'piece' | 'remainder', Uint8Array>
 
-function kernel(): NonNullable<typeof loaded> {
+let loaded: Kernel | undefined
+
+export function kernel(): Kernel {
   if (loaded) return loaded
   const module = new WebAssembly.Module(Buffer.from(wasmBase64, 'base64'))
   const exports = new WebAssembly.Instance(module).exports as unknown as Exports
-  const from = (place: WebAssembly.Global): Uint8Array => new Uint8Array(exports.memory.buffer, place.value as number)
-  return (loaded = { exports, raw: from(exports.RAW), packed: from(exports.PACKED) })
+  const from = (place: WebAssembly.Global, length?: WebAssembly.Global): Uint8Array =>
+    new Uint8Array(exports.memory.buffer, place.value as number, length?.value as number | undefined)
+  return (loaded = {
+    exports,
+    raw: from(exports.RAW),
+    packed: from(exports.PACKED),
+    piece: from(exports.PIECE, exports.PIECE_BYTES),
+    remainder: from(exports.PIECE, exports.REMAINDER_BYTES),
+  })
 }
 
 /** The result views the kernel's memory, and lasts until the next call. */

@@ -7,7 +7,8 @@ import { DECODE, ENCODE, finishDecoding, finishEncoding, MEASURE, measuredBits, 
 import { joinQ6, q6Planes, splitQ6 } from './q6-blocks'
 import { prepareShuffles } from './rans'
 
-export { PACKED, RAW } from './memory'
+export { divide, finishDividing, startDividing } from './divide'
+export { PACKED, PIECE, PIECE_BYTES, RAW, REMAINDER_BYTES } from './memory'
 
 // As in ../layouts.ts. Layout 0 is plain bytes.
 const F32 = 1

@@ -8,6 +8,11 @@ const GAP: usize = 1088
 const SMALL: usize = (1 << 16) + GAP
 const LARGE: usize = (1 << 20) + GAP
 
+/** A checksum takes its message in pieces that stay in the nearest cache, and shortens it to a remainder. */
+export const PIECE: usize = 1 << 14
+export const PIECE_BYTES: usize = 1 << 14
+export const REMAINDER_BYTES: usize = 16 * 300
+
 /** The chunk as it lies in the tensor. */
 export const RAW: usize = 1 << 16
 /** The chunk as it lies in the frame. The encoder may need twice the raw size before it gives up. */

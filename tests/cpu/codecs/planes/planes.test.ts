@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { crc32 } from 'node:zlib'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
+import { checksum } from '../../../../src/codecs/planes/checksum.ts'
 import { entropyBytes } from '../../../../src/codecs/planes/frame.ts'
 import { planes } from '../../../../src/core.ts'
 import { blockOf } from '../../../../src/formats/model/blocks.ts'
@@ -101,6 +102,22 @@ test('the entropy of four equally frequent bytes is two bits each', () => {
       undefined,
     ),
   ).toBeCloseTo(1000, 6)
+})
+
+test("the checksum is zlib's CRC-32, at any length and alignment, and after any other", () => {
+  const bytes = noise(600_000)
+  // Around the shortest message that the kernel takes, and around the end of a piece.
+  const length = fc.oneof(
+    fc.integer({ min: 9500, max: 9800 }),
+    fc.integer({ min: 21_100, max: 21_300 }),
+    fc.nat(599_000),
+  )
+  const property = fc.property(fc.nat(100), length, fc.nat(2 ** 32 - 1), (start, length, before) => {
+    const message = bytes.subarray(start, start + length)
+    expect(checksum(message, before)).toBe(crc32(message, before))
+  })
+  fc.assert(property, { seed: 3, numRuns: 2000 })
+  expect(checksum(new Uint8Array(0), 7)).toBe(7)
 })
 
 describe('a damaged frame', () => {
