@@ -25,6 +25,9 @@ const cutting = (call: AbilityName): string => `${call}, truncating`
 const rowsIn = (call: AbilityName, output: unknown): unknown[] =>
   call === 'classify' ? [output] : call === 'classifyBatch' && Array.isArray(output) ? output : []
 
+const textOf = async (call: AbilityName, args: unknown[]): Promise<string> =>
+  JSON.stringify(toExactJson(await inputOf(call, args)))
+
 /** Answers calls from a recording, and records those that it lacks. */
 export class Player {
   readonly #store: Store
@@ -65,6 +68,10 @@ export class Player {
   }
 
   async *topTokens(request: TopTokensRequest): AsyncGenerator<TopRow> {
+    // Whole rows hold every top.
+    const wholeRows = this.#key('scoreTokens', await textOf('scoreTokens', [request.tokens]), this.#source.truncates)
+    if (this.#store.get(wholeRows))
+      return yield* topTokensOf({ scoreTokens: (tokens) => this.scoreTokens(tokens) }, request)
     const keep = (rows: unknown, key: string): Promise<Stored> =>
       storeTopRows(this.#store, key, rows as AsyncIterable<TopRow>)
     yield* loadTopRows(this.#store, await this.#entry('topTokens', [request], keep))
@@ -75,7 +82,7 @@ export class Player {
     args: unknown[],
     keep: (output: unknown, key: string) => Promise<Stored>,
   ): Promise<Entry> {
-    const input = JSON.stringify(toExactJson(await inputOf(call, args)))
+    const input = await textOf(call, args)
     const { truncates } = this.#source
     const key = this.#key(call, input, truncates)
     let entry = this.#store.get(key)

@@ -147,7 +147,7 @@ test('a recording of whole rows keeps only their tops, replays for any candidate
   const warn = vi.spyOn(console, 'warn').mockImplementation(() => {})
   onTestFinished(() => warn.mockRestore())
   const path = join(scratch(), 'reference.jsonl')
-  const more = { texts: ['the quick brown fox jumps over the lazy dog'], topTokens: 256 }
+  const more = { texts: ['the quick brown fox jumps over the lazy dog'] }
   const taped = (abilities: Abilities, mode: 'record' | 'replay') => ({
     ...more,
     reference: recorded(backend('reference', abilities), path, { mode, version: '1' }),
@@ -156,10 +156,24 @@ test('a recording of whole rows keeps only their tops, replays for any candidate
   expect(measured).toEqual((await run(noisy, more)).measured)
   const [data, ...others] = readdirSync(`${path}.data`).map((name) => join(`${path}.data`, name))
   expect(others).toEqual([])
-  expect((statSync(path).size + statSync(data).size) / checked).toBeLessThan(2500)
+  expect(statSync(data).size / checked).toBe(16 + 8 * inputs.topTokens)
 
   expect((await run(noisy, taped({}, 'replay'))).measured).toEqual(measured)
   expect(check(await run(FAULTS[0][1], taped({}, 'replay')), 'top token').message).toMatch(/ "0" /)
   truncateSync(data, 3000)
   await expect(run(noisy, taped({}, 'replay'))).rejects.toThrow('is damaged: it has 3000 of')
+})
+
+test('a recording of whole rows replays their tops, and a backend with only tops is recorded too', async () => {
+  const warn = vi.spyOn(console, 'warn').mockImplementation(() => {})
+  onTestFinished(() => warn.mockRestore())
+  const folder = scratch()
+  const taped = (file: string, abilities: Abilities, mode: 'record' | 'replay') => ({
+    reference: recorded(backend('reference', abilities), join(folder, file), { mode, version: '1' }),
+  })
+  const { measured } = await run(noisy)
+  await run(noisy, { ...taped('whole.jsonl', changed(), 'record'), topTokens: undefined })
+  expect((await run(noisy, taped('whole.jsonl', {}, 'replay'))).measured).toEqual(measured)
+  await run(noisy, taped('tops.jsonl', served(changed()), 'record'))
+  expect((await run(noisy, taped('tops.jsonl', {}, 'replay'))).measured).toEqual(measured)
 })

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Abilities } from '../../../../src/backends/backend.ts'
 import { readImage } from '../../../../src/backends/image-bytes.ts'
+import { topTokensOf } from '../../../../src/backends/top-tokens.ts'
 import { DoesNotFitError } from '../../../../src/base/errors.ts'
 import { seededRandom } from '../../../../src/base/random.ts'
 
@@ -89,6 +90,7 @@ export const toy: any = {
       yield row.fill(-Infinity, 0, 1)
     }
   },
+  topTokens: (request) => topTokensOf({ scoreTokens: toy.scoreTokens }, request),
   generate({ prompt, answerPrefix = '', maxTokens }) {
     const tokens = noise(maxTokens, prompt, answerPrefix).map((value) => 97 + Math.floor(value * 26))
     const promptTokens = fitting(prompt + answerPrefix)
