@@ -2,10 +2,10 @@ export const PRESET_NAMES = ['port', '8-bit', '4-bit'] as const
 
 export type Preset = (typeof PRESET_NAMES)[number]
 
-type Limits = Record<string, number | false>
+type PresetLimits = Record<string, number | false>
 
 /** Starting limits by task, where `texts` is forced text. docs/limits.md says what each was measured on. */
-export const PRESETS: Record<string, Record<Preset, Limits>> = {
+export const PRESETS: Record<string, Record<Preset, PresetLimits>> = {
   classify: {
     port: { maxFlipRate: 0, tieMargin: 0.02, maxError: 0.02 },
     '8-bit': { maxFlipRate: 0.08, maxMeanKl: 0.06, maxError: false },

@@ -7,7 +7,7 @@ import type { TopTokensRequest } from '../backend.ts'
 import type { Engine } from './engine.ts'
 import { sameTokens } from './text.ts'
 
-type Wanted = NonNullable<Extract<ControlledEvaluateInputItem, unknown[]>[1]['generateNext']>
+type WantedLogits = NonNullable<Extract<ControlledEvaluateInputItem, unknown[]>[1]['generateNext']>
 type Output = ControlledEvaluateIndexOutput['next']
 
 /** With `also`, this many times `count` are listed. */
@@ -52,7 +52,7 @@ async function* force<Row>(
   engine: Engine,
   given: number[],
   from: number,
-  generateNext: Wanted,
+  generateNext: WantedLogits,
   toRow: (output: Output) => Row,
 ): AsyncGenerator<Row> {
   const tokens = checkTokens(engine, given)

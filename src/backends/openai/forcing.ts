@@ -7,7 +7,7 @@ import type { Offer } from './discover.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 
 /** The members of llama-server's reply that are read here. */
-interface Completion {
+interface ForcedCompletion {
   tokens_evaluated?: number
   completion_probabilities?: { top_logprobs?: { id: number; logprob: number | null }[] }[]
 }
@@ -19,7 +19,7 @@ export function forcingAbilities(client: Client, offer: Offer, options: OpenAiCo
   const { model, topLogprobs = Infinity } = options
 
   async function topAfter(prompt: number[], count: number, reuse: boolean): Promise<TopRow> {
-    const reply: Completion = await client.json('completion', {
+    const reply: ForcedCompletion = await client.json('completion', {
       model,
       prompt,
       n_predict: 1,

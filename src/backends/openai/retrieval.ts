@@ -16,7 +16,7 @@ const RERANK_ROUTES = [
 type Route = (typeof RERANK_ROUTES)[number]
 
 /** A reply's items, and the tokens that the server says it read. */
-interface Reply {
+interface RetrievalReply {
   items: unknown
   read: number | undefined
 }
@@ -102,7 +102,7 @@ export class Retrieval {
     })
   }
 
-  async #send(path: string, input: object): Promise<Reply> {
+  async #send(path: string, input: object): Promise<RetrievalReply> {
     const { model, extraBody } = this.#options
     const reply = await this.#client.jsonOrList(path, { model, ...input, ...extraBody })
     if (Array.isArray(reply)) return { items: reply, read: undefined }
@@ -113,7 +113,7 @@ export class Retrieval {
   }
 
   /** One item for each input, by its `index`: a reranker sorts by score, and any server may answer out of turn. */
-  #inOrder(path: string, { items }: Reply, length: number, noun: string): Record<string, unknown>[] {
+  #inOrder(path: string, { items }: RetrievalReply, length: number, noun: string): Record<string, unknown>[] {
     const listed = Array.isArray(items) ? items.filter(isRecord) : []
     const byIndex = new Map(listed.map((item) => [item.index, item]))
     const ordered = Array.from({ length }, (_, at) => byIndex.get(at))
@@ -137,13 +137,13 @@ export class Retrieval {
     throw new DoesNotFitError(`the input has ${formatCount(count)} or more tokens, and ${formatCount(contextSize)} fit`)
   }
 
-  #demandWhole({ read }: Reply, least: number): void {
+  #demandWhole({ read }: RetrievalReply, least: number): void {
     if (read === undefined || read >= least) return
     const fault = `cut the input: it read ${formatCount(read)} of ${formatCount(least)} or more tokens`
     throw new DoesNotFitError(this.#client.error(`${fault}. If production does too, give truncate: true.`).message)
   }
 
-  #cutNote(ability: 'embed' | 'rank', { read }: Reply): Abilities {
+  #cutNote(ability: 'embed' | 'rank', { read }: RetrievalReply): Abilities {
     if (this.#offer.whole || (read !== undefined && !this.#truncate)) return {}
     const note = this.#truncate
       ? 'any cut was left to the server, and its cuts are not counted'

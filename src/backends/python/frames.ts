@@ -13,13 +13,13 @@ const LENGTHS_BYTES = 8
 const { bfloat16: _, float16, bool, ...OWN_ARRAYS } = STORAGE
 const ARRAYS = { ...OWN_ARRAYS, float16, bool }
 type TensorType = keyof typeof ARRAYS
-type Span = [start: number, size: number]
+type ByteRange = [start: number, size: number]
 
 /** Two lengths, the JSON text, then the bytes of every tensor in it. */
 export function encodeFrame(message: unknown): Buffer {
   const attachments: Uint8Array[] = []
   let attached = 0
-  const attach = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Span => {
+  const attach = ({ buffer, byteOffset, byteLength }: ArrayBufferView): ByteRange => {
     attachments.push(new Uint8Array(buffer, byteOffset, byteLength))
     attached += byteLength
     return [attached - byteLength, byteLength]
@@ -92,7 +92,7 @@ export class FrameReader {
 
 function decode(header: string, binary: Buffer): unknown {
   // A copy, since a typed array must be aligned, and must not keep the whole frame alive.
-  const attached = ([start, size]: Span): Uint8Array<ArrayBuffer> => {
+  const attached = ([start, size]: ByteRange): Uint8Array<ArrayBuffer> => {
     if (start + size > binary.length) throw new Error('a frame points past its own end')
     return new Uint8Array(binary.subarray(start, start + size))
   }
@@ -100,9 +100,9 @@ function decode(header: string, binary: Buffer): unknown {
   return JSON.parse(header, (_key, value: unknown) => {
     if (!isRecord(value)) return value
     if ('$float' in value) return Number(value.$float)
-    if ('$bytes' in value) return attached(value.$bytes as Span)
+    if ('$bytes' in value) return attached(value.$bytes as ByteRange)
     if ('$tensor' in value) {
-      const { type, dims, bytes } = value.$tensor as { type: string; dims: number[]; bytes: Span }
+      const { type, dims, bytes } = value.$tensor as { type: string; dims: number[]; bytes: ByteRange }
       const Values = ARRAYS[tensorType(type)]
       if (bytes[1] !== elementCount(dims) * Values.BYTES_PER_ELEMENT) {
         throw new Error(`a ${type} tensor of [${dims.join(', ')}] came with ${bytes[1]} bytes`)

@@ -23,7 +23,7 @@ import { type Settings, type TransformersTask, unusedOptions } from './transform
 import type { Worker, WorkerOptions } from './worker.ts'
 
 /** What the worker says of the model that it loaded. */
-interface Description {
+interface ModelDescription {
   task: TransformersTask
   generates: boolean
   id2label: object
@@ -41,7 +41,7 @@ export async function openTransformers(
   const { worker, abilities: own } = await openWorker(name, readyWorker('transformers'), launch, context)
   try {
     if (!own.device) throw noGpuError(context.device, 'PyTorch finds none (it runs on CUDA and Metal only)')
-    const description = camelCaseKeys<Description>(await worker.call('describe'))
+    const description = camelCaseKeys<ModelDescription>(await worker.call('describe'))
     const unused = unusedOptions(settings, description)
     const abilities = { ...own, ...headOf(worker, own, description, settings) }
     const notes = abilitiesWhere(({ givesOutputs }) => givesOutputs).flatMap((ability) => {
@@ -55,7 +55,7 @@ export async function openTransformers(
   }
 }
 
-function headOf(worker: Worker, own: Abilities, description: Description, settings: Settings): Abilities {
+function headOf(worker: Worker, own: Abilities, description: ModelDescription, settings: Settings): Abilities {
   const { task, id2label, problemType } = description
   const classes: Classes = {
     labels: settings.labels ?? configLabels({ id2label }),

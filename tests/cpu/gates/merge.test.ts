@@ -77,5 +77,8 @@ test.each(['0/2', '3/2', 'half'])('MODEL_GATES_SHARD=%s is an error', async (val
 
 test.for(['cases', 'texts'])('parts of version 1 join into what one run gave then, for %s', (name) => {
   const { parts, whole } = JSON.parse(readFileSync(join(import.meta.dirname, 'data', 'parts-v1.json'), 'utf8'))[name]
-  expect(timingsAside(joinParts(parts))).toMatchObject(timingsAside(whole))
+  const then = timingsAside(whole)
+  // A message may have gained advice.
+  for (const check of then.checks) check.message = expect.stringContaining(check.message)
+  expect(timingsAside(joinParts(parts))).toMatchObject(then)
 })

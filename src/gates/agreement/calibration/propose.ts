@@ -15,7 +15,7 @@ export interface NamedRun {
 type Proposal = Pick<Calibration, 'pass' | 'limits' | 'message' | 'metrics' | 'harmless' | 'faults'> & {
   notes: string[]
 }
-type RunFigures = Calibration['faults'][number]
+type TrialFigures = Calibration['faults'][number]
 type Gap = Calibration['metrics'][Metric]
 
 /** Puts each limit at the geometric mean of the largest noise and the smallest fault. The harmless runs must be whole. */
@@ -23,7 +23,7 @@ export function proposeLimits(kind: Kind, harmlessRuns: NamedRun[], faultRuns: N
   const declared = declaredBy(kind.criteria)
   const calibrated = declared.filter((entry): entry is [string, Limit] => 'bound' in entry[1] && !entry[1].propose)
   // A broken run fails under any limit, and has no figures.
-  const figuresOf = ({ name, cases }: NamedRun): RunFigures => {
+  const figuresOf = ({ name, cases }: NamedRun): TrialFigures => {
     const { measured } = judge(kind, kind.criteria[0]!, cases, withDefaults(kind.criteria, {}))
     return { name, ...given(Object.fromEntries(calibrated.map(([limit]) => [limit, measured[limit]]))) }
   }
@@ -47,7 +47,7 @@ export function proposeLimits(kind: Kind, harmlessRuns: NamedRun[], faultRuns: N
   )
   const noise = Object.fromEntries(gaps.map(([name, gap]) => [name, gap.noise]))
   const placed = calibrated.filter((_, at) => gaps[at]![1].limit !== null)
-  const isBroken = (fault: RunFigures): boolean => Object.keys(fault).length === 1
+  const isBroken = (fault: TrialFigures): boolean => Object.keys(fault).length === 1
   const pass =
     placed.length > 0 && faults.every((fault) => isBroken(fault) || placed.some(([, limit]) => isFor(limit, fault)))
   const others = declared.flatMap(([name, one]) => (one.propose ? [[name, one.propose(noise)] as const] : []))
@@ -71,17 +71,17 @@ export function proposeLimits(kind: Kind, harmlessRuns: NamedRun[], faultRuns: N
   }
 }
 
-const isFor = ({ catches }: Limit, { name }: RunFigures): boolean => catches?.includes(name) ?? true
+const isFor = ({ catches }: Limit, { name }: TrialFigures): boolean => catches?.includes(name) ?? true
 
 function gapUnder(
   name: Metric,
   { bound, noiseFloor = 0.01 }: Limit,
-  harmless: RunFigures[],
-  faults: RunFigures[],
+  harmless: TrialFigures[],
+  faults: TrialFigures[],
 ): Gap {
   // A score's distance is how far it falls short of 1.
   const flip = (figure: number): number => (bound === 'min' ? 1 - figure : figure)
-  const distance = (run: RunFigures): number => (run[name] === undefined ? Infinity : flip(run[name]))
+  const distance = (run: TrialFigures): number => (run[name] === undefined ? Infinity : flip(run[name]))
   const noise = harmless.reduce((worst, run) => (distance(run) > distance(worst) ? run : worst))
   const fault = faults.reduce(
     (least, run) => (distance(run) < distance(least) ? run : least),
