@@ -32,10 +32,20 @@ const MIN_SAMPLE_MS = 1
 const MAX_CALLS = 2 ** 20
 
 /** Is the candidate no slower than the reference? This is `toBeNoSlowerThan` without a test runner. */
-export async function compareSpeed(
+export function compareSpeed(
   candidate: Timed,
   reference: Timed,
   options: SpeedOptions = {},
+): Promise<SpeedVerdict | BrokenVerdict> {
+  return sampleSpeed(candidate, reference, options, async () => {})
+}
+
+/** `between` runs before each pair of samples, and is not timed. */
+export async function sampleSpeed(
+  candidate: Timed,
+  reference: Timed,
+  options: SpeedOptions,
+  between: () => Promise<void>,
 ): Promise<SpeedVerdict | BrokenVerdict> {
   const where = 'toBeNoSlowerThan'
   checkValue(`${where}: the candidate`, candidate, is.function)
@@ -48,10 +58,12 @@ export async function compareSpeed(
       throw new GateInputError(`${where}: the reference threw: ${printableLines(messageOf(cause))}`, { cause })
     })
   // Whichever side goes second finds warm caches, so they take turns.
-  const timePair = async (calls: number, turn: number): Promise<PairOfTimes> =>
-    turn % 2 === 0
+  const timePair = async (calls: number, turn: number): Promise<PairOfTimes> => {
+    await between()
+    return turn % 2 === 0
       ? { reference: await timeReference(calls), candidate: await time(candidate, calls) }
       : { candidate: await time(candidate, calls), reference: await timeReference(calls) }
+  }
 
   try {
     await timePair(1, 0)

@@ -1,5 +1,6 @@
 import type { ClassifyInput } from '../backends/backend.ts'
 import { splitState } from '../backends/state.ts'
+import { deepCopy } from '../base/copy.ts'
 import { is } from '../base/options.ts'
 import { listNames, plural } from '../base/text.ts'
 import { type CaseWithOptions, readChoices } from '../formats/manifest.ts'
@@ -41,7 +42,7 @@ export const classify: CallTask<CaseWithOptions, ClassifyInput, Row, ClassifyOpt
   input({ state, options, sharesOptions }, settings: WithCommandDefault) {
     const { maxOptions = (sharesOptions ? undefined : settings[MAX_OWN_OPTIONS]) ?? Infinity } = settings
     if (options.length > maxOptions) throw new Skip(`it has ${options.length} options, and the most is ${maxOptions}`)
-    return { ...splitState(state), options: options.map(({ key, label }) => ({ key, label })) }
+    return { ...splitState(deepCopy(state)), options: options.map(({ key, label }) => ({ key, label })) }
   },
   alsoNeeds: ({ images = [] }) => (images.length > 0 ? { ability: 'vision', because: 'has an image' } : undefined),
   prepare: (model, input) => model.prepare?.(input),

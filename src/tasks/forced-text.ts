@@ -1,4 +1,5 @@
 import type { Abilities } from '../backends/backend.ts'
+import { deepCopy } from '../base/copy.ts'
 import { GateInputError } from '../base/errors.ts'
 import { is } from '../base/options.ts'
 import { formatCount, plural, printable } from '../base/text.ts'
@@ -73,13 +74,35 @@ type Positions<Value> = (
 
 /** Checks that both sides read a text alike, and names each of its positions. */
 function alongText<Value>(positions: Positions<Value>): StreamTask<Case, Value, ForcedTextOptions>['pairs'] {
-  return async function* ({ id: name, state }, sides, options) {
+  type Pairs = StreamTask<Case, Value, ForcedTextOptions>['pairs']
+
+  const pairs: Pairs = async function* (one, sides, options) {
     const { fromPosition: from = 0 } = options
+    const text = one.state as ForcedText
+    // Until its tokens are known, its characters stand for them.
+    let outputs = text.length
+    try {
+      const tokens = Array.from(
+        typeof text === 'string'
+          ? await sides.call('reference', `text ${one.id}`, () => sides.reference.tokenize!(text))
+          : text,
+      )
+      outputs = Math.max(0, tokens.length - from)
+      if (outputs === 0) throw new Skip(`it has ${plural(tokens.length, 'token')}, and none from position ${from}`)
+      yield* along(one, { tokens, from }, sides, options)
+    } catch (error) {
+      throw error instanceof Skip ? new Skip(error.message, { by: error.by, outputs }) : error
+    }
+    if (from > 0) yield { note: `fromPosition left the first ${plural(from, 'position')} of each text uncompared` }
+  }
+
+  async function* along(
+    { id: name, state }: Case,
+    { tokens, from }: Forced,
+    sides: Sides,
+    options: ForcedTextOptions,
+  ): ReturnType<Pairs> {
     const [id, text] = [`text ${name}`, state as ForcedText]
-    const tokens =
-      typeof text === 'string' ? await sides.call('reference', id, () => sides.reference.tokenize!(text)) : [...text]
-    if (tokens.length <= from)
-      throw new Skip(`it has ${plural(tokens.length, 'token')}, and none from position ${from}`)
     const mismatch = await findMismatch(sides, id, text, tokens)
     if (mismatch) yield { mismatch: mismatch.text }
     if (mismatch?.fatal) return yield { id: name, flaw: mismatch.text }
@@ -98,6 +121,7 @@ function alongText<Value>(positions: Positions<Value>): StreamTask<Case, Value, 
       }
     }
   }
+  return pairs
 }
 
 async function* topRows(
@@ -144,7 +168,7 @@ async function* stream(side: Side, sides: Sides, id: string, tokens: number[]): 
       const next = await sides.call(side, id, () => rows.next())
       if (next.done) return
       // The reference's row waits while the candidate runs, and the two may share a buffer.
-      yield side === 'reference' && next.value instanceof Float32Array ? next.value.slice() : next.value
+      yield side === 'reference' ? deepCopy(next.value) : next.value
     }
   } finally {
     await rows.return()
@@ -161,8 +185,8 @@ async function findMismatch(
   const { reference, candidate } = sides
   const canSpell = reference.detokenize !== undefined && candidate.detokenize !== undefined
   if (canSpell) {
-    const ours = await sides.call('reference', id, () => reference.detokenize!(tokens))
-    const theirs = await sides.call('candidate', id, () => candidate.detokenize!(tokens))
+    const ours = await sides.call('reference', id, () => reference.detokenize!([...tokens]))
+    const theirs = await sides.call('candidate', id, () => candidate.detokenize!([...tokens]))
     // Tokenizers differ on whether a first token keeps its leading space.
     const at = firstDifference(ours.trimStart(), theirs.trimStart())
     if (at !== undefined) {

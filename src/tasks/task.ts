@@ -118,9 +118,22 @@ export interface Sides extends BySide<Abilities> {
   truncate: boolean
   /** Says how far it is, and throws when the run was stopped. */
   step(progress: string): void
+  /** Lets a time-out or a signal be noticed between synchronous calls, and throws on it. `call` does this itself. */
+  pause(): Promise<void>
 }
 
 export const nounOf = (task: Task): string => ('noun' in task ? task.noun : 'case')
 
 /** Ends one case, and not the gate. */
-export class Skip extends Error {}
+export class Skip extends Error {
+  /** The side that refused it, where the other is not known to. */
+  by: Side | undefined
+  /** Of a stream's case: how many outputs that leaves uncompared. */
+  outputs: number | undefined
+
+  constructor(reason: string, { by, outputs }: Partial<Pick<Skip, 'by' | 'outputs'>> = {}) {
+    super(reason)
+    this.by = by
+    this.outputs = outputs
+  }
+}

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { dirname } from 'node:path'
+import { inOrder } from '../../base/copy.ts'
 import { GateInputError, isRecord, messageOf } from '../../base/errors.ts'
 import { listNames } from '../../base/text.ts'
 import { showPath } from '../files.ts'
@@ -69,18 +70,6 @@ function unmark(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(unmark)
   if (!isRecord(value)) return value
   return inOrder(Object.entries(value).map(([key, member]) => [key.replace(MARK, ''), unmark(member)]))
-}
-
-/** An object whose keys stay in this order. Only a proxy can list "2" before "1". */
-export function inOrder(entries: [string, unknown][]): Record<string, unknown> {
-  const object = Object.fromEntries(entries)
-  const keys = [...new Set(entries.map(([key]) => key))]
-  if (Object.keys(object).every((key, at) => key === keys[at])) return object
-  return new Proxy(object, {
-    ownKeys: (target) => [
-      ...new Set([...keys.filter((key) => Object.hasOwn(target, key)), ...Reflect.ownKeys(target)]),
-    ],
-  })
 }
 
 const PYTHON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|'([^'\\]*(?:\\.[^'\\]*)*)'|None/g

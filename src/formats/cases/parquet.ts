@@ -8,12 +8,12 @@ import {
   type SchemaTree,
 } from 'hyparquet'
 import { compressors } from 'hyparquet-compressors'
+import { inOrder } from '../../base/copy.ts'
 import { GateInputError, isRecord, messageOf } from '../../base/errors.ts'
 import { printable } from '../../base/text.ts'
 import { fileError, showPath } from '../files.ts'
 import type { CaseRows } from './case.ts'
 import { foldName, type Wanted } from './fields.ts'
-import { inOrder } from './json.ts'
 
 /** A Parquet file. Its 64-bit integers come as bigints, and binary values as bytes. */
 export async function readParquet(path: string, wanted: Wanted): Promise<CaseRows> {

@@ -1,7 +1,11 @@
+import { deepCopy } from '../../base/copy.ts'
 import { GateInputError } from '../../base/errors.ts'
 import { given } from '../../base/options.ts'
+import { largest } from '../../base/statistics.ts'
 import { describeValue, printable } from '../../base/text.ts'
 import type { Case } from '../../formats/manifest.ts'
+import { measurePair } from '../../kinds/compare.ts'
+import { isFlaw } from '../../kinds/flaw.ts'
 import type { Side } from '../../kinds/kind.ts'
 import { type BySide, type CallTask, type Pair, type Sides, Skip } from '../../tasks/task.ts'
 import type { Graded } from './accuracy.ts'
@@ -21,27 +25,57 @@ export interface Called {
   tokens: unknown
 }
 
+/** What a case's row keeps of its calls. */
+type Facts = Fed & { times: Partial<BySide<CallTimes>>; notes?: string[] }
+
 /** Makes a task's calls on both sides, so that their times can be compared. */
 export class Caller {
   readonly #task: CallTask
   readonly #sides: Sides
   readonly #options: object
+  readonly #measuring: object
   readonly #kept: Map<Case, Called> | undefined
   #warm = false
 
   /** `kept` holds the reference's outputs between candidates. */
-  constructor(task: CallTask, sides: Sides, options: object, kept?: Map<Case, Called>) {
-    this.#task = task
+  constructor(work: { task: CallTask; options: object; measuring: object }, sides: Sides, kept?: Map<Case, Called>) {
+    this.#task = work.task
     this.#sides = sides
-    this.#options = options
+    this.#options = work.options
+    this.#measuring = work.measuring
     this.#kept = kept
   }
 
-  async pair(one: Case, position: number): Promise<Pair & { times: Partial<BySide<CallTimes>>; fed: Fed }> {
-    const [task, sides, { id }] = [this.#task, this.#sides, one]
+  async pair(one: Case, position: number): Promise<Pair & { facts: Facts }> {
     const called: Partial<BySide<Called>> = { reference: this.#kept?.get(one) }
-    // Whichever side goes second finds warm caches, so they take turns.
-    const order: Side[] = position % 2 === 0 ? ['reference', 'candidate'] : ['candidate', 'reference']
+    // Whichever side goes second finds warm caches, so they take turns. A case that the reference refuses must not use up
+    // the candidate's first call.
+    const order: Side[] = position % 2 === 0 || !this.#warm ? ['reference', 'candidate'] : ['candidate', 'reference']
+    const first = await this.#callEach(one, order, called).catch(async (error: unknown) => {
+      const isShared = error instanceof Skip && error.by === 'candidate' && (await this.#referenceRefuses(one, called))
+      throw isShared ? new Skip(error.message) : error
+    })
+
+    const { reference, candidate } = called as BySide<Called>
+    this.#kept?.set(one, reference)
+    const pair = { id: one.id, reference: reference.output, candidate: candidate.output }
+    const facts = {
+      times: given({ reference: reference.times, candidate: candidate.times }),
+      ...compareFed({ reference: reference.tokens, candidate: candidate.tokens }, this.#sides.truncate),
+    }
+    if (!first || this.#errorOf({ ...pair, ...first }) <= this.#errorOf(pair)) return { ...pair, facts }
+    const note = `on ${printable(one.id)} the warm-up's answers were further apart than the next, so they were judged`
+    return { ...pair, ...first, facts: { ...facts, notes: [note] } }
+  }
+
+  /** Fills in the sides that `called` lacks. After a warm-up, it gives that one's outputs. */
+  async #callEach(
+    one: Case,
+    order: Side[],
+    called: Partial<BySide<Called>>,
+    warmUp: boolean = !this.#warm,
+  ): Promise<Partial<BySide<unknown>> | undefined> {
+    const [task, sides, { id }] = [this.#task, this.#sides, one]
     const turns = order
       .filter((side) => !called[side])
       .map((side) => ({ side, input: task.input(one, this.#options), prepare: 0 }))
@@ -56,27 +90,38 @@ export class Caller {
       }
       turn.prepare = (await sides.call(side, id, () => timed(() => task.prepare?.(sides[side], input)))).ms
     }
-    for (const { side, input } of this.#warm ? [] : turns)
-      await sides.call(side, id, () => task.call(sides[side], input))
-    this.#warm = true
+    const first: Partial<BySide<unknown>> = {}
+    for (const { side, input } of warmUp ? turns : [])
+      first[side] = this.#read(await sides.call(side, id, () => task.call(sides[side], input)), one)
+    this.#warm ||= warmUp
     for (const { side, input, prepare } of turns) {
       const { value, ms } = await sides.call(side, id, () => timed(() => task.call(sides[side], input)))
       called[side] = {
         output: this.#read(value, one),
         times: sides[side].replayed ? undefined : { prepare, call: ms },
-        tokens: await sides.call(side, id, () => task.tokens?.(sides[side], input)),
+        tokens: deepCopy(await sides.call(side, id, () => task.tokens?.(sides[side], input))),
       }
     }
+    return warmUp ? first : undefined
+  }
 
-    const { reference, candidate } = called as BySide<Called>
-    this.#kept?.set(one, reference)
-    return {
-      id,
-      reference: reference.output,
-      candidate: candidate.output,
-      times: given({ reference: reference.times, candidate: candidate.times }),
-      fed: compareFed({ reference: reference.tokens, candidate: candidate.tokens }, sides.truncate),
+  async #referenceRefuses(one: Case, called: Partial<BySide<Called>>): Promise<boolean> {
+    try {
+      await this.#callEach(one, ['reference'], called, false)
+      return false
+    } catch (error) {
+      // An older release did not ask the reference after the candidate had refused, so its recording may have no answer.
+      if (error instanceof Skip || this.#sides.reference.replayed) return error instanceof Skip
+      throw error
     }
+  }
+
+  #errorOf({ id, candidate, reference }: Pair): number {
+    const measures = measurePair(this.#task.kind, id, candidate, reference, this.#measuring)
+    // A tensor's error is that of its finite values, and no tolerance covers another.
+    return largest(measures, (one) =>
+      isFlaw(one) || ('atolNeeded' in one && one.atolNeeded === Infinity) ? Infinity : one.error,
+    )
   }
 
   answers({ expected, rightKeys, multiLabel }: Case, { reference, candidate }: Pair): Graded | undefined {

@@ -1,17 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { given } from '../../base/options.ts'
-import {
-  countOf,
-  firstOf,
-  paragraphs,
-  plural,
-  printable,
-  roundUp,
-  shorten,
-  table,
-  WORST_SHOWN,
-} from '../../base/text.ts'
-import { atMost, type Verdict } from '../../base/verdict.ts'
+import { countOf, paragraphs, printable, shorten, WORST_SHOWN } from '../../base/text.ts'
+import type { Verdict } from '../../base/verdict.ts'
 import { judgeEach, leadingVerdict } from '../../kinds/judge.ts'
 import { canFail, isLifted, resolveLimits } from '../../kinds/limits.ts'
 import { nounOf, type StreamTask, type Survey, type Task } from '../../tasks/task.ts'
@@ -23,7 +13,7 @@ import { type JudgedRun, surveyed } from './figures.ts'
 import { presetsOf } from './options.ts'
 import type { CaseRow } from './pairs.ts'
 import { type AgreementSettings, taskOf } from './part.ts'
-import { skipCauses } from './skips.ts'
+import { judgeSkips } from './skips.ts'
 import { otherTokens } from './same-input.ts'
 
 export interface AgreementCheck {
@@ -122,35 +112,6 @@ function judgeCriterion(task: Task, run: JudgedRun, at: number): Outcome {
 function withDetails(verdict: Verdict | null | undefined, details: string[] = []): Outcome {
   if (!verdict) return NOTHING_COMPARED
   return fromVerdict({ ...verdict, message: [verdict.message, ...details.map((line) => `  ${line}`)].join('\n') })
-}
-
-export function judgeSkips(rows: CaseRow[], noun: string, maxSkipRate: number): Outcome {
-  const skipped = rows.filter((row) => row.skipped)
-  if (skipped.length === 0) return passed(`${plural(rows.length, noun)} checked, none skipped`)
-
-  const rate = skipped.length / rows.length
-  const headline = `${countOf(skipped.length, rows.length, noun)} skipped`
-  const listed = firstOf(skipped, (first) =>
-    table(
-      [noun, 'reason'],
-      first.map(({ suite, index, skipped }) => [`${suite}/${index}`, skipped!]),
-      120,
-    ),
-  )
-  const causes = skipCauses(
-    skipped.map((row) => row.skipped!),
-    noun,
-  )
-  if (rate === 1) return failed(paragraphs(`${headline}, so nothing was checked`, listed, causes))
-  if (atMost(rate, maxSkipRate)) return passed(paragraphs(headline, listed, causes))
-  return failed(
-    paragraphs(
-      headline,
-      listed,
-      causes,
-      `  maxSkipRate is ${maxSkipRate}. Smallest limit that passes: ${roundUp(rate)}`,
-    ),
-  )
 }
 
 function judgeMismatches({ noun, sameInput }: StreamTask, { rows, verdicts }: JudgedRun): Outcome {

@@ -1,12 +1,11 @@
 import { median, quantile, sum } from '../../base/statistics.ts'
-import { countOf } from '../../base/text.ts'
 import type { FullVerdict, Measured, Verdict } from '../../base/verdict.ts'
 import { kind as distribution } from '../../kinds/distribution/index.ts'
 import type { Limits } from '../../kinds/distribution/options.ts'
 import type { EmbeddingLimits, EmbeddingVerdict } from '../../kinds/embedding/limits.ts'
 import { judgeEach, leadingVerdict } from '../../kinds/judge.ts'
 import type { Side } from '../../kinds/kind.ts'
-import { nounOf, type SurveyedCase, type Task } from '../../tasks/task.ts'
+import { nounOf, type SurveyedCase } from '../../tasks/task.ts'
 import type { RunFigures } from '../../tasks/tensors/survey.ts'
 import type { Findings } from '../engine/result.ts'
 import { type AccuracyLimit, accuracyLimit, accuracyNotes } from './accuracy.ts'
@@ -17,6 +16,7 @@ import type { MachineFacts } from './machine.ts'
 import type { CaseRow } from './pairs.ts'
 import { type AgreementRun, taskOf } from './part.ts'
 import { fedNotes } from './same-input.ts'
+import { skipFindings } from './skips.ts'
 
 export interface CaseFigures extends CaseChoice {
   suite: string
@@ -124,8 +124,9 @@ export function agreementFindings(run: JudgedRun): Findings<AgreementFigures> {
     latency: run.latency,
     cases,
   } as AgreementFigures
+  const skips = skipFindings(rows, nounOf(taskOf(settings)), settings.acceptsRefusals === true)
   const notes = [
-    ...skipNote(rows, taskOf(settings)),
+    ...skips.notes,
     ...(unit === 'case' ? fedNotes(rows, settings.sameTokens ?? true) : []),
     ...(run.caseNotes ?? []),
     ...accuracyNotes(rows, accuracyLimit(settings.limits)),
@@ -134,18 +135,13 @@ export function agreementFindings(run: JudgedRun): Findings<AgreementFigures> {
     ...(run.abilityNotes ?? []),
     ...new Set(verdicts.flatMap((verdict) => verdict.notes)),
   ]
-  return { figures, notes }
+  return { figures, notes, blockers: skips.blockers }
 }
 
 export const surveyed = (rows: CaseRow[]): SurveyedCase[] =>
   rows.flatMap(({ suite, index, seen, measures }) => (seen ? { id: `${suite}/${index}`, seen, measures } : []))
 
 export const taskNotes = (rows: CaseRow[]): string[] => [...new Set(rows.flatMap((row) => row.notes ?? []))]
-
-export function skipNote(rows: CaseRow[], task: Task): string[] {
-  const { length } = rows.filter((row) => row.skipped)
-  return length > 0 ? [`${countOf(length, rows.length, nounOf(task))} skipped`] : []
-}
 
 function caseTimes({ times = {} }: CaseRow): Omit<CaseFigures, keyof CaseChoice | 'suite' | 'index'> {
   const total = (side: Side): number | null => (times[side] ? times[side].prepare + times[side].call : null)

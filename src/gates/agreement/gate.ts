@@ -43,6 +43,7 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = {
       ...(options.truncate && { truncate: true }),
       ...(options.sameTokens === false && { sameTokens: false }),
       ...(options.topTokens && { topTokens: options.topTokens }),
+      ...(options.maxSkipRate !== undefined && { acceptsRefusals: true }),
       search: options.queries ? { k: options.k } : undefined,
     }
     const loadMs: AgreementRun['loadMs'] = { reference: null, candidate: null }

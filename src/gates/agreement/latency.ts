@@ -1,6 +1,6 @@
 import { GateInputError } from '../../base/errors.ts'
 import { seededRandom } from '../../base/random.ts'
-import { compareSpeed } from '../../base/speed.ts'
+import { sampleSpeed } from '../../base/speed.ts'
 import type { Verdict } from '../../base/verdict.ts'
 import type { Side } from '../../kinds/kind.ts'
 import type { CallTask, Sides } from '../../tasks/task.ts'
@@ -10,7 +10,7 @@ export const LATENCY_SEED = 1
 const MOST_CASES_NEEDED = 100
 
 /** Times both sides on the same cases, in a seeded order. A call includes its preparation, as it does for users. */
-export function measureLatency(
+export async function measureLatency(
   { task, cases, options }: Work,
   sides: Sides,
   limit: { maxRatio: number; timeBudget: number },
@@ -21,11 +21,15 @@ export function measureLatency(
     if (sides[side].replayed)
       throw new GateInputError(`maxLatencyRatio needs real timings, and the ${side} is a recording`)
     let calls = 0
-    return () => {
-      sides.step('timing both sides')
-      return called.call(sides[side], called.input(order[calls++ % order.length]!, options))
-    }
+    return () => called.call(sides[side], called.input(order[calls++ % order.length]!, options))
   }
   const minSamples = Math.max(10, Math.min(cases.length, MOST_CASES_NEEDED))
-  return compareSpeed(caller('candidate'), caller('reference'), { ...limit, minSamples })
+  const between = (): Promise<void> => {
+    sides.step('timing both sides')
+    return sides.pause()
+  }
+  const verdict = await sampleSpeed(caller('candidate'), caller('reference'), { ...limit, minSamples }, between)
+  // A run that was stopped has no verdict, though the sampling would blame the candidate.
+  await between()
+  return verdict
 }

@@ -1,5 +1,6 @@
 import type { Awaitable, Backend } from '../../backends/backend.ts'
 import { GateInputError, isDoesNotFit, isGateInputError, messageOf } from '../../base/errors.ts'
+import { given } from '../../base/options.ts'
 import { formatCount, printable, printableLines } from '../../base/text.ts'
 import type { Case } from '../../formats/manifest.ts'
 import { type Meter, meterFor } from '../../kinds/compare.ts'
@@ -32,6 +33,10 @@ export interface CaseRow extends Pick<Case, 'suite' | 'index'>, Fed {
   text?: string | undefined
   /** Why it was left out. It then has no measures. */
   skipped?: string
+  /** Only the candidate refused it. */
+  refused?: true
+  /** Of a stream that was skipped: how many outputs it stands for. */
+  outputs?: number
   /** One for each output, or for each part of one. */
   measures: Compared[]
   /** What its task left out. */
@@ -81,7 +86,7 @@ export async function* measurePairs(
     if (turn > 0) await session.release(underTest('candidate', candidates[turn - 1]!.backend))
     const sides = await openSides(session, task, reference, candidate)
     const { batchSize } = candidate
-    const caller = 'call' in task ? new Caller(task, sides, work.options, kept) : undefined
+    const caller = 'call' in task ? new Caller({ ...work, task }, sides, kept) : undefined
     const newFaults = (): Faults => Object.entries(candidate.plantFaults ? task.kind.faults(work.measuring) : {})
     let faults = newFaults()
     const mine = deal(cases, shard, batchSize)
@@ -101,8 +106,8 @@ export async function* measurePairs(
       const row: CaseRow = { ...place, measures: [] }
       try {
         if (caller) {
-          const { times, fed, ...pair } = await caller.pair(one, position)
-          Object.assign(row, { times }, fed)
+          const { facts, ...pair } = await caller.pair(one, position)
+          Object.assign(row, facts)
           const planted = await addPair(row, pair, meters, faults)
           if (task.survey) row.seen = task.survey.see(one, pair.reference, sides)
           if (planted) {
@@ -124,7 +129,9 @@ export async function* measurePairs(
         rows.push(row)
       } catch (error) {
         if (!(error instanceof Skip)) throw error
-        rows.push({ ...place, skipped: error.message, measures: [] })
+        const { message: skipped, by, outputs } = error
+        const known = given({ mismatch: row.mismatch, refused: by === 'candidate' || undefined, outputs } as const)
+        rows.push({ ...place, ...known, skipped, measures: [] })
       }
       if (!last) continue
       // A batch of one would be the same call again, but a search needs every vector.
@@ -153,7 +160,9 @@ export async function openSides(
     session.progress(progress)
   }
   const { truncate } = session
-  return { ...models, call: (side, id, call) => callSide(side, id, call, truncate), truncate, step }
+  const pause = (): Promise<void> => session.pause()
+  const call: Sides['call'] = (side, id, work) => pause().then(() => callSide(side, id, work, truncate))
+  return { ...models, call, truncate, step, pause }
 }
 
 type Faults = [name: string, Fault<unknown>][]
@@ -211,7 +220,8 @@ async function callSide<T>(side: Side, id: string, call: () => Awaitable<T>, tru
       throw new GateInputError(`truncate is set, and the ${side} could not cut its input ${place}: ${reason}`, {
         cause,
       })
-    if (isDoesNotFit(cause)) throw new Skip(`it does not fit the ${side}: ${printable(messageOf(cause), 200)}`)
+    if (isDoesNotFit(cause))
+      throw new Skip(`it does not fit the ${side}: ${printable(messageOf(cause), 200)}`, { by: side })
     if (!isGateInputError(cause)) throw new Error(`the candidate failed ${place}: ${reason}`, { cause })
     throw reason.includes(place) ? cause : new GateInputError(`the ${side} ${place}: ${reason}`, { cause })
   }

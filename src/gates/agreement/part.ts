@@ -31,6 +31,8 @@ export interface AgreementSettings {
   truncate?: true | undefined
   sameTokens?: false | undefined
   topTokens?: number | undefined
+  /** `maxSkipRate` was given. */
+  acceptsRefusals?: true | undefined
   /** Only in a gate with `queries`. */
   search?: { k: number | undefined } | undefined
 }

@@ -57,7 +57,6 @@ export class Workload {
   }
 
   async measure({ name, create }: NamedCodec): Promise<Measurement> {
-    const { signal } = this.#session
     const edges = new TripTotals()
     const edgeTrips = await roundTrips(
       edgeInputs([...this.bytesByType.keys()], this.#options.seed ?? 0),
@@ -86,7 +85,7 @@ export class Workload {
     if (builtIn) await runOnThreads(builtIn, pieces, this.#threads(isPlanes), record)
     else {
       for (const piece of pieces) {
-        signal.throwIfAborted()
+        await this.#session.pause()
         record((await roundTrips([await readPiece(piece)], encoder, create))[0]!, piece)
       }
     }

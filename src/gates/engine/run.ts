@@ -113,7 +113,7 @@ export class GateRun<Options extends GateOptions, Figures extends object> {
     signal.addEventListener('abort', onAbort)
     try {
       const outcome = await Promise.race([this.#plan.checks[index]!.run(), givenUp])
-      signal.throwIfAborted()
+      await session.pause(0)
       return outcome
     } finally {
       timers.forEach(clearTimeout)

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises'
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises'
 import type { Abilities, Awaitable, Backend } from '../../backends/backend.ts'
 import { describeDevice, type DeviceRequest, requestFor } from '../../backends/device.ts'
 import { closeAll, needAbilities, openBackend, type WithAbilities } from '../../backends/open.ts'
@@ -20,6 +20,8 @@ export interface Seat {
 export const underTest = (role: string, backend: Backend): Seat => ({ role, backend, underTest: true })
 export const asReference = (backend: Backend): Seat => ({ role: 'reference', backend, underTest: false })
 
+const PAUSE_EVERY_MS = 10
+
 /** The backends that one run of a gate has open. */
 export class Session {
   readonly backends: BackendFacts[] = []
@@ -33,6 +35,7 @@ export class Session {
   readonly #controller = new AbortController()
   readonly #open = new Map<Seat, Promise<Abilities>>()
   readonly #cleanups: (() => Awaitable<void>)[] = []
+  #pausedAt = performance.now()
 
   constructor(label: string, options: GateOptions & { truncate?: boolean | undefined }) {
     this.#options = options
@@ -66,6 +69,20 @@ export class Session {
 
   abort(reason: unknown): void {
     this.#controller.abort(reason)
+  }
+
+  /**
+   * Throws when the run was stopped. Work that never waits for anything keeps timers and Ctrl-C from being noticed, so
+   * this gives them a turn, if `everyMs` have passed since their last. Call it often, and outside what is timed.
+   */
+  async pause(everyMs: number = PAUSE_EVERY_MS): Promise<void> {
+    if (Math.abs(performance.now() - this.#pausedAt) >= everyMs) {
+      // The first may come before the event loop reaches its timers.
+      await setImmediate()
+      await setImmediate()
+      this.#pausedAt = performance.now()
+    }
+    this.signal.throwIfAborted()
   }
 
   /** Releases every backend, even when one of them throws. */

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises'
 import type { WithAbilities } from '../../backends/open.ts'
 import { seededRandom } from '../../base/random.ts'
 import { formatCount, printable } from '../../base/text.ts'
@@ -39,7 +38,6 @@ export async function openModels(options: LongContextRecallOptions, session: Ses
 
 const SHORT_LENGTH = 512
 const ROOM_FOR_TEMPLATE = 64
-const PAUSE_EVERY_MS = 100
 
 /** Turns cells into rows. */
 export class Experiment {
@@ -50,7 +48,6 @@ export class Experiment {
   readonly #systems: Map<string, RecallSystem>
   readonly #sentences: string[] | undefined
   #doing = ''
-  #pausedAt = performance.now()
 
   constructor(
     options: LongContextRecallOptions,
@@ -172,13 +169,8 @@ export class Experiment {
     return shortLength ?? Math.min(SHORT_LENGTH, lengths[0]!, Math.max(1, context - maxNewTokens - ROOM_FOR_TEMPLATE))
   }
 
-  // Work that never waits for anything would keep Ctrl-C and the gate's time-out from being noticed.
-  readonly #pause = async (): Promise<void> => {
-    if (performance.now() - this.#pausedAt > PAUSE_EVERY_MS) {
-      this.#session.progress(this.#doing)
-      await setImmediate()
-      this.#pausedAt = performance.now()
-    }
-    this.#session.signal.throwIfAborted()
+  readonly #pause = (): Promise<void> => {
+    this.#session.progress(this.#doing)
+    return this.#session.pause()
   }
 }

@@ -1,6 +1,7 @@
 import type { AnswerReply, AnswerRequest, Question } from '../../backends/answers.ts'
 import type { Backend } from '../../backends/backend.ts'
 import type { WithAbilities } from '../../backends/open.ts'
+import { deepCopy } from '../../base/copy.ts'
 import { DoesNotFitError, isDoesNotFit, isRecord, messageOf } from '../../base/errors.ts'
 import { describeValue, formatCount, plural, printable } from '../../base/text.ts'
 import { once } from '../engine/gate.ts'
@@ -80,13 +81,13 @@ export class ScenarioRun {
     const document = other ?? (await this.document())
     const { state, images } = document
     const abilities = await this.#openFor(document)
-    this.#session.signal.throwIfAborted()
+    await this.#session.pause()
     this.#session.progress(
       `${printable(this.scenario.name)}: ${plural(Object.keys(questions).length, `${mode} question`)}`,
     )
 
     // Copies both ways: a backend that reuses its objects must not change what was asked, or an earlier reply.
-    const request = { ...structuredClone({ state, questions }), ...(images && { images: [...images] }), mode }
+    const request = { ...structuredClone({ state, questions }), ...(images && { images: deepCopy(images) }), mode }
     const start = performance.now()
     const reply = await abilities.answer(request)
     const ms = abilities.replayed ? null : performance.now() - start

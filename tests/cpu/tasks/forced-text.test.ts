@@ -76,12 +76,15 @@ test.each<[string, Abilities['scoreTokens'], string]>([
 })
 
 test('a text that does not fit is skipped', async () => {
-  const result = await run({
-    *scoreTokens(tokens) {
-      if (tokens.length > 4) throw new DoesNotFitError('too long')
-      yield* tokens.map(logitsAfter)
+  const result = await run(
+    {
+      *scoreTokens(tokens) {
+        if (tokens.length > 4) throw new DoesNotFitError('too long')
+        yield* tokens.map(logitsAfter)
+      },
     },
-  })
+    { maxSkipRate: 0.7 },
+  )
   expect(result).toMatchObject({ pass: true, checked: 3, skipped: [{ index: 'start' }] })
 })
 

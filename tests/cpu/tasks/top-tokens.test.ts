@@ -116,7 +116,11 @@ test('a text that does not fit is skipped', async () => {
     if (tokens.length > 4) throw new DoesNotFitError('too long')
     return tokens.map(logitsAfter)
   }
-  expect(await run({ ...noisy, scoreTokens })).toMatchObject({ pass: true, checked: 3, skipped: [{ index: 'start' }] })
+  expect(await run({ ...noisy, scoreTokens }, { maxSkipRate: 0.7 })).toMatchObject({
+    pass: true,
+    checked: 3,
+    skipped: [{ index: 'start' }],
+  })
 })
 
 test('misuse is refused by name', async () => {

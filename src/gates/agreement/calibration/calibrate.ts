@@ -10,11 +10,11 @@ import { nounOf } from '../../../tasks/task.ts'
 import { GATE_RULES } from '../../engine/options.ts'
 import { asReference, Session, underTest } from '../../engine/session.ts'
 import { loadCases } from '../cases.ts'
-import { judgeSkips } from '../checks.ts'
 import { plantedRuns } from '../faults.ts'
-import { skipNote, taskNotes } from '../figures.ts'
+import { taskNotes } from '../figures.ts'
 import { type AgreementInputs, chooseTask, DEFAULT_MAX_SKIP_RATE, INPUT_RULES } from '../options.ts'
 import { type CaseRow, measurePairs, type Work } from '../pairs.ts'
+import { judgeSkips, skipNote } from '../skips.ts'
 import { proposeLimits } from './propose.ts'
 
 export interface CalibrateOptions extends AgreementInputs {
@@ -51,7 +51,7 @@ export async function calibrate(options: CalibrateOptions): Promise<Calibration 
     if (verdict) throw new GateInputError(`calibrate: ${printable(name)} cannot count as harmless: ${verdict.message}`)
   }
   const { notes, ...proposal } = proposeLimits(task.kind, harmless, plantedRuns(runs[0]!.rows))
-  const skips = runs.flatMap(({ name, rows }) => skipNote(rows, task).map((note) => `with ${name}, ${note}`))
+  const skips = runs.flatMap(({ name, rows }) => skipNote(rows, nounOf(task)).map((note) => `with ${name}, ${note}`))
   return toPlainJson({
     format_version: 1,
     kind: 'calibration',

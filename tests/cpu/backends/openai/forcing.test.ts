@@ -42,8 +42,9 @@ test('each position is compared, and a text that leaves no room for a reply is s
     await gate({}, [
       [1, 2, 3],
       [1, 2, 3, 4],
+      [3, 2, 1],
     ]),
-  ).toMatchObject({ pass: true, checked: 3, skipped: [{ index: 1 }] })
+  ).toMatchObject({ pass: true, checked: 6, skipped: [{ index: 1 }] })
 })
 
 test.for([
