@@ -38,6 +38,7 @@ export type { Model, ModelTensor } from './formats/model/model.ts'
 export { readTensors } from './formats/tensors/read-tensors.ts'
 
 export type { Answer, Image, Question } from './backends/answers.ts'
+export { approved, type ApprovedOptions } from './backends/approved/index.ts'
 export { type Abilities, type Backend, type ClassifyInput, defineBackend } from './backends/backend.ts'
 export type { Device } from './backends/device.ts'
 export { llamaCpp } from './backends/llama-cpp/index.ts'

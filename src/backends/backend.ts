@@ -128,6 +128,8 @@ export interface OpenContext {
   truncate?: true
   /** A backend that answers from a file calls this whenever it writes an answer to it. That blocks a release. */
   onRecord?: () => void
+  /** Asked on closing: whether an error ended the run before it had asked for all that it wanted. */
+  wasCutShort?: () => boolean
 }
 
 /** What decides a backend's outputs. It is known without loading the model. */
@@ -136,6 +138,12 @@ export interface BackendIdentity {
   runtime?: string
   /** The files that the outputs depend on, each a path or an `hf:` name. */
   files?: string[]
+  /** Those of `files` that were not named as such, but found: beside the model, or through a script, which may run without them. */
+  found?: { beside?: string[]; optional?: string[] }
+  /** The packages that `runtime` consists of, with their versions. */
+  versions?: Record<string, string>
+  /** What the outputs also depend on, and this cannot show, as in "the weights behind the server". */
+  unseen?: string[]
   /** The options that the outputs depend on, as plain JSON. Never a secret. */
   settings?: Record<string, unknown>
 }

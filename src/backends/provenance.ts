@@ -6,76 +6,141 @@ import { toExactJson } from '../formats/exact-json.ts'
 import { hashPath } from '../formats/file-hash.ts'
 import type { BackendIdentity } from './backend.ts'
 import { cachedHubFile } from './hub/download.ts'
+import { HIDDEN, withoutBodySecrets, withoutSecrets } from './secret-settings.ts'
 
-/** A backend's identity as a baseline or a recording stores it. `null` stands for what was not known. */
+interface StoredFile {
+  /** Its `hf:` name or base name, so that no path of one machine is committed. */
+  name: string
+  sha256: string | null
+  found?: 'beside' | 'optional'
+}
+
+/** A backend's identity as a baseline, a recording or approved answers store it. `null` stands for what was not known. */
 export interface Provenance {
   runtime: string | null
-  /** By `hf:` name or base name, so that no path of one machine is committed. */
-  files: { name: string; sha256: string | null }[]
+  versions?: Record<string, string>
+  files: StoredFile[]
+  /** Files were looked for, beyond those that the options name. The first release did not look. */
+  searched?: true
   settings: Record<string, unknown>
 }
 
+/** What differs, and what cannot be told, each as a clause. */
+export interface Comparison {
+  changed: string[]
+  unverified: string[]
+}
+
 /** Hashes the files that are on this machine. It downloads nothing. */
-export async function provenanceOf({ runtime, files = [], settings = {} }: BackendIdentity): Promise<Provenance> {
-  const hashed = files.map(async (file) => {
+export async function provenanceOf(identity: BackendIdentity): Promise<Provenance> {
+  const { runtime, versions, files = [], found, settings = {} } = identity
+  const hashed = files.map(async (file): Promise<StoredFile> => {
     const onHub = file.startsWith('hf:')
     const path = onHub ? await cachedHubFile(file) : file
-    return { name: onHub ? file : basename(file), sha256: (path && (await hashPath(path))) ?? null }
+    const how = (['beside', 'optional'] as const).find((one) => found?.[one]?.includes(file))
+    const sha256 = (path && (await hashPath(path))) ?? null
+    return { name: onHub ? file : basename(file), sha256, ...(how && { found: how }) }
   })
   return {
     runtime: runtime ?? null,
+    ...(versions && { versions }),
     files: await Promise.all(hashed),
-    settings: JSON.parse(JSON.stringify(toExactJson(settings))) as Provenance['settings'],
+    ...(found && { searched: true }),
+    settings: storable(JSON.parse(JSON.stringify(toExactJson(settings))) as Provenance['settings']),
   }
+}
+
+function storable(settings: Provenance['settings']): Provenance['settings'] {
+  const { extraBody } = settings
+  return withoutSecrets(extraBody === undefined ? settings : { ...settings, extraBody: withoutBodySecrets(extraBody) })
 }
 
 export function isProvenance(value: unknown): value is Provenance {
   if (!isRecord(value) || !isRecord(value.settings) || !Array.isArray(value.files)) return false
   const isText = (text: unknown): boolean => text === null || typeof text === 'string'
   const isFile = (file: unknown): boolean => isRecord(file) && typeof file.name === 'string' && isText(file.sha256)
-  return isText(value.runtime) && value.files.every(isFile)
+  return isText(value.runtime) && value.files.every(isFile) && isRecord(value.versions ?? {})
 }
 
-/** Where the model itself is absent, so are the files that are found beside it. That is no change. */
-function withAbsentCompanions(then: Provenance['files'], now: Provenance['files']): Provenance['files'] {
-  const [model, ...others] = now
-  if (model?.sha256 !== null) return now
-  const stored = then.slice(1).map(({ name }) => others.find((file) => file.name === name) ?? { name, sha256: null })
-  return [model, ...new Set([...stored, ...others])]
+export function compareProvenance(then: Provenance, now: Provenance): Comparison {
+  const found: Comparison = { changed: [], unverified: [] }
+  compareFiles(then, now, found)
+  compareRuntimes(then, now, found)
+  compareSettings(then, now, found)
+  return found
 }
 
-/** What differs, and what cannot be told, each as a clause. */
-export function compareProvenance(then: Provenance, now: Provenance): { changed: string[]; unverified: string[] } {
-  const changed: string[] = []
-  const unverified: string[] = []
-  const showFile = (file?: Provenance['files'][number]): string =>
+function compareFiles(then: Provenance, now: Provenance, { changed, unverified }: Comparison): void {
+  const show = (file?: StoredFile): string =>
     file
       ? `${printable(file.name, 100)}${file.sha256 ? ` (sha256 ${printable(file.sha256.slice(0, 12))})` : ''}`
       : 'none'
+  // Where the model itself is absent, so are the files that are found beside it.
+  const modelIsAbsent = now.files[0]?.sha256 === null
 
-  const files = withAbsentCompanions(then.files, now.files)
-  for (let index = 0; index < Math.max(then.files.length, files.length); index++) {
-    const [old, current] = [then.files[index], files[index]]
+  for (const [old, current] of pairFiles(then.files, now.files)) {
+    const name = printable((old ?? current)!.name, 100)
     const hashed = old?.sha256 && current?.sha256
-    if (hashed ? old.sha256 !== current.sha256 : old?.name !== current?.name) {
-      changed.push(`the file was ${showFile(old)}, and is now ${showFile(current)}`)
+    if (!old && current!.found && !then.searched) {
+      unverified.push(`the release that stored it did not hash ${name}, so a change in that file cannot be seen`)
+    } else if (!current && (modelIsAbsent || old!.found === 'optional')) {
+      unverified.push(`${name} is absent, so its hash was not checked`)
+    } else if (hashed ? old.sha256 !== current.sha256 : old?.name !== current?.name) {
+      changed.push(`the file was ${show(old)}, and is now ${show(current)}`)
     } else if (!hashed) {
       const why = current!.sha256 ? 'was absent when it was stored' : 'is absent'
-      unverified.push(`${printable(old!.name, 100)} ${why}, so its hash was not checked`)
+      unverified.push(`${name} ${why}, so its hash was not checked`)
     }
   }
+}
 
-  if (then.runtime !== null && now.runtime === null) {
-    unverified.push(`${printable(then.runtime)} was not found, so its version was not checked`)
-  } else if (then.runtime !== now.runtime) {
-    changed.push(`the runtime was ${printable(then.runtime ?? 'not stated')}, and is now ${printable(now.runtime!)}`)
-  }
+/** A file that the options name goes by its place among those, and one that was found by its name. */
+function pairFiles(then: StoredFile[], now: StoredFile[]): [StoredFile | undefined, StoredFile | undefined][] {
+  const left = new Set(now)
+  const pairs = then.map((old): [StoredFile, StoredFile | undefined] => {
+    const current = [...left].find((one) => (old.found ? one.found && one.name === old.name : !one.found))
+    left.delete(current!)
+    return [old, current]
+  })
+  return [...pairs, ...Array.from(left, (current): [undefined, StoredFile] => [undefined, current])]
+}
 
-  for (const name of new Set([...Object.keys(then.settings), ...Object.keys(now.settings)])) {
-    const [old, current] = [then.settings[name], now.settings[name]]
-    const show = (value: unknown): string => printable(JSON.stringify(value) ?? 'unset')
-    if (!isDeepStrictEqual(old, current))
-      changed.push(`${printable(name)} was ${show(old)}, and is now ${show(current)}`)
+function compareRuntimes(then: Provenance, now: Provenance, { changed, unverified }: Comparison): void {
+  if (then.runtime === now.runtime) return
+  const [old, current] = [printable(then.runtime ?? 'not stated', 200), printable(now.runtime ?? '', 200)]
+  const lacking = Object.keys(then.versions ?? {}).filter((name) => now.versions?.[name] === undefined)
+  if (now.runtime === null) {
+    unverified.push(`${old} was not found, so its version was not checked`)
+  } else if (now.versions && !then.versions && /^\w+$/.test(then.runtime ?? '')) {
+    unverified.push(`the release that stored it kept no version of ${old}, so an upgrade cannot be seen`)
+  } else if (now.versions && lacking.length > 0) {
+    // With a part of the runtime missing, this is not where the backend runs, and the other parts tell nothing.
+    unverified.push(`${printable(lacking.join(', '), 200)} was not found, so the runtime's versions were not checked`)
+  } else {
+    changed.push(`the runtime was ${old}, and is now ${current}`)
   }
-  return { changed, unverified }
+}
+
+function compareSettings(then: Provenance, now: Provenance, { changed, unverified }: Comparison): void {
+  // The first release stored them as they were given.
+  const stored = storable(then.settings)
+  const show = (value: unknown): string => printable(JSON.stringify(value) ?? 'unset')
+  for (const name of new Set([...Object.keys(stored), ...Object.keys(now.settings)])) {
+    const [old, current] = [stored[name], now.settings[name]]
+    if (!isSameSetting(old, current)) changed.push(`${printable(name)} was ${show(old)}, and is now ${show(current)}`)
+    if (!isDeepStrictEqual(then.settings[name], old) && JSON.stringify(old).includes(HIDDEN))
+      unverified.push(
+        `an earlier release stored a secret of ${printable(name)} in it: replace that secret, and the file`,
+      )
+  }
+}
+
+/** A secret decides no output, and CI often lacks it, so one matches anything. */
+function isSameSetting(old: unknown, current: unknown): boolean {
+  if ([old, current].some((one) => one === HIDDEN)) return true
+  // The first release stored a text whole, where this one hides a part of it.
+  if (typeof old === 'string' && typeof current === 'string' && current.includes(HIDDEN))
+    return current.split(HIDDEN).every((part) => old.includes(part))
+  if (!isRecord(old) || !isRecord(current)) return isDeepStrictEqual(old, current)
+  return Object.keys({ ...old, ...current }).every((name) => isSameSetting(old[name], current[name]))
 }

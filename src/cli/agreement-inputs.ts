@@ -1,3 +1,4 @@
+import { approved } from '../backends/approved/index.ts'
 import type { Backend } from '../backends/backend.ts'
 import type { DeviceName } from '../backends/device.ts'
 import { GateInputError } from '../base/errors.ts'
@@ -117,7 +118,10 @@ export function withCause(reason: string, flags: InputFlags): string {
 }
 
 /** The reference, which stays on the CPU, and the candidates. */
-export function backendsFor(flags: InputFlags, candidates: string[]): { reference: Backend; candidates: Backend[] } {
+export function backendsFor(
+  flags: InputFlags & { update?: boolean | undefined },
+  candidates: string[],
+): { reference: Backend; candidates: Backend[] } {
   const { tokenizer, preprocess, 'compute-units': units } = flags
   const shared = {
     tokenizer,
@@ -126,7 +130,12 @@ export function backendsFor(flags: InputFlags, candidates: string[]): { referenc
     contextSize: lengthOf(flags),
   }
   const device = flags.device as DeviceName | undefined
-  const reference = backendForModel(flags.reference, shared, process.env.MODEL_GATES_REFERENCE_KEY)
+  const isApproved = /^(?!https?:).*\.jsonl$/is.test(flags.reference)
+  if (flags.update && !isApproved)
+    throw new GateInputError('--update needs a .jsonl file of approved answers as --reference')
+  const reference = isApproved
+    ? { backend: approved(flags.reference, { update: flags.update === true }), honours: [] }
+    : backendForModel(flags.reference, shared, process.env.MODEL_GATES_REFERENCE_KEY)
   const others = candidates.map((model) =>
     backendForModel(model, { ...shared, device }, process.env.MODEL_GATES_CANDIDATE_KEY),
   )

@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { fileError } from './files.ts'
 
 /**
  * Waits until no other process holds `path`, and gives the function that releases it. A lock only spares work being
@@ -22,5 +23,19 @@ export async function lock(
       onWait()
       await sleep(200, undefined, { signal })
     }
+  }
+}
+
+/** Runs `change` while no other process changes the file at `path` through this function. */
+export async function whileLocked<T>(path: string, signal: AbortSignal, change: () => Promise<T>): Promise<T> {
+  let release: (() => Promise<void>) | undefined
+  try {
+    release = await lock(path, () => {}, signal)
+    return await change()
+  } catch (error) {
+    signal.throwIfAborted()
+    throw fileError('write', path, error)
+  } finally {
+    await release?.()
   }
 }

@@ -21,8 +21,8 @@ export function decodeText(bytes: Buffer): string {
   return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes)
 }
 
-/** Streams the lines that are not blank, whatever the encoding and the line ends. */
-export async function* readLines(path: string): AsyncGenerator<Line> {
+/** Streams the lines that are not blank, whatever the encoding and the line ends. With `mayBeCut`, it may end within a character. */
+export async function* readLines(path: string, { mayBeCut = false } = {}): AsyncGenerator<Line> {
   let number = 0
   let rest = ''
   function* take(text: string): Generator<Line> {
@@ -35,7 +35,7 @@ export async function* readLines(path: string): AsyncGenerator<Line> {
       if (line.trim()) yield { number, text: line.trim() }
     }
   }
-  for await (const chunk of decodeChunks(path)) {
+  for await (const chunk of decodeChunks(path, mayBeCut)) {
     rest += chunk
     // Searching a long line again for each of its chunks would be quadratic.
     if (/[\r\n]/.test(chunk)) for (const line of take(rest)) yield line
@@ -56,14 +56,14 @@ export async function readJson(path: string): Promise<unknown> {
   return parseJson(await readText(path), showPath(path))
 }
 
-async function* decodeChunks(path: string): AsyncGenerator<string> {
+async function* decodeChunks(path: string, mayBeCut = false): AsyncGenerator<string> {
   let decoder: TextDecoder | undefined
   try {
     for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) {
       decoder ??= new TextDecoder(encodingOf(chunk), { fatal: true })
       yield decoder.decode(chunk, { stream: true })
     }
-    if (decoder) yield decoder.decode()
+    if (decoder && !mayBeCut) yield decoder.decode()
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ERR_ENCODING_INVALID_ENCODED_DATA') {
       throw fileError('read', path, error)

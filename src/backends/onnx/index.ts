@@ -39,11 +39,15 @@ export function onnx(options: OnnxOptions): Backend {
         throw error
       }
     },
-    identity: async () => ({
-      ...runtimeVersion('onnxruntime-node'),
-      files: [model, ...(tokenizer ? [tokenizerFile(tokenizer)] : []), ...(await filesBeside(options))],
-      settings: { ...settings, executionProvider },
-    }),
+    async identity() {
+      const beside = await filesBeside(options)
+      return {
+        ...runtimeVersion('onnxruntime-node'),
+        files: [model, ...(tokenizer ? [tokenizerFile(tokenizer)] : []), ...beside],
+        found: { beside },
+        settings: { ...settings, executionProvider },
+      }
+    },
     variations: () => ({
       [options.threads === 1 ? 'two threads' : 'one thread']: onnx({
         ...options,

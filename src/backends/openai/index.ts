@@ -1,11 +1,13 @@
 import type { Backend } from '../backend.ts'
+import { withoutBodySecrets } from '../secret-settings.ts'
 import { tokenizerFile } from '../tokenizer.ts'
 import { checkServerOptions, type OpenAiCompatibleOptions } from './options.ts'
 
 /** A model behind an OpenAI-compatible server, such as llama-server, vLLM, SGLang or Ollama. */
 export function openaiCompatible(options: OpenAiCompatibleOptions): Backend {
   checkServerOptions(options)
-  const { baseUrl, model, tokenizer, contextSize, vision, topLogprobs, extraBody, prompts } = options
+  const { baseUrl, model, tokenizer, contextSize, vision, topLogprobs, prompts } = options
+  const extraBody = withoutBodySecrets(options.extraBody, options.apiKey)
   return {
     name: options.name ?? `${model} at ${new URL(baseUrl).host}`,
     async open(context) {
@@ -16,6 +18,7 @@ export function openaiCompatible(options: OpenAiCompatibleOptions): Backend {
       runtime: 'an OpenAI-compatible server',
       files: tokenizer ? [tokenizerFile(tokenizer)] : [],
       settings: { baseUrl, model, contextSize, vision, topLogprobs, extraBody, prompts },
+      unseen: ['the model behind the server'],
     }),
   }
 }

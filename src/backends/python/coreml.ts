@@ -5,6 +5,7 @@ import type { Backend } from '../backend.ts'
 import { resolveModelFile } from '../model-file.ts'
 import { stateText } from '../state.ts'
 import { tokenizerFile } from '../tokenizer.ts'
+import { packageRuntime } from './identity.ts'
 import { isPath, PYTHON_RULES, type PythonBackendOptions, toPath } from './script.ts'
 
 const COMPUTE_UNITS = ['all', 'cpu', 'cpu-gpu', 'cpu-ane'] as const
@@ -71,8 +72,8 @@ export function coreml(options: CoreMlOptions): Backend {
         prepare: (input) => abilities.prepare!({ ...input, state: stateText(input.state) }),
       }
     },
-    identity: () => ({
-      runtime: 'coremltools',
+    identity: async () => ({
+      ...(await packageRuntime(options, 'coremltools')),
       files: [model, preprocess, tokenizer].filter((file) => file !== undefined),
       settings: { computeUnits, length, output },
     }),

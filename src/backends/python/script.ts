@@ -5,6 +5,7 @@ import { checkOptions, is, rule, type Rules } from '../../base/options.ts'
 import type { Backend } from '../backend.ts'
 import { type DeviceName, isDeviceName } from '../device.ts'
 import { resolveModelFile } from '../model-file.ts'
+import { scriptIdentity } from './identity.ts'
 import type { WorkerOptions } from './worker.ts'
 
 /** The options that every Python backend takes. */
@@ -32,7 +33,7 @@ export const toPath = (path: string | URL): string => (typeof path === 'string' 
 export interface PythonOptions extends PythonBackendOptions {
   /** A Python file that calls `serve` from `model_gates`. */
   script: string | URL
-  /** JSON for the script, which reads it as `context.options`. It is recorded, so pass secrets in `env`. */
+  /** JSON for the script, which reads it as `context.options`. It is recorded, with a hash of each file that it names, so pass secrets in `env`. */
   options?: Record<string, unknown> | undefined
   device?: DeviceName | undefined
 }
@@ -45,7 +46,7 @@ export function pythonScript(options: PythonOptions): Backend {
   return {
     name,
     device: options.device,
-    identity: () => ({ runtime: 'python', files: [script], settings: options.options ?? {} }),
+    identity: () => scriptIdentity(script, options.options ?? {}, options),
     async open(context) {
       const { openWorker } = await import('./abilities.ts')
       return (await openWorker(name, await resolveModelFile(script, context.signal), options, context)).abilities

@@ -3,6 +3,7 @@ import { basename, join, resolve } from 'node:path'
 import { GateInputError } from '../../base/errors.ts'
 import { showPath } from '../../formats/files.ts'
 import type { Backend } from '../backend.ts'
+import { packageRuntime, withoutEnv } from './identity.ts'
 import { checkTransformersOptions, type TransformersOptions } from './transformers-options.ts'
 
 export type { TransformersOptions }
@@ -13,6 +14,7 @@ export function transformers(options: TransformersOptions): Backend {
   const { model, name: givenName, device, python, env, timeout, ...given } = options
   const settings = { ...given, dtype: given.dtype ?? (given.quantization === 'nf4' ? 'bfloat16' : 'float32') }
   const name = givenName ?? `${basename(model)} (PyTorch ${settings.quantization ?? settings.dtype})`
+  const stored = withoutEnv(settings, options)
   const varied = (changes: Partial<TransformersOptions>): Backend => transformers({ ...options, ...changes })
 
   return {
@@ -32,12 +34,12 @@ export function transformers(options: TransformersOptions): Backend {
       }
       return openTransformers(name, { python, env, timeout, options: forWorker }, settings, context)
     },
-    identity: () => ({
-      runtime: 'transformers',
+    identity: async () => ({
+      ...(await packageRuntime(options, 'transformers', 'torch', 'tokenizers')),
       // Not by whether the folder exists: a recording is replayed where it does not.
       ...(model.startsWith('hf:')
-        ? { files: model.includes('/') ? [`${model}/model.safetensors`] : [], settings: { model, ...settings } }
-        : { files: [model], settings }),
+        ? { files: model.includes('/') ? [`${model}/model.safetensors`] : [], settings: { model, ...stored } }
+        : { files: [model], settings: stored }),
     }),
     variations: () => ({
       [options.threads === 1 ? 'two threads' : 'one thread']: varied({ threads: options.threads === 1 ? 2 : 1 }),

@@ -3,12 +3,13 @@ import { GateInputError } from '../../base/errors.ts'
 import { checkOptions, checkValue, is } from '../../base/options.ts'
 import { printable } from '../../base/text.ts'
 import { showPath } from '../../formats/files.ts'
-import { FACT_NAMES, factsIn, has, snakeCase } from '../abilities.ts'
-import { type Backend, isBackend } from '../backend.ts'
-import { servedBy } from '../top-tokens.ts'
-import { CALLS, Player, recordedAbilities } from './player.ts'
+import { factsIn } from '../abilities.ts'
+import { type Backend, isBackend, type OpenContext } from '../backend.ts'
+import { withStoredIn } from '../stored.ts'
+import { describeAbilities, replaying } from './answers.ts'
+import { Player } from './player.ts'
 import { type RecordedOptions, Source } from './source.ts'
-import { Store } from './store.ts'
+import { Store, successorOf } from './store.ts'
 
 const OLDER =
   'an earlier release made its recording, which lacks token ids and the scores behind the options. To compare those too, record it again'
@@ -24,7 +25,7 @@ export function recorded(backend: Backend, path: string, options: RecordedOption
   const name = `${backend.name} (recorded)`
 
   // It names no device: a replay needs none, and the backend's own is asked for only when it is opened.
-  return {
+  const replay: Backend = {
     name,
     ...(backend.identity && { identity: () => backend.identity!() }),
 
@@ -36,18 +37,19 @@ export function recorded(backend: Backend, path: string, options: RecordedOption
       }
       const source = new Source(backend, path, options, context)
       try {
-        const { store, unverified } = await openStore(backend, resolve(path), source, context.signal)
+        const { store, unverified } = await openStore(backend, path, source, context)
         if (unverified.length > 0)
           console.warn(`model-gates: replaying ${showPath(path)}, but ${unverified.join('; ')}.`)
         const { abilities, device: recordedOn, keeps_behind } = store.header
+        const player = new Player(store, source, context)
         return {
-          ...recordedAbilities(new Player(store, source), abilities),
+          ...replaying(store, abilities, player),
           ...factsIn(store.header),
           ...(!keeps_behind && { abilityNotes: { classify: OLDER } }),
           device: recordedOn && { ...recordedOn, name: `${recordedOn.name}, when recorded` },
           replayed: true,
           unverified,
-          close: () => source.close(),
+          close: () => player.close(),
         }
       } catch (error) {
         await source.close()
@@ -55,25 +57,37 @@ export function recorded(backend: Backend, path: string, options: RecordedOption
       }
     },
   }
+  return withStoredIn(replay, { kind: 'recording', path, source: backend })
 }
 
 async function openStore(
   backend: Backend,
-  path: string,
+  given: string,
   source: Source,
-  signal: AbortSignal,
+  { signal, onRecord }: Omit<OpenContext, 'device'>,
 ): Promise<{ store: Store; unverified: string[] }> {
+  const path = resolve(given)
+  if (source.records) await Store.sweep(path)
   const store = await Store.read(path)
   const { changed = [], unverified = [] } = store ? await source.check(store.header) : {}
   if (store && changed.length === 0) return { store, unverified }
+
+  const next = store && (await Store.read(path, successorOf(path)))
+  const ofNext = next && (await source.check(next.header))
+  if (next && ofNext?.changed.length === 0) {
+    // This run may put it in the stale one's place.
+    if (source.records) onRecord?.()
+    const unfinished = `the recording is stale, and ${showPath(successorOf(given))}, which an unfinished run left, stands in for it`
+    return { store: next, unverified: [unfinished, ...ofNext.unverified] }
+  }
 
   const live = await source.open(store ? `is stale: ${changed.slice(0, 5).join('; ')}` : 'does not exist')
   const header = {
     backend: backend.name,
     made_by: await source.provenance(),
-    abilities: CALLS.filter((call) => has(live, servedBy(live, call))),
+    ...describeAbilities(live),
     keeps_behind: true as const,
-    ...Object.fromEntries(FACT_NAMES.filter((name) => has(live, name)).map((name) => [snakeCase(name), live[name]])),
   }
+  onRecord?.()
   return { store: await Store.start(path, header, signal), unverified: [] }
 }

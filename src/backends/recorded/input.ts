@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto'
 import { GateInputError, isRecord } from '../../base/errors.ts'
 import { checkValue, is } from '../../base/options.ts'
+import { toExactJson } from '../../formats/exact-json.ts'
 import { hashPath } from '../../formats/file-hash.ts'
 import { showPath } from '../../formats/files.ts'
 import { imageBytes } from '../../formats/image/bytes.ts'
@@ -8,7 +9,14 @@ import { flawError, isFlaw } from '../../kinds/flaw.ts'
 import { ABILITIES, type AbilityName } from '../abilities.ts'
 
 /** A call's arguments as a key. A file counts by its content: its path differs between machines, and outlives a change. */
-export async function inputOf(call: AbilityName, [first, ...rest]: unknown[]): Promise<unknown[]> {
+export async function inputText(call: AbilityName, args: unknown[]): Promise<string> {
+  return JSON.stringify(toExactJson(await inputOf(call, args)))
+}
+
+/** Part of the key, so that gates with and without `truncate` can share a file, and never an answer. */
+export const callName = (call: AbilityName, truncates: boolean): string => (truncates ? `${call}, truncating` : call)
+
+async function inputOf(call: AbilityName, [first, ...rest]: unknown[]): Promise<unknown[]> {
   const { images, file } = ABILITIES[call]
   // `embed(texts, undefined)` is `embed(texts)`.
   const others = rest.slice(0, rest.findLastIndex((one) => one !== undefined) + 1)

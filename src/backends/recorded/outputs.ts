@@ -1,58 +1,74 @@
 import { open, readFile, writeFile } from 'node:fs/promises'
 import { gunzipSync, gzipSync } from 'node:zlib'
-import { GateInputError, messageOf } from '../../base/errors.ts'
+import { GateInputError, isRecord, messageOf } from '../../base/errors.ts'
 import { isTypedArray } from '../../base/tensor.ts'
 import { describeValue, printable } from '../../base/text.ts'
 import { fromExactJson, toExactJson } from '../../formats/exact-json.ts'
 import { createAtomically, showPath, writeAtomically } from '../../formats/files.ts'
-import type { Entry, Store } from './store.ts'
 
 /** A longer output goes to a file of its own, so that opening a recording stays quick. */
 const MAX_INLINE = 2 ** 14
 
-export type Stored = Omit<Entry, 'key' | 'call'>
+/** A file of answers, and the place of each that is too large for a line of it. */
+export interface Shelf {
+  readonly path: string
+  dataPath(key: string): string
+}
 
-export async function storeOutput(store: Store, key: string, value: unknown): Promise<Stored> {
+export interface Stored {
+  output?: unknown
+  /** The size of the output's own file, for one too large for a line. */
+  bytes?: number
+  /** The length of each row of logits in that file. */
+  width?: number
+  has_nan?: true
+}
+
+export type Kept = Stored & { key: string }
+
+export async function storeOutput(shelf: Shelf, key: string, value: unknown): Promise<Stored> {
   const text = JSON.stringify(toExactJson(value)) ?? 'null'
   if (text.length <= MAX_INLINE) return { output: JSON.parse(text) }
   const packed = gzipSync(text)
-  await writeAtomically(store.dataPath(key), packed)
+  await writeAtomically(shelf.dataPath(key), packed)
   return { bytes: packed.length }
 }
 
-export async function loadOutput(store: Store, { key, bytes, output }: Omit<Entry, 'call'>): Promise<unknown> {
+export async function loadOutput(shelf: Shelf, { key, bytes, output }: Kept): Promise<unknown> {
   try {
     return fromExactJson(
-      bytes === undefined ? output : JSON.parse(String(gunzipSync(await readFile(store.dataPath(key))))),
+      bytes === undefined ? output : JSON.parse(String(gunzipSync(await readFile(shelf.dataPath(key))))),
     )
   } catch (error) {
-    throw damaged(bytes === undefined ? store.path : store.dataPath(key), printable(messageOf(error)))
+    throw damaged(bytes === undefined ? shelf.path : shelf.dataPath(key), printable(messageOf(error)))
   }
 }
 
 /** Logits are kept whole, as float32, and a row at a time: a cut-down row would change the KL. */
 export async function storeLogits(
-  store: Store,
+  shelf: Shelf,
   key: string,
   rows: AsyncIterable<Float32Array> | Iterable<Float32Array>,
 ): Promise<Stored> {
   let width: number | undefined
   let bytes = 0
+  let nan = false
   async function* asBytes(): AsyncGenerator<Uint8Array> {
     for await (const row of rows) {
       if (!isTypedArray(row) || row.length === 0 || row.length !== (width ??= row.length)) {
         throw new Error(`scoreTokens must give Float32Arrays of one length, and gave ${describeValue(row)} that is not`)
       }
       bytes += 4 * width
+      nan ||= hasNaN(row)
       yield new Uint8Array(new Float32Array(row).buffer)
     }
   }
-  await createAtomically(store.dataPath(key), (temporary) => writeFile(temporary, asBytes()))
-  return { bytes, width: width ?? 0 }
+  await createAtomically(shelf.dataPath(key), (temporary) => writeFile(temporary, asBytes()))
+  return { bytes, width: width ?? 0, ...(nan ? { has_nan: true } : {}) }
 }
 
-export async function* loadLogits(store: Store, { key, bytes = 0, width = 0 }: Entry): AsyncGenerator<Float32Array> {
-  const path = store.dataPath(key)
+export async function* loadLogits(shelf: Shelf, { key, bytes = 0, width = 0 }: Kept): AsyncGenerator<Float32Array> {
+  const path = shelf.dataPath(key)
   const file = await open(path)
   try {
     const { size } = await file.stat()
@@ -66,6 +82,14 @@ export async function* loadLogits(store: Store, { key, bytes = 0, width = 0 }: E
   } finally {
     await file.close()
   }
+}
+
+/** Minus infinity is a masked logit, and so no fault. */
+export function hasNaN(value: unknown): boolean {
+  if (typeof value === 'number') return !(value < Infinity)
+  if (isTypedArray(value)) return (value as Float32Array).some((one) => !(one < Infinity))
+  if (value instanceof Map) return [...value.values()].some(hasNaN)
+  return (Array.isArray(value) || isRecord(value)) && Object.values(value).some(hasNaN)
 }
 
 export function damaged(path: string, cause: string): GateInputError {

@@ -1,134 +1,104 @@
-import { DoesNotFitError, isDoesNotFit, isRecord } from '../../base/errors.ts'
+import { isDeepStrictEqual } from 'node:util'
+import { isGateInputError } from '../../base/errors.ts'
 import { printable } from '../../base/text.ts'
-import { toExactJson } from '../../formats/exact-json.ts'
-import { type Behind, behindOf, withBehind } from '../../kinds/distribution/behind.ts'
-import type { TopRow } from '../../kinds/top-tokens/row.ts'
-import { abilitiesWhere, type AbilityName } from '../abilities.ts'
-import type { Abilities, TopTokensRequest } from '../backend.ts'
+import type { AbilityName } from '../abilities.ts'
+import type { Abilities, OpenContext } from '../backend.ts'
 import { needAbilities } from '../open.ts'
-import { topTokensOf } from '../top-tokens.ts'
-import { inputOf } from './input.ts'
-import { loadLogits, loadOutput, type Stored, storeLogits, storeOutput } from './outputs.ts'
+import { type Entry, type Lookup, takeAnswer } from './answers.ts'
+import { looksBroken } from './broken.ts'
+import { callName, inputText } from './input.ts'
 import type { Source } from './source.ts'
-import type { Entry, Store } from './store.ts'
-import { loadTopRows, storeTopRows } from './top-rows.ts'
+import type { Store } from './store.ts'
 
-/** The calls that a recording serves. */
-export const CALLS = abilitiesWhere(({ fact, recorded }) => !fact && recorded !== false)
-
-/** These were true of one run on one machine, and a replay must not pass them off as measured. */
-const MEASUREMENTS = new Set(['tokenTimesMs', 'peakVramBytes', 'peakReservedBytes'])
-
-/** Part of the key, so that gates with and without `truncate` can share a file, and never an answer. */
-const cutting = (call: AbilityName): string => `${call}, truncating`
-
-const rowsIn = (call: AbilityName, output: unknown): unknown[] =>
-  call === 'classify' ? [output] : call === 'classifyBatch' && Array.isArray(output) ? output : []
-
-const textOf = async (call: AbilityName, args: unknown[]): Promise<string> =>
-  JSON.stringify(toExactJson(await inputOf(call, args)))
-
-/** Answers calls from a recording, and records those that it lacks. */
-export class Player {
+/** Finds each call's answer in a recording, and records those that it lacks. */
+export class Player implements Lookup {
   readonly #store: Store
   readonly #source: Source
+  readonly #context: Omit<OpenContext, 'device'>
   readonly #timesAsked = new Map<string, number>()
+  /** The keys whose answers this run has made or looked over. */
+  readonly #settled = new Set<string>()
+  /** Those that the backend failed to answer. */
+  readonly #failed = new Set<string>()
+  #wrote = false
 
-  constructor(store: Store, source: Source) {
+  constructor(store: Store, source: Source, context: Omit<OpenContext, 'device'>) {
     this.#store = store
     this.#source = source
+    this.#context = context
   }
 
-  async call(call: AbilityName, args: unknown[]): Promise<unknown> {
-    const entry = await this.#entry(call, args, async (output, key) => {
-      const reply = await output
-      const isReply = (call === 'generate' || call === 'answer') && isRecord(reply)
-      const kept = isReply
-        ? Object.fromEntries(Object.entries(reply).filter(([name]) => !MEASUREMENTS.has(name)))
-        : reply
-      const behind = rowsIn(call, reply).map(behindOf)
-      const behindKey = this.#store.key('behind', key)
-      return {
-        ...(await storeOutput(this.#store, key, kept)),
-        ...(behind.some(Boolean) && {
-          behind: { key: behindKey, ...(await storeOutput(this.#store, behindKey, behind)) },
-        }),
-      }
+  async find(call: AbilityName, args: unknown[]): Promise<Entry> {
+    const [store, source] = [this.#store, this.#source]
+    const input = await inputText(call, args)
+    const key = this.#key(call, input)
+    const asked = (): string => `${call}(${printable(input.slice(1, -1), 80)})`
+    const stored = store.get(key)
+    if (!stored) {
+      const cut = store.cutLine ? `, and its line ${store.cutLine} is cut short` : ''
+      const reason = `has no answer to ${asked()}${this.#truncation(call, input)}${cut}`
+      return this.#record(key, call, args, async () => source.open(reason, store.header))
+    }
+
+    if (!source.records || this.#settled.has(key)) return stored
+    this.#settled.add(key)
+    if (!(await looksBroken(store, stored, args))) return stored
+    // Where the backend is not to be had, the gate judges the answer as it is.
+    const live = await source.open(`has a broken answer to ${asked()}`, store.header).catch((error: unknown) => {
+      if (!isGateInputError(error)) throw error
     })
-    const output = await loadOutput(this.#store, entry)
-    const behind = (entry.behind ? await loadOutput(this.#store, entry.behind) : []) as (Behind | undefined)[]
-    for (const [at, row] of rowsIn(call, output).entries()) withBehind(row as object, behind[at])
-    return output
+    return live ? this.#record(key, call, args, async () => live, stored) : stored
   }
 
-  async *scoreTokens(tokens: number[]): AsyncGenerator<Float32Array> {
-    const keep = (rows: unknown, key: string): Promise<Stored> =>
-      storeLogits(this.#store, key, rows as Iterable<Float32Array>)
-    yield* loadLogits(this.#store, await this.#entry('scoreTokens', [tokens], keep))
+  async holds(call: AbilityName, args: unknown[]): Promise<boolean> {
+    const name = callName(call, this.#context.truncate === true)
+    return this.#store.get(this.#store.key(name, await inputText(call, args))) !== undefined
   }
 
-  async *topTokens(request: TopTokensRequest): AsyncGenerator<TopRow> {
-    // Whole rows hold every top.
-    const wholeRows = this.#key('scoreTokens', await textOf('scoreTokens', [request.tokens]), this.#source.truncates)
-    if (this.#store.get(wholeRows))
-      return yield* topTokensOf({ scoreTokens: (tokens) => this.scoreTokens(tokens) }, request)
-    const keep = (rows: unknown, key: string): Promise<Stored> =>
-      storeTopRows(this.#store, key, rows as AsyncIterable<TopRow>)
-    yield* loadTopRows(this.#store, await this.#entry('topTokens', [request], keep))
+  async close(): Promise<void> {
+    const { signal, wasCutShort } = this.#context
+    try {
+      await this.#source.close()
+    } finally {
+      // A gate may expect an error, as when it tries a graph's ranges. With no gate to ask, any error counts.
+      const whole = this.#settled.size > 0 && !(wasCutShort ? wasCutShort() : this.#failed.size > 0)
+      if (!signal.aborted && this.#source.records && (this.#wrote || this.#store.isSuccessor))
+        await this.#store.finish(whole, signal)
+    }
   }
 
-  async #entry(
+  async #record(
+    key: string,
     call: AbilityName,
     args: unknown[],
-    keep: (output: unknown, key: string) => Promise<Stored>,
+    open: () => Promise<Abilities>,
+    before?: Entry,
   ): Promise<Entry> {
-    const input = await textOf(call, args)
-    const { truncates } = this.#source
-    const key = this.#key(call, input, truncates)
-    let entry = this.#store.get(key)
-    if (!entry) {
-      const how = truncates
-        ? ' with truncate'
-        : this.#store.get(this.#store.key(cutting(call), input))
-          ? ' without truncate'
-          : ''
-      const reason = `has no answer to ${call}(${printable(input.slice(1, -1), 80)})${how}`
-      const live = needAbilities('the recorded backend', await this.#source.open(reason, this.#store.header), call)
-      try {
-        const output: unknown =
-          call === 'topTokens'
-            ? topTokensOf(live, args[0] as TopTokensRequest)
-            : Reflect.apply(live[call] as () => unknown, live, args)
-        entry = { key, call, ...(await keep(output, key)) }
-      } catch (error) {
-        if (!isDoesNotFit(error)) throw error
-        entry = { key, call, does_not_fit: error.message }
-      }
-      await this.#store.add(entry)
+    this.#failed.add(key)
+    const live = needAbilities('the recorded backend', await open(), call)
+    const entry = await takeAnswer(this.#store, key, live, call, args)
+    if (!isDeepStrictEqual(entry, before)) {
+      this.#wrote = true
+      this.#context.onRecord?.()
+      await this.#store.add(entry, this.#context.signal)
     }
-    if (entry.does_not_fit !== undefined) throw new DoesNotFitError(entry.does_not_fit)
+    this.#failed.delete(key)
+    this.#settled.add(key)
     return entry
   }
 
+  #truncation(call: AbilityName, input: string): string {
+    if (this.#context.truncate) return ' with truncate'
+    return this.#store.get(this.#store.key(callName(call, true), input)) ? ' without truncate' : ''
+  }
+
   // The shared-document gate repeats a request to find a leak between branches. Giving it the first answer again would hide one.
-  #key(call: AbilityName, input: string, truncates: boolean): string {
-    const name = truncates ? cutting(call) : call
+  #key(call: AbilityName, input: string): string {
+    const name = callName(call, this.#context.truncate === true)
     const key = this.#store.key(name, input)
     if (call !== 'answer') return key
     const repeat = this.#timesAsked.get(key) ?? 0
     this.#timesAsked.set(key, repeat + 1)
     return repeat === 0 ? key : this.#store.key(`${name} ${repeat}`, input)
   }
-}
-
-export function recordedAbilities(player: Player, names: readonly string[]): Abilities {
-  const streams: Abilities = {
-    scoreTokens: (tokens) => player.scoreTokens(tokens),
-    topTokens: (request) => player.topTokens(request),
-  }
-  const served = CALLS.filter((call) => names.includes(call)).map((call) => [
-    call,
-    streams[call] ?? ((...args: unknown[]) => player.call(call, args)),
-  ])
-  return Object.fromEntries(served) as Abilities
 }

@@ -1,11 +1,11 @@
 import { GateInputError, messageOf } from '../../base/errors.ts'
 import { printable, printableLines } from '../../base/text.ts'
 import { showPath } from '../../formats/files.ts'
-import type { Abilities, Backend, OpenContext } from '../backend.ts'
+import type { Abilities, Backend, BackendIdentity, OpenContext } from '../backend.ts'
 import { describeDevice, requestFor } from '../device.ts'
 import { closeAll, openBackend } from '../open.ts'
 import { compareProvenance, type Provenance, provenanceOf } from '../provenance.ts'
-import type { Header } from './store.ts'
+import type { Header } from './lines.ts'
 
 export interface RecordedOptions {
   /** `record` runs the backend for whatever is missing or stale. `replay` never runs it. Default: `replay` in CI. */
@@ -29,32 +29,32 @@ export class Source {
     this.#context = context
   }
 
-  /** It cuts a long input, so its answers are not those of a backend that refuses one. */
-  get truncates(): boolean {
-    return this.#context.truncate === true
+  /** It may run the backend. */
+  get records(): boolean {
+    const inCi = !['', '0', 'false'].includes(process.env.CI?.toLowerCase() ?? '')
+    return (this.#options.mode ?? (inCi ? 'replay' : 'record')) === 'record'
   }
 
   async provenance(): Promise<Provenance> {
-    const { name, device = 'cpu' } = this.#backend
-    const identity = (await this.#backend.identity?.()) ?? { settings: { name } }
-    const own = { 'the device option': device, 'the version option': this.#options.version }
-    return provenanceOf({ ...identity, settings: { ...identity.settings, ...own } })
+    return provenanceOf(await this.#identity())
   }
 
   /** What has changed since `header` was written, and what cannot be told. */
   async check(header: Header): Promise<{ changed: string[]; unverified: string[] }> {
-    const found = compareProvenance(header.made_by, await this.provenance())
-    if (!this.#backend.identity && this.#options.version === undefined) {
+    const identity = await this.#identity()
+    const found = compareProvenance(header.made_by, await provenanceOf(identity))
+    if (this.#options.version !== undefined) return found
+    if (!this.#backend.identity)
       found.unverified.push('the backend has no identity(), so a change in its model cannot be seen')
-    }
+    for (const what of identity.unseen ?? [])
+      found.unverified.push(`a change in ${printable(what, 200)} cannot be seen: give version, and change it with that`)
     return found
   }
 
   /** `reason` follows the file's name, as in "does not exist". `header` is that of the recording being added to. */
   open(reason: string, header?: Header): Promise<Abilities> {
     const problem = `the recording ${showPath(this.#path)} ${reason}`
-    const inCi = !['', '0', 'false'].includes(process.env.CI?.toLowerCase() ?? '')
-    if ((this.#options.mode ?? (inCi ? 'replay' : 'record')) === 'replay') {
+    if (!this.records) {
       const where = this.#options.mode ? "with mode: 'replay'" : 'in CI'
       throw new GateInputError(`${problem}. Nothing is recorded ${where}: record it where the model is, and commit it.`)
     }
@@ -63,6 +63,13 @@ export class Source {
 
   close(): Promise<void> {
     return closeAll(this.#opening ? [this.#opening] : [])
+  }
+
+  async #identity(): Promise<BackendIdentity> {
+    const { name, device = 'cpu' } = this.#backend
+    const identity = (await this.#backend.identity?.()) ?? { settings: { name } }
+    const own = { 'the device option': device, 'the version option': this.#options.version }
+    return { ...identity, settings: { ...identity.settings, ...own } }
   }
 
   async #load(problem: string, header: Header | undefined): Promise<Abilities> {
@@ -77,7 +84,6 @@ export class Source {
     })
     try {
       if (header) await this.#checkStillSame(header, live)
-      this.#context.onRecord?.()
       return live
     } catch (error) {
       await live.close?.()

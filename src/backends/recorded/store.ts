@@ -1,95 +1,71 @@
-import { hash } from 'node:crypto'
-import { existsSync } from 'node:fs'
-import { appendFile, readdir, rm } from 'node:fs/promises'
-import { join } from 'node:path'
-import { GateInputError, isRecord } from '../../base/errors.ts'
-import { fileError, showPath, writeAtomically } from '../../formats/files.ts'
-import { lock } from '../../formats/lock.ts'
-import { parseJson, readLines } from '../../formats/text-file.ts'
-import { checkVersion } from '../../formats/version.ts'
-import type { Device } from '../device.ts'
-import { isProvenance, type Provenance } from '../provenance.ts'
+import { constants, existsSync } from 'node:fs'
+import { appendFile, rename, rm } from 'node:fs/promises'
+import { basename, dirname, join } from 'node:path'
+import { fileError, sweepTemporaries, writeAtomically } from '../../formats/files.ts'
+import { whileLocked } from '../../formats/lock.ts'
+import { dataKeys, type Entry, isKey, keyFrom } from './answers.ts'
+import { type Contents, type Header, readRecording, recordingText } from './lines.ts'
+import type { Shelf } from './outputs.ts'
 
-const FORMAT = 'vitest-model-gates recording'
-const VERSION = 1
+/** Where a stale recording's successor grows until it is whole. The two share a `.data` folder. */
+export const successorOf = (path: string): string => `${path}.next`
 
-/** The first line of a recording. It also has the backend's other facts, such as `context_size`. */
-export interface Header {
-  backend: string
-  made_by: Provenance
-  abilities: string[]
-  device?: Device | undefined
-  /** Absent from the first release's recordings, whose entries have no `behind`. */
-  keeps_behind?: true
-}
-
-/** Each further line. It has one of `output`, `bytes` and `does_not_fit`. */
-export interface Entry {
-  key: string
-  call: string
-  output?: unknown
-  /** The size of the output's own file, for one too large for a line. */
-  bytes?: number
-  /** The length of each row of logits in that file. */
-  width?: number
-  does_not_fit?: string
-  /** What lay behind each row of a classifier's output, kept as an output is. */
-  behind?: Pick<Entry, 'key' | 'output' | 'bytes'>
-}
+const idOf = ({ made_by }: Header): string => JSON.stringify(made_by)
 
 /** A JSON Lines file that is only ever appended to or replaced whole, so that several workers can share it. */
-export class Store {
+export class Store implements Shelf {
+  /** The recording's own, also for a successor. */
   readonly path: string
   readonly header: Header
-  readonly #entries = new Map<string, Entry>()
+  readonly cutLine: number | undefined
+  readonly #entries: Map<string, Entry>
   readonly #id: string
+  #file: string
+  #tidy: boolean
 
-  private constructor(path: string, header: Header) {
+  private constructor(path: string, file: string, { header, entries, cutLine, tidy }: Contents) {
     this.path = path
     this.header = header
-    this.#id = JSON.stringify(header.made_by)
+    this.cutLine = cutLine
+    this.#entries = entries
+    this.#id = idOf(header)
+    this.#file = file
+    this.#tidy = tidy
   }
 
   /** `undefined` when there is no file, or an empty one. Any file that is no recording throws, and is never overwritten. */
-  static async read(path: string): Promise<Store | undefined> {
-    if (!existsSync(path)) return undefined
-    let store: Store | undefined
-    for await (const { number, text } of readLines(path)) {
-      const place = `${showPath(path)} line ${number}`
-      if (!store) {
-        store = new Store(path, readHeader(path, parseJson(text, place)))
-        continue
-      }
-      const entry = parseJson(text, place)
-      const isEntry = isRecord(entry) && typeof entry.key === 'string' && /^[\da-f]{32}$/.test(entry.key)
-      if (!isEntry) throw new GateInputError(`${place} is not a recorded answer. Delete the line, and record it again.`)
-      store.#entries.set(entry.key as string, entry as unknown as Entry)
-    }
-    return store
+  static async read(path: string, file = path): Promise<Store | undefined> {
+    const contents = await readRecording(file)
+    return contents && new Store(path, file, contents)
   }
 
-  /** Replaces the recording with an empty one, unless another worker has just started one for the same backend. */
-  static async start(path: string, header: Header, signal: AbortSignal): Promise<Store> {
-    const fresh = new Store(path, header)
-    const release = await lock(path, () => {}, signal).catch((error: unknown) => {
-      signal.throwIfAborted()
-      throw fileError('write', path, error)
+  /** An empty recording, or a successor to the one that is there, unless another worker has just started one for the same backend. */
+  static start(path: string, header: Header, signal: AbortSignal): Promise<Store> {
+    return whileLocked(path, signal, async () => {
+      const [current, next] = [await Store.read(path), await Store.read(path, successorOf(path))]
+      const same = [current, next].find((store) => store && store.#id === idOf(header))
+      if (same) return same
+      const contents = { header, entries: new Map(), tidy: true }
+      const file = current ? successorOf(path) : path
+      await writeAtomically(file, recordingText(contents))
+      if (current && next) await next.#removeData()
+      return new Store(path, file, contents)
     })
-    try {
-      const current = await Store.read(path)
-      if (current && current.#id === fresh.#id) return current
-      await writeAtomically(path, `${JSON.stringify({ format: FORMAT, format_version: VERSION, ...header })}\n`)
-      const old = (await readdir(fresh.dataPath('')).catch(() => [])).filter((name) => /^[\da-f]{32}$/.test(name))
-      for (const name of old) await rm(fresh.dataPath(name), { force: true })
-      return fresh
-    } finally {
-      await release()
-    }
+  }
+
+  /** Removes what an interrupted write left behind. */
+  static async sweep(path: string): Promise<void> {
+    await sweepTemporaries(`${path}.data`, isKey)
+    await sweepTemporaries(dirname(path), (name) => [path, successorOf(path)].some((one) => basename(one) === name))
+  }
+
+  get isSuccessor(): boolean {
+    return this.#file !== this.path
   }
 
   /** What made the recording is part of each key, so that a line which another backend appended can never be found. */
   key(call: string, input: string): string {
-    return hash('sha256', `${this.#id}\0${call}\0${input}`).slice(0, 32)
+    return keyFrom(this.#id, call, input)
   }
 
   dataPath(key: string): string {
@@ -99,25 +75,56 @@ export class Store {
   /** An entry whose own file is gone counts as not recorded. */
   get(key: string): Entry | undefined {
     const entry = this.#entries.get(key)
-    const isThere = (part: Entry['behind']): boolean => part?.bytes === undefined || existsSync(this.dataPath(part.key))
-    return isThere(entry) && isThere(entry?.behind) ? entry : undefined
+    return entry && dataKeys(entry).every((name) => existsSync(this.dataPath(name))) ? entry : undefined
   }
 
-  async add(entry: Entry): Promise<void> {
+  async add(entry: Entry, signal: AbortSignal): Promise<void> {
+    const replaces = this.#entries.has(entry.key)
     this.#entries.set(entry.key, entry)
-    await appendFile(this.path, `${JSON.stringify(entry)}\n`).catch((error: unknown) => {
-      throw fileError('write', this.path, error)
+    if (!this.#tidy) await this.#rewrite(signal)
+    await this.#append(`${JSON.stringify(entry)}\n`).catch((error: unknown) => {
+      this.#tidy = false
+      throw fileError('write', this.#file, error)
+    })
+    // The line that it replaces would otherwise stay, and mislead a reader.
+    if (replaces) this.#tidy = false
+  }
+
+  /** After the last answer. With `whole`, a successor takes the stale recording's place. */
+  async finish(whole: boolean, signal: AbortSignal): Promise<void> {
+    if (!this.#tidy) await this.#rewrite(signal)
+    if (!whole || !this.isSuccessor || this.#entries.size === 0) return
+    await whileLocked(this.path, signal, async () => {
+      const [stale, next] = [await Store.read(this.path), await Store.read(this.path, this.#file)]
+      if (!next || next.#id !== this.#id) return
+      await rename(this.#file, this.path)
+      if (stale && stale.#id !== this.#id) await stale.#removeData()
     })
   }
-}
 
-function readHeader(path: string, line: unknown): Header {
-  const file = showPath(path)
-  if (!isRecord(line) || line.format !== FORMAT)
-    throw new GateInputError(`${file} is not a recording. Name another file.`)
-  if (typeof line.format_version === 'number') checkVersion(file, line.format_version, VERSION)
-  if (line.format_version !== VERSION || !isProvenance(line.made_by) || !Array.isArray(line.abilities)) {
-    throw new GateInputError(`the first line of ${file} is damaged. Restore the file, or delete it and record again.`)
+  async #append(line: string): Promise<void> {
+    try {
+      // It never creates the file, which would then lack its first line.
+      await appendFile(this.#file, line, { flag: constants.O_WRONLY | constants.O_APPEND })
+    } catch (error) {
+      if (!this.isSuccessor || (error as NodeJS.ErrnoException).code !== 'ENOENT') throw error
+      // Another worker has put the successor in its place.
+      this.#file = this.path
+      await this.#append(line)
+    }
   }
-  return line as unknown as Header
+
+  /** Writes each answer once, on a line of its own. It reads the file afresh, since other workers add to it. */
+  async #rewrite(signal: AbortSignal): Promise<void> {
+    await whileLocked(this.path, signal, async () => {
+      const contents = await readRecording(this.#file)
+      if (contents) await writeAtomically(this.#file, recordingText(contents))
+    })
+    this.#tidy = true
+  }
+
+  async #removeData(): Promise<void> {
+    for (const key of [...this.#entries.values()].flatMap(dataKeys).filter(isKey))
+      await rm(this.dataPath(key), { force: true })
+  }
 }

@@ -4,12 +4,11 @@ import { readFile, writeFile } from 'node:fs/promises'
 import { createAtomically } from '../../formats/files.ts'
 import { isFlaw, sayFlaw } from '../../kinds/flaw.ts'
 import { readTopRow, type TopRow } from '../../kinds/top-tokens/row.ts'
-import { damaged, type Stored } from './outputs.ts'
-import type { Entry, Store } from './store.ts'
+import { damaged, type Kept, type Shelf, type Stored } from './outputs.ts'
 
 const HEAD = 16
 
-export async function storeTopRows(store: Store, key: string, rows: AsyncIterable<unknown>): Promise<Stored> {
+export async function storeTopRows(shelf: Shelf, key: string, rows: AsyncIterable<unknown>): Promise<Stored> {
   let bytes = 0
   async function* asBytes(): AsyncGenerator<Uint8Array> {
     for await (const raw of rows) {
@@ -25,12 +24,12 @@ export async function storeTopRows(store: Store, key: string, rows: AsyncIterabl
       yield new Uint8Array(block)
     }
   }
-  await createAtomically(store.dataPath(key), (temporary) => writeFile(temporary, asBytes()))
+  await createAtomically(shelf.dataPath(key), (temporary) => writeFile(temporary, asBytes()))
   return { bytes }
 }
 
-export async function* loadTopRows(store: Store, { key, bytes }: Entry): AsyncGenerator<TopRow> {
-  const path = store.dataPath(key)
+export async function* loadTopRows(shelf: Shelf, { key, bytes }: Kept): AsyncGenerator<TopRow> {
+  const path = shelf.dataPath(key)
   const { buffer, length } = new Uint8Array(await readFile(path))
   if (length !== bytes) throw damaged(path, `it has ${length} of ${bytes} bytes`)
   for (let start = 0; start < length;) {

@@ -15,8 +15,9 @@ const { reference: referenceFlag, ...inputFlags } = INPUT_FLAGS
 
 export default defineCommand({
   flags: {
-    reference: referenceFlag,
+    reference: { ...referenceFlag, help: `${referenceFlag.help}. A .jsonl file holds approved answers` },
     candidate: { value: 'MODEL', required: true, help: 'The model under test' },
+    update: { help: "Approve the candidate's answers: write them to the .jsonl file that --reference names" },
     ...inputFlags,
     preset: {
       value: PRESET_NAMES.join('|'),

@@ -18,11 +18,12 @@ import { machineFacts } from './machine.ts'
 import { type AgreementOptions, checkAgreementOptions, DEFAULT_MAX_SKIP_RATE } from './options.ts'
 import { measurePairs, openSides, type Work } from './pairs.ts'
 import { type AgreementRun, type AgreementSettings, joinRuns, keyOf, toPart } from './part.ts'
+import { withStoredReference } from './stored-reference.ts'
 import { agreementView } from './view.ts'
 
 export type AgreementResult = ResultWith<AgreementFigures>
 
-export const agreementGate: Gate<AgreementOptions, AgreementFigures> = {
+export const agreementGate: Gate<AgreementOptions, AgreementFigures> = withStoredReference({
   kind: 'agreement',
 
   plan(options, session) {
@@ -107,7 +108,7 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = {
   },
 
   view: agreementView,
-}
+})
 
 /** Holds a candidate to a reference on cases or forced texts. This is `describeBackendAgreement` without a test runner. */
 export function runBackendAgreement(options: AgreementOptions): Promise<AgreementResult> {

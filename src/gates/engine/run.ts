@@ -48,6 +48,7 @@ export class GateRun<Options extends GateOptions, Figures extends object> {
     try {
       this.#outcomes.set(index, this.optedOut ? notRun(GPU_SKIP_NOTE) : await this.#untilAborted(index))
     } catch (error) {
+      this.session.cutShort = true
       this.#outcomes.set(index, failed(printableLines(messageOf(error))))
       if (isGateInputError(error)) throw error
     }

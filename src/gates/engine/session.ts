@@ -30,6 +30,8 @@ export class Session {
   readonly progress: (text: string) => void
   /** Every backend is asked to cut an input that is too long. */
   readonly truncate: boolean
+  /** An error ended a measurement. */
+  cutShort = false
 
   readonly #options: GateOptions
   readonly #controller = new AbortController()
@@ -106,6 +108,7 @@ export class Session {
       signal: this.signal,
       ...(this.truncate && { truncate: true }),
       onRecord: () => void (facts.recorded_now = true),
+      wasCutShort: () => this.cutShort,
     })
     const { device = null, replayed, unverified } = abilities
     Object.assign(facts, { device, load_ms: performance.now() - start }, replayed && { replayed, unverified })

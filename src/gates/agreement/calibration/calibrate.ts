@@ -1,4 +1,5 @@
 import { type Backend, isBackend } from '../../../backends/backend.ts'
+import { storedIn } from '../../../backends/stored.ts'
 import { GateInputError } from '../../../base/errors.ts'
 import { checkOptions, is } from '../../../base/options.ts'
 import { printable } from '../../../base/text.ts'
@@ -30,6 +31,10 @@ const BATCH_SIZE = 8
 export async function calibrate(options: CalibrateOptions): Promise<Calibration & { notes: string[] }> {
   const rules = { ...INPUT_RULES, reference: isBackend, candidates: is.listOf(isBackend), signal: GATE_RULES.signal }
   checkOptions('calibrate', options, rules, ['reference'])
+  if (storedIn(options.reference)?.kind === 'approved')
+    throw new GateInputError(
+      'calibrate: the reference must be a model, since approved answers have no noise to measure',
+    )
   const task = chooseTask('calibrate', options)
   const session = new Session('calibrate', { signal: options.signal, truncate: options.truncate })
   const measure = async (): Promise<{ runs: { name: string; rows: CaseRow[] }[]; caseNotes: string[] }> => {
