@@ -146,6 +146,8 @@ export interface BackendIdentity {
   unseen?: string[]
   /** The options that the outputs depend on, as plain JSON. Never a secret. */
   settings?: Record<string, unknown>
+  /** A digest of what else tells it from another backend on this machine, such as its environment. It is never stored. */
+  launch?: string
 }
 
 /** A lazy description of a model on a runtime. Nothing loads until a test needs it. */

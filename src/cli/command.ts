@@ -34,6 +34,8 @@ export interface CommandResult {
   shortJson?: object
   /** What standard output gets on a terminal. */
   summary: string
+  /** Lines of `summary` that must not be missed. They go to standard error when the JSON takes its place. */
+  warnings?: string[]
   /** Why it failed, for standard error. */
   failure?: string
 }

@@ -1,6 +1,8 @@
 import { paragraphs, printable } from '../base/text.ts'
 import type { GateResult } from '../gates/engine/result.ts'
+import { isPartial } from '../gates/engine/shard.ts'
 import type { AnyGate } from '../gates/index.ts'
+import { isRelease } from '../report/policy.ts'
 import { terminalView } from '../report/terminal.ts'
 import type { CommandResult } from './command.ts'
 
@@ -22,11 +24,16 @@ export function gateOutput(result: GateResult, { view }: AnyGate): CommandResult
   for (const { name, status, message } of result.checks) {
     if (status === 'failed' && !failures.has(message)) failures.set(message, `${printable(name, 100)}: ${message}`)
   }
+  const partial = isPartial(result.shard)
+  const doubts = (result.blockers ?? []).map(({ message }) => printable(message, 300))
+  const blocking = isRelease() && !partial ? doubts.map((doubt) => `Release blocked: ${doubt}`) : []
   return {
     // A part has no verdict of its own: it succeeds when it was measured.
-    pass: result.shard ? failures.size === 0 : result.pass,
+    pass: partial ? failures.size === 0 : result.pass && blocking.length === 0,
+    warnings: blocking.length > 0 ? [] : doubts,
     json: result,
-    summary: `${paragraphs(lines, !result.shard && terminalView(view(result)))}\n`,
-    failure: [...failures.values()].join('\n\n') || 'Nothing was checked: no check passed on real outputs.',
+    summary: `${paragraphs(lines, !partial && terminalView(view(result)))}\n`,
+    failure:
+      [...failures.values(), ...blocking].join('\n\n') || 'Nothing was checked: no check passed on real outputs.',
   }
 }

@@ -56,9 +56,9 @@ async function dispatch([name, ...args]: string[], signal: AbortSignal): Promise
   const result = await command.run(values as FlagValues<Record<string, Flag>>, { positionals, signal })
 
   // Printed before the file is written, so that a bad --out does not lose a long run.
-  print(
-    values.json || !process.stdout.isTTY ? JSON.stringify(result.shortJson ?? result.json, null, 2) : result.summary,
-  )
+  const asJson = Boolean(values.json) || !process.stdout.isTTY
+  print(asJson ? JSON.stringify(result.shortJson ?? result.json, null, 2) : result.summary)
+  if (asJson) for (const warning of result.warnings ?? []) console.error(`! ${warning}`)
   if (!result.pass && result.failure) console.error(result.failure)
   for (const path of new Set([values.out, values.output])) {
     if (typeof path === 'string') await writeAtomically(path, `${JSON.stringify(result.json, null, 2)}\n`)

@@ -1,7 +1,8 @@
 // The plugin adds this file to `setupFiles`. It runs before every test file, so the matchers load only for a file
 // that names one, or else on the first call, with `require`, since most of them are synchronous.
 import { expect, vi } from 'vitest'
-import { MATCHER_NAMES, sourceWithMatchers } from './names.ts'
+import { MATCHER_NAMES, sourceWithGates } from './names.ts'
+import { watchRuns } from './unasserted-runs.ts'
 
 type Matchers = Parameters<typeof expect.extend>[0]
 
@@ -15,8 +16,9 @@ for (const name of MATCHER_NAMES) {
   }
 }
 expect.extend(stubs)
+watchRuns()
 
-if (sourceWithMatchers(expect.getState().testPath!)) {
+if (sourceWithGates(expect.getState().testPath!)) {
   // `require` can fail while an `import()` of the same modules is under way, so it is only for a matcher in a helper.
   loaded = { ...(await import('./index.ts')) } as Matchers
   // The reporter reads the source of a test that never ran, to tell whether it is a gate. Finding where tests are is

@@ -7,11 +7,19 @@ export const MATCHER_NAMES: string[] = readdirSync(dirname(fileURLToPath(import.
   .flatMap((file) => /^to-[a-z\d-]+(?=\.[jt]s$)/.exec(file) ?? [])
   .map((name) => name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase()))
 
-/** A test file's source, or '' when it names no matcher. */
-export function sourceWithMatchers(path: string): string {
+export const SUITE_NAMES: string[] = [
+  'describeBackendAgreement',
+  'describeBackendContract',
+  'describeCompression',
+  'describeLongContextRecall',
+  'describeSharedDocument',
+]
+
+/** A test file's source, or '' when it names no matcher and no suite. */
+export function sourceWithGates(path: string): string {
   try {
     const source = readFileSync(path, 'utf8')
-    return MATCHER_NAMES.some((name) => source.includes(name)) ? source : ''
+    return [...MATCHER_NAMES, ...SUITE_NAMES].some((name) => source.includes(name)) ? source : ''
   } catch {
     // A virtual module has no file.
     return ''

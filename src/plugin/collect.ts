@@ -3,14 +3,16 @@ import type { TestCase, TestModule, TestSuite } from 'vitest/node'
 import { isUnderTest } from '../gates/engine/blockers.ts'
 import { assertionPassed, type MatcherRecord, type SuiteRecord } from '../report/record.ts'
 import type { Failure, GateFacts } from '../report/report.ts'
-import { matcherFinder } from './matcher-calls.ts'
 import { metaOf, SHORT_GPU_NOTE } from './meta.ts'
 import { replayCommand } from './replay.ts'
+import { SourceScan } from './source-scan.ts'
+import { emptyTables, unassertedRuns } from './taskless-gates.ts'
 
 /** How a test file ended. `stopped` is on purpose, as by `bail`. */
 type FileEnding = 'finished' | 'stopped' | 'died'
 
 const UNFINISHED = 'it did not finish: its worker ended early'
+const ABANDONED = 'it calls a matcher in forEach(async ...), for which the test does not wait. Use for...of.'
 
 /** A test file's gates, and what failed in it outside them. */
 export function collect(module: TestModule, interrupted: boolean): { gates: GateFacts[]; errors: string[] } {
@@ -22,9 +24,9 @@ export function collect(module: TestModule, interrupted: boolean): { gates: Gate
       ? 'died'
       : 'finished'
   // A type test is never run, so its matchers are no gates.
-  const callsMatcher = module.meta().typecheck
-    ? () => false
-    : matcherFinder(join(module.project.config.root, module.relativeModuleId))
+  const source = module.meta().typecheck
+    ? undefined
+    : new SourceScan(join(module.project.config.root, module.relativeModuleId))
   const note = (names: string[], message: string): number =>
     errors.push(`${[module.relativeModuleId, ...names].join(' > ')}: ${message}`)
 
@@ -39,12 +41,14 @@ export function collect(module: TestModule, interrupted: boolean): { gates: Gate
         continue
       }
       const calls = records.filter((one) => one.type === 'matcher')
-      if (calls.length > 0 || callsMatcher(task.location)) gates.push(matcherGate(task, calls, ending))
+      if (calls.length > 0 || source?.callsMatcher(task.location))
+        gates.push(matcherGate(task, calls, ending, source?.abandonsMatcher(task.location)))
       else for (const message of messagesOf(task, 'finished').slice(0, 1)) note([task.fullName], message)
     }
   }
 
   visit(module)
+  gates.push(...unassertedRuns(module), ...(source && ending === 'finished' ? emptyTables(module, source) : []))
   if (ending === 'died') note([], UNFINISHED)
   return { gates, errors }
 }
@@ -56,7 +60,7 @@ function placeOf(task: TestCase | TestSuite, tests: TestCase[]) {
     file: task.module.relativeModuleId,
     project: task.project.name,
     duration_ms: tests.reduce((total, test) => total + (test.diagnostic()?.duration ?? 0), 0),
-    replay: replayCommand(task),
+    replay: replayCommand(task.module, task.name),
   }
 }
 
@@ -83,7 +87,7 @@ function suiteGate(suite: TestSuite, record: SuiteRecord, ending: FileEnding): G
   }
 }
 
-function matcherGate(test: TestCase, records: MatcherRecord[], ending: FileEnding): GateFacts {
+function matcherGate(test: TestCase, records: MatcherRecord[], ending: FileEnding, abandons = false): GateFacts {
   const result = test.result()
   const device = metaOf(test).modelGatesDevice
   const attempt = Math.max(test.diagnostic()?.retryCount ?? 0, records.at(-1)?.retryCount ?? 0)
@@ -99,7 +103,8 @@ function matcherGate(test: TestCase, records: MatcherRecord[], ending: FileEndin
     passed ? messages.slice(0, 1).map((message) => ({ check: null, message })) : []
   const earlier = attempt > 0 ? [result.errors?.[0]?.message ?? 'an earlier attempt failed'] : []
   const hint = test.options.concurrent ? ', or with an imported expect. Take expect from the context.' : ''
-  const skip = passed ? `the test passed without calling its matcher${hint}` : skipReason(test, ending)
+  const unreached = abandons ? ABANDONED : `the test passed without calling its matcher${hint}`
+  const skip = passed ? unreached : skipReason(test, ending)
 
   return {
     ...placeOf(test, [test]),
@@ -109,7 +114,7 @@ function matcherGate(test: TestCase, records: MatcherRecord[], ending: FileEndin
     failures,
     expected_failures: first([...unheld(false), ...(test.options.fails ? ['it is marked test.fails'] : [])]),
     retried_failures: test.options.fails ? [] : first([...earlier, ...unheld(true)]),
-    skip_reason: failures.length > 0 || (passed && last.length > 0) ? null : skip,
+    skip_reason: failures.length > 0 || (passed && last.length > 0 && !abandons) ? null : skip,
     result: null,
     matchers: last.map(({ matcher, negated, verdict, omitted = 0 }) => ({ matcher, negated, verdict, omitted })),
   }

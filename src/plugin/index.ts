@@ -4,6 +4,7 @@ import type { Plugin } from 'vitest/config'
 import type { TestProject, Vitest, VitestPluginContext } from 'vitest/node'
 import { gpuSettings } from '../backends/device.ts'
 import { isRecord } from '../base/errors.ts'
+import { readShard } from '../gates/engine/shard.ts'
 import { isRelease } from '../report/policy.ts'
 import { checkPluginOptions, type ModelGatesOptions } from './options.ts'
 import { GateReporter } from './reporter.ts'
@@ -37,6 +38,7 @@ export function modelGates(options: ModelGatesOptions = {}): Plugin {
     // This fires once for each project, and setup files from `config()` would miss inline projects on Vitest 5.
     configureVitest({ vitest, project }: VitestPluginContext) {
       gpuSettings()
+      readShard()
       const release = isRelease() || project.config.env?.MODEL_GATES_RELEASE === '1'
       reporterOf(vitest).configure(options, release)
 

@@ -9,13 +9,15 @@ const REPLAYED_VARIABLES = ['GPU_TEST', 'GPU_DEVICE', 'GPU_API']
 /** How a test file was run. It travels in a shard's blob, since the merge runs on another machine. */
 export interface Stamp {
   shard?: Shard
+  /** Only under `--shard`. */
+  commit?: string | undefined
   release: boolean
   env: Record<string, string>
 }
 
-export function stampOf(shard: Shard | undefined, release: boolean): Stamp {
+export function stampOf(shard: Shard | undefined, release: boolean, commit: string | undefined): Stamp {
   const set = REPLAYED_VARIABLES.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []))
-  return { shard, release, env: Object.fromEntries(set) }
+  return { shard, commit, release, env: Object.fromEntries(set) }
 }
 
 export function metaOf(task: { meta(): object }): GateMeta & { modelGatesRun?: Stamp } {

@@ -19,6 +19,8 @@ export interface ModelGatesOptions {
     strictLimit?: Names
     /** It failed under `test.fails`, or the test caught the failure. */
     expectedFailure?: Names
+    /** A `runX` in this test failed, and no `expect` looked at its result. */
+    unasserted?: Names
     /** Only its candidate refused some cases, and it gave no `maxSkipRate`. */
     refusedCases?: Names
     /** Its candidate answered through a recording. */

@@ -1,11 +1,16 @@
 // Every run loads this file, so all that only a run with gates needs is in finish.ts.
 import { existsSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import type { SerializedError } from 'vitest'
 import type { Reporter, TestCase, TestModule, TestRunEndReason, Vitest } from 'vitest/node'
 import { GPU_SKIP_NOTE } from '../backends/device.ts'
 import { plural } from '../base/text.ts'
 import { BASELINES } from '../formats/baseline/location.ts'
+import { commitAt } from '../gates/engine/commit.ts'
+import { readShard } from '../gates/engine/shard.ts'
+import { HAS_PLUGIN } from '../report/record.ts'
+import { DEFAULT_REPORT_DIR, folderOf, type Run } from '../report/report.ts'
+import { putBack, setAside } from '../report/set-aside.ts'
 import { metaOf, SHORT_GPU_NOTE, stampOf } from './meta.ts'
 import type { ModelGatesOptions } from './options.ts'
 
@@ -15,6 +20,8 @@ export class GateReporter implements Reporter {
   readonly #vitest: Vitest
   readonly #options: ModelGatesOptions[] = []
   #release = false
+  #commit: string | undefined
+  #setAside: string[] = []
 
   constructor(vitest: Vitest) {
     this.#vitest = vitest
@@ -23,6 +30,15 @@ export class GateReporter implements Reporter {
   configure(options: ModelGatesOptions, release: boolean): void {
     this.#options.push(options)
     this.#release ||= release
+  }
+
+  onTestRunStart(): void {
+    // To every project, since one reporter judges them all.
+    for (const project of this.#vitest.projects) project.provide(HAS_PLUGIN as never, true as never)
+    const part = this.#part()
+    if (part) this.#commit = commitAt(this.#vitest.config.root)
+    const folders = new Set([null, part].map((one) => folderOf(this.#reportDir(), one)))
+    this.#setAside = [...folders].filter(setAside)
   }
 
   // Vitest prints a note beside every skipped test, and one line at the end says it better.
@@ -40,36 +56,59 @@ export class GateReporter implements Reporter {
     const { config } = vitest
     const merging = vitest.state.blobs !== undefined
     // Before any `await`, since the blob reporter stores the tasks at once.
-    if (!merging) for (const module of ran) metaOf(module).modelGatesRun = stampOf(config.shard, this.#release)
+    if (!merging)
+      for (const module of ran) metaOf(module).modelGatesRun = stampOf(config.shard, this.#release, this.#commit)
 
     const modules = config.watch ? vitest.state.getTestModules() : ran
     const tests = modules.flatMap(({ children }) => [...children.allTests()])
     const suites = modules.flatMap(({ children }) => [...children.allSuites()])
-    const hasGates = [...tests, ...suites].some((task) => metaOf(task).modelGates)
+    const hasGates =
+      [...tests, ...suites].some((task) => metaOf(task).modelGates) ||
+      modules.some((module) => metaOf(module).modelGatesUnasserted)
     const skipped = tests.map((test) => test.result()).filter((one) => 'note' in one && one.note === SHORT_GPU_NOTE)
     const gpuLine = skipped.length > 0 ? [`${plural(skipped.length, 'GPU test')} skipped. ${GPU_SKIP_NOTE}`] : []
 
     const folders = new Set(modules.map(({ moduleId }) => dirname(moduleId)))
     const hasBaselines = [...folders].some((folder) => existsSync(join(folder, BASELINES)))
 
-    let lines: string[] = []
-    if (hasGates || hasBaselines || merging || this.#release || config.shard) {
+    const part = this.#part()
+    let finished = { lines: [] as string[], reported: false }
+    if (hasGates || hasBaselines || merging || this.#release || config.shard || part) {
       const { finish } = await import('./finish.ts')
       const colour = !this.#stdoutIsData() && process.stdout.isTTY && process.stdout.hasColors()
-      lines = await finish(vitest, {
+      finished = await finish(vitest, {
         modules,
         unhandled,
         reason,
         options: this.#options,
         release: this.#release,
+        part,
+        commit: this.#commit,
+        reportDir: this.#reportDir(),
         colour,
       })
     } else {
       // Lets the other reporters print first.
       await Promise.resolve()
     }
-    const text = [...gpuLine, ...lines].map((line) => ` ${line}\n`).join('')
+    // A run of other tests says nothing against the last report.
+    if (!finished.reported && reason === 'passed' && unhandled.length === 0) this.#setAside.forEach(putBack)
+    const text = [...gpuLine, ...finished.lines].map((line) => ` ${line}\n`).join('')
     if (text) vitest.logger[this.#stdoutIsData() ? 'error' : 'log'](text)
+  }
+
+  #part(): Run['part'] {
+    const { config, state } = this.#vitest
+    if (state.blobs) return null
+    const [files, cases] = [config.shard?.count === 1 ? undefined : config.shard, readShard()]
+    return files || cases ? { ...(files && { files }), ...(cases && { cases }) } : null
+  }
+
+  #reportDir(): string {
+    return resolve(
+      this.#vitest.config.root,
+      this.#options.find((one) => one.reportDir)?.reportDir ?? DEFAULT_REPORT_DIR,
+    )
   }
 
   #stdoutIsData(): boolean {

@@ -1,5 +1,16 @@
 import type { TestModule } from 'vitest/node'
+import { firstMismatch } from '../gates/engine/part-identity.ts'
+import { isPartial } from '../gates/engine/shard.ts'
+import { type GateFacts, partName } from '../report/report.ts'
 import { metaOf } from './meta.ts'
+
+/** `--merge-reports` is the last word, and Vitest keeps one run of each file, so a gate in parts fails there. */
+export function unjoined(gate: GateFacts): GateFacts {
+  const cases = gate.result?.shard
+  if (!isPartial(cases)) return gate
+  const message = `it has no verdict, since the blobs hold only ${partName({ cases })}. Join parts from MODEL_GATES_SHARD with model-gates merge.`
+  return { ...gate, failures: [...gate.failures, { check: null, message }] }
+}
 
 /** What is wrong with the blobs given to `--merge-reports`. Vitest merges whatever it finds. */
 export function shardProblems(modules: readonly TestModule[], blobs: number): string[] {
@@ -8,7 +19,13 @@ export function shardProblems(modules: readonly TestModule[], blobs: number): st
     const hint = 'Remove the stale blob; or for parts from MODEL_GATES_SHARD, use model-gates merge.'
     return [`${repeated.relativeModuleId} is in more than one blob. ${hint}`]
   }
-  const shards = modules.flatMap((module) => metaOf(module).modelGatesRun?.shard ?? [])
+  const stamps = modules.flatMap((module) => metaOf(module).modelGatesRun ?? [])
+  const mismatch = firstMismatch(
+    stamps.map(({ shard, commit }) => [partName({ files: shard }), { 'the commit': commit }]),
+  )
+  if (mismatch) return [`the shards are not of one run: ${mismatch}`]
+
+  const shards = stamps.flatMap(({ shard }) => shard ?? [])
   const names = new Set(shards.map(({ index, count }) => `shard ${index} of ${count}`))
   const missing = [...new Set(shards.map(({ count }) => count))].flatMap((count) =>
     Array.from({ length: count }, (_, index) => `shard ${index + 1} of ${count}`).filter((name) => !names.has(name)),

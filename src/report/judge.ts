@@ -2,6 +2,7 @@ import { closest } from 'fastest-levenshtein'
 import { describeDevice } from '../backends/device.ts'
 import { isRecord } from '../base/errors.ts'
 import { roundUp } from '../base/text.ts'
+import { isPartial } from '../gates/engine/shard.ts'
 import { type Exception, matches, type Pattern, type Policy, showPattern } from './policy.ts'
 import {
   type Finding,
@@ -14,7 +15,7 @@ import {
 } from './report.ts'
 
 /** Gives a run its verdict. A whole run, a part and a merge all come through here. */
-export function judgeRun({ release, part, policy, errors, notices, gates: facts }: Run): Report {
+export function judgeRun({ release, part, commit, policy, errors, notices, gates: facts }: Run): Report {
   const gates = facts.map((gate) => judgeGate(gate, policy)).sort(byFile)
   // The other parts may hold what this one lacks.
   const findings = part ? [] : runFindings(gates, policy)
@@ -29,6 +30,7 @@ export function judgeRun({ release, part, policy, errors, notices, gates: facts 
     verdict: failed ? 'failed' : part ? 'partial' : gates.some(ran) ? 'passed' : 'unchecked',
     release,
     part,
+    ...(part && commit && { commit }),
     counts,
     errors: [...new Set(errors)].sort(),
     findings,
@@ -51,8 +53,8 @@ function judgeGate(gate: GateFacts, { allow }: Policy): GateEntry {
     return { kind, check, message, allowed: allow[kind].some((pattern) => matches(pattern, names)) }
   })
   const has = (wanted: Exception): boolean => findings.some(({ kind }) => kind === wanted)
-  const failed = gate.failures.length > 0 || has('expectedFailure')
-  const clean = gate.result?.shard ? 'measured' : 'passed'
+  const failed = gate.failures.length > 0 || gate.expected_failures.length > 0
+  const clean = isPartial(gate.result?.shard) ? 'measured' : 'passed'
   const status = failed ? 'failed' : has('flaky') ? 'flaky' : has('skipped') ? 'skipped' : clean
   return { ...gate, status, findings }
 }
@@ -61,7 +63,8 @@ function* exceptionsOf(gate: GateFacts): Generator<[Exception, check: string | n
   const { result } = gate
   const hasFailed = gate.failures.length > 0
   for (const { check, message } of gate.expected_failures) {
-    yield ['expectedFailure', check, `failed, but its test was let pass: ${message}`]
+    if (gate.unasserted) yield ['unasserted', check, `failed, and no expect looked at its result: ${message}`]
+    else yield ['expectedFailure', check, `failed, but its test was let pass: ${message}`]
   }
   for (const { check, message } of hasFailed ? [] : gate.retried_failures) {
     yield ['flaky', check, `passed only on a retry, after: ${message}`]

@@ -1,6 +1,7 @@
 // What every form of the report says. The text is raw: each form makes it harmless in its own way.
 import { formatCount } from '../base/text.ts'
-import type { Failure, Finding, GateEntry, Report } from './report.ts'
+import { isPartial } from '../gates/engine/shard.ts'
+import { type Failure, type Finding, type GateEntry, partName, type Report } from './report.ts'
 
 export interface Item {
   /** Absent when the item is about the whole run. */
@@ -8,6 +9,7 @@ export interface Item {
   check?: string | null
   text: string
   allowed?: boolean
+  kind?: Finding['kind']
 }
 
 export interface Outline {
@@ -31,7 +33,9 @@ export function outline(report: Report): Outline {
   const { gates, release } = report
   const findings = (keep: (finding: Finding) => boolean): Item[] =>
     gates.flatMap((gate) =>
-      gate.findings.filter(keep).map(({ check, message, allowed }) => ({ gate, check, text: message, allowed })),
+      gate.findings
+        .filter(keep)
+        .map(({ kind, check, message, allowed }) => ({ gate, check, text: message, allowed, kind })),
     )
   return {
     headline: headline(report),
@@ -45,7 +49,7 @@ export function outline(report: Report): Outline {
       ...findings(({ kind }) => kind === 'skipped'),
     ],
     notApplicable: gates.flatMap((gate) =>
-      (gate.result && !gate.result.shard ? gate.result.checks : [])
+      (gate.result && !isPartial(gate.result.shard) ? gate.result.checks : [])
         .filter(({ status, requested }) => status === 'not-run' && !requested)
         .map(({ name, message }) => ({ gate, check: name, text: message })),
     ),
@@ -73,18 +77,14 @@ function headline({ verdict, release, part }: Report): string {
   return verdict === 'passed' ? 'Passed' : 'Failed'
 }
 
-/** "part 2 of 8", "shard 1 of 2", or both. */
-export function partName({ files, cases }: NonNullable<Report['part']>): string {
-  const names = [cases && `part ${cases.index} of ${cases.count}`, files && `shard ${files.index} of ${files.count}`]
-  return names.filter(Boolean).join(', ')
-}
-
 function tally({ gates }: Report): string {
   const labels = gates.map(statusLabel)
-  const parts = ['failed', 'flaky', 'passed', 'measured', 'failed as expected', 'skipped'].flatMap((label) => {
-    const count = labels.filter((one) => one === label).length
-    return count > 0 ? [`${formatCount(count)} ${label}`] : []
-  })
+  const parts = ['failed', 'flaky', 'passed', 'measured', 'failed as expected', 'failed unasserted', 'skipped'].flatMap(
+    (label) => {
+      const count = labels.filter((one) => one === label).length
+      return count > 0 ? [`${formatCount(count)} ${label}`] : []
+    },
+  )
   const faults = gates
     .flatMap(({ result }) => result?.strength?.faults ?? [])
     .filter(({ status }) => status !== 'not-run')
@@ -93,8 +93,9 @@ function tally({ gates }: Report): string {
   return (parts.join(', ') || 'no gates') + strength
 }
 
-export function statusLabel({ status, failures }: GateEntry): string {
-  return status === 'failed' && failures.length === 0 ? 'failed as expected' : status
+export function statusLabel({ status, failures, unasserted }: GateEntry): string {
+  if (status !== 'failed' || failures.length > 0) return status
+  return unasserted ? 'failed unasserted' : 'failed as expected'
 }
 
 /** "gate > check", or nothing for an item about the whole run. */

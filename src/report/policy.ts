@@ -1,7 +1,7 @@
 import { readChoice } from '../backends/device.ts'
 import { BLOCKERS } from '../gates/engine/blockers.ts'
 
-const EXCEPTIONS = ['skipped', 'flaky', 'device', 'strictLimit', 'expectedFailure', ...BLOCKERS] as const
+const EXCEPTIONS = ['skipped', 'flaky', 'device', 'strictLimit', 'expectedFailure', 'unasserted', ...BLOCKERS] as const
 export type Exception = (typeof EXCEPTIONS)[number]
 
 /** A whole name, or a regular expression in a form that survives JSON. */

@@ -29,12 +29,26 @@ export interface MatcherRecord {
   omitted?: number
 }
 
+/** A call of `runX` that was red, and that no assertion looked at. */
+export interface UnassertedRun {
+  gate: GateKind
+  /** Absent outside a test. */
+  test?: string | undefined
+  /** `null` when it was still running at the end of its file. */
+  result: GateResult | null
+}
+
 /** The members of `task.meta` that are ours. */
 export interface GateMeta {
   modelGates?: GateRecord[]
   /** Left by the `gpu` fixture. */
   modelGatesDevice?: Device
+  /** On a file. */
+  modelGatesUnasserted?: UnassertedRun[]
 }
+
+/** What the plugin provides to test files, so that they can tell that it is there. */
+export const HAS_PLUGIN = 'modelGatesPlugin'
 
 export const NOTHING_CHECKED = 'Nothing was checked: no test of this gate passed on real outputs.'
 

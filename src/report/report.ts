@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import type { Device } from '../backends/device.ts'
 import { isRecord } from '../base/errors.ts'
 import type { Verdict } from '../base/verdict.ts'
@@ -25,6 +26,8 @@ export interface Run {
   release: boolean
   /** `files` is from `--shard`, and `cases` from `MODEL_GATES_SHARD`. `null` for a whole run. */
   part: { files?: Shard; cases?: Shard } | null
+  /** Only in a part, and only where it is known. */
+  commit?: string | undefined
   policy: Policy
   /** What failed outside any gate: another test, a file that did not load, a missing part. */
   errors: string[]
@@ -54,6 +57,8 @@ export interface GateFacts {
   retried_failures: Failure[]
   /** Why none of it ran. */
   skip_reason: string | null
+  /** It is a call of `runX` that failed, and that no assertion looked at. */
+  unasserted?: true
   /** A suite's result. */
   result: GateResult | null
   /** A test's calls of matchers, in its last attempt. */
@@ -87,6 +92,17 @@ export interface Finding {
   check: string | null
   message: string
   allowed: boolean
+}
+
+/** "part 2 of 8", "shard 1 of 2", or both. */
+export function partName({ files, cases }: NonNullable<Run['part']>): string {
+  const names = [cases && `part ${cases.index} of ${cases.count}`, files && `shard ${files.index} of ${files.count}`]
+  return names.filter(Boolean).join(', ')
+}
+
+/** A folder for each part, so that parts can be gathered in one place and are never taken for the whole. */
+export function folderOf(reportDir: string, part: Run['part']): string {
+  return part ? join(reportDir, partName(part).replace(/\W+/g, '-')) : reportDir
 }
 
 export function isReport(json: unknown): json is Report {

@@ -1,6 +1,7 @@
 import { styleText } from 'node:util'
 import { firstOf, formatCount, paragraphs, printable, table } from '../base/text.ts'
 import type { Section, View } from '../base/view.ts'
+import { LEFT_OUT } from '../gates/engine/result.ts'
 import { distinctFailures, firstLine, type Item, outline, placeOf } from './outline.ts'
 import type { GateEntry, Report } from './report.ts'
 import { shownTiles } from './views.ts'
@@ -30,7 +31,10 @@ export function terminalSummary(report: Report, { colour = false } = {}): string
   // Outside a release, skipping is what filters do, and an expected failure is what its author meant.
   const findings = report.release
     ? [...notRun, ...exceptions]
-    : exceptions.filter(({ gate }) => gate?.status !== 'failed')
+    : [
+        ...notRun.filter(({ check, text }) => check && text !== LEFT_OUT),
+        ...exceptions.filter(({ kind }) => kind !== 'expectedFailure'),
+      ]
   const blocking = report.release ? findings.filter(({ allowed }) => !allowed) : []
   const others = findings.filter((item) => !blocking.includes(item))
   return [

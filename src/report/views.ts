@@ -1,4 +1,5 @@
 import type { Section, Tiles } from '../base/view.ts'
+import { isPartial } from '../gates/engine/shard.ts'
 import type { Kind } from '../kinds/kind.ts'
 import { assertionPassed } from './record.ts'
 import type { GateFacts } from './report.ts'
@@ -6,7 +7,7 @@ import type { GateFacts } from './report.ts'
 /** What a gate or a test's matchers describe of their figures. Gates and kinds load only for a report that has them. */
 export async function sectionsOf({ result, matchers }: Pick<GateFacts, 'result' | 'matchers'>): Promise<Section[]> {
   if (result)
-    return result.shard
+    return isPartial(result.shard)
       ? []
       : (await import('../gates/index.ts')).GATES[result.gate].view(result).filter((section) => section !== false)
   const kinds: { kind: Kind }[] = matchers.length > 0 ? Object.values(await import('../kinds/index.ts')) : []

@@ -7,8 +7,13 @@ import { checkValue, is } from '../base/options.ts'
 import type { Gate } from '../gates/engine/gate.ts'
 import type { GateOptions } from '../gates/engine/options.ts'
 import { GateRun } from '../gates/engine/run.ts'
+import { isPartial } from '../gates/engine/shard.ts'
 import { addRecord, NOTHING_CHECKED, type SuiteRecord } from '../report/record.ts'
 import { Attempts } from './attempts.ts'
+import { needPluginInRelease } from './need-plugin.ts'
+
+// On import, so that a file whose gates are all skipped fails too.
+needPluginInRelease()
 
 const DEFAULT_TIMEOUT_MS = 30 * 60_000
 const OUR_FOLDER = dirname(dirname(fileURLToPath(import.meta.url))) + sep
@@ -56,7 +61,7 @@ function declare(name: string, attempts: Attempts, record: SuiteRecord, atCaller
         if (attempts.count > 0) Object.assign(record, { result: attempts.result(), retried: attempts.retried })
       }
       const { result } = record
-      if (!result || result.pass || result.shard || attempts.count < checkNames.length) return
+      if (!result || result.pass || isPartial(result.shard) || attempts.count < checkNames.length) return
       if (result.checks.every(({ status }) => status !== 'failed')) throw atCaller(failure(NOTHING_CHECKED))
     }, DEFAULT_TIMEOUT_MS)
   })

@@ -71,6 +71,8 @@ export const classify: CallTask<CaseWithOptions, ClassifyInput, Row, ClassifyOpt
     return { labels, behind, values: activated, activatedTwice: looksActivated(values, activation) }
   },
 
+  bare: ({ values }) => values,
+
   allChosen: ({ labels, values, behind }, options) =>
     isIndependent(options) || behind?.independent
       ? labels!.filter((_, at) => (values[at] as number) >= 0.5)

@@ -44,6 +44,7 @@ const vectors: CallTask<Case, EmbedInput, Embedding, { k?: number }> = {
     if (isFlaw(vector)) return vector
     return { values: vector.values.slice(), text: state as string, query: role === 'query' || undefined }
   },
+  bare: ({ values }) => values,
 }
 
 const search: typeof vectors = {

@@ -23,4 +23,5 @@ export const tag: CallTask<Case, string, ReadSpan[]> = {
       }
     return spans.map((span) => ({ ...span, text: text.slice(span.start, span.end) }))
   },
+  bare: (spans) => spans.map((span) => ({ ...span, text: undefined })),
 }

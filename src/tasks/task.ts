@@ -46,6 +46,8 @@ export interface CallTask<One extends Case = Case, Input = unknown, Value = unkn
   tokens?(model: Abilities, input: Input): unknown
   /** It must copy, since a backend may write its next answer into the same buffer. Default: a copy of the kind's reading. */
   read?(raw: unknown, one: One, options: Options): Value | Flaw
+  /** An output without what `read` took from its case, to tell whether two cases got the same one. */
+  bare?(value: Value): unknown
   /** For `batchSize`. It gives an array of what `call` would. */
   batch?: { needs: keyof Abilities; call(model: Abilities, inputs: Input[]): unknown }
   /** Where each option is its own yes or no: those that are chosen, to hold against a list of expected ones. */

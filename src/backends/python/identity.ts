@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process'
+import { hash } from 'node:crypto'
 import { readdirSync, statSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { promisify } from 'node:util'
@@ -35,11 +36,16 @@ function runtimeOf(versions: Imports['versions'] = {}): BackendIdentity {
   return parts.length > 0 ? { runtime: parts.join(', '), versions } : {}
 }
 
+/** Another interpreter or environment may hold another build of the runtime, or name another model. */
+function launchOf({ python, env }: Launch): BackendIdentity {
+  return python || env ? { launch: hash('sha256', JSON.stringify([python, env])) } : {}
+}
+
 export const withoutEnv = <T>(settings: T, { env = {} }: Launch): T => withoutSecrets(settings, Object.values(env))
 
 /** The versions of a ready-made worker's packages, without importing them. */
 export async function packageRuntime(launch: Launch, ...packages: string[]): Promise<BackendIdentity> {
-  return runtimeOf((await askPython(launch, packages))?.versions)
+  return { ...runtimeOf((await askPython(launch, packages))?.versions), ...launchOf(launch) }
 }
 
 /** A script, what it imports, and the files that its options name. */
@@ -50,7 +56,7 @@ export async function scriptIdentity(script: string, options: object, launch: La
   const optional = [...new Set([...named.flatMap(({ file }) => file ?? []), ...(imports?.files ?? [])])]
   const unseen = named.flatMap(({ unseen }) => unseen ?? [])
   if (Object.keys(launch.env ?? {}).length > 0) unseen.push('the values of env')
-  return { ...runtimeOf(imports?.versions), files: [script, ...optional], found: { optional }, settings, unseen }
+  return { ...runtimeOf(imports?.versions), ...launchOf(launch), files: [script, ...optional], found: { optional }, settings, unseen }
 }
 
 function textsIn(value: unknown): string[] {

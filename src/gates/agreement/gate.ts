@@ -1,23 +1,27 @@
 import type { Abilities } from '../../backends/backend.ts'
 import type { FullVerdict } from '../../base/verdict.ts'
+import { isFlaw } from '../../kinds/flaw.ts'
 import type { Side } from '../../kinds/kind.ts'
 import { classify } from '../../tasks/classify.ts'
 import { type Gate, once } from '../engine/gate.ts'
+import { type PartIdentity, partIdentity } from '../engine/part-identity.ts'
 import type { Outcome, ResultWith } from '../engine/result.ts'
 import { runGate } from '../engine/run.ts'
-import { measuredPart, readShard } from '../engine/shard.ts'
+import { sameModel } from '../engine/same-model.ts'
+import { isPartial, measuredPart, readShard } from '../engine/shard.ts'
 import { faultsWanted } from '../engine/strength.ts'
 import { accuracyLimit } from './accuracy.ts'
 import { loadCases, needExpected } from './cases.ts'
 import { abilityNotes } from './ability-notes.ts'
 import { type AgreementCheck, agreementChecks } from './checks.ts'
+import { noDoubts, watchPair, withDoubts } from './doubts.ts'
 import { judgeFaults } from './faults.ts'
 import { type AgreementFigures, agreementFindings, verdictsOf } from './figures.ts'
 import { measureLatency } from './latency.ts'
 import { machineFacts } from './machine.ts'
 import { type AgreementOptions, checkAgreementOptions, DEFAULT_MAX_SKIP_RATE } from './options.ts'
 import { measurePairs, openSides, type Work } from './pairs.ts'
-import { type AgreementRun, type AgreementSettings, joinRuns, keyOf, toPart } from './part.ts'
+import { type AgreementRun, type AgreementSettings, joinRuns, keyOf, mediaOf, toPart } from './part.ts'
 import { withStoredReference } from './stored-reference.ts'
 import { agreementView } from './view.ts'
 
@@ -48,24 +52,47 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = withStore
       search: options.queries ? { k: options.k } : undefined,
     }
     const loadMs: AgreementRun['loadMs'] = { reference: null, candidate: null }
-    const run: AgreementRun = { settings, rows: [], latency: null, machine: null, computeUnits: null, loadMs }
+    const doubts = noDoubts()
+    const run: AgreementRun = { settings, rows: [], latency: null, machine: null, computeUnits: null, loadMs, doubts }
     let verdicts: FullVerdict[] = []
     let key = ''
+    let identity: PartIdentity | undefined
 
     const measure = once(async (): Promise<Work> => {
       const open = async (): Promise<Abilities> => (await openSides(session, task, reference, candidate)).reference
       const { cases, notes } = await loadCases(task, options, open)
       if (notes.length > 0) run.caseNotes = notes
       if (accuracyLimit(limits) !== undefined) needExpected({ cases, notes })
-      const work = { task, cases, options, measuring, shard }
-      if (shard) key = keyOf(settings, work.cases)
+      const work: Work = {
+        task,
+        cases,
+        options,
+        measuring,
+        shard,
+        watch: (one, pair) => watchPair(doubts, task, one, pair),
+      }
+      const sides = await openSides(session, task, reference, candidate)
+      if (shard) {
+        key = keyOf(settings, cases)
+        identity = await partIdentity({ reference, candidate: options.candidate })
+        identity["the digest of the cases' files"] = await mediaOf(task, cases)
+      }
       for await (const rows of measurePairs(session, work, reference, [candidate])) run.rows = rows
       for (const { role, load_ms, replayed } of session.backends) loadMs[role as Side] = replayed ? null : load_ms
       const units = (await options.candidate.identity?.())?.settings?.computeUnits
       run.computeUnits = typeof units === 'string' ? units : null
       run.machine = await machineFacts()
-      run.abilityNotes = abilityNotes(task, await openSides(session, task, reference, candidate))
-      verdicts = verdictsOf(run, shard !== undefined)
+      run.abilityNotes = abilityNotes(task, sides)
+      // With batchSize, a model is rightly held to itself.
+      if (!batchSize) {
+        const differ = run.rows.some(({ measures }) => measures.some((one) => isFlaw(one) || one.error > 0))
+        doubts.sameModel = await sameModel(
+          { backend: reference, abilities: sides.reference },
+          { backend: options.candidate, abilities: sides.candidate },
+          differ,
+        )
+      }
+      verdicts = verdictsOf(run, isPartial(shard))
       return work
     })
 
@@ -83,14 +110,18 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = withStore
     async function runCheck(check: AgreementCheck): Promise<Outcome> {
       const work = await measure()
       if (check.timed) await time(work)
-      return shard ? measuredPart(shard) : check.judge({ ...run, verdicts })
+      if (!isPartial(shard)) return check.judge({ ...run, verdicts })
+      // No other part can make up for an output that cannot be compared.
+      const flawed = run.rows.some(({ measures }) => measures.some(isFlaw))
+      const outcome = flawed && !check.preparatory ? check.judge({ ...run, verdicts }) : undefined
+      return outcome?.status === 'failed' ? outcome : measuredPart(shard!)
     }
 
     return {
       checks: agreementChecks(settings).map((check) => ({ ...check, run: () => runCheck(check) })),
       findings: () => ({
-        ...agreementFindings({ ...run, verdicts }),
-        shard: shard && { ...shard, key, data: run.machine ? toPart(run) : null },
+        ...withDoubts(agreementFindings({ ...run, verdicts }), isPartial(shard) ? undefined : doubts),
+        shard: shard && { ...shard, key, identity, data: run.machine ? toPart(run) : null },
       }),
       judgeFaults: () => judgeFaults(run),
     }
@@ -104,7 +135,7 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = withStore
       preparatory: check.preparatory,
       ...check.judge(judged),
     }))
-    return { checks, ...agreementFindings(judged) }
+    return { checks, ...withDoubts(agreementFindings(judged), run.doubts) }
   },
 
   view: agreementView,

@@ -61,6 +61,8 @@ export interface Work {
   options: object
   measuring: object
   shard?: Shard | undefined
+  /** Sees each pair of outputs, before it is dropped. */
+  watch?(one: Case, pair: Pair): void
 }
 
 export interface Candidate {
@@ -108,6 +110,7 @@ export async function* measurePairs(
         if (caller) {
           const { facts, ...pair } = await caller.pair(one, position)
           Object.assign(row, facts)
+          work.watch?.(one, pair)
           const planted = await addPair(row, pair, meters, faults)
           if (task.survey) row.seen = task.survey.see(one, pair.reference, sides)
           if (planted) {
@@ -123,7 +126,10 @@ export async function* measurePairs(
             if ('mismatch' in found) row.mismatch = found.mismatch
             else if ('note' in found) (row.notes ??= []).push(found.note)
             else if (isFlaw(found)) row.measures.push(found)
-            else await addPair(row, found, meters, faults)
+            else {
+              work.watch?.(one, found)
+              await addPair(row, found, meters, faults)
+            }
           }
         }
         rows.push(row)

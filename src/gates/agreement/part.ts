@@ -1,15 +1,19 @@
+import { isAbsolute } from 'node:path'
 import { splitState } from '../../backends/state.ts'
 import { unknownName } from '../../base/options.ts'
 import type { Verdict } from '../../base/verdict.ts'
 import type { Choices } from '../../formats/cases/choices.ts'
 import { toExactJson } from '../../formats/exact-json.ts'
+import { hashPath } from '../../formats/file-hash.ts'
 import type { Case } from '../../formats/manifest.ts'
 import { revive } from '../../kinds/compare.ts'
 import { isFlaw } from '../../kinds/flaw.ts'
 import type { Compared } from '../../kinds/kind.ts'
 import { forcedText } from '../../tasks/forced-text.ts'
 import type { BySide, Task } from '../../tasks/task.ts'
+import { fingerprintOf } from '../engine/fingerprint.ts'
 import { partKey } from '../engine/shard.ts'
+import { type Doubts, joinDoubts } from './doubts.ts'
 import type { MachineFacts } from './machine.ts'
 import { NAMED_TASKS } from './options.ts'
 import type { CaseRow } from './pairs.ts'
@@ -49,6 +53,8 @@ export interface AgreementRun {
   abilityNotes?: string[]
   /** What was in the cases' source, and was not read. */
   caseNotes?: string[]
+  /** A part from an older release has none. */
+  doubts?: Doubts
 }
 
 export function taskOf({ task, unit, search }: Pick<AgreementSettings, 'task' | 'unit' | 'search'>): Task {
@@ -64,6 +70,16 @@ export function keyOf(settings: AgreementSettings, cases: Case[]): string {
       ? { texts: cases.map(({ id, state }, position) => ({ position, name: id, text: state })) }
       : cases.map((one, position) => heldBy(one, position, taskOf(settings), cases[position - 1]))
   return partKey({ ...settings, manifest: null }, held)
+}
+
+/** A digest of the cases' images and audio, which the key knows at most by name. */
+export async function mediaOf({ holds }: Task, cases: Case[]): Promise<string> {
+  const digests: (string | undefined)[] = []
+  for (const { state } of cases) {
+    for (const one of holds === 'image' || holds === 'audio' ? [state] : (splitState(state).images ?? []))
+      digests.push(typeof one === 'string' && isAbsolute(one) ? await hashPath(one) : fingerprintOf(one).digest)
+  }
+  return partKey(digests)
 }
 
 function heldBy(
@@ -119,6 +135,7 @@ export function joinRuns(parts: AgreementRun[]): AgreementRun {
   return {
     ...parts[0]!,
     rows: joinQueries(kind, rows).sort((a, b) => a.position - b.position),
+    doubts: joinDoubts(parts.flatMap(({ doubts }) => doubts ?? [])),
     // Timings from different machines do not pool, so every part must hold the limit.
     latency: latencies.find(({ pass }) => !pass) ?? latencies[0] ?? null,
   }

@@ -8,6 +8,8 @@ export interface PlannedCheck {
   name: string
   /** Passing it proves nothing about the outputs, as with opening a backend or tokenising. */
   preparatory?: boolean
+  /** Asked at the end, of a check that did not run: the user asked for it, so a release counts it as skipped. */
+  wasRequested?(): boolean
   /** It must work when no other check has run, since `-t` can pick it alone. A `GateInputError` is misuse; any other error fails the check. */
   run(): Promise<Outcome>
 }

@@ -16,6 +16,8 @@ export interface Shard {
 export interface Part<Data = unknown> extends Shard {
   /** From `partKey`. Parts with different keys do not belong together. */
   key: string
+  /** Nor do parts that differ in this. One from an older release lacks it, and so does one that failed early. */
+  identity?: Record<string, string> | undefined
   /** All that `Gate.join` needs, as plain JSON: the settings, and this part's rows. `null` when measuring failed. */
   data: Data | null
 }
@@ -62,7 +64,7 @@ export interface GateResult {
   notes?: string[]
   /** The notes that block a release. Absent when there are none. */
   blockers?: Blocker[] | undefined
-  /** Under `MODEL_GATES_SHARD`: this is one part, and never a pass by itself. */
+  /** Under `MODEL_GATES_SHARD`: this is one part. One of several is never a pass by itself. */
   shard?: Part
   /** Under `MODEL_GATES_FAULTS=1`: what the gate did with faults planted in its candidate. */
   strength?: Strength
@@ -77,6 +79,9 @@ export interface Strength {
   /** `not-run`: the fault would change none of this gate's outputs, or could not be planted. */
   faults: { name: string; status: 'caught' | 'missed' | 'not-run'; message: string }[]
 }
+
+/** The message of a check that a filter kept from running. */
+export const LEFT_OUT = 'left out of this run'
 
 export const passed = (message: string): Outcome => ({ status: 'passed', message })
 export const failed = (message: string): Outcome => ({ status: 'failed', message })

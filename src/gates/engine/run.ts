@@ -4,7 +4,17 @@ import { checkValue, is } from '../../base/options.ts'
 import { printableLines } from '../../base/text.ts'
 import type { Gate, Plan } from './gate.ts'
 import type { GateOptions } from './options.ts'
-import { type Check, failed, notRun, type Outcome, resultOf, type ResultWith, type Strength } from './result.ts'
+import {
+  type Check,
+  failed,
+  LEFT_OUT,
+  notRun,
+  type Outcome,
+  resultOf,
+  type ResultWith,
+  type Strength,
+} from './result.ts'
+import { runWatcher } from './run-watcher.ts'
 import { Session } from './session.ts'
 import { faultsWanted, NO_EFFECT, type Planting, strengthOf } from './strength.ts'
 
@@ -59,7 +69,11 @@ export class GateRun<Options extends GateOptions, Figures extends object> {
   }
 
   result(): ResultWith<Figures> {
-    const checks = this.#plan.checks.map(({ preparatory }, index) => ({ ...this.#check(index), preparatory }))
+    const checks = this.#plan.checks.map((planned, index) => {
+      const check = this.#check(index)
+      const requested = check.status === 'not-run' && planned.wasRequested?.() && { requested: true }
+      return { ...check, ...requested, preparatory: planned.preparatory }
+    })
     return resultOf(this.#gate.kind, checks, this.session.backends, {
       ...this.#plan.findings(),
       strength: this.#strength,
@@ -67,7 +81,7 @@ export class GateRun<Options extends GateOptions, Figures extends object> {
   }
 
   #check(index: number): Check {
-    const leftOut: Outcome = { ...notRun('left out of this run'), requested: true }
+    const leftOut: Outcome = { ...notRun(LEFT_OUT), requested: true }
     return { name: this.checkNames[index]!, ...(this.#outcomes.get(index) ?? leftOut) }
   }
 
@@ -129,11 +143,17 @@ export async function runGate<Options extends GateOptions, Figures extends objec
   options: Options,
 ): Promise<ResultWith<Figures>> {
   const run = new GateRun(gate, options)
+  const onEnd = runWatcher()?.(gate.kind)
+  let result: ResultWith<Figures> | undefined
   try {
-    for (const index of run.checkNames.keys()) await run.runCheck(index)
+    try {
+      for (const index of run.checkNames.keys()) await run.runCheck(index)
+    } finally {
+      await run.session.close()
+    }
+    options.signal?.throwIfAborted()
+    return (result = run.result())
   } finally {
-    await run.session.close()
+    onEnd?.(result)
   }
-  options.signal?.throwIfAborted()
-  return run.result()
 }

@@ -14,6 +14,11 @@ export function readShard(): Shard | undefined {
   )
 }
 
+/** One of several parts, which has no verdict. Part 1 of 1 is judged, and can be merged as well. */
+export function isPartial(shard: Shard | undefined): boolean {
+  return shard !== undefined && shard.count > 1
+}
+
 /** Deals the cases out in turn, so that each part gets its share of the slow ones. `position` counts from 0. */
 export function inShard(shard: Shard | undefined, position: number): boolean {
   return !shard || position % shard.count === shard.index - 1

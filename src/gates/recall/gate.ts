@@ -1,10 +1,13 @@
 import { countOf, plural } from '../../base/text.ts'
 import { showPath } from '../../formats/files.ts'
+import type { Blocker } from '../engine/blockers.ts'
 import { type Gate, once, type Plan } from '../engine/gate.ts'
+import { type PartIdentity, partIdentity } from '../engine/part-identity.ts'
 import type { Findings } from '../engine/result.ts'
 import { runGate } from '../engine/run.ts'
+import { sameModel } from '../engine/same-model.ts'
 import type { Session } from '../engine/session.ts'
-import { inShard, measuredPart, partKey, readShard } from '../engine/shard.ts'
+import { inShard, isPartial, measuredPart, partKey, readShard } from '../engine/shard.ts'
 import { type Cell, cellsOf } from './cells.ts'
 import { plantInRecall } from './faults.ts'
 import { figuresOf, inOrder, type ModelFacts } from './figures.ts'
@@ -21,6 +24,7 @@ interface PartData {
   settings: RecallSettings
   facts: ModelFacts
   rows: RecallRow[]
+  blocker?: Blocker | undefined
 }
 
 export const recallGate: Gate<LongContextRecallOptions, RecallFigures> = {
@@ -35,7 +39,7 @@ export const recallGate: Gate<LongContextRecallOptions, RecallFigures> = {
       preparatory: one.preparatory,
       ...one.judge(rows),
     }))
-    return { checks, ...findingsOf(settings, facts, rows) }
+    return { checks, ...findingsOf(settings, facts, rows, parts.find(({ blocker }) => blocker)?.blocker) }
   },
   plant: plantInRecall,
   view: recallView,
@@ -55,10 +59,15 @@ function plan(options: LongContextRecallOptions, session: Session): Plan<RecallF
   const rows = (): RecallRow[] => inOrder([...measured.values()].flat())
   let facts: ModelFacts = { quantization: null, gpu_memory_cap_gb: null }
   let unfinished = 0
+  let identity: PartIdentity | undefined
+  let blocker: Blocker | undefined
 
   const start = once(async () => {
     const models = await openModels(options, session)
     facts = await factsOf(options, models)
+    const { backend, memoryBackend, reference, encoder } = options
+    if (shard) identity = await partIdentity({ backend, 'memory model': memoryBackend, reference, encoder })
+    blocker = await heldToItself(options, settings, models)
     const journal = await openJournal(options, models, [key, shard])
     // Rows outlive only a run that was cut short. Kept any longer, they would pass a later run that checked nothing.
     session.onClose(async () => {
@@ -83,21 +92,33 @@ function plan(options: LongContextRecallOptions, session: Session): Plan<RecallF
       async run() {
         await start()
         for (const [index, cell] of cells.entries()) if (one.needs(cell)) await measurements[index]!()
-        return shard ? measuredPart(shard) : one.judge(rows())
+        return isPartial(shard) && !one.lost?.(rows()) ? measuredPart(shard!) : one.judge(rows())
       },
     })),
     findings() {
-      const data: PartData | null = measured.size === cells.length ? { settings, facts, rows: rows() } : null
-      return { ...findingsOf(settings, facts, rows()), shard: shard && { ...shard, key, data } }
+      const data: PartData | null = measured.size === cells.length ? { settings, facts, rows: rows(), blocker } : null
+      const part = shard && { ...shard, key, identity, data }
+      return { ...findingsOf(settings, facts, rows(), blocker), shard: part }
     },
   }
 }
 
-function findingsOf(settings: RecallSettings, facts: ModelFacts, rows: RecallRow[]): Findings<RecallFigures> {
+function findingsOf(settings: RecallSettings, facts: ModelFacts, rows: RecallRow[], blocker: Blocker | undefined): Findings<RecallFigures> {
   const { length } = rows.filter(({ status }) => status !== 'ok')
   const notes =
     length > 0 ? [`${countOf(length, rows.length, 'row')} not scored, for an error or for lack of room`] : []
-  return { figures: figuresOf(settings, facts, rows), notes }
+  return { figures: figuresOf(settings, facts, rows), notes, ...(blocker && { blockers: [blocker] }) }
+}
+
+/** The reference gets the prompts that the backend got, so the backend cannot lose against itself. */
+async function heldToItself(
+  { backend, reference }: LongContextRecallOptions,
+  { compared, controlOf }: RecallSettings,
+  models: Models,
+): Promise<Blocker | undefined> {
+  if (!reference || compared.some((system) => controlOf[system] !== 'dense_full_kv')) return undefined
+  // Answers in free text cannot show that a wrapper changes nothing.
+  return sameModel({ backend: reference, abilities: models.reference! }, { backend, abilities: models.backend }, true)
 }
 
 async function factsOf({ backend }: LongContextRecallOptions, models: Models): Promise<ModelFacts> {

@@ -14,6 +14,8 @@ export interface Judgement {
   preparatory?: boolean
   needs(cell: Cell): boolean
   judge(rows: readonly RecallRow[]): Outcome
+  /** It fails on these rows, whatever the other parts hold. */
+  lost?(rows: readonly RecallRow[]): boolean
 }
 
 const isShort = (cell: Cell): boolean => cell.length === 'short'
@@ -55,8 +57,19 @@ export function judgementsOf(settings: RecallSettings): Judgement[] {
       needs: (cell) => !isShort(cell),
       judge: (rows) => judgeLosses(rowsOf(rows, system), settings.maxLosses),
     })),
-    { name: 'every system runs without an error', needs: (cell) => !isShort(cell), judge: judgeStatuses },
-    { name: 'no answer holds a value that its prompt lacked', preparatory: true, needs: () => true, judge: judgeLeaks },
+    {
+      name: 'every system runs without an error',
+      needs: (cell) => !isShort(cell),
+      judge: judgeStatuses,
+      lost: (rows) => rows.some(({ control, status }) => !control && status === 'error'),
+    },
+    {
+      name: 'no answer holds a value that its prompt lacked',
+      preparatory: true,
+      needs: () => true,
+      judge: judgeLeaks,
+      lost: (rows) => rows.some(({ leaked }) => leaked),
+    },
   ]
 }
 

@@ -115,7 +115,7 @@ export async function checkInterleave(run: ScenarioRun): Promise<Outcome> {
 }
 
 export async function checkSecondDocument(run: ScenarioRun): Promise<Outcome> {
-  const { questions, state, images, secondDocument } = run.scenario
+  const { questions, state, images, secondDocument, builtIn } = run.scenario
   const second = secondDocument ?? { state: changeMiddle(state), images }
   const advice = 'Give the scenario a secondDocument that has other answers.'
   if (second.state === undefined) return notRun(`the document has no middle to change. ${advice}`)
@@ -140,7 +140,10 @@ export async function checkSecondDocument(run: ScenarioRun): Promise<Outcome> {
     const stale = isIdentical(measureAnswers(first, shared))
     return stale ? withNote(outcome, "These are the first document's answers: the cache is stale.") : outcome
   }
-  if (judge(sequential, first).status === 'failed') return outcome
+  const moved = judge(sequential, first).status === 'failed'
+  // The middle of a user's own document need not bear on its questions.
+  if (moved || secondDocument || builtIn) run.variety.addSecondDocument(isIdentical(measureAnswers(sequential, first)))
+  if (moved) return outcome
   return notRun(`the two documents' answers are too alike to show a stale cache. ${advice}`)
 }
 

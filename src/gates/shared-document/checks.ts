@@ -33,10 +33,13 @@ const FOR_LONG_DOCUMENTS: readonly CheckKind[] = ['agreement', 'reuse']
 
 export interface ScenarioCheck {
   name: string
+  kind?: CheckKind
   run(run: ScenarioRun, branchBatchSize: number | undefined): Promise<Outcome>
   /** It counts tokens, and says nothing of the answers. */
   preparatory?: boolean
   needsTwoQuestions?: boolean
+  /** It is the one that `branchBatchSize` applies to. */
+  sizesBatches?: boolean
 }
 
 const CHECKS: Record<CheckKind, ScenarioCheck[]> = {
@@ -44,7 +47,13 @@ const CHECKS: Record<CheckKind, ScenarioCheck[]> = {
   agreement: [{ name: 'shared and sequential answers agree', run: checkAgreement }],
   reuse: [
     { name: 'the document is evaluated at most once', run: checkReuse, preparatory: true, needsTwoQuestions: true },
-    { name: 'the branches are batched', run: checkBatching, preparatory: true, needsTwoQuestions: true },
+    {
+      name: 'the branches are batched',
+      run: checkBatching,
+      preparatory: true,
+      needsTwoQuestions: true,
+      sizesBatches: true,
+    },
   ],
   alone: [{ name: 'a question alone equals the same in a batch', run: checkAlone, needsTwoQuestions: true }],
   repeat: [{ name: 'the same prompt twice gives the same answer', run: checkRepeat }],
@@ -67,5 +76,9 @@ const EXPECTED: ScenarioCheck = {
 
 export function checksFor({ length, expected }: CheckedScenario, wanted: readonly CheckKind[]): ScenarioCheck[] {
   const kinds = (length ? FOR_LONG_DOCUMENTS : CHECK_KINDS).filter((kind) => wanted.includes(kind))
-  return [...(length ? [LENGTH] : []), ...kinds.flatMap((kind) => CHECKS[kind]), ...(expected ? [EXPECTED] : [])]
+  return [
+    ...(length ? [LENGTH] : []),
+    ...kinds.flatMap((kind) => CHECKS[kind].map((check) => ({ ...check, kind }))),
+    ...(expected ? [EXPECTED] : []),
+  ]
 }

@@ -15,6 +15,7 @@ import type { SharedDocumentOptions } from './options.ts'
 import { lowMassNotes, scenarioFigures, type SharedDocumentFigures, type SharedDocumentResult } from './result.ts'
 import { ScenarioRun } from './scenario-run.ts'
 import { type CheckedScenario, readScenario } from './scenario.ts'
+import { Variety } from './variety.ts'
 import { sharedDocumentView } from './view.ts'
 
 const WHERE = 'the shared-document gate'
@@ -63,9 +64,11 @@ export const sharedDocumentGate: Gate<SharedDocumentOptions, SharedDocumentFigur
       throw new GateInputError(`${WHERE}: checks must include "agreement", on which the others rest`)
     }
     const limits = readLimits(WHERE, loadLimits(options.limits ?? {}))
-    const runs = readScenarios(options).map((scenario) => new ScenarioRun(scenario, limits, session, backend))
+    const variety = new Variety()
+    const runs = readScenarios(options).map((scenario) => new ScenarioRun(scenario, limits, session, backend, variety))
     const runsLong = options.gpu === true || options.longDocumentTokens !== undefined
     const skipped = new Map<string, string>()
+    const ran = new Set<string | undefined>()
 
     const runCheck = async (run: ScenarioRun, check: ScenarioCheck): Promise<Outcome> => {
       const { name, length, questions } = run.scenario
@@ -81,8 +84,17 @@ export const sharedDocumentGate: Gate<SharedDocumentOptions, SharedDocumentFigur
         throw error
       }
       if (check.needsTwoQuestions && Object.keys(questions).length < 2) return notRun('it needs two or more questions')
-      return check.run(run, branchBatchSize)
+      const outcome = await check.run(run, branchBatchSize)
+      if (outcome.status !== 'not-run') ran.add(check.kind).add(check.name)
+      return outcome
     }
+
+    // One scenario that suits a check is enough, but a second document was written for its own.
+    const wasRequested = ({ scenario }: ScenarioRun, { kind, name, sizesBatches }: ScenarioCheck): boolean =>
+      !skipped.has(scenario.name) &&
+      ((kind === 'second-document' && scenario.secondDocument !== undefined && !scenario.builtIn) ||
+        (kind !== undefined && options.checks !== undefined && !ran.has(kind)) ||
+        (sizesBatches === true && branchBatchSize !== undefined && !ran.has(name)))
 
     return {
       checks: runs.flatMap((run) =>
@@ -90,6 +102,7 @@ export const sharedDocumentGate: Gate<SharedDocumentOptions, SharedDocumentFigur
           name: `${printable(run.scenario.name, 200)}: ${check.name}`,
           preparatory: check.preparatory === true,
           run: () => runCheck(run, check),
+          wasRequested: () => wasRequested(run, check),
         })),
       ),
       findings() {
@@ -98,7 +111,11 @@ export const sharedDocumentGate: Gate<SharedDocumentOptions, SharedDocumentFigur
         )
         const skips = Array.from(skipped, ([name, reason]) => ({ name, reason }))
         const notes = skips.map(({ name, reason }) => `the scenario "${name}" did not run: ${reason}`)
-        return { notes: [...notes, ...scenarios.flatMap(lowMassNotes)], figures: { limits, scenarios, skipped: skips } }
+        return {
+          notes: [...notes, ...scenarios.flatMap(lowMassNotes)],
+          blockers: variety.blockers(),
+          figures: { limits, scenarios, skipped: skips },
+        }
       },
     }
   },

@@ -9,6 +9,7 @@ import { type Session, underTest } from '../engine/session.ts'
 import type { LimitsByType } from './limits.ts'
 import { sizeDocument } from './long-document.ts'
 import type { CheckedScenario, Document } from './scenario.ts'
+import type { Variety } from './variety.ts'
 
 export type Questions = Record<string, Question>
 
@@ -29,13 +30,16 @@ export interface BothWays {
 export class ScenarioRun {
   readonly scenario: CheckedScenario
   readonly limits: LimitsByType
+  /** The gate's, which all of its scenarios add to. */
+  readonly variety: Variety
   /** What `bothWays` gave, once it has. */
   measured: BothWays | undefined
 
   readonly #session: Session
   readonly #backend: Backend
 
-  constructor(scenario: CheckedScenario, limits: LimitsByType, session: Session, backend: Backend) {
+  constructor(scenario: CheckedScenario, limits: LimitsByType, session: Session, backend: Backend, variety: Variety) {
+    this.variety = variety
     this.scenario = scenario
     this.limits = limits
     this.#session = session
@@ -96,6 +100,7 @@ export class ScenarioRun {
       throw new Error(`the ${mode} reply must be { answers, documentTokens, evaluatedTokens }, but ${got}`)
     }
     const { answers, documentTokens, evaluatedTokens, branchBatches } = reply
+    this.variety.addReply(document, questions, reply)
     return { answers: structuredClone(answers), documentTokens, evaluatedTokens, branchBatches, mode, questions, ms }
   }
 

@@ -36,6 +36,8 @@ export interface Length {
 export interface CheckedScenario extends Scenario {
   questions: Record<string, Question>
   length?: Length
+  /** Its second document is known to have other answers. */
+  builtIn?: true
 }
 
 const isImages = rule(

@@ -39,7 +39,7 @@ export async function htmlPage(report: Report): Promise<string> {
 <body><main>
 <header class="${report.verdict}">
 <h1>${headline}</h1>
-<p>${report.gates.length > 0 ? `Model gates: ${tally}.` : 'There were no gates.'} ${missing.length === 0 && report.gates.length > 0 && 'No gate was skipped.'}</p>
+<p>${report.gates.length > 0 ? `Model gates: ${tally}.` : 'There were no gates.'} ${report.gates.length > 0 && coverage(missing.length, exceptions.length + notes.length)}</p>
 <p class="quiet">${mode} · ${report.created_at.slice(0, 16).replace('T', ' ')} UTC</p>
 </header>
 ${section('Did not run', missing)}
@@ -61,6 +61,11 @@ ${report.gates.length > 0 && markup`<section><h2>Gates</h2>${await gateCards(anc
 </html>
 `
   return page.markup
+}
+
+function coverage(missing: number, remarks: number): string {
+  if (remarks > 0) return 'The notes and exceptions below say what was left out.'
+  return missing > 0 ? '' : 'No gate was skipped.'
 }
 
 function section(title: string, lines: Content[]): Content {

@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { afterEach, expect, test, vi } from 'vitest'
+import { afterEach, describe, expect, test, vi } from 'vitest'
 import { runBackendAgreement, runLongContextRecall } from '../../../src/core.ts'
 import { joinParts } from '../../../src/gates/merge.ts'
 import { backend, seededCases, seededClassifier, shift } from '../../support/classifiers.ts'
+import { failedChecks } from '../../support/backends.ts'
+import { scratch } from '../../support/project.ts'
 import { seesLast } from './recall/scripted.ts'
 
 afterEach(() => void vi.unstubAllEnvs())
@@ -81,4 +83,65 @@ test.for(['cases', 'texts'])('parts of version 1 join into what one run gave the
   // A message may have gained advice.
   for (const check of then.checks) check.message = expect.stringContaining(check.message)
   expect(timingsAside(joinParts(parts))).toMatchObject(then)
+})
+
+test('parts of version 1 merge with a note, and not with newer ones', async () => {
+  const [first, second] = await inParts(2, agreement())
+  const older = (part: any) => ({ ...part, shard: { ...part.shard, identity: undefined } })
+  expect(joinParts([older(first), older(second)]).notes).toEqual([expect.stringContaining('an earlier release made')])
+  expect(() => joinParts([older(first), second])).toThrow('not of one run')
+})
+
+describe('what changes between two parts', () => {
+  async function merged(gate: (backend: any, image: string) => Promise<any>, model: any, change: object = {}) {
+    const parts = []
+    for (const [index, own] of [{}, change].entries()) {
+      // Each part has a machine of its own.
+      const { weights = 'w', tokenizer = 't', image = 'i', ...identity }: any = own
+      const folder = scratch({ weights, tokenizer, 'a.png': image })
+      const files = ['weights', 'tokenizer'].map((name) => join(folder, name))
+      const settings = { threads: 1, baseUrl: `http://machine-${index}/v1` }
+      const backend = { ...model, identity: () => ({ runtime: 'one 1.0', files, settings, ...identity }) }
+      vi.stubEnv('MODEL_GATES_SHARD', `${index + 1}/2`)
+      parts.push(await gate(backend, folder))
+    }
+    return joinParts(parts)
+  }
+  const detector = (name: string) => backend(name, { detect: () => [{ label: 'cat', score: 1, box: { xmin: 0, ymin: 0, xmax: 1, ymax: 1 } }] })
+  const detect = (candidate: any, cases: string) => runBackendAgreement({ task: 'detect', reference: detector('r'), candidate, cases })
+  const recall = (backend: any) => runLongContextRecall({ backend, lengths: [1000] })
+
+  test.each([
+    [{ weights: 'W' }, "the SHA-256 of the candidate's model"],
+    [{ tokenizer: 'T' }, "the candidate's other files"],
+    [{ runtime: 'one 1.1' }, "the candidate's runtime is one 1.0 in part 1 of 2, and one 1.1 in part 2 of 2"],
+    [{ settings: { threads: 2 } }, "the candidate's settings"],
+    [{ image: 'I' }, "the cases' files"],
+  ])('%j fails the merge', async (change, message) => {
+    await expect(merged(detect, detector('c'), change)).rejects.toThrow(message)
+  })
+
+  test('paths and addresses do not, in agreement or recall', async () => {
+    expect((await merged(detect, detector('c'))).pass).toBe(true)
+    expect((await merged(recall, seesLast(1500))).pass).toBe(true)
+    await expect(merged(recall, seesLast(1500), { weights: 'W' })).rejects.toThrow("the backend's model")
+  })
+})
+
+test('a part fails by itself for a NaN, and the merge is still that of one run', async () => {
+  const run = agreement({ candidate: seededClassifier('c', (row, state) => (state === 'case 3' ? [NaN, 0, 0] : row)) })
+  const parts = await inParts(2, run)
+  expect(parts.map((part) => failedChecks(part))).toEqual([[], ['agrees on choice']])
+  expect(timingsAside(joinParts(parts))).toEqual(timingsAside(await run()))
+})
+
+test('outputs are constant, or not, over all the parts', async () => {
+  const side = (classify: any) => backend('side', { classify })
+  const kinds = async (classify: any) => {
+    const parts = await inParts(2, agreement({ reference: side(classify), candidate: side(classify), cases: seededCases(4) }))
+    expect(parts.map(({ blockers }) => blockers)).toEqual([undefined, undefined])
+    return joinParts(parts).blockers?.map(({ kind }) => kind)
+  }
+  expect(await kinds(() => [1, 0, 0])).toEqual(['constantOutputs'])
+  expect(await kinds(({ state }: any) => (/[02]/.test(state) ? [1, 0, 0] : [0, 1, 0]))).toBeUndefined()
 })

@@ -11,7 +11,7 @@ function tagger({ spell = (text: string) => text, vocabulary = 128, label = 'PER
     open: ({ truncate }) => ({
       tag(text) {
         if (text.length > LONGEST && !(truncate && cuts)) throw new DoesNotFitError('it is too long')
-        return [{ label, start: 0, end: 4 }]
+        return [{ label, start: 0, end: 4, score: 1 / text.length }]
       },
       ...(shows && {
         inputTokens: (text) => ({
@@ -81,5 +81,5 @@ test("a backend's note on the ability in use is in the result", async () => {
     open: async (context) => ({ ...(await tagger().open(context)), abilityNotes: { tag: 'by rule', embed: 'unused' } }),
   })
   expect((await gate(noting)).notes).toEqual(['the candidate: by rule'])
-  expect((await gate(noting, { reference: noting })).notes).toEqual(['by rule'])
+  expect((await gate(noting, { reference: noting })).notes).toEqual(['by rule', expect.stringContaining('same model')])
 })

@@ -1,0 +1,44 @@
+// Why two sides that agree may prove nothing.
+import type { Case } from '../../formats/manifest.ts'
+import { isFlaw } from '../../kinds/flaw.ts'
+import type { Side } from '../../kinds/kind.ts'
+import type { BySide, Pair, Task } from '../../tasks/task.ts'
+import type { Blocker } from '../engine/blockers.ts'
+import { addOutput, type Dependence, isConstant, joinDependence, noOutputs } from '../engine/dependence.ts'
+import type { Findings } from '../engine/result.ts'
+
+export interface Doubts extends BySide<Dependence> {
+  sameModel?: Blocker | undefined
+}
+
+const SIDES: Side[] = ['reference', 'candidate']
+
+export const noDoubts = (): Doubts => ({ reference: noOutputs(), candidate: noOutputs() })
+
+export function watchPair(doubts: Doubts, task: Task, one: Case & { options?: unknown }, pair: Pair): void {
+  for (const side of SIDES) {
+    const output = pair[side]
+    if (isFlaw(output)) continue
+    if ('call' in task) addOutput(doubts[side], [one.state, one.options], task.bare?.(output) ?? output)
+    else addOutput(doubts[side], pair.id, output)
+  }
+}
+
+export function joinDoubts(parts: Doubts[]): Doubts {
+  return {
+    reference: joinDependence(parts.map(({ reference }) => reference)),
+    candidate: joinDependence(parts.map(({ candidate }) => candidate)),
+    sameModel: parts.find(({ sameModel }) => sameModel)?.sameModel,
+  }
+}
+
+export function withDoubts<Figures>(findings: Findings<Figures>, doubts: Doubts | undefined): Findings<Figures> {
+  return doubts ? { ...findings, blockers: [...(findings.blockers ?? []), ...blockersOf(doubts)] } : findings
+}
+
+function blockersOf(doubts: Doubts): Blocker[] {
+  const constant = SIDES.filter((side) => isConstant(doubts[side]))
+  const who = constant.length > 1 ? 'both sides' : `the ${constant[0]}`
+  const message = `${who} gave the same output for every input, as a model that ignores its input would. Check that the input reaches the model, or add cases with other answers`
+  return [doubts.sameModel ?? [], constant.length > 0 ? { kind: 'constantOutputs' as const, message } : []].flat()
+}
