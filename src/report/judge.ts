@@ -66,6 +66,8 @@ function* exceptionsOf(gate: GateFacts): Generator<[Exception, check: string | n
     if (gate.unasserted) yield ['unasserted', check, `failed, and no expect looked at its result: ${message}`]
     else yield ['expectedFailure', check, `failed, but its test was let pass: ${message}`]
   }
+  // Nothing else is asked of a call that is no gate of the release.
+  if (gate.unasserted) return
   for (const { check, message } of hasFailed ? [] : gate.retried_failures) {
     yield ['flaky', check, `passed only on a retry, after: ${message}`]
   }

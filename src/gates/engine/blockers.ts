@@ -1,4 +1,4 @@
-import type { BackendFacts } from './result.ts'
+import type { BackendFacts } from './backend-facts.ts'
 
 /** Each is also the name of the plugin's `allow` entry. */
 export const BLOCKERS = ['refusedCases', 'replayedCandidate', 'freshRecording', 'sameModel', 'constantOutputs'] as const

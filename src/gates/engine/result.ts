@@ -1,6 +1,6 @@
-import type { Device } from '../../backends/device.ts'
 import type { Verdict } from '../../base/verdict.ts'
 import { toPlainJson } from '../../formats/plain-json.ts'
+import type { BackendFacts } from './backend-facts.ts'
 import { backendBlockers, type Blocker } from './blockers.ts'
 
 /** `index` counts from 1. */
@@ -35,21 +35,6 @@ export interface Outcome {
 
 export interface Check extends Outcome {
   name: string
-}
-
-export interface BackendFacts {
-  role: string
-  name: string
-  /** `gpu`, `requireDevice` and a release's device check apply to it. Older results go by the role. */
-  under_test?: boolean
-  /** `null` when the backend reports none. */
-  device: Device | null
-  load_ms: number
-  /** On a backend whose outputs came from a recording: what the replay could not check. */
-  replayed?: true
-  unverified?: string[]
-  /** Some of its stored answers were written during this run. */
-  recorded_now?: true
 }
 
 /** What `runX` resolves to: plain JSON. Each gate adds its figures. */

@@ -6,7 +6,7 @@ import { throttledProgress } from '../../backends/progress.ts'
 import { GateInputError, isDoesNotFit, isGateInputError, messageOf } from '../../base/errors.ts'
 import { printable, printableLines } from '../../base/text.ts'
 import type { GateOptions } from './options.ts'
-import type { BackendFacts } from './result.ts'
+import type { BackendFacts } from './backend-facts.ts'
 
 /** A backend's place in a gate. One role may have several backends, and one backend several roles. */
 export interface Seat {

@@ -103,7 +103,12 @@ function plan(options: LongContextRecallOptions, session: Session): Plan<RecallF
   }
 }
 
-function findingsOf(settings: RecallSettings, facts: ModelFacts, rows: RecallRow[], blocker: Blocker | undefined): Findings<RecallFigures> {
+function findingsOf(
+  settings: RecallSettings,
+  facts: ModelFacts,
+  rows: RecallRow[],
+  blocker: Blocker | undefined,
+): Findings<RecallFigures> {
   const { length } = rows.filter(({ status }) => status !== 'ok')
   const notes =
     length > 0 ? [`${countOf(length, rows.length, 'row')} not scored, for an error or for lack of room`] : []

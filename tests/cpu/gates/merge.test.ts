@@ -107,8 +107,10 @@ describe('what changes between two parts', () => {
     }
     return joinParts(parts)
   }
-  const detector = (name: string) => backend(name, { detect: () => [{ label: 'cat', score: 1, box: { xmin: 0, ymin: 0, xmax: 1, ymax: 1 } }] })
-  const detect = (candidate: any, cases: string) => runBackendAgreement({ task: 'detect', reference: detector('r'), candidate, cases })
+  const detector = (name: string) =>
+    backend(name, { detect: () => [{ label: 'cat', score: 1, box: { xmin: 0, ymin: 0, xmax: 1, ymax: 1 } }] })
+  const detect = (candidate: any, cases: string) =>
+    runBackendAgreement({ task: 'detect', reference: detector('r'), candidate, cases })
   const recall = (backend: any) => runLongContextRecall({ backend, lengths: [1000] })
 
   test.each([
@@ -138,7 +140,10 @@ test('a part fails by itself for a NaN, and the merge is still that of one run',
 test('outputs are constant, or not, over all the parts', async () => {
   const side = (classify: any) => backend('side', { classify })
   const kinds = async (classify: any) => {
-    const parts = await inParts(2, agreement({ reference: side(classify), candidate: side(classify), cases: seededCases(4) }))
+    const parts = await inParts(
+      2,
+      agreement({ reference: side(classify), candidate: side(classify), cases: seededCases(4) }),
+    )
     expect(parts.map(({ blockers }) => blockers)).toEqual([undefined, undefined])
     return joinParts(parts).blockers?.map(({ kind }) => kind)
   }

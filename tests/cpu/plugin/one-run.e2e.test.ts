@@ -71,7 +71,8 @@ test('--merge-reports does not pass a part, and part 1 of 1 is judged', async ()
 
 test('shards of two commits do not merge', async () => {
   const folder = gatesProject({ 'a.test.ts': `describeFake('a')`, 'b.test.ts': `describeFake('b')` })
-  const git = (...args: string[]) => run('git', ['-c', 'user.name=a', '-c', 'user.email=a@example.com', ...args], { cwd: folder })
+  const git = (...args: string[]) =>
+    run('git', ['-c', 'user.name=a', '-c', 'user.email=a@example.com', ...args], { cwd: folder })
   await git('init')
   for (const index of [1, 2]) {
     await git('commit', '--allow-empty', '--no-gpg-sign', '-m', String(index))

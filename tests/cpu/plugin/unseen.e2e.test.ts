@@ -61,7 +61,10 @@ test('does not wait', () => {
 `
 
 test('a red result that nothing asserted, an empty table and an abandoned matcher block only a release', async () => {
-  const folder = gatesProject({ 'a.test.ts': RUNS, 'b.test.ts': SOURCES }, `{ allow: { unasserted: ['only printed'] } }`)
+  const folder = gatesProject(
+    { 'a.test.ts': RUNS, 'b.test.ts': SOURCES },
+    `{ allow: { unasserted: ['only printed'] } }`,
+  )
   const plain = await runVitest(folder)
   expect(plain.code, plain.output).toBe(0)
   expect(plain.output).toContain('! note    dropped > agrees on choice: failed, and no expect looked at its result')

@@ -11,7 +11,11 @@ import { reportOf, schemaErrors, suite } from './support.ts'
 
 test('every summary of a green run says what it left out', async () => {
   const classify = ({ state }: any) =>
-    state === 'case 1' ? Promise.reject(new DoesNotFitError('long')) : state === 'case 0' ? [0.5, 0.3, 0.2] : [0.2, 0.3, 0.5]
+    state === 'case 1'
+      ? Promise.reject(new DoesNotFitError('long'))
+      : state === 'case 0'
+        ? [0.5, 0.3, 0.2]
+        : [0.2, 0.3, 0.5]
   const reference = backend('old', { classify, replayed: true, unverified: ['model.onnx is absent'] })
   const result = await runBackendAgreement({
     reference,

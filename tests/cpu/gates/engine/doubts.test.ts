@@ -36,12 +36,18 @@ const TASKS: Record<string, [options: () => object, abilities: (see: (input: unk
     () => ({ task: 'rank', cases: TEXTS.map((query) => ({ query, documents: ['a', 'b'] })) }),
     (see) => ({ rank: ({ query }) => [see(query), 1] }),
   ],
-  tag: [() => ({ task: 'tag', cases: TEXTS }), (see) => ({ tag: (text) => [{ label: `L${see(text)}`, start: 0, end: 2 }] })],
+  tag: [
+    () => ({ task: 'tag', cases: TEXTS }),
+    (see) => ({ tag: (text) => [{ label: `L${see(text)}`, start: 0, end: 2 }] }),
+  ],
   detect: [
     () => ({ task: 'detect', cases: media('.png') }),
     (see) => ({ detect: (image) => [{ label: 'cat', score: 1 / see(image), box }] }),
   ],
-  transcribe: [() => ({ task: 'transcribe', cases: media('.wav') }), (see) => ({ transcribe: (path) => `take ${see(path)}` })],
+  transcribe: [
+    () => ({ task: 'transcribe', cases: media('.wav') }),
+    (see) => ({ transcribe: (path) => `take ${see(path)}` }),
+  ],
   run: [
     () => ({ task: 'run', cases: [1, 22, 333].map((x) => ({ x: tensor([x]) })) }),
     (see) => ({ run: ({ x }) => ({ y: tensor([see(x.data[0]), 1]) }) }),
@@ -73,10 +79,36 @@ describe.each(Object.entries(TASKS))('%s', (name, [options, abilities]) => {
 })
 
 test.each<[string, [string, number][], boolean]>([
-  ['an even split, over any number of options', [['a', 2], ['b', 2], ['c', 3], ['d', 3]], true],
+  [
+    'an even split, over any number of options',
+    [
+      ['a', 2],
+      ['b', 2],
+      ['c', 3],
+      ['d', 3],
+    ],
+    true,
+  ],
   ['one case', [['a', 2]], false],
-  ['one case, given twice', [['a', 2], ['a', 2]], false],
-  ['cases that mostly have no peer', [['a', 2], ['b', 2], ['c', 3], ['d', 4], ['e', 5]], false],
+  [
+    'one case, given twice',
+    [
+      ['a', 2],
+      ['a', 2],
+    ],
+    false,
+  ],
+  [
+    'cases that mostly have no peer',
+    [
+      ['a', 2],
+      ['b', 2],
+      ['c', 3],
+      ['d', 4],
+      ['e', 5],
+    ],
+    false,
+  ],
 ])('outputs of one size are held against each other: %s', async (_, rows, constant) => {
   const even = () => backend('even', { classify: ({ options }) => options.map(() => 1 / options.length) })
   const cases = rows.map(([state, count]) => ({ state, options: ['v', 'w', 'x', 'y', 'z'].slice(0, count) }))
@@ -115,12 +147,23 @@ describe('one model on both sides', () => {
     expect(await isSame(placed, placed)).toBe(true)
     expect(await isSame(placed, placed, { gpu: true })).toBe(false)
     expect(await isSame(one, one, { batchSize: 2 })).toBe(false)
-    expect(await isSame(wrapped((abilities) => ({ ...abilities, replayed: true })), one)).toBe(false)
-    expect(await isSame(one, wrapped(({ classify }) => ({ classify: (input) => shift(classify(input), 0.001) })))).toBe(false)
+    expect(
+      await isSame(
+        wrapped((abilities) => ({ ...abilities, replayed: true })),
+        one,
+      ),
+    ).toBe(false)
+    expect(
+      await isSame(
+        one,
+        wrapped(({ classify }) => ({ classify: (input) => shift(classify(input), 0.001) })),
+      ),
+    ).toBe(false)
   })
 
   test('is one server under two names, and not one script in two environments', async () => {
-    const same = async (a, b) => Boolean(await sameModel({ backend: a, abilities: {} }, { backend: b, abilities: {} }, true))
+    const same = async (a, b) =>
+      Boolean(await sameModel({ backend: a, abilities: {} }, { backend: b, abilities: {} }, true))
     const server = (name: string, model = 'm') => openaiCompatible({ baseUrl: 'http://127.0.0.1:9/v1', model, name })
     expect(await same(server('F16'), server('Q4'))).toBe(true)
     expect(await same(server('F16'), server('Q4', 'other'))).toBe(false)
@@ -140,8 +183,14 @@ describe('one model on both sides', () => {
     const one = seededClassifier('one')
     const result = await runBackendAgreement({ reference: one, candidate: one, cases })
     vi.stubEnv('MODEL_GATES_RELEASE', '')
-    expect(gateOutput(result, agreementGate)).toMatchObject({ pass: true, warnings: [expect.stringContaining('same model')] })
+    expect(gateOutput(result, agreementGate)).toMatchObject({
+      pass: true,
+      warnings: [expect.stringContaining('same model')],
+    })
     vi.stubEnv('MODEL_GATES_RELEASE', '1')
-    expect(gateOutput(result, agreementGate)).toMatchObject({ pass: false, failure: expect.stringContaining('same model') })
+    expect(gateOutput(result, agreementGate)).toMatchObject({
+      pass: false,
+      failure: expect.stringContaining('same model'),
+    })
   })
 })
