@@ -62,7 +62,9 @@ function onRead(result: object, notice: () => void): void {
   for (const name of Object.keys(plain)) {
     Object.defineProperty(result, name, {
       get: () => (notice(), plain[name]),
-      set: (value) => void (plain[name] = value),
+      set(value) {
+        plain[name] = value
+      },
     })
   }
   // Or `console.log` would show only getters.

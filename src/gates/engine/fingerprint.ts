@@ -19,7 +19,7 @@ export function fingerprintOf(value: unknown): Fingerprint {
       // Adding 0 makes -0 the same value as 0.
       hash
         .update(`${one.length}:`)
-        .update(/^Float/.test(arrayKind(one)) ? (one as Float32Array).map((x) => x + 0) : one)
+        .update(arrayKind(one).startsWith('Float') ? (one as Float32Array).map((x) => x + 0) : one)
     } else if (typeof one === 'object' && one !== null) {
       hash.update('{')
       for (const entry of arrayKind(one) === 'Map' ? (one as Map<unknown, unknown>) : Object.entries(one))

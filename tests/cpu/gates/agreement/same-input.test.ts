@@ -11,7 +11,7 @@ function tagger({ spell = (text: string) => text, vocabulary = 128, label = 'PER
     open: ({ truncate }) => ({
       tag(text) {
         if (text.length > LONGEST && !(truncate && cuts)) throw new DoesNotFitError('it is too long')
-        return [{ label, start: 0, end: text.indexOf(' ') }]
+        return [{ label, start: 0, end: 1 + ((text.charCodeAt(1) + text.length) % 5) }]
       },
       ...(shows && {
         inputTokens: (text) => ({
