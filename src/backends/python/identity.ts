@@ -56,7 +56,14 @@ export async function scriptIdentity(script: string, options: object, launch: La
   const optional = [...new Set([...named.flatMap(({ file }) => file ?? []), ...(imports?.files ?? [])])]
   const unseen = named.flatMap(({ unseen }) => unseen ?? [])
   if (Object.keys(launch.env ?? {}).length > 0) unseen.push('the values of env')
-  return { ...runtimeOf(imports?.versions), ...launchOf(launch), files: [script, ...optional], found: { optional }, settings, unseen }
+  return {
+    ...runtimeOf(imports?.versions),
+    ...launchOf(launch),
+    files: [script, ...optional],
+    found: { optional },
+    settings,
+    unseen,
+  }
 }
 
 function textsIn(value: unknown): string[] {
