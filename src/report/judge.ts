@@ -94,7 +94,8 @@ function rewroteBaseline({ verdict }: MatcherCall): boolean {
 }
 
 /** It compared real outputs, whatever it found. */
-function ran({ status, skip_reason, result, matchers }: GateEntry): boolean {
+function ran({ status, skip_reason, result, matchers, unasserted }: GateEntry): boolean {
+  if (unasserted) return false
   return skip_reason === null && (status === 'failed' || (result?.pass ?? !matchers.every(rewroteBaseline)))
 }
 
