@@ -23,7 +23,7 @@ const WIDEST = { limits: { preset: '4-bit' } }
 async function expectInt8Passes(name: keyof typeof REPOSITORIES, options: object) {
   const result = await gate(await exportedModel(name), await exportedModel(name, 'int8'), { ...options, ...EIGHT_BIT })
   expect(checksWith('failed', result)).toEqual([])
-  expect(Math.max(...result.cases.map(({ error }) => error))).toBeGreaterThan(1e-4)
+  expect(Math.max(...result.cases.map((one) => one.error ?? one.max_probability_error))).toBeGreaterThan(1e-4)
 }
 
 describe('embed', () => {
