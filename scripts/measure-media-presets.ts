@@ -20,7 +20,7 @@ for (const { task, model, processorOptions, write } of TRIALS.filter((one) =>
 )) {
   const folder = mkdtempSync(join(tmpdir(), 'model-gates-'))
   const form = (options: Partial<TransformersOptions>) =>
-    python.transformers({ model, processorOptions, threads: 1, ...options })
+    python.transformers({ model: `hf:${model}`, processorOptions, threads: 1, ...options })
   try {
     await printTrial(task, {
       task,
