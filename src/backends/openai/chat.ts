@@ -80,6 +80,8 @@ export class Chat {
     const expected = isReady ? ready.count : await this.#countWithRoom(turn, 1)
     const body = await this.#body(turn, { max_tokens: 1, logprobs: true, top_logprobs: this.topLogprobs })
     const reply: Completion = await this.#client.json(PATH, body)
+    // A count shows a cut only in a reply to the prompt.
+    if (!reply.choices?.[0]) throw this.#client.error(`answered /${PATH} with no choices`)
     const usage = this.#usage(reply, expected, turn)
     const top = reply.choices?.[0]?.logprobs?.content?.[0]?.top_logprobs
     if (!Array.isArray(top) || top.length === 0)
@@ -171,7 +173,7 @@ export class Chat {
 
   #usage({ usage, timings }: Completion, expected: number, { images }: Turn): Usage {
     const promptTokens = usage?.prompt_tokens
-    if (typeof promptTokens !== 'number') {
+    if (typeof promptTokens !== 'number' || promptTokens <= 0) {
       throw this.#client.error('gave no usage.prompt_tokens, so nothing shows that it took the prompt whole')
     }
     if (promptTokens < expected - TOKENS_LOST_AT_JOINS) {

@@ -6,15 +6,12 @@ import { createParser } from 'eventsource-parser'
 import { DoesNotFitError, isRecord, messageOf } from '../../base/errors.ts'
 import { formatCount, plural, printable } from '../../base/text.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
+import { isTooLong, reasonIn } from './too-long.ts'
 
 const BUSY = [429, 503]
 const ABSENT = [400, 403, 404, 405, 422, 501]
 const FIRST_WAIT_MS = 250
 const LONGEST_WAIT_MS = 30_000
-const TOO_LONG =
-  /exceed\w*.{0,40}context|context.{0,20}exceed|maximum (context|model) length|longer than the model|less than \d+ tokens|larger than the max context/i
-/** llama-server reports this as its own failure, with a 500. */
-const TOO_LONG_TO_EMBED = /too large to process/
 const NETWORK_CAUSES: Record<string, string> = {
   ECONNREFUSED: 'the connection was refused, so it is not running or has died',
   ECONNRESET: 'it closed the connection before the end of its reply, so it may have died',
@@ -116,23 +113,20 @@ export class Client {
     if (status >= 200 && status < 300) return text
     const again = BUSY.includes(status) ? ` after ${plural(this.#retries + 1, 'attempt')}` : ''
     const hint = status === 401 || status === 403 ? '. Check apiKey' : ''
-    throw this.#refusal(`answered ${status} to /${path}${again}${hint}`, text, status < 500 && !again)
+    throw this.#refusal(`answered ${status} to /${path}${again}${hint}`, text, status)
   }
 
-  #refusal(fault: string, body: string, mayBeLength: boolean): Error {
+  #refusal(fault: string, body: string, status: number): Error {
     const value = parseJson(body)
-    const { error, ...rest } = isRecord(value) ? value : {}
-    const said = (isRecord(error) ? error.message : error) ?? rest.message
-    const { message } = this.error(
-      `${fault}: ${this.quote(typeof said === 'string' ? said : body) || 'no reason given'}`,
-    )
-    const isLength = (mayBeLength && TOO_LONG.test(body)) || TOO_LONG_TO_EMBED.test(body)
+    const { said, code } = reasonIn(value)
+    const { message } = this.error(`${fault}: ${this.quote(said ?? body) || 'no reason given'}`)
+    const isLength = isTooLong(status, said ?? (isRecord(value) ? '' : body), code)
     return isLength ? new DoesNotFitError(message) : new Error(message)
   }
 
   #parse(path: string, text: string, value = parseJson(text)): Record<string, unknown> {
     if (!isRecord(value)) throw this.error(`answered /${path} with something other than JSON: ${this.quote(text, 120)}`)
-    if (value.error) throw this.#refusal(`failed in /${path}`, text, true)
+    if (value.error) throw this.#refusal(`failed in /${path}`, text, 200)
     return value
   }
 

@@ -16,11 +16,12 @@ interface ForcedCompletion {
 export function forcingAbilities(client: Client, offer: Offer, options: OpenAiCompatibleOptions): Abilities {
   const { whole, contextSize = Infinity } = offer
   if (!whole) return {}
-  const { model, topLogprobs = Infinity } = options
+  const { model, topLogprobs = Infinity, extraBody } = options
 
   async function topAfter(prompt: number[], count: number, reuse: boolean): Promise<TopRow> {
     const reply: ForcedCompletion = await client.json('completion', {
       model,
+      ...extraBody,
       prompt,
       n_predict: 1,
       n_probs: Math.min(count, topLogprobs),

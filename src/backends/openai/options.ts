@@ -1,4 +1,4 @@
-import { GateInputError } from '../../base/errors.ts'
+import { GateInputError, isRecord } from '../../base/errors.ts'
 import { checkOptions, is } from '../../base/options.ts'
 import { isPrompts, type Prompts } from '../role-prompts.ts'
 
@@ -28,12 +28,29 @@ export interface OpenAiCompatibleOptions {
   retries?: number | undefined
   /** The most requests under way at once. Default 4. */
   concurrency?: number | undefined
-  /** Members to add to each chat, embeddings or rerank request, or to leave out of it when `undefined`. */
+  /** Members to add to each request for an output, or to leave out of it when `undefined`. Never the input. */
   extraBody?: Record<string, unknown> | undefined
+}
+
+/** `documents` is one too, but only to rank: a chat template may take some of its own. */
+const INPUT_MEMBERS = ['messages', 'prompt', 'input', 'query', 'texts']
+
+export function refuseInputs({ extraBody = {} }: OpenAiCompatibleOptions, members: string[]): void {
+  const member = members.find((name) => name in extraBody)
+  if (member) {
+    throw new GateInputError(
+      `openaiCompatible: extraBody cannot hold ${member}, which would take the place of every case. Put that text in the cases.`,
+    )
+  }
 }
 
 // No message shows `apiKey` or `baseUrl`: a key is sometimes pasted into the address.
 export function checkServerOptions(options: OpenAiCompatibleOptions): void {
+  if (isRecord(options) && options.system !== undefined) {
+    throw new GateInputError(
+      "openaiCompatible: it sends no system prompt. Put that text in the cases, or in the server's chat template.",
+    )
+  }
   checkOptions(
     'openaiCompatible',
     options,
@@ -55,6 +72,7 @@ export function checkServerOptions(options: OpenAiCompatibleOptions): void {
     },
     ['baseUrl', 'model'],
   )
+  refuseInputs(options, INPUT_MEMBERS)
   const refuse = (problem: string): never => {
     throw new GateInputError(`openaiCompatible: ${problem}`)
   }

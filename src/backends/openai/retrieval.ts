@@ -5,7 +5,7 @@ import { formatCount, plural } from '../../base/text.ts'
 import type { Abilities, InputTokens, RankInput, TextRole } from '../backend.ts'
 import type { Client } from './client.ts'
 import { leastTokens, type Offer } from './discover.ts'
-import type { OpenAiCompatibleOptions } from './options.ts'
+import { type OpenAiCompatibleOptions, refuseInputs } from './options.ts'
 
 const EMBEDDINGS = 'v1/embeddings'
 /** The second is Text Embeddings Inference's, which also has another name for the documents. */
@@ -78,9 +78,9 @@ export class Retrieval {
     const counts = await this.#count(input)
     this.#demandRoom(counts)
     const reply = await this.#send(EMBEDDINGS, { input })
+    const rows = this.#inOrder(EMBEDDINGS, reply, texts.length, 'text').map(({ embedding }) => embedding)
     this.#demandWhole(reply, sum(counts))
 
-    const rows = this.#inOrder(EMBEDDINGS, reply, texts.length, 'text').map(({ embedding }) => embedding)
     const width = Array.isArray(rows[0]) ? rows[0].length : 0
     if (!rows.every((row) => Array.isArray(row) && row.length === width && row.every(isNumberOrNull))) {
       throw this.#client.error(`answered /${EMBEDDINGS} with embeddings that are not lists of numbers of one length`)
@@ -89,13 +89,15 @@ export class Retrieval {
   }
 
   async #rank({ path, member }: Route, { query, documents }: RankInput): Promise<number[]> {
+    refuseInputs(this.#options, [member])
     const [asked = 0, ...counts] = await this.#count([query, ...documents])
     this.#demandRoom(counts.map((count) => asked + count))
     const reply = await this.#send(path, { query, [member]: documents })
+    const items = this.#inOrder(path, reply, documents.length, 'document')
     // Some servers count the query once, and some beside each document.
     this.#demandWhole(reply, asked + sum(counts))
 
-    return this.#inOrder(path, reply, documents.length, 'document').map((item, at) => {
+    return items.map((item, at) => {
       const score = 'relevance_score' in item ? item.relevance_score : item.score
       if (isNumberOrNull(score)) return asNumber(score)
       throw this.#client.error(`answered /${path} with no score for the document at index ${at}`)
@@ -104,7 +106,7 @@ export class Retrieval {
 
   async #send(path: string, input: object): Promise<RetrievalReply> {
     const { model, extraBody } = this.#options
-    const reply = await this.#client.jsonOrList(path, { model, ...input, ...extraBody })
+    const reply = await this.#client.jsonOrList(path, { model, ...extraBody, ...input })
     if (Array.isArray(reply)) return { items: reply, read: undefined }
     const usage = isRecord(reply.usage) ? reply.usage : {}
     // A server that does not count writes 0.
