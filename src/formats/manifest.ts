@@ -3,7 +3,7 @@ import { GateInputError } from '../base/errors.ts'
 import { checkValue, is } from '../base/options.ts'
 import { arrayKind } from '../base/tensor.ts'
 import { printable } from '../base/text.ts'
-import { type Case, type Holds, isBlank, type CaseRows } from './cases/case.ts'
+import { type Case, type CaseRows, hasLooseImage, type Holds, isBlank, LOOSE_IMAGE } from './cases/case.ts'
 import { lacksOptions, type ReadOwn } from './cases/choices.ts'
 import type { ExpectedAs } from './cases/expected.ts'
 import { checkColumns, type Columns, type Roles, rolesOf, wantedBy } from './cases/fields.ts'
@@ -79,6 +79,8 @@ export async function readCases<Own>(given: CaseSource, reading: CaseReading<Own
     throw new GateInputError(
       `${source.name} holds audio, and the reference reads text: it would be given only the files' paths`,
     )
+  const loose = holds ? -1 : cases.findIndex(({ state }) => hasLooseImage(state))
+  if (loose >= 0 && (await reference()).vision) throw new GateInputError(`${source.place(loose)} ${LOOSE_IMAGE}`)
   if (!holds && cases.every((one) => namesImage(one, source)) && (await reference()).vision) {
     for (const one of cases) {
       const path = one.state as string
@@ -163,7 +165,9 @@ function readCommon(
     const suite = String(nameIn(row, 'suite', holds) ?? reading.name ?? 'cases')
     const named = nameIn(row, 'index', holds) ?? at
     const index = typeof named === 'string' && /^(0|[1-9]\d{0,14})$/.test(named) ? Number(named) : named
-    return { id: `${suite}/${index}`, suite, index, ...readState(row) }
+    const state = readState(row)
+    row.refuseUnsent()
+    return { id: `${suite}/${index}`, suite, index, ...state }
   })
   if ((source.untyped || holds === 'text') && cases.every(({ state }) => state === ''))
     throw new GateInputError(`every text of ${source.name} is empty`)

@@ -26,6 +26,14 @@ export function hasImages(state: unknown): state is { text: unknown; images: unk
   return isRecord(state) && Object.keys(state).length === 2 && 'text' in state && Array.isArray(state.images)
 }
 
+/** Any other state that holds an image, which a backend would get as JSON. */
+export function hasLooseImage(state: unknown): boolean {
+  return isRecord(state) && !hasImages(state) && !(isEmpty(state.images) && isEmpty(state.image))
+}
+
+export const LOOSE_IMAGE =
+  'has an image in its state that would be sent as JSON, to a model that can see. Put it in images, beside the state'
+
 /** A source's rows, before any field has a meaning. */
 export interface CaseRows {
   /** What messages call the source. */
@@ -45,3 +53,7 @@ export interface CaseRows {
 /** An empty cell, in any of the ways that a table's export writes one. */
 export const isBlank = (value: unknown): boolean =>
   value == null || Number.isNaN(value) || (typeof value === 'string' && value.trim() === '')
+
+/** Blank, or a list of nothing, also as a sheet spells it. */
+export const isEmpty = (value: unknown): boolean =>
+  isBlank(value) || value === '[]' || (Array.isArray(value) && value.length === 0)

@@ -61,6 +61,15 @@ export function checkColumns(columns: Columns, roles: Roles): void {
 
 export const foldName = (name: string): string => name.trim().toLowerCase().normalize('NFKC')
 
+/**
+ * The folded names of fields that are input to a model, so that a row which fills one must not pass with it unread. A user
+ * who names the fields to read has decided on the others.
+ */
+export function inputFields({ state, query, images }: Columns): string[] {
+  if (state !== undefined || query !== undefined) return []
+  return ['messages', 'tools', ...(images === undefined ? ['images', 'image'] : [])]
+}
+
 /** The folded names that a table's reader looks for: those that can hold a state, and all that are read. */
 export interface Wanted {
   state: Set<string>
@@ -74,7 +83,7 @@ export function wantedBy(roles: Roles, columns: Columns, holds: Holds | undefine
     [columns[role] ?? roles[role] ?? []].flat().flatMap((name) => (name ? foldName(name) : []))
   return {
     state: new Set((['state', 'images', 'query'] as const).flatMap(names)),
-    all: new Set((Object.keys(roles) as Role[]).flatMap(names)),
+    all: new Set([...(Object.keys(roles) as Role[]).flatMap(names), ...inputFields(columns)]),
     everything: holds === 'tensors',
   }
 }

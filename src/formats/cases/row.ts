@@ -1,8 +1,8 @@
 import { GateInputError, isRecord } from '../../base/errors.ts'
 import { arrayKind } from '../../base/tensor.ts'
-import { listNames, plural } from '../../base/text.ts'
-import type { CaseRows } from './case.ts'
-import { type Columns, foldName, type FieldsByRole, layoutOf, type Role, type Roles } from './fields.ts'
+import { listNames, plural, printable } from '../../base/text.ts'
+import { type CaseRows, isEmpty } from './case.ts'
+import { type Columns, foldName, type FieldsByRole, inputFields, layoutOf, type Role, type Roles } from './fields.ts'
 import { parseCell } from './json.ts'
 
 /** Rows that have the same keys. */
@@ -10,6 +10,8 @@ interface Shape {
   keys: string[]
   layout: FieldsByRole
   unread: string[]
+  /** Those of them that are input to a model. */
+  unsent: string[]
 }
 
 /** Gives a source's rows by role, and keeps track of what was not read. */
@@ -32,6 +34,10 @@ export class RowReader {
     const bare = typeof given === 'string' || arrayKind(given as object) === 'Uint8Array'
     const fields = bare ? { state: given } : (given as Record<string, unknown>)
     return new SourceRow(this, at, fields, this.#shapeOf(Object.keys(fields), at))
+  }
+
+  takes(role: Role): boolean {
+    return role in this.#roles
   }
 
   /** Counts a row under `what`, which follows "3 cases". */
@@ -71,7 +77,9 @@ export class RowReader {
     if (!this.#shapes.has(signature)) {
       const layout = layoutOf(keys, this.#roles, this.#columns, this.source.place(at), this.source.untyped === true)
       const read = new Set(Object.values(layout).flat())
-      this.#shapes.set(signature, { keys, layout, unread: keys.filter((key) => !read.has(key)) })
+      const unread = keys.filter((key) => !read.has(key))
+      const unsent = unread.filter((key) => inputFields(this.#columns).includes(foldName(key)))
+      this.#shapes.set(signature, { keys, layout, unread, unsent })
     }
     return (this.#last = this.#shapes.get(signature)!)
   }
@@ -121,7 +129,7 @@ export class SourceRow {
 
   /** Every field but those that name the case. */
   takeRest(): [string, unknown][] {
-    this.#shape.unread = []
+    Object.assign(this.#shape, { unread: [], unsent: [] })
     const { suite, index } = this.layout
     return Object.entries(this.#fields).filter(
       ([key, value]) => (key !== suite && key !== index) || (typeof value === 'object' && value !== null),
@@ -130,6 +138,19 @@ export class SourceRow {
 
   note(what: string): void {
     this.#reader.note(what, this.place)
+  }
+
+  /** Once its state is read. */
+  refuseUnsent(): void {
+    const field = this.#shape.unsent.find((key) => !isEmpty(this.#fields[key]))
+    if (field === undefined) return
+    const role = this.layout.state === undefined ? 'query' : 'state'
+    const named = printable(String(this.layout[role] ?? 'NAME'))
+    const advice =
+      this.#reader.takes('images') && foldName(field).startsWith('image')
+        ? `Send it with columns: { images: '${printable(field)}' }, or leave it out with images: false`
+        : `To leave it out, name the field to read: columns: { ${role}: '${named}' }, or --columns ${role}=${named}`
+    throw new GateInputError(`${this.place} has ${printable(field)}, which would not reach the models. ${advice}`)
   }
 
   refuseNoState(role: Role = 'state'): never {

@@ -5,7 +5,7 @@ import { checkValue, is, rule } from '../../base/options.ts'
 import { arrayKind, isTensor } from '../../base/tensor.ts'
 import { describeValue, listNames } from '../../base/text.ts'
 import { showPath } from '../files.ts'
-import { type Case, hasImages, type Holds, isBlank } from './case.ts'
+import { type Case, hasImages, hasLooseImage, type Holds, isBlank } from './case.ts'
 import { parseCell } from './json.ts'
 import type { SourceRow } from './row.ts'
 
@@ -28,7 +28,7 @@ export const STATE_READERS: Record<Holds | 'any', (row: SourceRow) => State> = {
         files: images.flatMap(({ files = [] }) => files),
       }
     }
-    if (isRecord(own) && !hasImages(own) && ('images' in own || 'image' in own))
+    if (hasLooseImage(own))
       row.note(
         'with an image in the state that is sent as JSON, not as an image: only a state of exactly { text, images } has images',
       )

@@ -2,8 +2,9 @@ import type { AnswerReply, AnswerRequest, Question } from '../../backends/answer
 import type { Backend } from '../../backends/backend.ts'
 import type { WithAbilities } from '../../backends/open.ts'
 import { deepCopy } from '../../base/copy.ts'
-import { DoesNotFitError, isDoesNotFit, isRecord, messageOf } from '../../base/errors.ts'
+import { DoesNotFitError, GateInputError, isDoesNotFit, isRecord, messageOf } from '../../base/errors.ts'
 import { describeValue, formatCount, plural, printable } from '../../base/text.ts'
+import { hasLooseImage, LOOSE_IMAGE } from '../../formats/cases/case.ts'
 import { once } from '../engine/gate.ts'
 import { type Session, underTest } from '../engine/session.ts'
 import type { LimitsByType } from './limits.ts'
@@ -104,8 +105,10 @@ export class ScenarioRun {
     return { answers: structuredClone(answers), documentTokens, evaluatedTokens, branchBatches, mode, questions, ms }
   }
 
-  async #openFor({ images }: Document): Promise<WithAbilities<'answer'>> {
+  async #openFor({ state, images }: Document): Promise<WithAbilities<'answer'>> {
     const abilities = await this.open()
+    if (abilities.vision && hasLooseImage(state))
+      throw new GateInputError(`the scenario "${printable(this.scenario.name)}" ${LOOSE_IMAGE}`)
     if (images && abilities.vision !== true) {
       throw new DoesNotFitError(`it has an image, and ${printable(this.#backend.name)} does not report vision: true`)
     }

@@ -36,6 +36,14 @@ test('every compression reads, over several row groups', async () => {
   )
 })
 
+test('messages beside a text are refused, unless the text was named', async () => {
+  const path = await written(
+    `write('chat', {'text': ['a', 'b'], 'messages': [[], [{'role': 'user', 'content': 'b'}]]})`,
+  )
+  await expect(readCases(path('chat'), {})).rejects.toThrow('row 2 has messages, which would not reach the models')
+  expect((await readCases(path('chat'), { columns: { state: 'text' } })).cases).toHaveLength(2)
+})
+
 test('no value or order changes', async () => {
   const path = await written(`
 write('exact', {'state': [{'order': 2**62 + 1, 'count': 3}], 'options': pa.array([[('2', 'good'), ('0', 'bad')]], pa.map_(pa.string(), pa.string()))})
