@@ -68,28 +68,39 @@ def versions_of(name: str) -> dict[str, str]:
         return {}
 
 
+def is_foreign(module: str) -> bool:
+    """Whether it can be imported, and is neither Python's own nor this package's."""
+    spec = None if module in ("model_gates", "model_gates_workers", "__main__") else find_spec(module)
+    if spec is None or spec.origin in ("built-in", "frozen"):
+        return False
+    if module in getattr(sys, "stdlib_module_names", ()):
+        return False
+    # Python 3.9 has no such list.
+    place = Path(spec.origin or "")
+    installed = {"site-packages", "dist-packages"} & set(place.parts)
+    return bool(installed) or not place.is_relative_to(Path(os.__file__).parent)
+
+
 def versions_behind(module: str) -> dict[str, str]:
-    if module in getattr(sys, "stdlib_module_names", ()) or module in (
-        "model_gates",
-        "model_gates_workers",
-        "__main__",
-    ):
-        return {}
-    found = versions_of(module)
-    if found or find_spec(module) is None:
-        return found
-    return {name: version for one in distributions().get(module, []) for name, version in versions_of(one).items()}
+    return versions_of(module) or {
+        name: version for one in distributions().get(module, []) for name, version in versions_of(one).items()
+    }
 
 
 def main(arguments: list[str]) -> None:
     files: list[Path] = []
     if arguments[0] == "--script":
         files, modules = follow(Path(arguments[1]).absolute())
-        found = [{"python": ".".join(map(str, sys.version_info[:2]))}, *map(versions_behind, sorted(modules))]
+        found = {module: versions_behind(module) for module in sorted(modules) if is_foreign(module)}
+        found = {"": {"python": ".".join(map(str, sys.version_info[:2]))}, **found}
     else:
-        found = [versions_of(name) for name in arguments]
-    versions = {name: version for one in found for name, version in one.items()}
-    print("\n" + json.dumps({"versions": versions, "files": sorted(map(str, files))}))
+        found = {name: versions_of(name) for name in arguments}
+    answer = {
+        "versions": {name: version for one in found.values() for name, version in one.items()},
+        "files": sorted(map(str, files)),
+        "unversioned": [module for module, one in found.items() if not one],
+    }
+    print("\n" + json.dumps(answer))
 
 
 if __name__ == "__main__":

@@ -126,7 +126,7 @@ export interface OpenContext {
   signal: AbortSignal
   /** The gate's `truncate`: cut a text that is too long as production does, in place of throwing `DoesNotFitError`. */
   truncate?: true
-  /** A backend that answers from a file calls this whenever it writes an answer to it. That blocks a release. */
+  /** A backend that answers from a file calls this before it writes an answer to it. That blocks a release, and may throw. */
   onRecord?: () => void
   /** Asked on closing: whether an error ended the run before it had asked for all that it wanted. */
   wasCutShort?: () => boolean

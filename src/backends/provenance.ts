@@ -130,7 +130,7 @@ function compareSettings(then: Provenance, now: Provenance, { changed, unverifie
     if (!isSameSetting(old, current)) changed.push(`${printable(name)} was ${show(old)}, and is now ${show(current)}`)
     if (!isDeepStrictEqual(then.settings[name], old) && JSON.stringify(old).includes(HIDDEN))
       unverified.push(
-        `an earlier release stored a secret of ${printable(name)} in it: replace that secret, and the file`,
+        `an earlier release stored what looks like a secret of ${printable(name)} in it: replace that, and record again`,
       )
   }
 }

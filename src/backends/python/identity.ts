@@ -12,6 +12,8 @@ interface Imports {
   versions: Record<string, string>
   /** A script's own modules. */
   files: string[]
+  /** Those that it imports from elsewhere, and that no installed package claims. */
+  unversioned: string[]
 }
 
 const ASK_TIMEOUT_MS = 60_000
@@ -55,6 +57,7 @@ export async function scriptIdentity(script: string, options: object, launch: La
   const named = [...new Set(textsIn(settings))].map((text) => lookFor(text, dirname(script)))
   const optional = [...new Set([...named.flatMap(({ file }) => file ?? []), ...(imports?.files ?? [])])]
   const unseen = named.flatMap(({ unseen }) => unseen ?? [])
+  unseen.push(...(imports?.unversioned ?? []).map((name) => `the module ${name}`))
   if (Object.keys(launch.env ?? {}).length > 0) unseen.push('the values of env')
   return {
     ...runtimeOf(imports?.versions),

@@ -22,7 +22,7 @@ import { machineFacts } from './machine.ts'
 import { type AgreementOptions, checkAgreementOptions, DEFAULT_MAX_SKIP_RATE } from './options.ts'
 import { measurePairs, openSides, type Work } from './pairs.ts'
 import { type AgreementRun, type AgreementSettings, joinRuns, keyOf, mediaOf, toPart } from './part.ts'
-import { withStoredReference } from './stored-reference.ts'
+import { withStoredReference } from './stored/index.ts'
 import { agreementView } from './view.ts'
 
 export type AgreementResult = ResultWith<AgreementFigures>

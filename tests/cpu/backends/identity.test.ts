@@ -73,7 +73,7 @@ test("the first release's recording of a server opens, and says what it holds an
     const { classify, unverified } = await open(changes)
     expect(await classify(input)).toEqual([0.75, 0.25])
     expect(unverified).toEqual([
-      expect.stringContaining('stored a secret of extraBody'),
+      expect.stringContaining('a secret of extraBody'),
       expect.stringContaining('a change in the model behind the server cannot be seen'),
     ])
   }

@@ -52,7 +52,7 @@ test("the first release's recording of a script opens, and notes what it lacks",
 
 test("a script's identity has its own modules, its packages' versions and its model's folder", async () => {
   const folder = scratch({
-    'worker.py': 'import json\nfrom lib import head\n',
+    'worker.py': 'import json, math, loose\nfrom lib import head\n',
     'lib/__init__.py': '',
     'lib/head.py': 'from . import body',
     'lib/body.py': 'def load():\n    import engine',
@@ -60,7 +60,7 @@ test("a script's identity has its own modules, its packages' versions and its mo
     'outputs/a.csv': '',
     'train.log': '',
   })
-  const site = scratch()
+  const site = scratch({ 'loose.py': '' })
   install(site, 'engine', '1.0+cpu')
   const options = { model: 'run', out: 'outputs', log: 'train.log', hub: 'owner/repo', mode: 'fast' }
   const backend = python({ script: join(folder, 'worker.py'), options, env: { PYTHONPATH: site } })
@@ -68,7 +68,7 @@ test("a script's identity has its own modules, its packages' versions and its mo
   expect(identity).toMatchObject({
     runtime: expect.stringMatching(/^python 3\.\d+, engine 1\.0$/),
     files: ['worker.py', 'run', 'lib/__init__.py', 'lib/body.py', 'lib/head.py'].map((name) => join(folder, name)),
-    unseen: ['outputs', 'train.log', 'owner/repo', 'the values of env'],
+    unseen: ['outputs', 'train.log', 'owner/repo', 'the module loose', 'the values of env'],
   })
 
   const then = await provenanceOf(identity)

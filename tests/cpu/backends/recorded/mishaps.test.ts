@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { beforeEach, describe, expect, test, vi } from 'vitest'
+import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { defineBackend, recorded, runBackendAgreement } from '../../../../src/core.ts'
 import { collect, opened } from '../../../support/backends.ts'
 import { scratch } from '../../../support/project.ts'
@@ -164,4 +164,24 @@ test('two backends of one name cannot share a recording in a gate', async () => 
     })
   await expect(gate('a.jsonl')).rejects.toThrow(/both sides are recorded in .*a.jsonl/)
   expect([(await gate('b.jsonl')).pass, (await gate('b.jsonl')).pass]).toEqual([false, false])
+})
+
+test('a release never fills a recording from the model under test, so it does not pass when it is run again', async () => {
+  const { backend, path, model, lines } = setUp()
+  const gate = (candidate, ...states) =>
+    runBackendAgreement({
+      reference: recorded(backend, path, { mode: 'record' }),
+      candidate,
+      cases: states.map((state) => ({ state, options: ['a', 'b'] })),
+    })
+  expect((await gate(backend, 'abc')).notes[0]).toMatch(/was filled from the model under test.*use approved\(\)/)
+  vi.stubEnv('MODEL_GATES_RELEASE', '1')
+  onTestFinished(() => void vi.unstubAllEnvs())
+  expect((await gate(backend, 'abc')).pass).toBe(true)
+
+  model.classify = () => [0.9, 0.1]
+  for (const candidate of [backend, { ...backend }])
+    await expect(gate(candidate, 'reworded')).rejects.toThrow('a release does not fill')
+  expect([lines().length, (await gate(backend, 'abc')).pass]).toEqual([2, false])
+  expect([(await gate(fake('another', healthy), 'reworded')).pass, lines().length]).toEqual([false, 3])
 })
