@@ -11,6 +11,7 @@ const SECRET_NAME =
 
 /** A shorter value is too likely to be in other text by chance. */
 const MIN_LENGTH = 8
+const MIN_NAMED_LENGTH = 4
 
 /** Hides the texts under a secret's name, the credentials in a URL, and each of `known` wherever it stands. */
 export function withoutSecrets<T>(settings: T, known: (string | undefined)[] = []): T {
@@ -33,6 +34,25 @@ export function withoutBodySecrets<T>(body: T, apiKey?: string): T {
     if (text.includes(HIDDEN) || isSecretMember(names.at(-1) ?? '')) return HIDDEN
     return /^([a-z]{0,8}|sha256 [\da-f]{12})$/.test(text) ? text : `sha256 ${hash('sha256', text).slice(0, 12)}`
   })
+}
+
+/** The texts of a request's body that a server must not be quoted as repeating. */
+export function bodySecrets(body: unknown): string[] {
+  const secrets: string[] = []
+  mapTexts(body, (text, names) => {
+    const isNamed = names.some((name) => SECRET_NAME.test(name)) || isSecretMember(names.at(-1) ?? '')
+    if (text.length >= (isNamed ? MIN_NAMED_LENGTH : MIN_LENGTH) && (isNamed || /\d/.test(text))) secrets.push(text, text.replace(/^(Bearer|Basic) /i, ''))
+    return text
+  })
+  return secrets
+}
+
+/** Every value that was given to a program, but for switches such as `1` or `cpu`, and the secrets that it inherits. */
+export function envSecrets(given: Record<string, string> = {}): string[] {
+  const inherited = Object.entries(process.env).filter(([name, value = '']) => isSecretMember(name) && value.length >= MIN_LENGTH)
+  return [...Object.entries(given), ...inherited].flatMap(([name, value = '']) =>
+    value.trim().length >= (isSecretMember(name) ? MIN_NAMED_LENGTH : MIN_LENGTH) ? value.trim() : [],
+  )
 }
 
 /** `names` are those of the members that lead to a text. */

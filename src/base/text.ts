@@ -1,6 +1,10 @@
 // Control characters, line separators and the marks that reorder text.
 const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu
+// The first character of what a CI runner would obey in a log, such as `::error::` or `##vso[`.
+const LOG_COMMAND = /:(?<=^\s*:)(?=:[a-z][\w-]*(?: |::))|#(?=#(?:vso)?\[)/gi
 const SHORT_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' }
+
+const escaped = (one: string): string => SHORT_ESCAPES[one] ?? `\\u${one.charCodeAt(0).toString(16).padStart(4, '0')}`
 
 /** The most lines that a message may have, whatever the size of the input. */
 export const MAX_MESSAGE_LINES = 25
@@ -10,7 +14,7 @@ export function printable(text: string, max = 60): string {
   const characters = Array.from(
     text
       .slice(0, 2 * max + 2)
-      .replace(UNPRINTABLE, (one) => SHORT_ESCAPES[one] ?? `\\u${one.charCodeAt(0).toString(16).padStart(4, '0')}`),
+      .replace(UNPRINTABLE, escaped).replace(LOG_COMMAND, escaped),
   )
   return characters.length > max ? `${characters.slice(0, max - 1).join('')}…` : characters.join('')
 }

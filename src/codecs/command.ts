@@ -1,7 +1,9 @@
-import { spawn } from 'node:child_process'
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
+import { maskOf } from '../backends/mask.ts'
+import { spawnGroup } from '../backends/process-group.ts'
+import { envSecrets } from '../backends/secret-settings.ts'
 import { GateInputError } from '../base/errors.ts'
 import { checkOptions, is, rule } from '../base/options.ts'
 import { printable, printableLines } from '../base/text.ts'
@@ -71,12 +73,15 @@ async function runCommand(
 
 function pipeThrough([program, ...args]: string[], input: Uint8Array | undefined, timeout: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    const child = spawn(program!, args)
+    const group = spawnGroup(program!, args)
+    const { child } = group
     const fail = (cause: string): void => reject(new Error(`${printable(program!, 100)} ${cause}`))
     const timer = setTimeout(
       () => {
         fail(`took more than ${timeout} ms`)
-        child.kill('SIGKILL')
+        group.kill()
+        // A child that has left the group may hold these open.
+        for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy()
       },
       Math.min(timeout, 2 ** 31 - 1),
     )
@@ -92,8 +97,9 @@ function pipeThrough([program, ...args]: string[], input: Uint8Array | undefined
     )
     child.on('close', (code, signal) => {
       clearTimeout(timer)
+      group[code === 0 ? 'release' : 'kill']()
       if (code === 0) resolve(Buffer.concat(output))
-      else fail(`ended with ${signal ?? `code ${code}`}${complaint.trim() && `: ${printableLines(complaint, 3)}`}`)
+      else fail(`ended with ${signal ?? `code ${code}`}${complaint.trim() && `: ${printableLines(maskOf(envSecrets())(complaint), 3)}`}`)
     })
   })
 }

@@ -2,8 +2,9 @@ import { dirname, sep } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { afterAll, describe, test, TestRunner } from 'vitest'
 import { GPU_SKIP_NOTE } from '../backends/device.ts'
-import { isGateInputError } from '../base/errors.ts'
+import { isGateInputError, isRecord, messageOf } from '../base/errors.ts'
 import { checkValue, is } from '../base/options.ts'
+import { printableLines } from '../base/text.ts'
 import type { Gate } from '../gates/engine/gate.ts'
 import type { GateOptions } from '../gates/engine/options.ts'
 import { GateRun } from '../gates/engine/run.ts'
@@ -67,6 +68,12 @@ function declare(name: string, attempts: Attempts, record: SuiteRecord, atCaller
   })
 }
 
+/** Vitest prints a cause as it is, and a backend's error may hold anything. */
+function printableCause(cause: unknown): Error {
+  const stack = isRecord(cause) && typeof cause.stack === 'string' ? cause.stack : ''
+  return Object.assign(new Error(printableLines(messageOf(cause))), { stack: printableLines(stack, 100) })
+}
+
 function failure(message: string): Error {
   return Object.assign(new Error(message), { name: 'GateFailure' })
 }
@@ -79,6 +86,7 @@ function pointerToCaller(): (error: unknown) => unknown {
   return (error) => {
     if (isGateInputError(error) || (error instanceof Error && error.name === 'GateFailure')) {
       error.stack = [`${error.name}: ${error.message}`, ...users].join('\n')
+      if (error.cause !== undefined) error.cause = printableCause(error.cause)
     }
     return error
   }

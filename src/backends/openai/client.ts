@@ -5,6 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { createParser } from 'eventsource-parser'
 import { DoesNotFitError, isRecord, messageOf } from '../../base/errors.ts'
 import { formatCount, plural, printable } from '../../base/text.ts'
+import { type Mask, maskOf } from '../mask.ts'
+import { bodySecrets } from '../secret-settings.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 import { isTooLong, reasonIn } from './too-long.ts'
 
@@ -36,6 +38,8 @@ type OnEvent = (data: string, ms: number) => void
 export class Client {
   readonly #base: URL
   readonly #key: string
+  readonly #mask: Mask
+  readonly #maskKey: Mask
   readonly #timeout: number
   readonly #retries: number
   readonly #signal: AbortSignal
@@ -47,6 +51,8 @@ export class Client {
     this.#base = new URL(options.baseUrl)
     this.#base.pathname = this.#base.pathname.replace(/v1\/?$/, '')
     this.#key = options.apiKey?.trim() ?? ''
+    this.#mask = maskOf([this.#key, ...bodySecrets(options.extraBody)])
+    this.#maskKey = maskOf(this.#key.length < 8 ? [] : [this.#key])
     this.#timeout = options.timeout ?? 10 * 60_000
     this.#retries = options.retries ?? 4
     this.#signal = AbortSignal.any([signal, this.#closing.signal])
@@ -90,23 +96,17 @@ export class Client {
   }
 
   quote(text: string, max = 400): string {
-    return printable(this.#withoutKey(text).trim(), max)
+    return printable(this.#mask(text).trim(), max)
   }
 
   /** For what the model wrote. A placeholder such as "ollama" is no secret, and may be a word of a true reply. */
   withoutSecret(text: string): string {
-    return this.#key.length < 8 ? text : this.#withoutKey(text)
+    return this.#maskKey(text)
   }
 
   close(): void {
     this.#closing.abort(new Error('the backend was closed'))
     this.#agent.destroy()
-  }
-
-  #withoutKey(text: string): string {
-    if (!this.#key) return text
-    const forms = new Set([this.#key, JSON.stringify(this.#key).slice(1, -1), encodeURIComponent(this.#key)])
-    return [...forms].reduce((rest, form) => rest.replaceAll(form, '***'), text)
   }
 
   #accept(path: string, { status, text }: Reply): string {

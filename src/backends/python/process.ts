@@ -1,9 +1,10 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
+import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
 import { delimiter } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { GateInputError, messageOf } from '../../base/errors.ts'
 import { showPath } from '../../formats/files.ts'
+import { spawnGroup } from '../process-group.ts'
 
 /** The package's `python/` folder. `src/` and `dist/` lie equally deep beside it. */
 export const PYTHON_FOLDER = fileURLToPath(new URL('../../../python', import.meta.url))
@@ -33,22 +34,8 @@ export async function startPython(args: string[], launch: Launch): Promise<Pytho
   const program = interpreter(launch)
   const env = { ...process.env, PYTHONUNBUFFERED: '1', PYTHONFAULTHANDLER: '1', PYTHONIOENCODING: 'utf-8' }
   const path = [PYTHON_FOLDER, launch.env?.PYTHONPATH ?? process.env.PYTHONPATH].filter(Boolean).join(delimiter)
-  // In a process group of its own, the worker and its children can be killed together.
-  const child = spawn(program, args, {
-    env: { ...env, ...launch.env, PYTHONPATH: path },
-    detached: !WINDOWS,
-    windowsHide: true,
-  })
-  // Windows ends a child with its parent. Elsewhere a shell waits for a pipe that closes when this process goes,
-  // however it goes. The worker cannot watch for that itself: native code may hold its interpreter lock.
-  const guard =
-    WINDOWS || child.pid === undefined
-      ? undefined
-      : spawn('/bin/sh', ['-c', 'read -r _; kill -s KILL -- "-$0"', String(child.pid)], {
-          stdio: ['pipe', 'ignore', 'ignore'],
-          detached: true,
-        }).on('error', () => {})
-
+  const group = spawnGroup(program, args, { ...env, ...launch.env, PYTHONPATH: path })
+  const { child } = group
   await once(child, 'spawn').catch((error: NodeJS.ErrnoException) => {
     const cause = error.code === 'ENOENT' ? 'there is no such program' : messageOf(error)
     throw new GateInputError(
@@ -56,21 +43,11 @@ export async function startPython(args: string[], launch: Launch): Promise<Pytho
     )
   })
 
-  let killed = false
   return {
     child,
     askForStack() {
       if (!WINDOWS) child.kill('SIGUSR1')
     },
-    kill() {
-      if (killed) return
-      killed = true
-      try {
-        process.kill(WINDOWS ? child.pid! : -child.pid!, 'SIGKILL')
-      } catch {
-        // They have all gone already.
-      }
-      guard?.kill('SIGKILL')
-    },
+    kill: () => group.kill(),
   }
 }

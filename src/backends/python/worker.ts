@@ -2,6 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { stripVTControlCharacters } from 'node:util'
 import { DoesNotFitError, GateInputError, isRecord, messageOf } from '../../base/errors.ts'
 import { formatCount, printable, printableLines } from '../../base/text.ts'
+import { type Mask, maskOf } from '../mask.ts'
+import { envSecrets } from '../secret-settings.ts'
 import { encodeFrame, FrameReader, GREETING, PROTOCOL_VERSION } from './frames.ts'
 import { type Launch, type PythonProcess, startPython } from './process.ts'
 
@@ -26,6 +28,7 @@ export class Worker {
   readonly #name: string
   readonly #process: PythonProcess
   readonly #timeout: number
+  readonly #mask: Mask
   readonly #exited: Promise<void>
   readonly #frames = new FrameReader()
   #beforeGreeting: Buffer | undefined = Buffer.alloc(0)
@@ -36,7 +39,7 @@ export class Worker {
 
   static async start(name: string, args: string[], options: WorkerOptions, signal: AbortSignal): Promise<Worker> {
     signal.throwIfAborted()
-    const worker = new Worker(name, await startPython(args, options), options.timeout ?? DEFAULT_TIMEOUT_MS, signal)
+    const worker = new Worker(name, await startPython(args, options), options, signal)
     const hello = await worker.#receive('start-up', worker.#timeout)
     const version = isRecord(hello) ? hello.protocol : undefined
     if (version === PROTOCOL_VERSION) return worker
@@ -45,10 +48,11 @@ export class Worker {
     )
   }
 
-  private constructor(name: string, python: PythonProcess, timeout: number, signal: AbortSignal) {
+  private constructor(name: string, python: PythonProcess, options: WorkerOptions, signal: AbortSignal) {
     this.#name = `the Python worker (${printable(name)})`
     this.#process = python
-    this.#timeout = timeout
+    this.#timeout = options.timeout ?? DEFAULT_TIMEOUT_MS
+    this.#mask = maskOf(envSecrets(options.env))
     const { child } = python
     const onAbort = (): void => void this.#fail(`was stopped${this.#during()}: ${messageOf(signal.reason)}`, true)
 
@@ -66,7 +70,7 @@ export class Worker {
       try {
         for (const message of this.#frames.push(this.#afterGreeting(chunk))) this.#waiting?.settle(message)
       } catch (error) {
-        void this.#fail(`sent a broken frame${this.#during()}: ${printable(messageOf(error), 200)}`)
+        void this.#fail(`sent a broken frame${this.#during()}: ${printable(this.#mask(messageOf(error)), 200)}`)
       }
     })
     signal.addEventListener('abort', onAbort)
@@ -85,10 +89,11 @@ export class Worker {
 
     const { result, error } = (await turn) as WorkerReply
     if (!error) return result as T
-    if (error.name === 'DoesNotFitError') throw new DoesNotFitError(error.message)
-    if (error.name === 'GateInputError') throw new GateInputError(`${this.#name}: ${printableLines(error.message)}`)
-    const summary = printable(`${error.name}: ${error.message.split('\n')[0]}`, 300)
-    throw new Error(`${this.#name} raised ${summary}\n${printableLines(error.traceback, 18)}`)
+    const [message, traceback] = [this.#mask(error.message), this.#mask(error.traceback)]
+    if (error.name === 'DoesNotFitError') throw new DoesNotFitError(message)
+    if (error.name === 'GateInputError') throw new GateInputError(`${this.#name}: ${printableLines(message)}`)
+    const summary = printable(`${error.name}: ${message.split('\n')[0]}`, 300)
+    throw new Error(`${this.#name} raised ${summary}\n${printableLines(traceback, 18)}`)
   }
 
   /** Lets the worker tidy up and leave, and kills what is left. */
@@ -159,7 +164,8 @@ export class Worker {
   }
 
   #record(text: string): void {
-    this.#log = (this.#log + text).slice(-KEPT_LOG_CHARACTERS)
+    // Before it is cut, which could leave the end of a secret.
+    this.#log = this.#mask(this.#log + text).slice(-KEPT_LOG_CHARACTERS)
     if (process.env.MODEL_GATES_PYTHON_LOG === '1') process.stderr.write(text)
   }
 

@@ -1,7 +1,11 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { gunzipSync } from 'node:zlib'
 import { describe, expect, test } from 'vitest'
 import { decompress as unzstd } from 'zstd-napi'
 import { baselineCodec, commandCodec, compareRoundTrip } from '../../../src/core.ts'
+import { isRunning } from '../../support/processes.ts'
+import { scratch } from '../../support/project.ts'
 import { generated, noise } from './data.ts'
 
 describe('baselines', () => {
@@ -78,6 +82,14 @@ describe('a pair of commands', () => {
   ])('fails with the cause (%#)', async ([options, cause]) => {
     const verdict = await compareRoundTrip(commandCodec({ decompress: ['unused'], ...options }), bytes)
     expect(verdict).toMatchObject({ pass: false, message: expect.stringContaining(cause) })
+  })
+
+  test.skipIf(process.platform === 'win32')('a command that times out leaves no child', async () => {
+    const file = join(scratch(), 'pid')
+    const compress = ['sh', '-c', 'sleep 600 & echo $! > "$0"; wait', file]
+    const codec = commandCodec({ compress, decompress: ['unused'], timeout: 1000 })
+    await expect(codec.compress(bytes)).rejects.toThrow('took more than')
+    await expect.poll(() => isRunning(Number(readFileSync(file, 'utf8'))), { timeout: 10_000 }).toBe(false)
   })
 
   test('misuse throws', () => {

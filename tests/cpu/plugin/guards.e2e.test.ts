@@ -175,3 +175,20 @@ describeFake('after bail')`,
   expect(endings(report)).toEqual({ 'after a failed hook': 'skipped, skipped', 'after bail': 'skipped, skipped' })
   expect(report.errors).toContain('a.test.ts > hooked: no model')
 })
+
+test("no line of a backend's error is a command to a CI runner", async () => {
+  const folder = gatesProject({
+    'a.test.ts': `
+import { describeBackendAgreement } from 'vitest-model-gates'
+const sound = { name: 'sound', open: () => ({ classify: () => good }) }
+const error = 'lost\\n::error::planted\\n  ::stop-commands::x\\nsee ##[error]planted, at ::1'
+const loud = { name: 'loud', open: () => ({ classify: () => Promise.reject(new Error(error)) }) }
+const cases = [{ state: 'one', options: ['a', 'b'] }]
+describeBackendAgreement('candidate', { reference: sound, candidate: loud, cases })
+describeBackendAgreement('reference', { reference: loud, candidate: sound, cases })`,
+  })
+  // The code frame quotes the test's own source.
+  const lines = (await runVitest(folder)).output.split('\n').filter((line) => !/^ *\d+\|/.test(line))
+  expect(lines.join('\n')).toMatch(/:error::planted[^]*at ::1/)
+  expect(lines.filter((line) => /^\s*::|##\[/.test(line))).toEqual([])
+})

@@ -179,15 +179,19 @@ test.for([
 
 test('keeps the key out of every message, also when the server sends it back', async () => {
   const apiKey = 'sk-"secret"/0123456789'
+  const extraBody = { api_key: 'secret', user: 'a-secret-2024' }
   const echoes: Handler[] = [
     (_, response, { headers }) =>
       response.writeHead(401).end(JSON.stringify({ error: { message: headers.authorization } })),
     (_, response, { headers }) => response.writeHead(500).end(JSON.stringify(headers)),
     (_, response, { headers }) => response.end(`${'x'.repeat(100)}${headers.authorization}`),
     (body) => scored(body, { [apiKey]: 1 }),
+    (_, response, { headers }) => response.writeHead(500).end(JSON.stringify(headers).replaceAll('/', '\\/')),
+    (_, response) => response.writeHead(500).end(apiKey.replaceAll('"', '&quot;').replace('/', '\\u002F')),
+    (body, response) => response.writeHead(400).end(JSON.stringify([body.api_key, body.user])),
   ]
   for (const echo of echoes) {
-    const error = await Promise.resolve((await serve(echo, { apiKey })).classify(input)).catch((caught) => caught)
+    const error = await Promise.resolve((await serve(echo, { apiKey, extraBody })).classify(input)).catch((caught) => caught)
     expect(error.message).toContain('***')
     expect(inspect(error)).not.toContain('secret')
   }

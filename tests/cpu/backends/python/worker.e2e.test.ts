@@ -1,11 +1,12 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeEach, describe, expect, test } from 'vitest'
 import { python, runBackendAgreement } from '../../../../src/core.ts'
 import { project, scratch } from '../../../support/project.ts'
 import { checksWith, opened } from '../../../support/backends.ts'
+import { isRunning } from '../../../support/processes.ts'
 import { scriptWith, without } from '../../../support/python.ts'
 
 const serving = (body: string, before = '') => `
@@ -22,15 +23,6 @@ const open = (body: string, options = {}, before = '') =>
   opened(python({ script: scriptWith(serving(body, before)), ...options }))
 const input = { state: 'hello', options: [{ key: 'a', label: 'A' }] }
 
-function isRunning(pid: number) {
-  try {
-    process.kill(pid, 0)
-    // Where nothing reaps orphans, a dead process keeps its id.
-    return !existsSync('/proc') || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))
-  } catch {
-    return false
-  }
-}
 
 test('misuse is named without Python', async () => {
   expect(() => python({ scrip: 'a.py' } as any)).toThrow('Did you mean "script"?')
@@ -215,4 +207,16 @@ await worker.classify({ state: '', options: [] })`,
     await worker.close()
     expect(existsSync(path)).toBe(true)
   })
+})
+
+test.for([
+  'raise RuntimeError(f"denied: {os.environ[\'ACCESS\']!r} on {os.environ[\'PLACE\']}")',
+  'raise DoesNotFitError(os.environ["ACCESS"] + " on " + os.environ["PLACE"])',
+  'print(os.environ["ACCESS"], "on", os.environ["PLACE"], file=sys.stderr); os._exit(3)',
+])('no value of env reaches an error: %s', async (line, { skip }) => {
+  skip(...without())
+  const model = await open(`def classify(self, state, options):\n    ${line}`, { env: { ACCESS: 'hidden\\0123', PLACE: 'cpu' } })
+  const error = await Promise.resolve(model.classify(input)).catch((caught) => caught)
+  expect(error.message).toMatch(/\*\*\*'? on cpu/)
+  expect(error.message).not.toContain('hidden')
 })

@@ -5,8 +5,8 @@ import { openaiCompatible, python, runBackendAgreement, runLongContextRecall } f
 import { agreementGate } from '../../../../src/gates/agreement/gate.ts'
 import type { GateResult } from '../../../../src/gates/engine/result.ts'
 import { sameModel } from '../../../../src/gates/engine/same-model.ts'
-import { solidPng } from '../../../../src/formats/solid-png.ts'
 import { backend, seededCases, seededClassifier, shift } from '../../../support/classifiers.ts'
+import { EVERY_TASK } from '../../../support/every-task.ts'
 import { scratch } from '../../../support/project.ts'
 import { seesLast } from '../recall/scripted.ts'
 
@@ -14,54 +14,18 @@ afterEach(() => void vi.unstubAllEnvs())
 
 const kinds = ({ blockers = [] }: GateResult) => blockers.map(({ kind }) => kind)
 
-const TEXTS = ['one', 'three', 'seventeen']
-const tensor = (values: number[]) => ({ data: Float32Array.from(values), dims: [1, values.length] })
-const box = { xmin: 0, ymin: 0, xmax: 9, ymax: 9 }
-const media = (extension: string) => {
-  const files = Object.fromEntries(TEXTS.map((name) => [name + extension, solidPng(name.length, 1, [0, 0, 0])]))
-  return scratch(files)
+/** Whatever it is asked, it repeats its first output. */
+function stuck(abilities: any) {
+  const name = Object.keys(abilities).at(-1)!
+  let first: any
+  const repeat = (input: unknown) => (first ??= abilities[name](input))
+  return { ...abilities, [name]: name === 'scoreTokens' ? (tokens) => tokens.map(() => repeat(tokens)[0]) : repeat }
 }
-const rows = (see: (input: unknown) => number) => ({
-  tokenize: (text: string) => Array.from(text, (one) => one.charCodeAt(0) % 3),
-  scoreTokens: (tokens: number[]) => tokens.map((token) => Float32Array.of(see('x'.repeat(token)), 0.5, 0.25)),
-})
+const [reads, ignores] = [(abilities: any) => abilities, stuck]
 
-// `see` is all that a model learns of its input.
-const TASKS: Record<string, [options: () => object, abilities: (see: (input: unknown) => number) => object]> = {
-  classify: [
-    () => ({ cases: TEXTS.map((state) => ({ state, options: [state, 'other'] })) }),
-    (see) => ({ classify: ({ state }) => [1 / see(state), 1 - 1 / see(state)] }),
-  ],
-  rank: [
-    () => ({ task: 'rank', cases: TEXTS.map((query) => ({ query, documents: ['a', 'b'] })) }),
-    (see) => ({ rank: ({ query }) => [see(query), 1] }),
-  ],
-  tag: [
-    () => ({ task: 'tag', cases: TEXTS }),
-    (see) => ({ tag: (text) => [{ label: `L${see(text)}`, start: 0, end: 2 }] }),
-  ],
-  detect: [
-    () => ({ task: 'detect', cases: media('.png') }),
-    (see) => ({ detect: (image) => [{ label: 'cat', score: 1 / see(image), box }] }),
-  ],
-  transcribe: [
-    () => ({ task: 'transcribe', cases: media('.wav') }),
-    (see) => ({ transcribe: (path) => `take ${see(path)}` }),
-  ],
-  run: [
-    () => ({ task: 'run', cases: [1, 22, 333].map((x) => ({ x: tensor([x]) })) }),
-    (see) => ({ run: ({ x }) => ({ y: tensor([see(x.data[0]), 1]) }) }),
-  ],
-  texts: [() => ({ texts: TEXTS, limits: { maxError: 0.01 } }), rows],
-  'top tokens': [() => ({ texts: TEXTS, topTokens: 2, limits: { maxError: 0.01 } }), rows],
-  embed: [() => ({ task: 'embed', cases: TEXTS }), (see) => ({ embed: ([text]) => tensor([see(text), 5]) })],
-}
-const reads = (input: unknown) => JSON.stringify(input).length
-const ignores = () => 4
-
-describe.each(Object.entries(TASKS))('%s', (name, [options, abilities]) => {
+describe.each(EVERY_TASK)('$name', ({ name, options, model: abilities }) => {
   const gate = (reference, candidate) => runBackendAgreement({ ...options(), reference, candidate } as never)
-  const model = (see: typeof reads) => backend('model', abilities(see))
+  const model = (change: typeof reads) => backend('model', change(abilities()))
 
   test('two sound models raise no doubt, and one on both sides does', async () => {
     expect(await gate(model(reads), model(reads))).toSatisfy((result: GateResult) => result.pass && !result.blockers)

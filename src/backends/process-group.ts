@@ -1,0 +1,44 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
+
+const WINDOWS = process.platform === 'win32'
+
+export interface ProcessGroup {
+  child: ChildProcessWithoutNullStreams
+  /** Kills the program and all that it started. */
+  kill(): void
+  /** Lets be what a program that ended well has left running on purpose. */
+  release(): void
+}
+
+/** Starts a program that cannot outlive this process, in a group of its own, so that its children can be killed with it. */
+export function spawnGroup(program: string, args: string[], env?: NodeJS.ProcessEnv): ProcessGroup {
+  const child = spawn(program, args, { env, detached: !WINDOWS, windowsHide: true })
+  // Windows ends a child with its parent. Elsewhere a shell waits for a pipe that closes when this process goes,
+  // however it goes. The program cannot be relied on to watch for that itself.
+  const guard =
+    WINDOWS || child.pid === undefined
+      ? undefined
+      : spawn('/bin/sh', ['-c', 'read -r _; kill -s KILL -- "-$0"', String(child.pid)], {
+          stdio: ['pipe', 'ignore', 'ignore'],
+          detached: true,
+        }).on('error', () => {})
+
+  let over = child.pid === undefined
+  const release = (): void => {
+    over = true
+    guard?.kill('SIGKILL')
+  }
+  return {
+    child,
+    release,
+    kill() {
+      if (over) return
+      try {
+        process.kill(WINDOWS ? child.pid! : -child.pid!, 'SIGKILL')
+      } catch {
+        // They have all gone already.
+      }
+      release()
+    },
+  }
+}
