@@ -2,7 +2,14 @@
 
 export type Mask = (text: string) => string
 
-const NAMED_ENTITIES: Record<string, string> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot', "'": 'apos', '/': 'sol' }
+const NAMED_ENTITIES: Record<string, string> = {
+  '&': 'amp',
+  '<': 'lt',
+  '>': 'gt',
+  '"': 'quot',
+  "'": 'apos',
+  '/': 'sol',
+}
 const SHORT_ESCAPES: Record<string, string> = { '\n': 'n', '\r': 'r', '\t': 't' }
 
 /** Finds each secret as it is, and as JSON, Python, a URL or HTML would escape it. */
@@ -10,7 +17,10 @@ export function maskOf(secrets: string[]): Mask {
   // The longest first, since one may hold another.
   const sorted = [...new Set(secrets.filter(Boolean))].sort((a, b) => b.length - a.length)
   if (sorted.length === 0) return (text) => text
-  const pattern = new RegExp(sorted.map((secret) => Array.from(secret.slice(0, LONGEST), spellings).join('') + rest(secret)).join('|'), 'g')
+  const pattern = new RegExp(
+    sorted.map((secret) => Array.from(secret.slice(0, LONGEST), spellings).join('') + rest(secret)).join('|'),
+    'g',
+  )
   return (text) => text.replace(pattern, '***')
 }
 
@@ -21,7 +31,10 @@ const rest = (secret: string): string => (secret.length > LONGEST ? `[^]{0,${sec
 function spellings(character: string): string {
   if (/[A-Za-z\d]/.test(character)) return character
   const hex = (value: number, digits: number): string =>
-    value.toString(16).padStart(digits, '0').replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`)
+    value
+      .toString(16)
+      .padStart(digits, '0')
+      .replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`)
   const units = character.split('').map((unit) => hex(unit.charCodeAt(0), 4))
   const point = character.codePointAt(0)!
   const literal = character.replace(/[\\^$.*+?()[\]{}|]/, '\\$&')

@@ -41,7 +41,8 @@ export function bodySecrets(body: unknown): string[] {
   const secrets: string[] = []
   mapTexts(body, (text, names) => {
     const isNamed = names.some((name) => SECRET_NAME.test(name)) || isSecretMember(names.at(-1) ?? '')
-    if (text.length >= (isNamed ? MIN_NAMED_LENGTH : MIN_LENGTH) && (isNamed || /\d/.test(text))) secrets.push(text, text.replace(/^(Bearer|Basic) /i, ''))
+    if (text.length >= (isNamed ? MIN_NAMED_LENGTH : MIN_LENGTH) && (isNamed || /\d/.test(text)))
+      secrets.push(text, text.replace(/^(Bearer|Basic) /i, ''))
     return text
   })
   return secrets
@@ -49,7 +50,9 @@ export function bodySecrets(body: unknown): string[] {
 
 /** Every value that was given to a program, but for switches such as `1` or `cpu`, and the secrets that it inherits. */
 export function envSecrets(given: Record<string, string> = {}): string[] {
-  const inherited = Object.entries(process.env).filter(([name, value = '']) => isSecretMember(name) && value.length >= MIN_LENGTH)
+  const inherited = Object.entries(process.env).filter(
+    ([name, value = '']) => isSecretMember(name) && value.length >= MIN_LENGTH,
+  )
   return [...Object.entries(given), ...inherited].flatMap(([name, value = '']) =>
     value.trim().length >= (isSecretMember(name) ? MIN_NAMED_LENGTH : MIN_LENGTH) ? value.trim() : [],
   )

@@ -14,7 +14,8 @@ export function printable(text: string, max = 60): string {
   const characters = Array.from(
     text
       .slice(0, 2 * max + 2)
-      .replace(UNPRINTABLE, escaped).replace(LOG_COMMAND, escaped),
+      .replace(UNPRINTABLE, escaped)
+      .replace(LOG_COMMAND, escaped),
   )
   return characters.length > max ? `${characters.slice(0, max - 1).join('')}…` : characters.join('')
 }

@@ -99,7 +99,10 @@ function pipeThrough([program, ...args]: string[], input: Uint8Array | undefined
       clearTimeout(timer)
       group[code === 0 ? 'release' : 'kill']()
       if (code === 0) resolve(Buffer.concat(output))
-      else fail(`ended with ${signal ?? `code ${code}`}${complaint.trim() && `: ${printableLines(maskOf(envSecrets())(complaint), 3)}`}`)
+      else
+        fail(
+          `ended with ${signal ?? `code ${code}`}${complaint.trim() && `: ${printableLines(maskOf(envSecrets())(complaint), 3)}`}`,
+        )
     })
   })
 }

@@ -50,6 +50,7 @@ export const forcedTops: StreamTask<Case, TopRow, ForcedTextOptions> = {
   ...FORCING,
   kind: topKind,
   needs: ['tokenize', 'topTokens'],
+  bare: ({ tokens, logits, logSum }) => [tokens[0], logits[0], logSum],
   pairs: alongText(topRows),
 }
 

@@ -25,6 +25,8 @@ interface TaskBase<One extends Case, Value, Options> {
   /** With this, a gate needs no `cases`. Its `options` say how they are made, and are refused beside `cases`. */
   makeCases?(reference: Abilities, options: Options): Promise<One[]>
   survey?: Survey<One, Value>
+  /** An output without what came from its case or the other side, to tell whether two inputs got the same one. */
+  bare?(value: Value): unknown
   /** Checks the members of a case's row that are this task's own. */
   readCase?: ReadOwn<Omit<One, keyof Case>>
 }
@@ -46,8 +48,6 @@ export interface CallTask<One extends Case = Case, Input = unknown, Value = unkn
   tokens?(model: Abilities, input: Input): unknown
   /** It must copy, since a backend may write its next answer into the same buffer. Default: a copy of the kind's reading. */
   read?(raw: unknown, one: One, options: Options): Value | Flaw
-  /** An output without what `read` took from its case, to tell whether two cases got the same one. */
-  bare?(value: Value): unknown
   /** For `batchSize`. It gives an array of what `call` would. */
   batch?: { needs: keyof Abilities; call(model: Abilities, inputs: Input[]): unknown }
   /** Where each option is its own yes or no: those that are chosen, to hold against a list of expected ones. */

@@ -19,8 +19,7 @@ export function watchPair(doubts: Doubts, task: Task, one: Case & { options?: un
   for (const side of SIDES) {
     const output = pair[side]
     if (isFlaw(output)) continue
-    if ('call' in task) addOutput(doubts[side], [one.state, one.options], task.bare?.(output) ?? output)
-    else addOutput(doubts[side], pair.id, output)
+    addOutput(doubts[side], 'call' in task ? [one.state, one.options] : pair.id, task.bare?.(output) ?? output)
   }
 }
 

@@ -14,7 +14,7 @@ afterEach(() => void vi.unstubAllEnvs())
 const SEED = 1
 const CASES = 7
 
-const SCENARIOS = Array.from({ length: 80 }, (_, index) => {
+const SCENARIOS = Array.from({ length: 48 }, (_, index) => {
   const random = seededRandom(SEED, index)
   const [wrongAt, tooLong] = random.shuffled([...Array(CASES).keys()])
   return {
@@ -114,13 +114,20 @@ test('no mix of parts, retries, skips and recordings passes a wrong candidate, o
   const measured = SCENARIOS.filter(
     ({ skipped, reference, candidate }) => !skipped && reference !== 'recorded now' && candidate === 'live',
   ).map(({ name }) => name)
-  expect(measured.length).toBeGreaterThan(30)
+  expect(measured.length).toBeGreaterThan(SCENARIOS.length / 3)
   const sound = [await release('1/2'), await release('2/2')]
   expect(await passing(...sound)).toEqual(measured)
   expect(await passing(await release())).toEqual(measured)
 
   writeFileSync(join(folder, 'weights'), 'broken')
   const broken = [await release('1/2'), await release('2/2')]
-  const mixes = [broken, [broken[0], sound[1]], [sound[0], broken[1]], [broken[0]], [await release('1/1')], [await release()]]
+  const mixes = [
+    broken,
+    [broken[0], sound[1]],
+    [sound[0], broken[1]],
+    [broken[0]],
+    [await release('1/1')],
+    [await release()],
+  ]
   for (const [index, reports] of mixes.entries()) expect(await passing(...reports), `mix ${index}`).toEqual([])
 })

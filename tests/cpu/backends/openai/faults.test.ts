@@ -191,7 +191,9 @@ test('keeps the key out of every message, also when the server sends it back', a
     (body, response) => response.writeHead(400).end(JSON.stringify([body.api_key, body.user])),
   ]
   for (const echo of echoes) {
-    const error = await Promise.resolve((await serve(echo, { apiKey, extraBody })).classify(input)).catch((caught) => caught)
+    const error = await Promise.resolve((await serve(echo, { apiKey, extraBody })).classify(input)).catch(
+      (caught) => caught,
+    )
     expect(error.message).toContain('***')
     expect(inspect(error)).not.toContain('secret')
   }

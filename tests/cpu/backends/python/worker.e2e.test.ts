@@ -23,7 +23,6 @@ const open = (body: string, options = {}, before = '') =>
   opened(python({ script: scriptWith(serving(body, before)), ...options }))
 const input = { state: 'hello', options: [{ key: 'a', label: 'A' }] }
 
-
 test('misuse is named without Python', async () => {
   expect(() => python({ scrip: 'a.py' } as any)).toThrow('Did you mean "script"?')
   await expect(opened(python({ script: 'absent.py' }))).rejects.toThrow('cannot read absent.py: no such file')
@@ -210,12 +209,14 @@ await worker.classify({ state: '', options: [] })`,
 })
 
 test.for([
-  'raise RuntimeError(f"denied: {os.environ[\'ACCESS\']!r} on {os.environ[\'PLACE\']}")',
+  "raise RuntimeError(f\"denied: {os.environ['ACCESS']!r} on {os.environ['PLACE']}\")",
   'raise DoesNotFitError(os.environ["ACCESS"] + " on " + os.environ["PLACE"])',
   'print(os.environ["ACCESS"], "on", os.environ["PLACE"], file=sys.stderr); os._exit(3)',
 ])('no value of env reaches an error: %s', async (line, { skip }) => {
   skip(...without())
-  const model = await open(`def classify(self, state, options):\n    ${line}`, { env: { ACCESS: 'hidden\\0123', PLACE: 'cpu' } })
+  const model = await open(`def classify(self, state, options):\n    ${line}`, {
+    env: { ACCESS: 'hidden\\0123', PLACE: 'cpu' },
+  })
   const error = await Promise.resolve(model.classify(input)).catch((caught) => caught)
   expect(error.message).toMatch(/\*\*\*'? on cpu/)
   expect(error.message).not.toContain('hidden')
