@@ -1,7 +1,7 @@
 // A scripted server plants the faults that llama-server does not have, and answers as vLLM, SGLang and Ollama do.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { inspect } from 'node:util'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { openaiCompatible, probeModel, question, runBackendAgreement } from '../../../../src/core.ts'
 import { solidPng } from '../../../../src/formats/solid-png.ts'
 import { behindOf } from '../../../../src/kinds/distribution/behind.ts'
