@@ -12,14 +12,14 @@ export function checksum(bytes: Uint8Array, crc: number): number {
 
   const head = (bytes.length - remainder.length) % 64
   const end = bytes.length - remainder.length
-  const register = ~checksum(bytes.subarray(0, head), crc)
-  exports.startDividing()
-  for (let at = head; at < end; at += piece.length) {
-    const next = bytes.subarray(at, Math.min(end, at + piece.length))
-    piece.set(next)
-    // What came before counts as a change to the first four bytes.
-    if (at === head) for (let byte = 0; byte < 4; byte++) piece[byte]! ^= register >>> (8 * byte)
-    exports.divide(next.length)
+  exports.startDividing(~checksum(bytes.subarray(0, head), crc))
+  if (bytes.buffer === piece.buffer) exports.divide(bytes.byteOffset + head, end - head)
+  else {
+    for (let at = head; at < end; at += piece.length) {
+      const next = bytes.subarray(at, Math.min(end, at + piece.length))
+      piece.set(next)
+      exports.divide(piece.byteOffset, next.length)
+    }
   }
   remainder.set(bytes.subarray(end))
   exports.finishDividing()

@@ -6,8 +6,8 @@ interface Exports extends Record<'RAW' | 'PACKED' | 'PIECE' | 'PIECE_BYTES' | 'R
   encode(layout: number, blocks: number): number
   decode(layout: number, blocks: number, packedLength: number): void
   measure(layout: number, blocks: number): number
-  startDividing(): void
-  divide(length: number): void
+  startDividing(register: number): void
+  divide(from: number, length: number): void
   finishDividing(): void
 }
 
