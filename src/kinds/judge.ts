@@ -7,13 +7,27 @@ import { nearestPassing } from './limits.ts'
 
 /** Holds measured cases to one criterion. Every matcher, baseline, gate and planted fault gets its verdict here. */
 export function judge(kind: Kind, criterion: Criterion, cases: readonly Compared[], limits: object): FullVerdict {
+  return judgeEach(kind, cases, limits, [criterion])[0]!
+}
+
+/** A verdict for each of the kind's criteria. One whose limits are lifted fails only on a broken candidate. */
+export function judgeEach(
+  kind: Kind,
+  cases: readonly Compared[],
+  limits: object,
+  criteria: readonly Criterion[] = kind.criteria,
+): FullVerdict[] {
   const flawed = judgeFlaws(cases)
-  if (flawed) return flawed
+  if (flawed) return criteria.map(() => ({ ...flawed }))
 
   const measures = cases as Measure[]
   const misuse = kind.refuse?.(measures, limits)
   if (misuse) throw new GateInputError(misuse)
   const measured = measuredOf(kind, measures, limits)
+  return criteria.map((criterion) => verdictOf(criterion, measures, limits, { ...measured }))
+}
+
+function verdictOf(criterion: Criterion, measures: Measure[], limits: object, measured: Measured): FullVerdict {
   const breaches = new Map<string, number | undefined>()
   for (const [name, limit] of Object.entries(criterion.limits)) {
     const value = (limits as Record<string, number | false>)[name]!
@@ -24,11 +38,6 @@ export function judge(kind: Kind, criterion: Criterion, cases: readonly Compared
   const message = shorten(found.message)
   if (found.broken) return broken(message, '')
   return { pass: breaches.size === 0, compared: true, ...found.figures, message, measured, notes: found.notes ?? [] }
-}
-
-/** A verdict for each of the kind's criteria. One whose limits are lifted fails only on a broken candidate. */
-export function judgeEach(kind: Kind, cases: readonly Compared[], limits: object): FullVerdict[] {
-  return kind.criteria.map((criterion) => judge(kind, criterion, cases, limits))
 }
 
 /** The verdict that says most: the finest that fails, or else the finest. */

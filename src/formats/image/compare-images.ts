@@ -3,7 +3,7 @@ import { measureLone } from '../../kinds/compare.ts'
 import { isFlaw } from '../../kinds/flaw.ts'
 import { kind, samePixels } from '../../kinds/image/index.ts'
 import type { ImageLimits, ImageVerdict } from '../../kinds/image/limits.ts'
-import { diffMask } from '../../kinds/image/measure.ts'
+import type { ImageMeasuring } from '../../kinds/image/measure.ts'
 import type { Pixels } from '../../kinds/image/pixels.ts'
 import { sideBySide } from '../../kinds/image/side-by-side.ts'
 import { judge } from '../../kinds/judge.ts'
@@ -36,11 +36,12 @@ export async function compareAndDraw(
 ): Promise<DrawnVerdict> {
   const resolved = limitsFor(kind, samePixels, limits)
   const [expected, actual] = [await readPixels(reference), await readPixels(candidate)]
-  const verdict = judge(kind, samePixels, measureLone(kind, actual, expected, limits), resolved) as
+  let mask: Pixels
+  const measuring: ImageMeasuring = { ...limits, onMask: (found) => void (mask = found) }
+  const verdict = judge(kind, samePixels, measureLone(kind, actual, expected, measuring), resolved) as
     | ImageVerdict
     | BrokenVerdict
   if (verdict.pass || !verdict.compared || isFlaw(expected) || isFlaw(actual)) return { verdict }
-  const mask = diffMask(actual, expected, limits)
   const draw = (maxBytes: number): Buffer => drawWithin(maxBytes, expected, actual, mask)
   return {
     verdict: { ...verdict, diffImage: pngDataUrl(draw(MAX_BYTES.inVerdict)) },

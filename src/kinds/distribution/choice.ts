@@ -74,11 +74,12 @@ export const choice: Criterion<CaseMeasure, Required<Limits>> = {
   describe,
 }
 
+export const marginOf = ({ reference, candidate }: Split): number =>
+  Math.max(reference[0] - reference[1], candidate[0] - candidate[1])
+
 /** The decisions of a case that differ by more than a near-tie. */
 export function flipsOf({ id, splits, rounding }: CaseMeasure, tieMargin: number): Flip[] {
   if (splits.length === 0) return []
-  const marginOf = ({ reference, candidate }: Split): number =>
-    Math.max(reference[0] - reference[1], candidate[0] - candidate[1])
   return splits
     .map((split) => ({ id, ...split, margin: marginOf(split) }))
     .filter(({ margin }) => !atMost(margin, tieMargin, rounding))

@@ -1,6 +1,6 @@
 import { lazyKernel } from '../../base/kernel.ts'
 import { arrayKind } from '../../base/tensor.ts'
-import type { RowMeasure } from './row-measure.ts'
+import type { Choices, RowMeasure } from './row-measure.ts'
 import { wasmBase64 } from './wasm.generated.ts'
 
 interface LogitsKernel extends Record<'BLOCK' | 'STEPS' | 'DEPTH' | 'TABLE' | 'FREE', { value: number }> {
@@ -25,6 +25,12 @@ interface LoadedRow {
   top: number
 }
 
+/** Its `weights` hold each `exp(logit - ceiling)`. */
+interface Weighed extends LoadedRow {
+  ceiling: number
+  sum: number
+}
+
 /** Narrower rows gain nothing, and wider ones would tie up memory that WebAssembly never gives back. */
 const WIDTHS = { min: 256, max: 2 ** 21 }
 /** The kernel's split of a logit is exact only below 4,096. */
@@ -36,10 +42,30 @@ const HUGE = 1e12
 const loadKernel = lazyKernel<LogitsKernel>(wasmBase64)
 let tableFilled = false
 
-/** True when both rows surely have a softmax and make one choice. It costs a sixth of measuring them. */
-export function haveSameChoice(reference: ArrayLike<number>, candidate: ArrayLike<number>): boolean {
+/** Where two rows choose differently. No probability is too low, and none is over `slack` times too high. */
+export type RoughChoices = Choices & { slack: number }
+
+/**
+ * The choices of two rows that surely have a softmax, at a quarter of the cost of measuring them. It gives `undefined`
+ * for any others.
+ */
+export function chooseRoughly(
+  reference: ArrayLike<number>,
+  candidate: ArrayLike<number>,
+): RoughChoices | 'same' | undefined {
   const loaded = load(reference, candidate)
-  return loaded !== undefined && loaded.p.choice === loaded.q.choice
+  if (!loaded) return undefined
+  const { kernel, p, q } = loaded
+  if (p.choice === q.choice) return 'same'
+
+  // Each peak is the largest of so many logits, and their softmax leaves the others out.
+  const slack = kernel.BLOCK.value / 4
+  const ofPeaks = (row: LoadedRow): Weighed => {
+    const count = wholeBlocks(kernel, row.count / slack)
+    new Float32Array(kernel.memory.buffer, row.peaks, count).fill(PADDING, row.count / slack)
+    return exponentiate(kernel, { ...row, logits: row.peaks, count })
+  }
+  return { ...choicesOf(reference, ofPeaks(p), candidate, ofPeaks(q)), slack }
 }
 
 /**
@@ -50,21 +76,14 @@ export function measureLogitsFast(reference: ArrayLike<number>, candidate: Array
   const loaded = load(reference, candidate)
   if (!loaded) return undefined
   const { kernel } = loaded
-  if (!tableFilled) fillTable(kernel)
-
-  const exponentiate = (row: LoadedRow): LoadedRow & { ceiling: number; sum: number } => {
-    const ceiling = Math.ceil(row.top * kernel.STEPS.value) / kernel.STEPS.value
-    return { ...row, ceiling, sum: kernel.exponentiate(row.logits, row.count, ceiling, row.weights) }
-  }
-  const p = exponentiate(loaded.p)
-  const q = exponentiate(loaded.q)
+  const [p, q] = [exponentiate(kernel, loaded.p), exponentiate(kernel, loaded.q)]
   const masked = p.masked || q.masked
   const gaps = kernel[masked ? 'weighMaskedGaps' : 'weighGaps'](p.logits, q.logits, p.count, p.weights)
   // The kernel drops weights below 1e-34, which matter beside an option that only the candidate masks.
   if (masked && leftResult(kernel) > HUGE) return undefined
 
-  const referenceAt = (at: number): number => Math.exp(reference[at]! - p.ceiling) / p.sum
-  const candidateAt = (at: number): number => Math.exp(candidate[at]! - q.ceiling) / q.sum
+  const referenceAt = (at: number): number => chance(reference, p, at)
+  const candidateAt = (at: number): number => chance(candidate, q, at)
   const errorOf = (at: number): number => Math.abs(referenceAt(at) - candidateAt(at))
   // An option that both sides hold less likely than an error already found cannot have a larger one.
   const known = Math.max(errorOf(p.choice), errorOf(q.choice))
@@ -83,14 +102,31 @@ export function measureLogitsFast(reference: ArrayLike<number>, candidate: Array
     referenceAtError: referenceAt(errorAt),
     candidateAtError: candidateAt(errorAt),
     kl: Math.max(0, gaps / p.sum - (p.ceiling - q.ceiling) + Math.log(q.sum / p.sum)),
-    referenceChoice: p.choice,
-    candidateChoice: q.choice,
-    referenceTop: referenceAt(p.choice),
-    referenceOther: referenceAt(q.choice),
-    candidateTop: candidateAt(q.choice),
-    candidateOther: candidateAt(p.choice),
+    ...choicesOf(reference, p, candidate, q),
   }
 }
+
+function exponentiate(kernel: LogitsKernel, row: LoadedRow): Weighed {
+  if (!tableFilled) fillTable(kernel)
+  const ceiling = Math.ceil(row.top * kernel.STEPS.value) / kernel.STEPS.value
+  return { ...row, ceiling, sum: kernel.exponentiate(row.logits, row.count, ceiling, row.weights) }
+}
+
+const chance = (logits: ArrayLike<number>, { ceiling, sum }: Weighed, at: number): number =>
+  Math.exp(logits[at]! - ceiling) / sum
+
+function choicesOf(reference: ArrayLike<number>, p: Weighed, candidate: ArrayLike<number>, q: Weighed): Choices {
+  return {
+    referenceChoice: p.choice,
+    candidateChoice: q.choice,
+    referenceTop: chance(reference, p, p.choice),
+    referenceOther: chance(reference, p, q.choice),
+    candidateTop: chance(candidate, q, q.choice),
+    candidateOther: chance(candidate, q, p.choice),
+  }
+}
+
+const wholeBlocks = ({ BLOCK }: LogitsKernel, count: number): number => Math.ceil(count / BLOCK.value) * BLOCK.value
 
 function load(
   reference: ArrayLike<number>,
@@ -101,13 +137,13 @@ function load(
   const kernel = length >= WIDTHS.min && length <= WIDTHS.max && suits(reference) && suits(candidate) && loadKernel()
   if (!kernel) return undefined
 
-  const { memory, BLOCK, FREE } = kernel
-  const count = Math.ceil(length / BLOCK.value) * BLOCK.value
-  const lacking = FREE.value + 26 * count - memory.buffer.byteLength
+  const { memory, FREE } = kernel
+  const count = wholeBlocks(kernel, length)
+  const lacking = FREE.value + 28 * count - memory.buffer.byteLength
   if (lacking > 0) memory.grow(Math.ceil(lacking / 2 ** 16))
 
   const [p, q] = [reference, candidate].map((row, side): LoadedRow | undefined => {
-    const logits = FREE.value + 13 * count * side
+    const logits = FREE.value + 14 * count * side
     new Float32Array(memory.buffer, logits, count).fill(PADDING, length).set(row)
     const [weights, peaks] = [logits + 4 * count, logits + 12 * count]
     const choice = kernel.argmax(logits, count, peaks)

@@ -14,6 +14,7 @@ import { asStated, measureWithBehind } from './measure-behind.ts'
 import type { CaseMeasure } from './measure.ts'
 import { isIndependent, type Limits, type Reading, READING_RULES } from './options.ts'
 import { probability, type ProbabilityOptions, type ProbabilityVerdict } from './probability.ts'
+import { settleFlips } from './settle-flips.ts'
 import { type Distributions, readRows, type Row, type Rows } from './shapes.ts'
 import { probabilityView } from './view.ts'
 
@@ -80,7 +81,9 @@ export function compareChoice(
     measureAll(kind, candidate, reference, { ...options, choiceOnly }, limits)
   // A choice needs probabilities only where it differs, or for the message about a broken case.
   const quick = measure(true)
-  return judge(kind, choice, quick.some(isFlaw) ? measure(false) : quick, limits) as ChoiceVerdict | BrokenVerdict
+  if (quick.some(isFlaw)) return judge(kind, choice, measure(false), limits) as BrokenVerdict
+  settleFlips(quick as CaseMeasure[], limits as Required<Limits>)
+  return judge(kind, choice, quick, limits) as ChoiceVerdict | BrokenVerdict
 }
 
 /** Are the candidate's probabilities near the reference's? This is `toBeWithinProbability` without a test runner. */

@@ -35,7 +35,7 @@ export function measureWithBehind(candidate: Row, reference: Row, reading: RowRe
     const flaw = `gives ${ours.independent ? each : one}, and the reference ${ours.independent ? one : each}. Compare their problem_type.`
     return { flaw }
   }
-  const found = measureRows(candidate, reference, { ...reading, independent })
+  const found = measureRows(candidate, reference, { ...reading, independent, choiceOnly: false })
   if (isFlaw(found)) return found
 
   const [p = NaN, q = NaN] = [theirs?.optionMass, ours?.optionMass]

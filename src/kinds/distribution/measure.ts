@@ -4,9 +4,9 @@ import { ROUNDING } from '../../base/verdict.ts'
 import { type Flaw, isFlaw } from '../flaw.ts'
 import type { Measure } from '../kind.ts'
 import { findRowFlaw, findSumFlaw, optionName, type RowReading } from './check-row.ts'
-import { haveSameChoice } from './fast-logits.ts'
+import { chooseRoughly } from './fast-logits.ts'
 import { klTerm, measureLogits, measureProbabilities, sigmoid } from './measure-row.ts'
-import type { RowMeasure } from './row-measure.ts'
+import type { Choices, RowMeasure } from './row-measure.ts'
 import type { Activated, Row } from './shapes.ts'
 
 /** A decision that the two sides make differently. */
@@ -37,6 +37,8 @@ export interface CaseMeasure extends Measure {
   /** Only one side showed what lay behind its row. */
   oneSided?: true
   rounding: number
+  /** The split's probabilities may be up to `slack` times too high, and `splits` measures them. */
+  rough?: { slack: number; splits(): Split[] }
 }
 
 type UnnamedCase = Omit<CaseMeasure, 'id'>
@@ -57,7 +59,8 @@ export function measureRows(candidate: Row, reference: Row, reading: RowReading)
   // Wide rows of logits are read once: they are searched for a flaw only when they prove to have no softmax.
   const unchecked = reading.activation === 'softmax' && isBareLogits(reference) && isBareLogits(candidate)
   if (unchecked && reference.values.length === candidate.values.length) {
-    if (reading.choiceOnly && haveSameChoice(reference.values, candidate.values)) return SAME_CHOICE
+    const quick = reading.choiceOnly && measureChoice([reference, candidate])
+    if (quick) return quick
     const measure = measureLogits(reference.values, candidate.values)
     if (measure) return toCase(measure, [reference, candidate], true)
   }
@@ -120,22 +123,35 @@ function roundingOf(pair: AlignedRows): number {
   return pair.some(isSingle) ? ROUNDING.float32 : ROUNDING.float64
 }
 
+function measureChoice(pair: AlignedRows): UnnamedCase | undefined {
+  const [p, q] = [pair[0].values, pair[1].values]
+  const choices = chooseRoughly(p, q)
+  if (!choices || choices === 'same') return choices && SAME_CHOICE
+  const rough = { slack: choices.slack, splits: () => splitsOf(measureLogits(p, q)!, pair) }
+  return { ...SAME_CHOICE, splits: splitsOf(choices, pair), rounding: roundingOf(pair), rough }
+}
+
+function splitsOf(choices: Choices, [row]: AlignedRows): Split[] {
+  if (choices.referenceChoice === choices.candidateChoice) return []
+  return [
+    {
+      referenceChoice: optionName(row, choices.referenceChoice),
+      candidateChoice: optionName(row, choices.candidateChoice),
+      reference: [choices.referenceTop, choices.referenceOther],
+      candidate: [choices.candidateTop, choices.candidateOther],
+    },
+  ]
+}
+
 function toCase(measure: RowMeasure, pair: AlignedRows, whole: boolean): UnnamedCase {
-  const name = (at: number): string => optionName(pair[0], at)
-  const split = (): Split => ({
-    referenceChoice: name(measure.referenceChoice),
-    candidateChoice: name(measure.candidateChoice),
-    reference: [measure.referenceTop, measure.referenceOther],
-    candidate: [measure.candidateTop, measure.candidateOther],
-  })
   return {
-    option: name(measure.errorAt),
+    option: optionName(pair[0], measure.errorAt),
     reference: measure.referenceAtError,
     candidate: measure.candidateAtError,
     error: measure.error,
     kl: whole ? measure.kl : null,
     decisions: 1,
-    splits: measure.referenceChoice === measure.candidateChoice ? [] : [split()],
+    splits: splitsOf(measure, pair),
     rounding: roundingOf(pair),
   }
 }

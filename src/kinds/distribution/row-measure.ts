@@ -1,5 +1,5 @@
 /** Two rows side by side. Every figure is a probability, also when the rows hold logits. */
-export interface RowMeasure {
+export interface RowMeasure extends Choices {
   /** The largest absolute difference, the first option that has it, and both sides' values there. */
   error: number
   errorAt: number
@@ -7,6 +7,9 @@ export interface RowMeasure {
   candidateAtError: number
   /** KL(reference ‖ candidate) in nats. Infinite when the candidate rules out what the reference allows. */
   kl: number
+}
+
+export interface Choices {
   /** The first option with the highest value. */
   referenceChoice: number
   candidateChoice: number

@@ -15,7 +15,7 @@ export interface ImageMeasure extends Measure {
 }
 
 /** Red where pixels differ, and clear elsewhere. */
-export function diffMask(candidate: Pixels, reference: Pixels, limits: ImageLimits): Pixels & { diffPixels: number } {
+function diffMask(candidate: Pixels, reference: Pixels, limits: ImageLimits): Pixels & { diffPixels: number } {
   const { width, height } = reference
   const data = new Uint8Array(reference.data.length)
   const options = {
@@ -28,12 +28,18 @@ export function diffMask(candidate: Pixels, reference: Pixels, limits: ImageLimi
 
 export const DEFAULT_THRESHOLD = 0.1
 
-export function measurePixels(candidate: Pixels, reference: Pixels, limits: ImageLimits): ImageMeasure | Flaw {
+/** The mask is for a caller that draws it. A measure is plain JSON, and cannot hold one. */
+export interface ImageMeasuring extends ImageLimits {
+  onMask?(mask: Pixels): void
+}
+
+export function measurePixels(candidate: Pixels, reference: Pixels, limits: ImageMeasuring): ImageMeasure | Flaw {
   const { width, height } = reference
   if (candidate.width !== width || candidate.height !== height) {
     return { flaw: `is ${candidate.width}×${candidate.height}, and the reference ${width}×${height}` }
   }
   const mask = diffMask(candidate, reference, limits)
+  limits.onMask?.(mask)
   const { diffPixels } = mask
   const counted = { error: diffPixels / (width * height), width, height, diffPixels }
   if (diffPixels === 0) return { ...counted, where: [] }

@@ -4,7 +4,7 @@ import { compareAndDraw } from '../../formats/image/compare-images.ts'
 import { readPixels } from '../../formats/image/read-pixels.ts'
 import { measureAll } from '../../kinds/compare.ts'
 import { flawIn, sayFlaw } from '../../kinds/flaw.ts'
-import { judge, leadingVerdict } from '../../kinds/judge.ts'
+import { judgeEach, leadingVerdict } from '../../kinds/judge.ts'
 import type { Kind } from '../../kinds/kind.ts'
 import { isLifted, resolveLimits, rulesOf } from '../../kinds/limits.ts'
 import type { BaselineOptions } from './options.ts'
@@ -43,7 +43,7 @@ export function baselineComparison(
     async compare(candidate, baseline) {
       const cases = measureAll(kind, candidate, baseline, given, limits)
       const criteria = kind.criteria.filter((criterion) => !isLifted(criterion, limits))
-      return { verdict: joinVerdicts(criteria.map((criterion) => judge(kind, criterion, cases, limits))) }
+      return { verdict: joinVerdicts(judgeEach(kind, cases, limits, criteria)) }
     },
     keep: (candidate) => kind.keep?.(candidate) ?? candidate,
   }

@@ -1,6 +1,8 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { haveSameChoice, measureLogitsFast } from '../../../../src/kinds/distribution/fast-logits.ts'
+import { compare } from '../../../../src/kinds/compare.ts'
+import { kind } from '../../../../src/kinds/distribution/index.ts'
+import { chooseRoughly, measureLogitsFast } from '../../../../src/kinds/distribution/fast-logits.ts'
 import { measureLogits, measureLogitsPlainly } from '../../../../src/kinds/distribution/measure-row.ts'
 import { compareChoice, compareProbability } from '../../../../src/core.ts'
 import { seededRandom } from '../../../../src/base/random.ts'
@@ -46,7 +48,14 @@ test('the kernel gives the plain figures, on NaN, infinities, masks and odd leng
       const plain = measureLogitsPlainly(reference, candidate)
       const fast = measureLogits(reference, candidate)
       if (measureLogitsFast(reference, candidate)) throughKernel++
-      if (haveSameChoice(reference, candidate)) expect(plain!.referenceChoice).toBe(plain!.candidateChoice)
+      const rough = chooseRoughly(reference, candidate)
+      if (rough) expect(plain!.referenceChoice === plain!.candidateChoice).toBe(rough === 'same')
+      if (rough && rough !== 'same') {
+        for (const name of ['referenceTop', 'referenceOther', 'candidateTop', 'candidateOther'] as const) {
+          expect(plain![name], name).toBeLessThan(rough[name] + 2e-13)
+          expect(plain![name], name).toBeGreaterThan(rough[name] / rough.slack - 2e-13)
+        }
+      }
       expect(fast === undefined).toBe(plain === undefined)
       if (!plain || !fast) return
 
@@ -87,6 +96,27 @@ test('a limit at the plain figure passes, and one just below it fails', () => {
     { numRuns: 300, seed: 2 },
   )
   expect(judged).toBe(300)
+})
+
+test('a batch in which most rows flip has the verdict of its rows measured in full', () => {
+  const batches = fc.record({
+    seed: fc.nat(),
+    length: fc.integer({ min: 256, max: 700 }),
+    maxFlipRate: fc.constantFrom(0, 0.1, 0.3, 0.9),
+    tieMargin: fc.constantFrom(0, 1e-4, 0.002, 0.03, 0.5),
+  })
+  fc.assert(
+    fc.property(batches, ({ seed, length, ...limits }) => {
+      const rows = Array.from({ length: 80 }, (_, row) =>
+        noisyRows({ seed: seed + row, length, spread: [0, 0.5, 3, 20][row % 4], noise: [0.1, 1, 8][row % 3] }),
+      )
+      const [candidate, reference] = [rows.map((row) => row.candidate), rows.map((row) => row.reference)]
+      const { measured, ...verdict } = compareChoice(candidate, reference, { ...softmax, ...limits })
+      const whole = compare(kind, candidate, reference, { ...softmax, ...limits })
+      expect(whole).toEqual({ ...verdict, measured: expect.objectContaining(measured) })
+    }),
+    { numRuns: 100, seed: 3 },
+  )
 })
 
 test('equal rows have no error and no KL, exactly', () => {
