@@ -138,7 +138,7 @@ export interface BackendIdentity {
   runtime?: string
   /** The files that the outputs depend on, each a path or an `hf:` name. */
   files?: string[]
-  /** Those of `files` that were not named as such, but found: beside the model, or through a script, which may run without them. */
+  /** Those of `files` that were found, and that an older record may lack: beside the model, or through a script, where they may be absent. */
   found?: { beside?: string[]; optional?: string[] }
   /** The packages that `runtime` consists of, with their versions. */
   versions?: Record<string, string>

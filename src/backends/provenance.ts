@@ -20,7 +20,7 @@ export interface Provenance {
   runtime: string | null
   versions?: Record<string, string>
   files: StoredFile[]
-  /** Files were looked for, beyond those that the options name. The first release did not look. */
+  /** It would list any file that is `found`. The first release did not look for those. */
   searched?: true
   settings: Record<string, unknown>
 }
@@ -78,7 +78,7 @@ function compareFiles(then: Provenance, now: Provenance, { changed, unverified }
   // Where the model itself is absent, so are the files that are found beside it.
   const modelIsAbsent = now.files[0]?.sha256 === null
 
-  for (const [old, current] of pairFiles(then.files, now.files)) {
+  for (const [old, current] of pairFiles(then.files, now.files, modelIsAbsent)) {
     const name = printable((old ?? current)!.name, 100)
     const hashed = old?.sha256 && current?.sha256
     if (!old && current!.found && !then.searched) {
@@ -94,11 +94,16 @@ function compareFiles(then: Provenance, now: Provenance, { changed, unverified }
   }
 }
 
-/** A file that the options name goes by its place among those, and one that was found by its name. */
-function pairFiles(then: StoredFile[], now: StoredFile[]): [StoredFile | undefined, StoredFile | undefined][] {
+/** A file goes by its place, unless it was found or has no model to stand beside. Then it goes by its name. */
+function pairFiles(
+  then: StoredFile[],
+  now: StoredFile[],
+  modelIsAbsent: boolean,
+): [StoredFile | undefined, StoredFile | undefined][] {
   const left = new Set(now)
-  const pairs = then.map((old): [StoredFile, StoredFile | undefined] => {
-    const current = [...left].find((one) => (old.found ? one.found && one.name === old.name : !one.found))
+  const pairs = then.map((old, at): [StoredFile, StoredFile | undefined] => {
+    const byName = old.found || (modelIsAbsent && at > 0)
+    const current = [...left].find((one) => (byName ? one.name === old.name : !one.found))
     left.delete(current!)
     return [old, current]
   })

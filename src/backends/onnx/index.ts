@@ -40,11 +40,11 @@ export function onnx(options: OnnxOptions): Backend {
       }
     },
     async identity() {
-      const beside = await filesBeside(options)
+      const { main, steps } = await filesBeside(options)
       return {
         ...runtimeVersion('onnxruntime-node'),
-        files: [model, ...(tokenizer ? [tokenizerFile(tokenizer)] : []), ...beside],
-        found: { beside },
+        files: [model, ...(tokenizer ? [tokenizerFile(tokenizer)] : []), ...main, ...steps],
+        found: { beside: steps },
         settings: { ...settings, executionProvider },
       }
     },
@@ -102,15 +102,14 @@ function outputOf({ outputs }: Graph, { output, pooling }: OnnxOptions): Port | 
 }
 
 /** The other files that shape a local model's outputs. Those of an `hf:` model are fixed by its snapshot. */
-async function filesBeside({ model, tokenizer }: OnnxOptions): Promise<string[]> {
-  if (model.startsWith('hf:')) return []
-  const names = [
-    'config.json',
-    ...(tokenizer ? [] : ['tokenizer.json']),
-    PREPROCESSOR,
-    ...(await sentenceFileNames(model)),
-  ]
-  const found = await Promise.all(names.map((name) => findBeside(model, name)))
+async function filesBeside({ model, tokenizer }: OnnxOptions): Promise<Record<'main' | 'steps', string[]>> {
+  if (model.startsWith('hf:')) return { main: [], steps: [] }
+  const find = async (names: string[]): Promise<string[]> =>
+    (await Promise.all(names.map((name) => findBeside(model, name)))).filter((path) => path !== undefined)
   const weights = [`${model}_data`, `${model}.data`].filter((path) => existsSync(path))
-  return [...weights, ...found.filter((path) => path !== undefined)]
+  return {
+    main: [...weights, ...(await find(['config.json', ...(tokenizer ? [] : ['tokenizer.json'])]))],
+    // The first release did not hash these, so its recordings lack them.
+    steps: await find([PREPROCESSOR, ...(await sentenceFileNames(model))]),
+  }
 }

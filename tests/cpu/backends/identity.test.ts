@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto'
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeEach, expect, test, vi } from 'vitest'
@@ -81,24 +82,26 @@ test("the first release's recording of a server opens, and says what it holds an
   expect([message.includes('is stale: extraBody was'), message.includes('not-a-real')]).toEqual([true, false])
 })
 
-test("the files beside an ONNX model count, except against the first release's record, which notes them", async () => {
-  const folder = scratch({ 'model.onnx': 'graph', 'config.json': '{}', 'tokenizer.json': '{}' })
+test("the files beside an ONNX model count, and those that the first release's record lacks are noted", async () => {
+  const files = { 'model.onnx': 'graph', 'model.onnx_data': 'weights', 'config.json': '{}', 'tokenizer.json': '[]' }
+  const folder = scratch({ ...files, 'preprocessor_config.json': '{}' })
   const now = async () => provenanceOf(await onnx({ model: join(folder, 'model.onnx') }).identity!())
   const today = await now()
-  const first = { runtime: today.runtime, files: today.files.slice(0, 1), settings: today.settings }
+  const first = {
+    runtime: today.runtime,
+    files: Object.entries(files).map(([name, contents]) => ({ name, sha256: hash('sha256', contents) })),
+    settings: {},
+  }
   expect(compareProvenance(first, today)).toEqual({
     changed: [],
-    unverified: ['config.json', 'tokenizer.json'].map((name) => expect.stringContaining(`did not hash ${name}`)),
+    unverified: [expect.stringContaining('did not hash preprocessor_config.json')],
   })
 
-  rmSync(join(folder, 'config.json'))
-  writeFileSync(join(folder, 'model.onnx_data'), 'weights')
-  expect(compareProvenance(today, await now()).changed).toEqual([
-    expect.stringMatching(/was config.json .*, and is now none/),
-    expect.stringMatching(/was none, and is now model.onnx_data/),
-  ])
-  writeFileSync(join(folder, 'model.onnx'), 'another graph')
-  expect(compareProvenance(first, await now()).changed).toEqual([expect.stringContaining('the file was model.onnx')])
-  rmSync(folder, { recursive: true })
+  rmSync(join(folder, 'preprocessor_config.json'))
+  expect(compareProvenance(today, await now()).changed).toEqual([expect.stringMatching(/was preprocessor.* now none/)])
+  for (const name of ['model.onnx', 'model.onnx_data']) rmSync(join(folder, name))
   expect(compareProvenance(today, await now())).toMatchObject({ changed: [], unverified: { length: 3 } })
+  expect(compareProvenance(first, await now())).toMatchObject({ changed: [], unverified: { length: 2 } })
+  writeFileSync(join(folder, 'tokenizer.json'), '[1]')
+  expect(compareProvenance(first, await now()).changed).toEqual([expect.stringContaining('was tokenizer.json')])
 })

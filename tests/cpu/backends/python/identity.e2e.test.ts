@@ -2,10 +2,10 @@ import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeEach, expect, test, vi } from 'vitest'
 import { compareProvenance, provenanceOf } from '../../../../src/backends/provenance.ts'
-import { python, recorded } from '../../../../src/core.ts'
+import { approved, python, recorded, runBackendAgreement } from '../../../../src/core.ts'
 import { opened } from '../../../support/backends.ts'
 import { scratch } from '../../../support/project.ts'
-import { without } from '../../../support/python.ts'
+import { scriptWith, without } from '../../../support/python.ts'
 
 const noPython = without()
 beforeEach(({ skip }) => {
@@ -91,4 +91,23 @@ test("a ready-made worker gives its packages' versions, which the first release'
     changed: [],
     unverified: expect.arrayContaining([expect.stringContaining('kept no version of transformers')]),
   })
+})
+
+test('a value of env that a refusal repeats is in no recording or approved answer', async () => {
+  const script = scriptWith(`import os
+from model_gates import DoesNotFitError, serve
+def classify(state, options):
+    if state == "long":
+        raise DoesNotFitError("too long for " + os.environ["ACCOUNT"])
+    return [0.75, 0.25]
+serve(lambda context: {"classify": classify})`)
+  const paths = ['approved.jsonl', 'recording.jsonl'].map((name) => join(scratch(), name))
+  const { pass } = await runBackendAgreement({
+    reference: approved(paths[0]!, { update: true }),
+    candidate: recorded(python({ script, env: { ACCOUNT: 'made-up-secret-123' } }), paths[1]!, { mode: 'record' }),
+    cases: ['x', 'long'].map((state) => ({ state, options: ['a', 'b'] })),
+  })
+  expect(pass).toBe(true)
+  for (const text of paths.map((path) => readFileSync(path, 'utf8')))
+    expect([text.includes('too long for'), text.includes('made-up')]).toEqual([true, false])
 })
