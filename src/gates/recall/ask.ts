@@ -21,7 +21,7 @@ export async function generateWhole(
   if (model.contextSize !== undefined && counted > model.contextSize) {
     throw new DoesNotFitError(`${plural(counted, 'token')} do not fit a context of ${formatCount(model.contextSize)}`)
   }
-  const reply = checkReply(await model.generate(request))
+  const reply = checkReply(await model.generate({ ...request }))
   const fed = reply.promptTokens ?? counted
   if (!(fed >= counted - TOKENS_LOST_AT_JOINS)) {
     throw new Error(`the prompt was cut: the model was fed ${formatCount(fed)} of its ${plural(counted, 'token')}`)
@@ -32,6 +32,14 @@ export async function generateWhole(
 export function checkReply(reply: unknown): GenerateReply {
   if (isRecord(reply) && typeof reply.text === 'string') return reply as unknown as GenerateReply
   throw new Error(`a reply must be an object with text, not ${describeValue(reply)}`)
+}
+
+/** An echo holds every needle, and so may any reply that runs on. Text that is tokenised again can grow, hence the slack. */
+export function refuseEcho({ text }: GenerateReply, generated: number, { prompt, maxTokens }: GenerateRequest): void {
+  if (text.includes(prompt.trim()))
+    throw new Error('the reply repeats the prompt, and should hold only what was generated')
+  if (generated > 2 * maxTokens + TOKENS_LOST_AT_JOINS)
+    throw new Error(`the reply has ${plural(generated, 'token')}, and maxNewTokens is ${formatCount(maxTokens)}`)
 }
 
 export function statusOf(error: unknown): Exclude<RowStatus, 'ok'> {

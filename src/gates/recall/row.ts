@@ -3,7 +3,7 @@ import type { WithAbilities } from '../../backends/open.ts'
 import { GateInputError, isGateInputError, isRecord, messageOf } from '../../base/errors.ts'
 import { describeValue, printable, printableLines } from '../../base/text.ts'
 import { fromReference } from '../engine/session.ts'
-import { checkReply, generateWhole, type RecallModel, statusOf } from './ask.ts'
+import { checkReply, generateWhole, type RecallModel, refuseEcho, statusOf } from './ask.ts'
 import { GIB, NO_COSTS, requestCosts } from './costs.ts'
 import { watchRam } from './peak-ram.ts'
 import type { RecallRow } from './result.ts'
@@ -116,7 +116,9 @@ async function fillRow(row: RecallRow, asked: Prompted, settings: RecallSettings
   row.memory_prefix_tokens = memoryPrefixTokens
   row.public_input_tokens = row.hot_kv_tokens === null ? null : row.hot_kv_tokens - memoryPrefixTokens
   row.response = reply.text
-  row.quality_pass = isRightAnswer(reply.text, task)
+  const isRight = isRightAnswer(reply.text, task)
+  if (isRight) refuseEcho(reply, generated, request)
+  row.quality_pass = isRight
   // The document counts too, since a system can bring into the prompt what it kept from an earlier one.
   const given = (value: string): boolean => holdsText(prompt, value) && document.text.includes(value)
   row.leaked = task.values.some((value) => statesValue(reply.text, value) && !given(value))

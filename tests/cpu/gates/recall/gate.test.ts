@@ -342,3 +342,22 @@ test('a time-out stops work that never waits', async () => {
   const result = await runLongContextRecall({ backend: scripted(), lengths: [200_000_000], timeout: 300 })
   expect(check(result, 'recalls at').message).toContain('timed out')
 })
+
+test.for<[string, (prompt: string) => unknown]>([
+  ['repeats the prompt', (prompt) => ({ text: prompt, tokens: [1] })],
+  ['and maxNewTokens is', (prompt) => prompt.slice(5)],
+])('an echo is no recall: %s', async ([cause, answer]) => {
+  const result = await runLongContextRecall({ backend: scripted(answer as any), lengths: [1000] })
+  expect([result.pass, result.systems.dense_full_kv[0].error]).toEqual([false, expect.stringContaining(cause)])
+})
+
+test("a backend that cuts its request in place does not cut the reference's", async () => {
+  const reference = scripted()
+  const generate = (request) => {
+    const text = copyValues(request.prompt)
+    request.prompt = ''
+    return { text }
+  }
+  await runLongContextRecall({ backend: scripted(copyValues, { generate } as any), reference, lengths: [1000] })
+  expect(reference.prompts.map((prompt) => prompt.match(VALUE)?.length)).toEqual([1, 1, 1, 1, 1])
+})
