@@ -1,5 +1,7 @@
 import { GateInputError, isRecord } from '../../base/errors.ts'
 import { describeValue } from '../../base/text.ts'
+import { isFlaw } from '../../kinds/flaw.ts'
+import { readToolCalls } from '../../kinds/generation/tool-calls.ts'
 import { showPath } from '../files.ts'
 import { parsePythonJson } from '../python-json.ts'
 import type { Line } from '../text-file.ts'
@@ -40,8 +42,14 @@ export class GenerationRow {
     ]
   }
 
-  /** Trimmed. */
+  /** Trimmed, and followed by its tool calls. */
   get text(): string | null {
+    const calls = readToolCalls(Number.isNaN(this.#fields.tool_calls) ? null : this.#fields.tool_calls)
+    if (isFlaw(calls)) throw new GateInputError(`${this.place} ${calls.flaw}`)
+    return calls ? `${this.#written ?? ''} [calls ${calls}]`.trim() : this.#written
+  }
+
+  get #written(): string | null {
     const text = this.#fields.generated_text ?? null
     // A table tool turns the answer "42" into a number.
     if (Number.isSafeInteger(text)) return String(text as number)

@@ -29,7 +29,7 @@ export async function compareGenerations(options: GenerationsOptions): Promise<G
     throw new GateInputError(`both backends are "${printable(backendA)}": name two of them`)
 
   const { a, b, texts } = await readSides(options)
-  const { pairs, empty, tallies, differing, onlyInA, onlyInB } = pairRows(a, b)
+  const { pairs, empty, emptyMatches, tallies, differing, onlyInA, onlyInB } = pairRows(a, b)
   const samples = differing.first.map(({ id, key }) => ({ key, rowA: a.get(id)!, rowB: b.get(id)! }))
   const textAt =
     texts ??
@@ -67,11 +67,14 @@ export async function compareGenerations(options: GenerationsOptions): Promise<G
     only_in_a: onlyInA.first.map(({ key }) => key),
     only_in_b: onlyInB.first.map(({ key }) => key),
   }
-  const ratePass = atLeast(figures.text_match_rate, minMatchRate)
+  // Two empty texts are equal, and show nothing. Any number of them must not outweigh a difference.
+  const rate = pairs > emptyMatches ? (tallies.text - emptyMatches) / (pairs - emptyMatches) : 0
+  const ratePass = rate > 0 && atLeast(rate, minMatchRate)
   const pass = ratePass && empty < pairs && onlyInA.count + onlyInB.count === 0
-  const measured = empty < pairs ? { minMatchRate: figures.text_match_rate } : {}
+  const measured = empty < pairs ? { minMatchRate: rate } : {}
   const notes = empty > 0 ? [`${countOf(empty, pairs, 'pair')} without text on either side`] : []
-  return { pass, message: describeGenerations(figures, ratePass, empty === pairs), measured, notes, ...figures }
+  if (minMatchRate === 0 && rate < 1) notes.push('a minMatchRate of 0 passes any texts, so long as one pair matches')
+  return { pass, message: describeGenerations(figures, rate, ratePass), measured, notes, ...figures }
 }
 
 type TextsByLine = Map<number, string | null>
@@ -129,6 +132,7 @@ function pairRows(a: BackendRows, b: BackendRows) {
   const found = {
     pairs: 0,
     empty: 0,
+    emptyMatches: 0,
     tallies,
     differing: new FirstKeys(),
     onlyInA: new FirstKeys(),
@@ -144,6 +148,7 @@ function pairRows(a: BackendRows, b: BackendRows) {
     if (rowA.text === rowB.text) tallies.text++
     else found.differing.add(id)
     if ([rowA, rowB].every(({ text }) => text === EMPTY_TEXT || Number.isNaN(text))) found.empty++
+    if (rowA.text === EMPTY_TEXT && rowB.text === EMPTY_TEXT) found.emptyMatches++
     tallies.visible_token_id += Number(rowA.visibleIds === rowB.visibleIds)
     tallies.all_token_id += Number(rowA.allIds === rowB.allIds)
     tallies.backend_a_exact += Number(rowA.exactMatch)

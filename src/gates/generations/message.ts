@@ -6,14 +6,17 @@ import type { GenerationsResult, SampleDifference } from './result.ts'
 
 type GenerationsFigures = Omit<GenerationsResult, 'pass' | 'message' | 'measured' | 'notes'>
 
-export function describeGenerations(figures: GenerationsFigures, ratePass: boolean, allEmpty: boolean): string {
+export function describeGenerations(figures: GenerationsFigures, figure: number, ratePass: boolean): string {
   const { overlapping_examples: pairs, text_match_count: matches, num_empty_text_examples: empty } = figures
   const [a, b] = [printable(figures.backend_a, 30), printable(figures.backend_b, 30)]
-  const rate = roundDown(figures.text_match_rate, 4)
+  const [rate, allEmpty] = [roundDown(figure, 4), empty === pairs]
   const lines = [`${a} and ${b} give the same text in ${formatCount(matches)} of ${plural(pairs, 'pair')}`]
   if (pairs === 0) lines[0] = `${a} and ${b} have no example in common, so nothing was compared`
   else if (allEmpty) lines[0] = `no pair of ${a} and ${b} has any generated_text, so nothing was compared`
-  else if (!ratePass) lines[0] += `: a rate of ${rate}, where ${figures.min_match_rate} is needed`
+  else if (!ratePass) {
+    const among = figure === figures.text_match_rate ? '' : ' among those with text'
+    lines[0] += `: a rate of ${rate}${among}, where ${figures.min_match_rate || 'more than 0'} is needed`
+  }
   if (empty > 0 && !allEmpty) lines[0] += ` (${formatCount(empty)} without text on either side)`
 
   const explainsRate = !ratePass && pairs > 0 && !allEmpty
@@ -29,7 +32,7 @@ export function describeGenerations(figures: GenerationsFigures, ratePass: boole
     lines.push('', `  Only in ${name}:`, ...keys.slice(0, 3).map((key) => `    ${showKey(key)}`))
     if (count > 3) lines[lines.length - 1] += `, and ${formatCount(count - 3)} more`
   }
-  if (explainsRate && matches > 0) lines.push('', `  Nearest limit that the text passes: a match rate of ${rate}`)
+  if (explainsRate && figure > 0) lines.push('', `  Nearest limit that the text passes: a match rate of ${rate}`)
   return lines.join('\n')
 }
 

@@ -9,7 +9,7 @@ export interface GenerationsOptions {
   /** Compare only the rows of this phase, or of this run. Default: all of them. */
   phase?: 'warmup' | 'timed' | undefined
   runIdx?: number | undefined
-  /** The share of pairs whose text must match. Default 1. */
+  /** The share of pairs whose text must match, of those that have any. Default 1. */
   minMatchRate?: number | undefined
   signal?: AbortSignal
 }

@@ -2,11 +2,15 @@ import { isRecord } from '../../base/errors.ts'
 import { isTypedArray, namedEntries, type TypedArray } from '../../base/tensor.ts'
 import { describeValue, formatCount, printable } from '../../base/text.ts'
 import { type Flaw, isFlaw } from '../flaw.ts'
+import { fieldsOf, type GenerationFields, isOneGeneration, unreadIn } from './fields.ts'
+import { readToolCalls } from './tool-calls.ts'
 
 interface TokenLogprob {
   token?: string | number
   id?: number
   logprob: number
+  /** They tell apart two tokens that are parts of a character, and so have one spelling. */
+  bytes?: readonly number[] | null
 }
 
 /** One position: the chosen token's log-probability, the top ones by token, or an entry of OpenAI's `logprobs.content`. */
@@ -17,16 +21,30 @@ export type Logprobs =
   | readonly TokenLogprob[]
   | (TokenLogprob & { top_logprobs?: readonly TokenLogprob[] })
 
-/** Text, token ids, or both with the log-probabilities at each token. */
+interface Message {
+  role?: string
+  content?: string | null
+  tool_calls?: readonly object[] | null
+}
+
+/** Text, token ids, or both with the log-probabilities at each token. Also a server's choice, or its message. */
 export type Generation =
   | string
   | readonly number[]
   | TypedArray
   | {
-      text?: string
+      text?: string | null
       tokens?: readonly (number | string)[] | TypedArray
-      logprobs?: readonly Logprobs[] | TypedArray
+      logprobs?: readonly Logprobs[] | TypedArray | ServedLogprobs | null
+      tool_calls?: Message['tool_calls']
+      message?: Message
     }
+  | Message
+
+/** As in a choice of a chat completion, or of a plain one. */
+type ServedLogprobs =
+  | { content: readonly Logprobs[] | null }
+  | { tokens?: readonly string[]; token_logprobs?: readonly number[]; top_logprobs?: readonly object[] | null }
 
 /** One generation, or a batch: an array, or an object or Map keyed by case id. */
 export type Generations =
@@ -40,17 +58,21 @@ export interface ReadGeneration {
   tokens?: (number | string)[]
   /** Log-probabilities by token, at each position. */
   logprobs?: Map<string, number>[]
+  /** As `readToolCalls` spells them. Absent when there are none. */
+  calls?: string
+  /** Where its tokens go by their bytes: the same by their spellings, for a side that gives no bytes. */
+  spelled?: ReadGeneration
+  /** The members that were not read. */
+  unread?: string[]
 }
 
 /** Cases by id. A lone generation has the id `undefined`. */
 export type ReadBatch = Map<string | undefined, ReadGeneration>
 
-const FIELDS = ['text', 'tokens', 'logprobs']
-
 /** The cases of a batch, not yet read, or `undefined` for a value that is neither a generation nor a batch. */
 export function generationsIn(value: unknown): Map<string | undefined, unknown> | undefined {
   const isIds = isTypedArray(value) || (Array.isArray(value) && value.some(isNumeric))
-  if (typeof value === 'string' || isIds || (isRecord(value) && FIELDS.some((field) => field in value))) {
+  if (typeof value === 'string' || isIds || isOneGeneration(value)) {
     return new Map([[undefined, value]])
   }
   if (Array.isArray(value)) return new Map(Array.from(value, (item, index) => [String(index), item]))
@@ -71,8 +93,8 @@ export function readBatch(raw: unknown): ReadBatch | Flaw {
   return batch
 }
 
-export function isEmpty({ text, tokens }: ReadGeneration): boolean {
-  return text === undefined ? tokens!.length === 0 : text === ''
+export function isEmpty({ text, tokens, calls }: ReadGeneration): boolean {
+  return !calls && (text === undefined ? tokens!.length === 0 : text === '')
 }
 
 function isNumeric(value: unknown): value is number | bigint {
@@ -85,11 +107,49 @@ function listOf(value: unknown): unknown[] | undefined {
 
 function readGeneration(value: unknown): ReadGeneration | Flaw {
   if (typeof value === 'string') return { text: value }
-  const fields = listOf(value) ? { tokens: value } : value
-  if (!isRecord(fields)) return { flaw: `is ${describeValue(value)}, not a generation` }
+  const given = listOf(value) ? { tokens: value } : value
+  if (!isRecord(given)) return { flaw: `is ${describeValue(value)}, not a generation` }
+  const fields = fieldsOf(given)
+  const [spelled, calls, unread] = [readFields(fields), readToolCalls(fields.tool_calls), unreadIn(given)]
+  if (isFlaw(spelled)) return spelled
+  if (isFlaw(calls)) return calls
+  const rest = { ...(calls && { calls }), ...(unread.length > 0 && { unread }) }
+
+  const positions = listOf(fields.logprobs)
+  if (!positions?.some(hasBytes) || typeof spelled.tokens![0] !== 'string') return { ...spelled, ...rest }
+  const logprobs = positions.map(namedByBytes)
+  const tokens = spelled.tokens!.map((token, at) =>
+    hasBytes(positions[at]) ? (logprobs[at] as TokenLogprob).token : token,
+  )
+  const exact = readFields({ ...fields, tokens, logprobs })
+  return isFlaw(exact) ? exact : { ...exact, ...rest, spelled: { ...spelled, ...rest } }
+}
+
+const UTF8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
+
+function hasBytes(entry: unknown): entry is TokenLogprob & { bytes: number[]; top_logprobs?: unknown } {
+  return isEntry(entry) && Array.isArray(entry.bytes) && entry.bytes.length > 0
+}
+
+/** An entry and its alternatives, with each token as the text of its bytes, or else as `<0xF0><0x9F>`. */
+function namedByBytes(entry: unknown): unknown {
+  if (!hasBytes(entry)) return entry
+  const top_logprobs = listOf(entry.top_logprobs)?.map(namedByBytes)
+  try {
+    return { ...entry, top_logprobs, token: UTF8.decode(Uint8Array.from(entry.bytes)) }
+  } catch {
+    return {
+      ...entry,
+      top_logprobs,
+      token: entry.bytes.map((byte) => `<0x${byte.toString(16).toUpperCase()}>`).join(''),
+    }
+  }
+}
+
+function readFields(fields: GenerationFields): ReadGeneration | Flaw {
   const { text } = fields
   if (text !== undefined && typeof text !== 'string') return { flaw: `has ${describeValue(text)} as its text` }
-  for (const name of ['tokens', 'logprobs']) {
+  for (const name of ['tokens', 'logprobs'] as const) {
     if (fields[name] != null && !listOf(fields[name]))
       return { flaw: `has ${describeValue(fields[name])} as its ${name}` }
   }

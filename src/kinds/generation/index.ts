@@ -6,10 +6,12 @@ import type { BrokenVerdict } from '../../base/verdict.ts'
 import { compare } from '../compare.ts'
 import { inFirst, swappedRows } from '../faults.ts'
 import type { Criterion, Fault, Kind } from '../kind.ts'
+import { fieldsOf } from './fields.ts'
 import { type Generations, generationsIn, type ReadBatch, readBatch, type ReadGeneration } from './generation.ts'
 import type { GenerationLimits, GenerationVerdict } from './limits.ts'
-import { agrees, drifted, type GenerationMeasure, measureBatch } from './measure.ts'
+import { drifted, type GenerationMeasure, matchRate, measureBatch } from './measure.ts'
 import { describeGenerationCases } from './message.ts'
+import { keptCalls } from './tool-calls.ts'
 
 const sameGeneration: Criterion<GenerationMeasure, Required<GenerationLimits>> = {
   matcher: 'toAgreeOnGeneration',
@@ -21,7 +23,7 @@ const sameGeneration: Criterion<GenerationMeasure, Required<GenerationLimits>> =
       required: true,
       range: rule('a number above 0 and at most 1', (value) => value !== 0 && is.fraction(value) === undefined),
       help: 'The share of generations that must agree (default 1)',
-      of: (cases, { tieMargin }) => cases.filter((one) => agrees(one, tieMargin)).length / cases.length,
+      of: (cases, { tieMargin }) => matchRate(cases, tieMargin),
       round: (rate) => roundDown(rate, 3),
     },
     maxError: {
@@ -52,8 +54,11 @@ export const kind: Kind<ReadBatch, GenerationMeasure, GenerationLimits> = {
   nonFinite: ['margin'],
   // A reply's other fields, such as its timings, would change the file on every update.
   keep(raw) {
-    const keep = (one: unknown): unknown =>
-      isRecord(one) ? { text: one.text, tokens: one.tokens, logprobs: one.logprobs } : one
+    const keep = (one: unknown): unknown => {
+      if (!isRecord(one)) return one
+      const { tool_calls: calls, ...fields } = fieldsOf(one)
+      return calls === undefined ? fields : { ...fields, tool_calls: keptCalls(calls) }
+    }
     const cases = generationsIn(raw)!
     if (cases.has(undefined)) return keep(raw)
     if (Array.isArray(raw)) return raw.map(keep)

@@ -1,8 +1,8 @@
 import { largest } from '../../base/statistics.ts'
-import { countOf, formatCount, paragraphs, printable, roundDown, roundUp, table } from '../../base/text.ts'
+import { countOf, formatCount, listNames, paragraphs, printable, roundDown, roundUp, table } from '../../base/text.ts'
 import type { Description, Judged } from '../kind.ts'
 import type { GenerationLimits, GenerationVerdict } from './limits.ts'
-import { agrees, drifted, type GenerationMeasure } from './measure.ts'
+import { agrees, drifted, type GenerationMeasure, showsNothing } from './measure.ts'
 
 export function describeGenerationCases(judged: Judged<GenerationMeasure, Required<GenerationLimits>>): Description {
   const { measures: cases, limits, measured, breaches } = judged
@@ -15,7 +15,7 @@ export function describeGenerationCases(judged: Judged<GenerationMeasure, Requir
     cases: cases.length,
     matches: cases.length - parted.length,
     nearTies: count(({ split }) => split) - parted.length,
-    matchRate: measured.minMatchRate!,
+    matchRate: (cases.length - parted.length) / cases.length,
     ...(measured.maxError !== undefined && { maxError: measured.maxError }),
   } satisfies Partial<GenerationVerdict>
   const notes = Object.entries({
@@ -24,10 +24,17 @@ export function describeGenerationCases(judged: Judged<GenerationMeasure, Requir
     'with log-probabilities on one side only, which were not compared': count(({ oneSided }) => oneSided),
   }).flatMap(([what, times]) => (times > 0 ? `${formatCount(times)} ${what}` : []))
   const share = (some: number): string => countOf(some, cases.length, 'generation')
+  const idle = count((one) => showsNothing(one, limits.tieMargin))
+  const unread = [...new Set(cases.flatMap((one) => one.unread ?? []))]
+  const allNotes = unread.length > 0 ? [...notes, `not compared: ${listNames(unread, 12)}`] : notes
+  if (breaches.size === 0 && idle === cases.length) {
+    const advice = 'Give prompts whose replies start alike, or force both sides along one text with texts.'
+    return { message: `no token agreed in any generation: ${notes.join('; ')}\n\n  ${advice}`, broken: true }
+  }
   if (breaches.size === 0) {
     return {
       message: [`${share(figures.matches)} agree${figures.matches === 1 ? 's' : ''}`, ...notes].join('; '),
-      notes,
+      notes: allNotes,
       figures,
     }
   }
@@ -36,7 +43,8 @@ export function describeGenerationCases(judged: Judged<GenerationMeasure, Requir
   const details: string[][] = []
   const passing: string[] = []
   if (breaches.has('minMatchRate')) {
-    const below = `${share(parted.length)} differ${parted.length === 1 ? 's' : ''}, a match rate of ${roundDown(figures.matchRate, 3)}`
+    const among = idle > 0 ? ` among the ${formatCount(cases.length - idle)} that show something` : ''
+    const below = `${share(parted.length)} differ${parted.length === 1 ? 's' : ''}, a match rate of ${roundDown(measured.minMatchRate!, 3)}${among}`
     headlines.push(
       lone
         ? `the generations differ: ${whereParted(parted[0]!)}`
@@ -68,11 +76,16 @@ export function describeGenerationCases(judged: Judged<GenerationMeasure, Requir
     ...(passing.every(Boolean) ? [`nearest limit that passes: ${passing.join(', with ')}`] : []),
   ]
   const sentences = footer.map((note) => note[0]!.toUpperCase() + note.slice(1)).join('. ')
-  return { message: paragraphs(headlines.join('; '), ...details, sentences && `  ${sentences}`), notes, figures }
+  return {
+    message: paragraphs(headlines.join('; '), ...details, sentences && `  ${sentences}`),
+    notes: allNotes,
+    figures,
+  }
 }
 
 function whereParted({ split, empty }: GenerationMeasure): string {
-  const { token, character, endsEarly, margin } = split!
+  const { token, character, endsEarly, margin, inCalls } = split!
+  if (inCalls) return 'their tool calls differ'
   if (empty.includes('candidate') && (endsEarly || character !== undefined)) return 'the candidate is empty'
   const place = token === undefined ? `character ${formatCount(character!)}` : `token ${formatCount(token)}`
   if (endsEarly) return `the ${endsEarly} ends at ${place}, where the other goes on`

@@ -18,6 +18,8 @@ export interface Parting {
   endsEarly: 'candidate' | 'reference' | undefined
   /** The larger of the gaps by which each side prefers its own token to the other's. Infinite when one is not listed. */
   margin: number | undefined
+  /** The tool calls differ, which no tie excuses. `character` is then a place in those. */
+  inCalls?: true
 }
 
 /** Where two generations first part, in the fields that both have. */

@@ -109,3 +109,34 @@ test.for([
     message: expect.stringMatching(message),
   })
 })
+
+test('empty pairs do not outweigh a difference', async () => {
+  const empty = Array.from({ length: 98 }, (_, at) => pair(at + 2, { generated_text: '' })).flat()
+  const rows = [...pair(0), ...pair(1, {}, { generated_text: 'other' }), ...empty]
+  expect(await compare(rows, { minMatchRate: 0.95 })).toMatchObject({
+    pass: false,
+    text_match_rate: 0.99,
+    measured: { minMatchRate: 0.5 },
+    message: expect.stringContaining('a rate of 0.5 among those with text'),
+  })
+  expect((await compare(rows, { minMatchRate: 0.5 })).pass).toBe(true)
+})
+
+test('a rate of 0 still needs one match', async () => {
+  const rows = [...pair(0, {}, { generated_text: 'other' }), ...pair(1, { generated_text: '' })]
+  expect((await compare(rows, { minMatchRate: 0 })).pass).toBe(false)
+  const { pass, notes } = await compare([...rows, ...pair(2)], { minMatchRate: 0 })
+  expect([pass, notes.at(-1)]).toEqual([true, expect.stringContaining('passes any texts')])
+})
+
+test("a row's tool calls count with its text", async () => {
+  const calling = (parcel: string, id: string) => ({
+    generated_text: '',
+    tool_calls: [{ id, function: { name: 'track', arguments: { parcel } } }],
+  })
+  expect(await compare([...pair(0), ...pair(1, calling('A17', 'a'), calling('B99', 'b'))])).toMatchObject({
+    pass: false,
+    sample_differences: [{ text_b: '[calls track({"parcel":"B99"})]' }],
+  })
+  expect((await compare(pair(0, calling('A17', 'a'), calling('A17', 'b')))).pass).toBe(true)
+})
