@@ -6,6 +6,7 @@ import { EMPTY_REFERENCE, type Flaw, flawError, isFlaw, sayFlaw } from './flaw.t
 import { judge } from './judge.ts'
 import type { Compared, Criterion, Kind, Measure, Side } from './kind.ts'
 import { limitsFor, measuring } from './limits.ts'
+import { refuseSameBuffer } from './same-buffer.ts'
 
 /** The comparison behind a matcher, by default of the kind's first criterion. */
 export function compare<Found extends FullVerdict = FullVerdict>(
@@ -16,7 +17,9 @@ export function compare<Found extends FullVerdict = FullVerdict>(
   criterion: Criterion = kind.criteria[0]!,
 ): Found | BrokenVerdict {
   const limits = limitsFor(kind, criterion, options)
-  return judge(kind, criterion, measureAll(kind, candidate, reference, options, limits), limits) as Found
+  const verdict = judge(kind, criterion, measureAll(kind, candidate, reference, options, limits), limits) as Found
+  const compared = (raw: unknown): unknown => (verdict.pass && kind.keep ? kind.keep(raw) : raw)
+  return refuseSameBuffer(verdict, compared(candidate), compared(reference))
 }
 
 /** Reads what a matcher was given, and pairs its cases by id. */

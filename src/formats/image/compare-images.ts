@@ -1,3 +1,4 @@
+import { isRecord } from '../../base/errors.ts'
 import type { BrokenVerdict } from '../../base/verdict.ts'
 import { measureLone } from '../../kinds/compare.ts'
 import { isFlaw } from '../../kinds/flaw.ts'
@@ -8,6 +9,7 @@ import type { Pixels } from '../../kinds/image/pixels.ts'
 import { sideBySide } from '../../kinds/image/side-by-side.ts'
 import { judge } from '../../kinds/judge.ts'
 import { limitsFor } from '../../kinds/limits.ts'
+import { refuseSameBuffer } from '../../kinds/same-buffer.ts'
 import { encodePng, pngDataUrl } from './png.ts'
 import { type ImageSource, readPixels } from './read-pixels.ts'
 
@@ -34,6 +36,14 @@ export async function compareAndDraw(
   reference: unknown,
   limits: ImageLimits,
 ): Promise<DrawnVerdict> {
+  const drawn = await judgeAndDraw(candidate, reference, limits)
+  // Raw pixels are what a canvas or a runtime draws over. The bytes of a file are not.
+  if (isRecord(reference)) refuseSameBuffer(drawn.verdict, candidate, reference)
+  return drawn
+}
+
+/** The same for a baseline, which also holds an image to itself. */
+export async function judgeAndDraw(candidate: unknown, reference: unknown, limits: ImageLimits): Promise<DrawnVerdict> {
   const resolved = limitsFor(kind, samePixels, limits)
   const [expected, actual] = [await readPixels(reference), await readPixels(candidate)]
   let mask: Pixels

@@ -7,6 +7,7 @@ import { flawError, isFlaw } from '../flaw.ts'
 import { judge } from '../judge.ts'
 import type { Compared, Kind } from '../kind.ts'
 import { limitsFor } from '../limits.ts'
+import { refuseSameBuffer } from '../same-buffer.ts'
 import { looksActivated } from './check-row.ts'
 import { choice, type ChoiceOptions, type ChoiceVerdict } from './choice.ts'
 import { distributionFaults } from './faults.ts'
@@ -83,7 +84,7 @@ export function compareChoice(
   const quick = measure(true)
   if (quick.some(isFlaw)) return judge(kind, choice, measure(false), limits) as BrokenVerdict
   settleFlips(quick as CaseMeasure[], limits as Required<Limits>)
-  return judge(kind, choice, quick, limits) as ChoiceVerdict | BrokenVerdict
+  return refuseSameBuffer(judge(kind, choice, quick, limits), candidate, reference) as ChoiceVerdict | BrokenVerdict
 }
 
 /** Are the candidate's probabilities near the reference's? This is `toBeWithinProbability` without a test runner. */

@@ -84,8 +84,12 @@ export const kind: Kind<Outputs, OutputMeasure, TensorLimits> = {
     const measures = aligned.map((output) => measureOutput(output, limits))
     return measures.find(isFlaw) ?? (measures as OutputMeasure[])
   },
-  refuse: (outputs) =>
-    outputs.every(({ values }) => values === 0) && 'every output is empty on both sides, so nothing was compared',
+  refuse(outputs) {
+    if (outputs.every(({ values }) => values === 0))
+      return 'every output is empty on both sides, so nothing was compared'
+    const allNaN = outputs.every(({ values, nanPairs = 0 }) => nanPairs === values)
+    return allNaN && 'every value is NaN on both sides, so nothing was compared'
+  },
   faults: () => ({
     NaN: inFirst(changing((values) => values.fill(NaN, 0, 1))),
     'swapped rows': swappedRows((outputs) =>

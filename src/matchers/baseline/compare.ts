@@ -1,6 +1,6 @@
 import { checkOptions, checkValue, is, type Rule } from '../../base/options.ts'
 import { broken, type FullVerdict } from '../../base/verdict.ts'
-import { compareAndDraw } from '../../formats/image/compare-images.ts'
+import { judgeAndDraw } from '../../formats/image/compare-images.ts'
 import { readPixels } from '../../formats/image/read-pixels.ts'
 import { measureAll } from '../../kinds/compare.ts'
 import { flawIn, sayFlaw } from '../../kinds/flaw.ts'
@@ -37,7 +37,7 @@ export function baselineComparison(
   const given = Object.fromEntries(Object.entries(options).filter(([name]) => name !== 'kind' && !(name in own)))
   const limits = resolveLimits(where, kind.criteria, given)
   // An image is decoded first, and a failure has a picture.
-  if (options.kind === 'image') return { compare: (...sides) => compareAndDraw(...sides, given), keep: readPixels }
+  if (options.kind === 'image') return { compare: (...sides) => judgeAndDraw(...sides, given), keep: readPixels }
 
   return {
     async compare(candidate, baseline) {

@@ -263,6 +263,7 @@ test.each([
   [{ limit: {} }, 'Did you mean "limits"?'],
   [{ limits: { maxErorr: 1 } }, 'Did you mean "maxError"?'],
   [{ limits: { maxError: false, maxFlipRate: false } }, 'every limit is lifted'],
+  [{ limits: { maxError: 1, maxFlipRate: 1 } }, 'nothing can fail at maxFlipRate: 1 and maxError: 1'],
   [{ cases: [] }, 'cases must be'],
   [{ cases: undefined }, 'give either cases or texts'],
   [{ fromPosition: 3 }, 'fromPosition does not apply to cases'],

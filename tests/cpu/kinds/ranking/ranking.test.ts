@@ -84,6 +84,6 @@ test.for([
 
 test("typed arrays and a cross-encoder's column of logits are scores, and a matrix is not", () => {
   const data = Float32Array.from([1, 2, 3, 4])
-  expect(compareRankings({ data, dims: [4, 1] }, data).pass).toBe(true)
+  expect(compareRankings({ data, dims: [4, 1] }, data.slice()).pass).toBe(true)
   expect(compareRankings({ data, dims: [2, 2] }, data).message).toContain('is a tensor of shape [2, 2]')
 })

@@ -81,7 +81,7 @@ describe('lists of tensors', () => {
   })
 
   test("match an exporter's numbered names, and the same tensors stacked, on either side", () => {
-    expect({ 'hidden.0': states[0], 'hidden.1': states[1] }).toBeCloseToTensor({ hidden: states })
+    expect({ 'hidden.0': layer(1, 2), 'hidden.1': layer(3, 4.5) }).toBeCloseToTensor({ hidden: states })
     expect({ hidden: states }).toBeCloseToTensor({ hidden: [[[1, 2]], [[3, 4.5]]] })
     expect({ data: f32(1, 2, 3, 4.5), dims: [2, 1, 2] }).toBeCloseToTensor(states)
     expect(compareTensors({ hidden: states }, { hidden: [[[1, 2]], [[3, 4.6]]] }).diverged).toEqual(['hidden.1'])
@@ -156,11 +156,11 @@ describe('empty outputs', () => {
 test('minCosine takes a batch whole, and then points to the matcher that goes by row', () => {
   const reference = Array.from({ length: 120 }, (_, row) => f32(Math.cos(row), Math.sin(row)))
   const limits = { atol: false, minCosine: 0.99 } as const
-  expect(compareTensors(reference.with(7, f32(0, 0)), reference, limits)).toMatchObject({
+  expect(compareTensors(structuredClone(reference).with(7, f32(0, 0)), reference, limits)).toMatchObject({
     pass: true,
     notes: [expect.stringContaining('toAgreeOnEmbeddings')],
   })
-  expect(compareTensors(reference[0], reference[0], limits).notes).toEqual([])
+  expect(compareTensors(reference[0].slice(), reference[0], limits).notes).toEqual([])
 })
 
 test('NaN agrees only with NaN under equalNaN, and an infinity only with itself', () => {
