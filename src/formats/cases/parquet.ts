@@ -1,19 +1,26 @@
 import { dirname } from 'node:path'
 import {
   asyncBufferFromFile,
+  type Compressors,
   type FileMetaData,
   parquetMetadataAsync,
   parquetReadObjects,
   parquetSchema,
   type SchemaTree,
 } from 'hyparquet'
-import { compressors } from 'hyparquet-compressors'
+import { compressors as decoders } from 'hyparquet-compressors'
 import { inOrder } from '../../base/copy.ts'
 import { GateInputError, isRecord, messageOf } from '../../base/errors.ts'
 import { printable } from '../../base/text.ts'
 import { fileError, showPath } from '../files.ts'
 import type { CaseRows } from './case.ts'
 import { foldName, type Wanted } from './fields.ts'
+
+// The library's LZ4 throws on an empty block, which is the dictionary of a column that holds only nulls.
+const compressors: Compressors = {
+  ...decoders,
+  LZ4_RAW: (input, length) => (length === 0 ? new Uint8Array() : decoders.LZ4_RAW!(input, length)),
+}
 
 /** A Parquet file. Its 64-bit integers come as bigints, and binary values as bytes. */
 export async function readParquet(path: string, wanted: Wanted): Promise<CaseRows> {
