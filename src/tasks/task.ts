@@ -128,7 +128,7 @@ export const nounOf = (task: Task): string => ('noun' in task ? task.noun : 'cas
 
 /** Ends one case, and not the gate. */
 export class Skip extends Error {
-  /** The side that refused it, where the other is not known to. */
+  /** The side that refused it: the reference, where both do. */
   by: Side | undefined
   /** Of a stream's case: how many outputs that leaves uncompared. */
   outputs: number | undefined

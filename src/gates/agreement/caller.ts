@@ -52,8 +52,8 @@ export class Caller {
     // the candidate's first call.
     const order: Side[] = position % 2 === 0 || !this.#warm ? ['reference', 'candidate'] : ['candidate', 'reference']
     const first = await this.#callEach(one, order, called).catch(async (error: unknown) => {
-      const isShared = error instanceof Skip && error.by === 'candidate' && (await this.#referenceRefuses(one, called))
-      throw isShared ? new Skip(error.message) : error
+      const isCandidates = error instanceof Skip && error.by === 'candidate'
+      throw (isCandidates && (await this.#referenceRefusal(one, called))) || error
     })
 
     const { reference, candidate } = called as BySide<Called>
@@ -105,15 +105,15 @@ export class Caller {
     return warmUp ? first : undefined
   }
 
-  async #referenceRefuses(one: Case, called: Partial<BySide<Called>>): Promise<boolean> {
+  async #referenceRefusal(one: Case, called: Partial<BySide<Called>>): Promise<Skip | undefined> {
     try {
       await this.#callEach(one, ['reference'], called, false)
-      return false
     } catch (error) {
+      if (error instanceof Skip) return error
       // An older release did not ask the reference after the candidate had refused, so its recording may have no answer.
-      if (error instanceof Skip || this.#sides.reference.replayed) return error instanceof Skip
-      throw error
+      if (!this.#sides.reference.replayed) throw error
     }
+    return undefined
   }
 
   #errorOf({ id, candidate, reference }: Pair): number {

@@ -21,7 +21,7 @@ export type Logprobs =
   | readonly TokenLogprob[]
   | (TokenLogprob & { top_logprobs?: readonly TokenLogprob[] })
 
-interface Message {
+interface ReplyMessage {
   role?: string
   content?: string | null
   tool_calls?: readonly object[] | null
@@ -36,10 +36,10 @@ export type Generation =
       text?: string | null
       tokens?: readonly (number | string)[] | TypedArray
       logprobs?: readonly Logprobs[] | TypedArray | ServedLogprobs | null
-      tool_calls?: Message['tool_calls']
-      message?: Message
+      tool_calls?: ReplyMessage['tool_calls']
+      message?: ReplyMessage
     }
-  | Message
+  | ReplyMessage
 
 /** As in a choice of a chat completion, or of a plain one. */
 type ServedLogprobs =

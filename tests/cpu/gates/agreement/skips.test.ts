@@ -53,7 +53,10 @@ describe.for(EVERY_TASK)('$name', (task) => {
     ],
   ])('nothing blocks when the reference refuses %j and the candidate %j', async ([reference, candidate]) => {
     const result = await gate(reference, candidate)
-    expect([result.pass, result.skipped.length, refusals(result)]).toEqual([true, reference.length, []])
+    expect([result.pass, refusals(result)]).toEqual([true, []])
+    expect(result.skipped.map(({ reason }) => reason.split(':')[0])).toEqual(
+      reference.map(() => 'it does not fit the reference'),
+    )
   })
 
   test('a maxSkipRate that was given accepts it, with a note', async () => {
