@@ -6,6 +6,7 @@ import { gpuSettings } from '../backends/device.ts'
 import { isRecord } from '../base/errors.ts'
 import { readShard } from '../gates/engine/shard.ts'
 import { isRelease } from '../report/policy.ts'
+import { HAS_PLUGIN } from '../report/record.ts'
 import { checkPluginOptions, type ModelGatesOptions } from './options.ts'
 import { GateReporter } from './reporter.ts'
 
@@ -41,6 +42,8 @@ export function modelGates(options: ModelGatesOptions = {}): Plugin {
       readShard()
       const release = isRelease() || project.config.env?.MODEL_GATES_RELEASE === '1'
       reporterOf(vitest).configure(options, release)
+      // Here too, since `vitest list` loads the test files and starts no run.
+      project.provide(HAS_PLUGIN as never, true as never)
 
       const { setupFiles, tags } = project.config
       const setupFile = setupFileFor(project)

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { project, runVitest } from '../../support/project.ts'
+import { project, run, runVitest } from '../../support/project.ts'
 import { endings, gatesProject, RELEASE, reportIn } from './support.ts'
 
 const RUNS = `
@@ -95,4 +95,11 @@ test('needs a GPU', ({ gpu }) => void gpu)`
   const release = await runVitest(folder, [], RELEASE)
   expect(release.code).toBe(1)
   expect(release.output).toContain('MODEL_GATES_RELEASE=1 needs the plugin')
+
+  const withPlugin = project({ 'a.test.ts': source })
+  const list = await run(process.execPath, ['node_modules/vitest/vitest.mjs', 'list'], {
+    cwd: withPlugin,
+    env: RELEASE,
+  })
+  expect(list).toMatchObject({ code: 0, stdout: expect.stringContaining('needs a GPU') })
 })
