@@ -117,5 +117,5 @@ const BUILDERS: Record<BuiltInScenario, (tokens?: number) => CheckedScenario> = 
 }
 
 export function builtInScenario(name: BuiltInScenario, longDocumentTokens: number | undefined): CheckedScenario {
-  return { ...BUILDERS[name](longDocumentTokens), builtIn: true }
+  return BUILDERS[name](longDocumentTokens)
 }

@@ -25,10 +25,10 @@ function readScenarios({
   scenarios = DEFAULT_SCENARIOS,
   longDocumentTokens,
 }: SharedDocumentOptions): CheckedScenario[] {
-  const read = scenarios.map((one, index) => {
+  const read = scenarios.map((one, index): CheckedScenario => {
     if (typeof one !== 'string') return readScenario(WHERE, index, one)
     if (!BUILT_IN_NAMES.includes(one)) throw unknownName(WHERE, 'built-in scenario', one, BUILT_IN_NAMES)
-    return builtInScenario(one, longDocumentTokens)
+    return { ...builtInScenario(one, longDocumentTokens), builtIn: true }
   })
   const twice = read.find(({ name }, index) => read.findIndex((other) => other.name === name) < index)
   if (twice) throw new GateInputError(`${WHERE}: two scenarios are named "${printable(twice.name)}"`)
