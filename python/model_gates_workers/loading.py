@@ -47,6 +47,7 @@ def load_backend(context: Context) -> object:
         "id2label": model.config.id2label,
         "problem_type": getattr(model.config, "problem_type", None),
         "rank_notes": cross_encoder_notes(files, config) if task == "classifier" else [],
+        "has_role_prompts": getattr(backend, "has_role_prompts", False),
     }
     backend.describe = lambda: description
     return backend

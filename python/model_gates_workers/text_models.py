@@ -55,6 +55,7 @@ class Embedder(TextModel):
         self._pooling = [options["pooling"]] if "pooling" in options else files.pooling
         given = options.get("prompts", {})
         self._prompts = {**files.prompts, **given, **({None: given["document"]} if "document" in given else {})}
+        self.has_role_prompts = any(one and one != self._prompts.get(None) for one in self._prompts.values())
         if files.lower_case:
             from tokenizers import normalizers
 

@@ -16,3 +16,8 @@ export const isPrompts: Rule = rule(
       ([role, prompt]) => ['query', 'document'].includes(role) && typeof (prompt ?? '') === 'string',
     ),
 )
+
+/** The key in `abilityNotes` of what holds only for the task `embed` without `queries`. */
+export const WITHOUT_QUERIES = 'embed without queries'
+
+export const UNUSED_PROMPTS = 'its prompts for queries and documents were not compared, since the gate has no queries'

@@ -34,6 +34,8 @@ export interface Tokenizer {
   padId: number
   /** Its tokenizer.json, as it was named. */
   file: string
+  /** Whether its BERT normaliser, if it has one, folds case. */
+  lowercases: boolean | undefined
   /** How many tokens it knows. */
   size: number
   /** The tokenizer_config.json beside it, or an empty object. */
@@ -61,7 +63,12 @@ export async function loadTokenizer(tokenizer: string, signal?: AbortSignal, low
   try {
     if (!isRecord(json) || !isRecord(json.model)) throw new Error('it has no model')
     const normalizers = [lowercase ? { type: 'Lowercase' } : null, json.normalizer]
-    return { file, ...build({ ...json, normalizer: { type: 'Sequence', normalizers } }, config, tokenizers) }
+    const lowercases = json.normalizer?.type === 'BertNormalizer' ? Boolean(json.normalizer.lowercase) : undefined
+    return {
+      file,
+      lowercases,
+      ...build({ ...json, normalizer: { type: 'Sequence', normalizers } }, config, tokenizers),
+    }
   } catch (error) {
     throw new GateInputError(
       `${showPath(file)} is not a Hugging Face tokenizer that can be run here: ${printable(messageOf(error), 200)}`,
@@ -74,7 +81,7 @@ function build(
   json: TokenizerStage,
   config: Tokenizer['config'],
   tokenizers: TokenizerLibrary,
-): Omit<Tokenizer, 'file'> {
+): Omit<Tokenizer, 'file' | 'lowercases'> {
   const stages = { normalizer: null, pre_tokenizer: null, post_processor: null }
   const library = new tokenizers.Tokenizer({ added_tokens: [], decoder: null, ...json, ...stages }, config)
   const model = library.model

@@ -5,7 +5,7 @@ import { has } from './abilities.ts'
 import type { Abilities, TopTokensRequest } from './backend.ts'
 
 /** The ability that does the work of `name`: a backend with only `scoreTokens` has `topTokens` through that. */
-export function servedBy<Name extends keyof Abilities>(abilities: Abilities, name: Name): Name | 'scoreTokens' {
+export function servedBy<Name extends string>(abilities: Abilities, name: Name): Name | 'scoreTokens' {
   return name === 'topTokens' && !has(abilities, 'topTokens') && abilities.scoreTokens ? 'scoreTokens' : name
 }
 

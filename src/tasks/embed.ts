@@ -1,4 +1,5 @@
 import type { Abilities, TextRole } from '../backends/backend.ts'
+import { WITHOUT_QUERIES } from '../backends/role-prompts.ts'
 import { is } from '../base/options.ts'
 import { isTensor } from '../base/tensor.ts'
 import type { Case } from '../formats/manifest.ts'
@@ -55,4 +56,4 @@ const search: typeof vectors = {
 }
 
 /** A vector for each text. */
-export const embed: typeof vectors = { ...vectors, withQueries: search }
+export const embed: typeof vectors = { ...vectors, notedAs: [WITHOUT_QUERIES], withQueries: search }

@@ -22,9 +22,9 @@ export const PRESETS: Record<string, Record<Preset, PresetLimits>> = {
     '4-bit': { minOverlap: 0.8, minTau: 0.75, maxRelativeError: 0.2, maxScoreError: false },
   },
   tag: {
-    port: { minF1: 0.99 },
-    '8-bit': { minF1: 0.9 },
-    '4-bit': { minF1: 0.85 },
+    port: { minF1: 0.99, maxLabelLoss: 0.2 },
+    '8-bit': { minF1: 0.9, maxLabelLoss: 0.5 },
+    '4-bit': { minF1: 0.85, maxLabelLoss: 0.5 },
   },
   run: {
     port: { atol: false, maxNmse: 1e-4 },
@@ -32,9 +32,9 @@ export const PRESETS: Record<string, Record<Preset, PresetLimits>> = {
     '4-bit': { atol: false, maxNmse: 0.2 },
   },
   detect: {
-    port: { minF1: 0.95, minIou: 0.9 },
-    '8-bit': { minF1: 0.75, minIou: 0.5 },
-    '4-bit': { minF1: 0.7, minIou: 0.5 },
+    port: { minF1: 0.95, maxLabelLoss: 0.2, minIou: 0.9 },
+    '8-bit': { minF1: 0.75, maxLabelLoss: 0.5, minIou: 0.5 },
+    '4-bit': { minF1: 0.7, maxLabelLoss: 0.5, minIou: 0.5 },
   },
   transcribe: {
     port: { maxWordErrorRate: 0.01 },

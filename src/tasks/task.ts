@@ -13,6 +13,8 @@ interface TaskBase<One extends Case, Value, Options> {
   needs: (keyof Abilities)[]
   /** The options of the gate that only this task takes. */
   options?: Record<string, Rule>
+  /** The keys in a backend's `abilityNotes` that concern it, beyond the abilities that it needs. */
+  notedAs?: string[]
   /** The task that takes its place in a gate with `queries`. Those come before the cases, and every shard runs them all. */
   withQueries?: Task
   /** What it adds to the limits, for the kind to read and measure by. */

@@ -86,6 +86,14 @@ describe('PyTorch against the ONNX export, for embed', () => {
   })
 })
 
+test('prompts that only a gate with queries would use are noted', async () => {
+  const json = { 'config_sentence_transformers.json': { prompts: { query: 'query: ' } } }
+  const reference = python.transformers({ model: editedCheckpoint(MINILM, { json }) })
+  expect((await gate('embed', reference, embedder, SENTENCES.slice(0, 2))).notes).toEqual([
+    expect.stringMatching(/^the reference: its prompts .* were not compared/),
+  ])
+})
+
 test.for([
   ['embed', MINILM, embedder, SENTENCES],
   ['rank', RERANKER, reranker, [RANKING]],

@@ -2,7 +2,7 @@ import { GateInputError, isRecord } from '../../base/errors.ts'
 import { unknownName } from '../../base/options.ts'
 import { sum } from '../../base/statistics.ts'
 import { distinctNames } from '../../base/text.ts'
-import { withBehind } from '../../kinds/distribution/behind.ts'
+import { type Behind, withBehind } from '../../kinds/distribution/behind.ts'
 import { argmax, probabilitiesOf, sigmoid } from '../../kinds/distribution/measure-row.ts'
 import type { Abilities, ClassifyInput, RankInput } from '../backend.ts'
 import { stateText } from '../state.ts'
@@ -75,7 +75,7 @@ function chooseByScore(outputs: number[], { applied }: Classes, options: Classif
     return withBehind(probabilitiesOf(outputs), { logits: outputs, scores: byName(keys, outputs.map(sigmoid)) })
   // The same row as from the graph without its sigmoid, so that the two can be compared.
   const logits = outputs.map((score) => Math.log(score / Math.max(1 - score, 2 ** -25)))
-  return withBehind(probabilitiesOf(logits), { logits, scores: byName(keys, outputs) })
+  return withBehind(probabilitiesOf(logits), { logits, scores: byName(keys, outputs), applied: true })
 }
 
 /** A classifier's probabilities over a case's options, which name its labels, or else stand in their order. */
@@ -92,19 +92,23 @@ export function chooseByLabel(
   const names = labels && distinctNames(labels)
   const places = placesOf(options, names, outputs.length)
   const pick = (values: readonly number[]): number[] => places.map((at) => values[at]!)
-  const logits = applied ? {} : { logits: pick(outputs) }
+  const own: Behind = {
+    ...(applied ? { applied: true } : { logits: pick(outputs) }),
+    ...(!names && { unnamed: true }),
+    ...(places.length === outputs.length && places.some((place, at) => place !== at) && { reordered: true }),
+  }
 
   if (applied === 'sigmoid' || (!applied && problemType === 'multi_label_classification')) {
     const chances = applied ? outputs : outputs.map(sigmoid)
     const classes = places.length < outputs.length ? { classes: byName(names!, chances) } : {}
-    return withBehind(pick(chances), { ...logits, ...classes, independent: true })
+    return withBehind(pick(chances), { ...own, ...classes, independent: true })
   }
   const all = applied ? (applied === 'softmax' ? outputs : outputs.map(Math.exp)) : probabilitiesOf(outputs)
-  if (places.length === outputs.length) return withBehind(pick(all), logits)
+  if (places.length === outputs.length) return withBehind(pick(all), own)
   const share = sum(pick(all))
   const row = applied ? pick(all).map((value) => value / share) : probabilitiesOf(pick(outputs))
   const outside = places.includes(argmax(all)) ? {} : { outside: names![argmax(all)]! }
-  return withBehind(row, { ...logits, classes: byName(names!, all), ...outside })
+  return withBehind(row, { ...own, classes: byName(names!, all), ...outside })
 }
 
 /** Where each option stands among the classes. */

@@ -101,6 +101,8 @@ function outputOf({ outputs }: Graph, { output, pooling }: OnnxOptions): Port | 
   return outputs.find((one) => one.name === name)
 }
 
+const BESIDE_TOKENIZER = ['tokenizer_config.json', 'chat_template.jinja']
+
 /** The other files that shape a local model's outputs. Those of an `hf:` model are fixed by its snapshot. */
 async function filesBeside({ model, tokenizer }: OnnxOptions): Promise<Record<'main' | 'steps', string[]>> {
   if (model.startsWith('hf:')) return { main: [], steps: [] }
@@ -110,6 +112,11 @@ async function filesBeside({ model, tokenizer }: OnnxOptions): Promise<Record<'m
   return {
     main: [...weights, ...(await find(['config.json', ...(tokenizer ? [] : ['tokenizer.json'])]))],
     // The first release did not hash these, so its recordings lack them.
-    steps: await find([PREPROCESSOR, ...(await sentenceFileNames(model))]),
+    steps: await find([
+      PREPROCESSOR,
+      'generation_config.json',
+      ...(tokenizer ? [] : BESIDE_TOKENIZER),
+      ...(await sentenceFileNames(model)),
+    ]),
   }
 }

@@ -39,7 +39,7 @@ export interface OnnxOptions {
   pooling?: 'mean' | 'cls' | 'max' | 'lasttoken'
   /** Whether vectors are scaled to unit length. Default: as modules.json says, else only those that are pooled here. */
   normalize?: boolean
-  /** What an embedding model reads before a query, a document or any other text. Default: as its files say. */
+  /** What an embedding model reads before a query, a document or any other text (else `document`). Default: as its files say. */
   prompts?: { query?: string; document?: string; default?: string }
   /** How a decoder with `past_key_values` runs. Default `token-by-token`, through its cache, as it does for users. */
   decoding?: 'token-by-token' | 'one-pass'

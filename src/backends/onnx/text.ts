@@ -3,8 +3,10 @@ import { given } from '../../base/options.ts'
 import { printable } from '../../base/text.ts'
 import type { Abilities, OpenContext } from '../backend.ts'
 import { configLabels } from '../heads/classifier.ts'
+import { UNUSED_PROMPTS, WITHOUT_QUERIES } from '../role-prompts.ts'
 import { loadTokenizer, type Tokenizer } from '../tokenizer.ts'
 import { decoderAbilities, takesOneToken } from './decoder.ts'
+import { disputedCase, ignoredMask, namedActivation, noting } from './doubts.ts'
 import { classifierAbilities, embedderAbilities, taggerAbilities, type TextEncoder } from './encoder.ts'
 import { appliedTo, type Ending, endingOf, notesOn, type Trial } from './ending.ts'
 import { fixedSize, type Graph, type Port } from './graph.ts'
@@ -48,11 +50,10 @@ export async function textAbilities(model: TextModel, options: OnnxOptions, cont
     config,
   }
 
+  const trialIds = (text: string): number[] => tokenizer.encode([text]).ids.slice(0, fixedSize(ids, 1) ?? options.padTo)
   // A graph that cannot be fed from text still has `run`, and says why when it is asked for more.
-  const attempt = async (text: string): Promise<OutputRow | undefined> => {
-    const tokens = tokenizer.encode([text]).ids.slice(0, fixedSize(ids, 1) ?? options.padTo)
-    return (await runTokens(unlimited, [{ ids: tokens }]).catch(() => []))[0]
-  }
+  const attempt = async (text: string): Promise<OutputRow | undefined> =>
+    (await runTokens(unlimited, [{ ids: trialIds(text) }]).catch(() => []))[0]
   const declared = output.shape.slice(1).map((size) => (typeof size === 'number' ? size : undefined))
   const shape = declared.at(-1) ? declared : ((await attempt(TRIAL_TEXTS[0]!))?.dims ?? declared)
   const trials = TRIAL_TEXTS.map((text): Trial => async () => {
@@ -89,20 +90,25 @@ export async function textAbilities(model: TextModel, options: OnnxOptions, cont
 
   // Sentence Transformers always cuts, but only at its own length.
   const cuts = options.truncate ?? context.truncate ?? (sentence !== undefined && contextSize === own)
-  const encoder: TextEncoder = {
-    feeder,
-    tokenizer,
-    cuts,
-    prompts: { ...sentence?.prompts, ...given(options.prompts ?? {}) },
+  const prompts = {
+    ...sentence?.prompts,
+    ...given({ default: options.prompts?.document, ...given(options.prompts ?? {}) }),
   }
-  if (task === 'embedding')
-    return { ...common, ...(await embedderAbilities(encoder, { pooled: shape.length === 1, files, signal }, options)) }
+  const encoder: TextEncoder = { feeder, tokenizer, cuts, prompts }
+  const doubts = [await ignoredMask(unlimited, trialIds(TRIAL_TEXTS[0]!)), disputedCase(tokenizer)]
+  if (task === 'embedding') {
+    const embedder = await embedderAbilities(encoder, { pooled: shape.length === 1, files, signal }, options)
+    const unused = [prompts.query, prompts.document].some((one) => one && one !== prompts.default) && UNUSED_PROMPTS
+    return noting({ ...common, ...embedder }, { embed: doubts, classify: doubts, [WITHOUT_QUERIES]: [unused] })
+  }
 
   const count = shape.length === 0 && output.shape.length === 1 ? 1 : shape.at(-1)
   const classes = { labels, count, problemType: config.problem_type, applied: appliedTo(count, ending) }
-  return task === 'tagger'
-    ? { ...common, ...taggerAbilities(encoder, classes) }
-    : { ...common, ...classifierAbilities(encoder, classes), ...notesOn('classify', ending) }
+  if (task === 'tagger') return noting({ ...common, ...taggerAbilities(encoder, classes) }, { tag: doubts })
+  return noting(
+    { ...common, ...classifierAbilities(encoder, classes), ...notesOn('classify', ending) },
+    { classify: doubts, rank: [...doubts, !classes.applied && namedActivation(config)] },
+  )
 }
 
 function taskOf(

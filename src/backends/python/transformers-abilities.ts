@@ -17,6 +17,7 @@ import {
 import { zeroShotHead } from '../heads/embedder.ts'
 import { answerByReplies, type Asked, classifyByReply, type Weighing } from '../heads/language-model.ts'
 import { taggerHead } from '../heads/tagger.ts'
+import { UNUSED_PROMPTS, WITHOUT_QUERIES } from '../role-prompts.ts'
 import { camelCaseKeys, imagesArgument, openWorker, readyWorker } from './abilities.ts'
 import { inUtf16 } from './code-points.ts'
 import { type Settings, type TransformersTask, unusedOptions } from './transformers-options.ts'
@@ -29,6 +30,7 @@ interface ModelDescription {
   id2label: object
   problemType?: string
   rankNotes: string[]
+  hasRolePrompts: boolean
 }
 
 /** The worker runs the model. Prompts and the reading of options stay here, shared with every other backend. */
@@ -48,6 +50,7 @@ export async function openTransformers(
       const said = [abilities.abilityNotes?.[ability] ?? [], ability === 'rank' ? description.rankNotes : [], unused]
       return abilities[ability] && said.flat().length > 0 ? [[ability, said.flat().join('; ')]] : []
     })
+    if (description.hasRolePrompts) notes.push([WITHOUT_QUERIES, UNUSED_PROMPTS])
     return { ...abilities, ...(notes.length > 0 && { abilityNotes: Object.fromEntries(notes) }) }
   } catch (error) {
     await worker.close()

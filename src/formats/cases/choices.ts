@@ -33,10 +33,11 @@ export const readChoices: ReadOwn<Choices> = {
   roles: { options: ['options'], expected: ['expected', 'label'] },
 
   read(rows, context) {
-    const read = rows.map((row) => {
+    const all = rows.map((row) => {
       const options = optionsOf(row, context.options)
-      return { options, ...answersOf(row, options, context) }
+      return { row, options, ...answersOf(row, options, context) }
     })
+    const read = !context.expectedAs && areMarks(all) ? all.map(fromMarks) : all
     const settle = settleAnswers(
       read.flatMap(({ answers = [] }) => answers),
       context.source.untyped === true,
@@ -56,6 +57,32 @@ export const readChoices: ReadOwn<Choices> = {
       return twins ? { ...own, rightKeys: twins } : own
     })
   },
+}
+
+interface Answered {
+  row: SourceRow
+  options: Option[]
+  answers?: GivenAnswer[]
+  listed?: boolean
+}
+
+const MARK = /^([01](\.0*)?|true|false)$/i
+
+/** One-hot and multi-hot rows. As lists of positions, they would make the first two options right whatever they mark. */
+function areMarks(rows: Answered[]): boolean {
+  const labelled = rows.filter(({ answers }) => answers)
+  const marksEach = ({ options, answers, listed }: Answered): boolean =>
+    listed === true && answers!.length === options.length && answers!.every(({ given }) => MARK.test(String(given)))
+  return labelled.length > 0 && labelled.every(marksEach)
+}
+
+function fromMarks(one: Answered): Answered {
+  if (!one.answers) return one
+  one.row.note('whose expected answer is read as a 0 or 1 for each option, in their order')
+  const answers = one.answers.flatMap((answer, at) =>
+    /^[1t]/i.test(String(answer.given)) ? { ...answer, byKey: at, byPosition: at, numeric: false } : [],
+  )
+  return { ...one, answers }
 }
 
 function optionsOf(row: SourceRow, shared: Option[] | undefined): Option[] {

@@ -109,6 +109,15 @@ export function layoutOf(
     )
   }
 
+  // In a sheet, a column "state" is as likely a ticket's or an address's.
+  const rivals =
+    untyped && columns.state === undefined ? keys.filter((key) => /^(state|text)$/.test(foldName(key))) : []
+  if (roles.state?.includes('text') && new Set(rivals.map(foldName)).size > 1) {
+    throw new GateInputError(
+      `${place}: both ${listNames(rivals)} could be what the models read. Name one with columns: { state: 'NAME' }, or --columns state=NAME.`,
+    )
+  }
+
   const layout: FieldsByRole = {}
   for (const [role, named] of Object.entries(columns) as [Role, Columns[Role]][]) {
     const found = [named || []].flat().flatMap((name) => find(name, true) ?? [])

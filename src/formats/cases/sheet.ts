@@ -150,11 +150,11 @@ function parseBody(
   )
 }
 
-/** Takes a stray quote as text, as in `5" disk`, unless it may have swallowed the rows that follow it. */
+/** Takes a stray quote as text, as in `5" disk`, unless it may have swallowed the rows that follow it, or has a backslash. */
 function parseRelaxed(body: Buffer, options: Options): string[][] | undefined {
   try {
     const records = parse(body, { ...options, relax_quotes: true })
-    return records.some((record) => record.some((cell) => /^".*[\r\n]/s.test(cell))) ? undefined : records
+    return records.some((record) => record.some((cell) => /^".*([\r\n]|\\")/s.test(cell))) ? undefined : records
   } catch {
     return undefined
   }

@@ -13,6 +13,12 @@ export interface Behind {
   outside?: string | undefined
   /** A cross-encoder's own score of each option, from 0 to 1. A softmax over them hides a shift of them all. */
   scores?: Record<string, number> | undefined
+  /** Its classes have no names, so the options stood for them in order. */
+  unnamed?: true
+  /** The options name all its classes, in another order than its own. */
+  reordered?: true
+  /** The model ended in a softmax or a sigmoid of its own. */
+  applied?: true
   /** How much of a language model's probability the options held. */
   optionMass?: number
 }

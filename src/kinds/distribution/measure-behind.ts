@@ -18,10 +18,10 @@ const REST = '(no option)'
 export function asStated(row: Row, reading: Reading): Row {
   const { activation, independent } = reading
   if (!row.behind?.logits || (activation === undefined && independent === undefined)) return row
-  const { logits, classes, outside, scores, independent: was = false } = row.behind
+  const { logits, classes, outside, scores, independent: was = false, ...rest } = row.behind
   const each = isIndependent(reading)
   const values = activation ? logits : each ? logits.map(sigmoid) : probabilitiesOf(logits)
-  return { ...row, values, behind: { ...(each === was && { classes, outside }), ...(!each && { scores }) } }
+  return { ...row, values, behind: { ...rest, ...(each === was && { classes, outside }), ...(!each && { scores }) } }
 }
 
 /** `measureRows`, with the larger error and KL of the row and of what lies behind it. */
@@ -35,8 +35,19 @@ export function measureWithBehind(candidate: Row, reference: Row, reading: RowRe
     const flaw = `gives ${ours.independent ? each : one}, and the reference ${ours.independent ? one : each}. Compare their problem_type.`
     return { flaw }
   }
-  const found = measureRows(candidate, reference, { ...reading, independent, choiceOnly: false })
-  if (isFlaw(found)) return found
+  if ((ours?.unnamed && theirs?.reordered) || (ours?.reordered && theirs?.unnamed)) {
+    const [named, other] = ours.unnamed ? ['reference', 'candidate'] : ['candidate', 'reference']
+    return {
+      flaw: `cannot be matched by position: the ${other}'s classes have no names, and the ${named} has them in another order than the options. Give the ${other} labels.`,
+    }
+  }
+  const shares = measureRows(candidate, reference, { ...reading, independent, choiceOnly: false })
+  if (isFlaw(shares)) return shares
+  const found: Found = {
+    ...shares,
+    ...(ours && theirs && ours.unnamed !== theirs.unnamed && { oneUnnamed: true }),
+    ...(ours && theirs && ours.applied !== theirs.applied && { oneApplied: true }),
+  }
 
   const [p = NaN, q = NaN] = [theirs?.optionMass, ours?.optionMass]
   if (p >= LOW_MASS && q < p / 10)
@@ -82,7 +93,7 @@ const rowFrom = (byName: Record<string, number>): Row => ({
 })
 
 export function behindNotes(cases: CaseMeasure[]): string[] {
-  const share = (has: 'lowMass' | 'oneSided'): string | false => {
+  const share = (has: 'lowMass' | 'oneSided' | 'oneUnnamed' | 'oneApplied'): string | false => {
     const { length } = cases.filter((one) => one[has])
     return length > 0 && countOf(length, cases.length, 'case')
   }
@@ -91,5 +102,9 @@ export function behindNotes(cases: CaseMeasure[]): string[] {
     low &&
       `in ${low} the options held under ${LOW_MASS * 100}% of a model's probability, so it would answer something else`,
     oneSided && `in ${oneSided} only one side showed what lay outside the options, so only their shares were compared`,
+    share('oneUnnamed') &&
+      'only one side has names for its classes, so they were matched by position. Check that your application has the names',
+    share('oneApplied') &&
+      'only one side ends in a softmax or a sigmoid of its own. Check that your application then adds no second one',
   ].filter((note) => note !== false)
 }

@@ -36,6 +36,9 @@ export interface CaseMeasure extends Measure {
   lowMass?: true
   /** Only one side showed what lay behind its row. */
   oneSided?: true
+  /** Only one side has names for its classes, or ends in an activation. */
+  oneUnnamed?: true
+  oneApplied?: true
   rounding: number
   /** The split's probabilities may be up to `slack` times too high, and `splits` measures them. */
   rough?: { slack: number; splits(): Split[] }

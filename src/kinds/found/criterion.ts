@@ -10,6 +10,8 @@ import type { FoundMeasure, Unmatched } from './measure.ts'
 export interface FoundLimits {
   /** Micro F1 over all cases, with the reference as the truth. Default 1. */
   minF1?: number | false
+  /** The largest share of one label's finds that is lost. A label with fewer than 10 counts as having 10. */
+  maxLabelLoss?: number | false
   /** The largest difference in the scores of a match. */
   maxScoreError?: number | false
   /** What only one side found does not count when its score is within this of `threshold`. Default 0. */
@@ -25,7 +27,7 @@ interface Counts {
   added: number
 }
 
-export interface FoundVerdict extends ExplainedVerdict<'minF1' | 'maxScoreError'>, Counts {
+export interface FoundVerdict extends ExplainedVerdict<'minF1' | 'maxLabelLoss' | 'maxScoreError'>, Counts {
   excused: number
   /** The labels with the most differences first. */
   labels: ({ label: string } & Counts)[]
@@ -44,6 +46,10 @@ interface Words {
 
 // Below this, a difference in scores is not worth a note.
 const NOTED_SCORE_ERROR = 0.02
+
+// Rounding alone can cost a rare label its one or two finds.
+const FEW_FINDS = 10
+const lossOf = ({ matched, lost }: Counts): number => lost / Math.max(matched + lost, FEW_FINDS)
 
 /** All of a kind of found things but how they are read, matched and broken. */
 export function judgingFound(
@@ -66,6 +72,8 @@ export function judgingFound(
     const excused = all.lost + all.added - counts.lost - counts.added
     const labels = byLabel(measures)
     const changed = labels.filter(({ lost, added }) => lost + added > 0)
+    const gone = labels.filter(({ matched, lost }) => matched === 0 && lost > 0)
+    const mostLost = labels.toSorted((a, b) => lossOf(b) - lossOf(a))[0]?.label
     const differing = measures.filter(({ lost, added }) => lost.length + added.length > 0)
     const { maxScoreError: scoreError = 0 } = measured
     const total = all.matched + all.lost
@@ -75,6 +83,10 @@ export function judgingFound(
         kind,
         limits: {
           minF1: { name: 'F1', blame: ({ lost, added }) => lost.length + added.length },
+          maxLabelLoss: {
+            name: "one label's loss",
+            blame: ({ lost }) => lost.filter(({ label }) => label === mostLost).length,
+          },
           maxScoreError: { name: 'score error', blame: ({ scoreError }) => scoreError ?? 0 },
         },
         summary: `${formatCount(counts.lost)} of ${formatCount(total)} ${total === 1 ? one : many} lost and ${formatCount(counts.added)} added, in ${countOf(differing.length, measures.length, 'case')}`,
@@ -89,6 +101,9 @@ export function judgingFound(
             `By label: ${listNames(changed.map(({ label, lost, added }) => `${label} ${lost} lost and ${added} added`))}.`,
         ],
         notes: [
+          judged.breaches.size === 0 &&
+            gone.length > 0 &&
+            `the candidate lost every ${one} of ${listNames(gone.map(({ label, lost }) => `${label} (${lost})`))}`,
           excused > 0 &&
             `${formatCount(excused)} ${excused === 1 ? one : many} that only one side found lay within tieMargin ${limits.tieMargin}, and did not count`,
           limits.maxScoreError === false &&
@@ -114,6 +129,14 @@ export function judgingFound(
           const { matched, lost, added } = countAll(decided(cases, limits))
           return (2 * matched) / (2 * matched + lost + added)
         },
+      },
+      maxLabelLoss: {
+        bound: 'max',
+        default: false,
+        range: is.fraction,
+        loosest: 1,
+        help: "The largest share of one label's spans or boxes that is lost",
+        of: (cases, limits) => Math.max(0, ...byLabel(decided(cases, limits)).map(lossOf)),
       },
       maxScoreError: {
         bound: 'max',

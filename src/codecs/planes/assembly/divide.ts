@@ -14,7 +14,7 @@ export function startDividing(register: u32): void {
 
 /** Takes the message's next bytes, a multiple of 64. They may lie in `PIECE`. */
 export function divide(from: usize, length: usize): void {
-  for (const end = from + length; from < end; ) {
+  for (const end = from + length; from < end;) {
     const piece = min(end - from, PIECE_BYTES)
     for (let at = QUOTIENT; at < QUOTIENT + piece; at += 64, from += 64) {
       inline.always(divideVector(from, at, 0))

@@ -118,6 +118,15 @@ describe('prompts', () => {
     }
     expect(await tokens({})).toEqual(['1532', '1632', '1432'])
     expect(await tokens({ prompts: { query: '', default: 'a ' } })).toEqual(['132', '1632', '1332'])
+    expect(await tokens({ prompts: { document: 'a ' } })).toEqual(['1532', '1332', '1332'])
+  })
+
+  test('that only queries would use are noted in a gate without any', async () => {
+    const sides = { reference: onnx({ model: await prompted() }), candidate: onnx({ model: await prompted() }) }
+    const notes = async (more = {}) =>
+      (await runBackendAgreement({ task: 'embed', ...sides, cases: ['a', 'b'], ...more })).notes.join()
+    expect(await notes()).toContain('prompts for queries and documents were not compared')
+    expect(await notes({ queries: ['a'], k: 1 })).not.toContain('prompts')
   })
 
   test('are pooled too, unless include_prompt is false', async ({ model }) => {

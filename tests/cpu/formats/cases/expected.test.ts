@@ -126,3 +126,40 @@ test("AGIEval's shape loads", async () => {
     ['Two and two.\n\nWhich?', '(B)4'],
   ])
 })
+
+test.for<[string[], unknown[], unknown[], CaseReading?]>([
+  [
+    ['neg', 'pos'],
+    [[0, 1], [1, 0], null],
+    ['pos', 'neg', undefined],
+  ],
+  [
+    ['a', 'b', 'c'],
+    [
+      [1, 0, 1],
+      [false, true, false],
+      [0, 0, 0],
+    ],
+    ['a + c', 'b', ''],
+  ],
+  [
+    ['neg', 'pos'],
+    [[0, 1], [1]],
+    ['neg + pos', 'pos'],
+  ],
+  [['neg', 'pos'], [[0, 1]], ['neg + pos'], { expectedAs: 'position' }],
+])(
+  'among %j, a 0 or 1 for each option in every row marks the right ones: %j',
+  async ([options, given, keys, reading]) => {
+    expect(await answers(options, given, reading)).toEqual(keys)
+  },
+)
+
+test('one-hot cells are read as numpy writes them, and that is noted', async () => {
+  const { pairs, notes } = await readFile('a.csv', 'text,label\nx,"[0.0, 1.0]"\ny,"[1.0, 0.0]"')
+  expect(pairs).toEqual([
+    ['x', 'pos'],
+    ['y', 'neg'],
+  ])
+  expect(notes.join()).toContain('2 cases whose expected answer is read as a 0 or 1 for each option')
+})

@@ -89,3 +89,13 @@ test('a row without its answer is a case, and is noted', async () => {
   expect(pairs).toEqual(['a', 'b', 'c'].map((text) => [text, undefined]))
   expect(notes.join('\n')).toMatch(/1 row with fewer cells.*\n3 cases with an empty expected answer/)
 })
+
+test('a sheet with both text and state is refused until columns says which is read', async () => {
+  const sheet = 'id,text,State,label\n1,It broke,open,neg'
+  await expect(readFile('a.csv', sheet)).rejects.toThrow('both text, State could be what the models read')
+  expect((await readFile('a.csv', sheet, { columns: { state: 'text' } })).pairs).toEqual([['It broke', 'neg']])
+})
+
+test('quotes that are escaped with backslashes are refused, and never reach a model', async () => {
+  await expect(readFile('a.csv', 'text,label\n"good \\"one\\" here",pos')).rejects.toThrow('row 2 has a stray quote')
+})

@@ -138,3 +138,23 @@ test('logits of which only some lie in 0..1 are logits', () => {
   ]
   expect(compareChoice(logits, logits, { activation: 'sigmoid' }).pass).toBe(true)
 })
+
+test('classes without names are noted, and are not matched to options in another order', async () => {
+  const unnamed = (outputs: number[]) => model(outputs, { labels: undefined })
+  const sound = await gate(model(insults), unnamed(insults))
+  expect([sound.pass, sound.notes]).toEqual([true, [expect.stringContaining('only one side has names')]])
+
+  const reversed = labels.toReversed()
+  for (const sides of [
+    [model(insults), unnamed(insults.toReversed())],
+    [unnamed(insults.toReversed()), model(insults)],
+  ])
+    expect(failures(await gate(sides[0], sides[1], {}, reversed))[0].message).toContain('cannot be matched by position')
+  expect((await gate(model(insults), model(insults), {}, reversed)).pass).toBe(true)
+})
+
+test('an activation that only one side has in its graph is noted', async () => {
+  const inGraph = model(insults.map(sigmoid), { applied: 'sigmoid' })
+  expect((await gate(model(insults, MULTI), inGraph)).notes).toEqual([expect.stringContaining('only one side ends in')])
+  expect((await gate(inGraph, model(insults.map(sigmoid), { applied: 'sigmoid' }))).notes).toEqual([])
+})

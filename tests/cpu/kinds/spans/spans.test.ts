@@ -76,3 +76,20 @@ test("a pipeline's entities are spans, once they have bounds", () => {
   expect(compareSpans([entity], [anna]).pass).toBe(true)
   expect(compareSpans([{ ...entity, start: null, end: null }], [anna]).message).toContain('goes from null to null')
 })
+
+test('a label that vanishes among many others breaks maxLabelLoss, and a rare one is noted', () => {
+  const limits = { minF1: 0.9, maxLabelLoss: 0.5 }
+  const without = (count: number) =>
+    compareSpans(
+      Array(100).fill([anna]),
+      Array.from({ length: 100 }, (_, at) => (at < count ? [anna, oslo] : [anna])),
+      limits,
+    )
+  expect(without(12)).toMatchObject({ pass: false, measured: { maxLabelLoss: 1 } })
+  expect(without(12).message).toContain('LOC 12 lost')
+  expect(without(2)).toMatchObject({
+    pass: true,
+    measured: { maxLabelLoss: 0.2 },
+    notes: ['the candidate lost every span of LOC (2)'],
+  })
+})
