@@ -22,6 +22,17 @@ export function largest<T>(items: readonly T[], figure: (item: T) => number): nu
   return items.reduce((most, item) => Math.max(most, figure(item)), -Infinity)
 }
 
+/** How many of these values, which ascend, are less than `value`. */
+export function countBelow(sorted: ArrayLike<number>, value: number): number {
+  let [low, high] = [0, sorted.length]
+  while (low < high) {
+    const middle = (low + high) >>> 1
+    if (sorted[middle]! < value) low = middle + 1
+    else high = middle
+  }
+  return low
+}
+
 /** At most `max` items, at even steps of rank, so the first and the last are always there. */
 export function thinned<T>(sorted: T[], max = 1000): T[] {
   if (sorted.length <= max) return sorted

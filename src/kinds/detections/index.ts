@@ -39,15 +39,16 @@ export const kind: Kind<Detection[], FoundMeasure, DetectionLimits> = {
   read: readDetections,
   readCases: (raw) => byCase(raw, isOneList(raw), readDetections),
   measure: (candidate, reference, { minIou = DEFAULT_MIN_IOU }) =>
-    measureFound(
-      candidate,
-      reference,
-      (ours, theirs) => {
+    measureFound(candidate, reference, {
+      closeness(ours, theirs) {
         const share = iou(ours.box, theirs.box)
         return atLeast(share, minIou) ? share : 0
       },
-      ({ box }) => `[${EDGES.map((edge) => figure(box[edge]).replace(',', '')).join(' ')}]`,
-    ),
+      start: ({ box }) => box.xmin,
+      // Two boxes overlap no more than their widths do. The thousandth is for rounding.
+      reach: ({ box }) => Math.max(0, box.xmax - box.xmin) * (1.001 / minIou - 1),
+      placeOf: ({ box }) => `[${EDGES.map((edge) => figure(box[edge]).replace(',', '')).join(' ')}]`,
+    }),
   faults: () => ({
     ...foundFaults<Detection>(),
     'x and y swapped': moved(({ xmin, ymin, xmax, ymax }) => ({ xmin: ymin, ymin: xmin, xmax: ymax, ymax: xmax })),

@@ -1,5 +1,5 @@
 // What spans and boxes share: a model finds labelled things, and each is matched, lost or added.
-import { largest } from '../../base/statistics.ts'
+import { countBelow, largest } from '../../base/statistics.ts'
 import { type Flaw, isFlaw } from '../flaw.ts'
 import type { Measure } from '../kind.ts'
 import { matchMost } from '../matching.ts'
@@ -27,32 +27,39 @@ export interface FoundMeasure extends Measure {
   lowest: number | null
 }
 
-/** `closeness` is above 0 for two things of one label that may match, and higher for a better match. */
-export function measureFound<T extends Thing>(
-  candidate: T[],
-  reference: T[],
-  closeness: (ours: T, theirs: T) => number,
-  placeOf: (thing: T) => string,
-): FoundMeasure {
+export interface Geometry<T> {
+  /** Above 0 for two things of one label that may match, and higher for a better match. */
+  closeness(ours: T, theirs: T): number
+  /** Where a thing starts, and how far from there a match can start. Only those within reach are tried. */
+  start(thing: T): number
+  reach(theirs: T): number
+  placeOf(thing: T): string
+}
+
+export function measureFound<T extends Thing>(candidate: T[], reference: T[], geometry: Geometry<T>): FoundMeasure {
   const scored = ({ score }: T): boolean => score !== undefined
   const gap = (ours: T, theirs: T): number => Math.abs(ours.score! - theirs.score!)
   // The surest are matched first, so that what is left over is what a tie margin may excuse.
   const references = reference.toSorted((a, b) => b.score! - a.score! || 0)
-  const choices = references.map((theirs) =>
-    candidate
-      .flatMap((ours, at) => {
-        const near = ours.label === theirs.label ? closeness(ours, theirs) : 0
-        return near > 0 ? { at, near, gap: gap(ours, theirs) } : []
-      })
-      .sort((a, b) => b.near - a.near || a.gap - b.gap || 0)
-      .map(({ at }) => at),
-  )
+  const byStart = [...candidate.keys()].sort((a, b) => geometry.start(candidate[a]!) - geometry.start(candidate[b]!))
+  const starts = byStart.map((at) => geometry.start(candidate[at]!))
+  const choices = references.map((theirs) => {
+    const [start, reach] = [geometry.start(theirs), geometry.reach(theirs)]
+    const suited: { at: number; near: number; gap: number }[] = []
+    for (let next = countBelow(starts, start - reach); starts[next]! <= start + reach; next++) {
+      const at = byStart[next]!
+      const ours = candidate[at]!
+      const near = ours.label === theirs.label ? geometry.closeness(ours, theirs) : 0
+      if (near > 0) suited.push({ at, near, gap: gap(ours, theirs) })
+    }
+    return suited.sort((a, b) => b.near - a.near || a.gap - b.gap || a.at - b.at).map(({ at }) => at)
+  })
   const matches = matchMost(choices)
   const pairs = Array.from(matches, ([ours, theirs]) => [candidate[ours]!, references[theirs]!] as const)
   const kept = new Set(matches.values())
   const unmatched = (one: T): Unmatched => ({
     label: one.label,
-    place: placeOf(one),
+    place: geometry.placeOf(one),
     ...(scored(one) && { score: one.score }),
   })
 

@@ -3,6 +3,7 @@ import { atMost, ROUNDING } from '../../base/verdict.ts'
 import type { Flaw } from '../flaw.ts'
 import type { Measure } from '../kind.ts'
 import { matchMost } from '../matching.ts'
+import { kendall } from './kendall.ts'
 
 export const DEFAULT_K = 10
 
@@ -40,12 +41,9 @@ export function measureRanking(
   const document = shifts.reduce((worst, shift, at) => (Math.abs(shift) > Math.abs(shifts[worst]!) ? at : worst), 0)
   const span = extremes(reference)
   const rounding = ROUNDING.float64 * Math.max(1, -span[0], span[1])
+  const areNear = (one: number, other: number): boolean => atMost(Math.abs(one - other), tieMargin, rounding)
   const isNearTie = (a: number, b: number): boolean =>
-    atMost(
-      Math.max(Math.abs(reference[a]! - reference[b]!), Math.abs(candidate[a]! - candidate[b]!)),
-      tieMargin,
-      rounding,
-    )
+    areNear(reference[a]!, reference[b]!) && areNear(candidate[a]!, candidate[b]!)
 
   const k = Math.min(most, documents)
   const [ours, theirs] = [topOf(candidate, k), topOf(reference, k)]
@@ -62,7 +60,7 @@ export function measureRanking(
     span,
     k,
     dropped: left.filter((_, at) => !tied.has(at)),
-    ...kendall(candidate, reference, isNearTie),
+    ...kendall(candidate, reference, tieMargin > 0 ? areNear : () => false),
   }
 }
 
@@ -73,27 +71,4 @@ function extremes(values: number[]): [number, number] {
 /** Equal scores keep the documents' order, as they do in a stable sort. */
 function topOf(scores: number[], k: number): Set<number> {
   return new Set([...scores.keys()].sort((a, b) => scores[b]! - scores[a]!).slice(0, k))
-}
-
-/** Tau-b. A near-tie counts in the reference's order, and a candidate that ties everything scores 0. */
-function kendall(
-  candidate: number[],
-  reference: number[],
-  isNearTie: (a: number, b: number) => boolean,
-): Pick<RankingMeasure, 'tau' | 'excused'> {
-  let [agreement, ourPairs, theirPairs, excused] = [0, 0, 0, 0]
-  for (let a = 0; a < reference.length; a++) {
-    for (let b = 0; b < a; b++) {
-      const theirs = Math.sign(reference[a]! - reference[b]!)
-      let ours = Math.sign(candidate[a]! - candidate[b]!)
-      if (ours !== theirs && isNearTie(a, b)) {
-        ours = theirs
-        excused++
-      }
-      agreement += ours * theirs
-      ourPairs += ours * ours
-      theirPairs += theirs * theirs
-    }
-  }
-  return { tau: theirPairs === 0 ? null : ourPairs && agreement / Math.sqrt(ourPairs * theirPairs), excused }
 }

@@ -24,12 +24,13 @@ export const kind: Kind<ReadSpan[], FoundMeasure, SpanLimits> = {
   read: readSpans,
   readCases: (raw) => byCase(raw, isOneList(raw), readSpans),
   measure: (candidate, reference) =>
-    measureFound(
-      candidate,
-      reference,
-      (ours, theirs) => Number(ours.start === theirs.start && ours.end === theirs.end),
-      ({ start, end, text }) => (text === undefined ? `${start}–${end}` : `"${printable(text, 22)}" at ${start}`),
-    ),
+    measureFound(candidate, reference, {
+      closeness: (ours, theirs) => Number(ours.start === theirs.start && ours.end === theirs.end),
+      start: ({ start }) => start,
+      reach: () => 0,
+      placeOf: ({ start, end, text }) =>
+        text === undefined ? `${start}–${end}` : `"${printable(text, 22)}" at ${start}`,
+    }),
   faults: () => ({
     ...foundFaults<ReadSpan>(),
     'bounds off by one': (spans) => spans.map((span) => ({ ...span, start: span.start + 1, end: span.end + 1 })),

@@ -51,3 +51,10 @@ test('a tie margin excuses a box near the threshold, and no sure one', () => {
 test('a reference without a box has checked nothing', () => {
   expect(() => compareDetections({ a: [], b: [] }, { a: [], b: [] })).toThrow('finds no box in any case')
 })
+
+test.for([0.1, 0.5, 0.9])('at a minIou of %d, a box that starts as far away as it can still matches', (minIou) => {
+  const from = (xmin: number) => [{ ...at(0), box: { ...at(0).box, xmin } }]
+  const passes = (xmin: number) => compareDetections([at(900), ...from(xmin)], [at(0), at(900)], { minIou }).pass
+  const [wider, narrower] = [100 - 100 / minIou, 100 - 100 * minIou]
+  expect([wider - 0.01, wider, narrower, narrower + 0.01].map(passes)).toEqual([false, true, true, false])
+})

@@ -1,5 +1,7 @@
+import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { compareRankings } from '../../../../src/core.ts'
+import { measureRanking } from '../../../../src/kinds/ranking/measure.ts'
 
 const scores = [8.1, -2.5, 3.3, 3.29, -9]
 const ORDER_ONLY = { maxScoreError: false } as const
@@ -86,4 +88,29 @@ test("typed arrays and a cross-encoder's column of logits are scores, and a matr
   const data = Float32Array.from([1, 2, 3, 4])
   expect(compareRankings({ data, dims: [4, 1] }, data.slice()).pass).toBe(true)
   expect(compareRankings({ data, dims: [2, 2] }, data).message).toContain('is a tensor of shape [2, 2]')
+})
+
+test('tau and the excused pairs are those of a count over every pair, with ties too', () => {
+  const score = fc.integer({ min: -6, max: 6 })
+  const documents = fc.array(fc.tuple(score, score), { minLength: 1, maxLength: 40, size: 'max' })
+  fc.assert(
+    fc.property(documents, fc.constantFrom(0, 1, 3), (both, tieMargin) => {
+      let [agreement, ourPairs, theirPairs, excused] = [0, 0, 0, 0]
+      for (const [at, one] of both.entries()) {
+        for (const other of both.slice(0, at)) {
+          const gaps = [one[0] - other[0], one[1] - other[1]]
+          const [given, theirs] = gaps.map(Math.sign)
+          const ours = gaps.every((gap) => Math.abs(gap) <= tieMargin) ? theirs : given
+          excused += Number(ours !== given)
+          agreement += ours * theirs
+          ourPairs += ours * ours
+          theirPairs += theirs * theirs
+        }
+      }
+      const tau = theirPairs === 0 ? null : ourPairs && agreement / Math.sqrt(ourPairs * theirPairs)
+      const [candidate, reference] = [0, 1].map((side) => both.map((one) => one[side]))
+      expect(measureRanking(candidate, reference, { tieMargin })).toMatchObject({ tau, excused })
+    }),
+    { numRuns: 500, seed: 1 },
+  )
 })
