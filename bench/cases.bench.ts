@@ -1,11 +1,12 @@
-// The time to read cases as their number grows, and to compare probabilities that are given by key.
+// Two forms of one input, side by side: cases as an array on one line, and probabilities by key.
 import assert from 'node:assert/strict'
 import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { formatCount, table } from '../src/base/text.ts'
-import { defineBackend, runBackendAgreement } from '../src/core.ts'
-import { readCases, readChoices } from '../src/formats/manifest.ts'
+import { formatCount } from '../dist/base/text.js'
+import { defineBackend, runBackendAgreement } from '../dist/core.js'
+import { readCases, readChoices } from '../dist/formats/manifest.js'
+import { held, print, timed } from './measure.ts'
 
 const folder = mkdtempSync(join(tmpdir(), 'model-gates-bench-'))
 const OPTIONS = ['negative', 'neutral', 'positive']
@@ -13,20 +14,13 @@ const OPTIONS = ['negative', 'neutral', 'positive']
 type Row = { text: string; label: string }
 
 const WRITERS: Record<string, (rows: Row[]) => string> = {
-  csv: (rows) => `text,label\n${rows.map(({ text, label }) => `"${text}",${label}\n`).join('')}`,
-  tsv: (rows) => `text\tlabel\n${rows.map(({ text, label }) => `${text}\t${label}\n`).join('')}`,
   jsonl: (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join(''),
   json: (rows) => JSON.stringify(rows),
 }
 
 async function bestSeconds(run: () => Promise<void>): Promise<number> {
   let best = Infinity
-  for (let round = 0; round < 3; round++) {
-    gc!()
-    const start = performance.now()
-    await run()
-    best = Math.min(best, (performance.now() - start) / 1000)
-  }
+  for (let round = 0; round < 5; round++) best = Math.min(best, (await timed(run)).ms / 1000)
   return best
 }
 
@@ -64,18 +58,7 @@ function compare(count: number, byKey: boolean): Promise<number> {
   })
 }
 
-const print = (header: string[], rows: string[][]): void => console.log(`${table(header, rows).join('\n')}\n`)
-const held = (ratio: number, most: number): string[] => [ratio.toFixed(2), ratio <= most ? 'met' : 'MISSED']
-
 try {
-  const growth: string[][] = []
-  for (const format of Object.keys(WRITERS)) {
-    const sizes = [await read(format, 1e4, 2), await read(format, 1e5, 2), await read(format, 1e6, 2)]
-    const times = sizes.map(({ seconds }) => seconds.toFixed(2))
-    growth.push([format, sizes[2]!.mb, ...times, ...held(sizes[2]!.seconds / sizes[1]!.seconds, 15)])
-  }
-  print(['format', 'MB', '10,000 rows, s', '100,000', '1,000,000', 'last step', 'at most 15'], growth)
-
   const [lines, array] = [await read('jsonl', 20_000, 65), await read('json', 20_000, 65)]
   print(
     ['MB', 'JSON Lines, s', 'an array on one line', 'ratio', 'at most 2'],

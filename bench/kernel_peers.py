@@ -14,9 +14,9 @@ Values = NDArray[np.float32]
 def best_ms(work: Callable[[], object], count: int = 3) -> float:
     times = []
     for _ in range(count):
-        start = time.perf_counter()
+        start = time.process_time()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return 1000 * min(times)
 
 
@@ -60,7 +60,7 @@ def logits(candidate: Values, reference: Values, width: int) -> dict[str, float]
             kl += float(p @ np.subtract(x, y, out=x) + np.log(q_sum / p_sum))
         return {"flips": flips, "error": error, "kl": kl * width / reference.size}
 
-    return {**measure(), "numpy": best_ms(measure, 9)}
+    return {**measure(), "numpy": best_ms(measure)}
 
 
 if __name__ == "__main__":

@@ -4,10 +4,12 @@ import { execFileSync } from 'node:child_process'
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { interpreter } from '../src/backends/python/process.ts'
-import { seededRandom } from '../src/base/random.ts'
-import { table } from '../src/base/text.ts'
-import { compareChoice, compareProbability, compareTensors } from '../src/core.ts'
+import { interpreter } from '../dist/backends/python/process.js'
+import { seededRandom } from '../dist/base/random.js'
+import { table } from '../dist/base/text.js'
+import { compareChoice, compareProbability, compareTensors } from '../dist/core.js'
+import { argmax } from '../dist/kinds/distribution/measure-row.js'
+import { cpuMs, held } from './measure.ts'
 
 const VALUES = 50_000_000
 const [ROWS, WIDTH] = [512, 128_256]
@@ -33,8 +35,8 @@ function fill(target: Float32Array, deviation: number, base?: Float32Array): Flo
 
 function bestOf<T>(count: number, work: () => T): { result: T; first: number; best: number } {
   const runs = Array.from({ length: count }, () => {
-    const start = performance.now()
-    return { result: work(), ms: performance.now() - start }
+    const start = cpuMs()
+    return { result: work(), ms: cpuMs() - start }
   })
   return { result: runs[0]!.result, first: runs[0]!.ms, best: Math.min(...runs.map(({ ms }) => ms)) }
 }
@@ -92,27 +94,42 @@ function logits(): string[] {
   const dims = [ROWS, WIDTH]
   const reference = fill(new Float32Array(ROWS * WIDTH), 3)
   const candidate = new Float32Array(ROWS * WIDTH)
-  const rows = [0.01, 0.1].map((noise) => {
-    fill(candidate, noise, reference)
-    const { result, first, best } = bestOf(9, () => ({
-      ...compareChoice(candidate, reference, { activation: 'softmax', dims }),
-      ...compareProbability(candidate, reference, { activation: 'softmax', dims, maxMeanKl: 0.001 }),
+  const changes = {
+    'noise 0.01': () => fill(candidate, 0.01, reference),
+    'noise 0.1': () => fill(candidate, 0.1, reference),
+    'noise 0.1, and each top lowered'() {
+      for (let start = 0; start < candidate.length; start += WIDTH)
+        candidate[start + argmax(reference.subarray(start, start + WIDTH))]! -= 10
+    },
+  }
+  const reading = { activation: 'softmax', dims } as const
+  const rows = Object.entries(changes).map(([name, change]) => {
+    change()
+    // In turns, since the machine's speed drifts.
+    const rounds = Array.from({ length: 5 }, () => ({
+      choice: bestOf(3, () => compareChoice(candidate, reference, reading)),
+      probability: bestOf(3, () => compareProbability(candidate, reference, { ...reading, maxMeanKl: 0.001 })),
+      peer: peers(candidate, reference, String(WIDTH)),
     }))
-    const { flips, error, kl, numpy } = peers(candidate, reference, String(WIDTH))
+    const result = { ...rounds[0]!.choice.result, ...rounds[0]!.probability.result }
+    const { flips, error, kl } = rounds[0]!.peer
     assert('flipped' in result && 'meanKl' in result)
     assert.equal(result.flipped + result.nearTies, flips)
     assert(Math.abs(result.maxError - error!) < 1e-6 && Math.abs(result.meanKl! - kl!) < 1e-6)
-    const ratio = best / numpy!
+    const [choice, probability, numpy] = [
+      Math.min(...rounds.map((round) => round.choice.best)),
+      Math.min(...rounds.map((round) => round.probability.best)),
+      Math.min(...rounds.map((round) => round.peer.numpy!)),
+    ]
     return [
-      `noise ${noise}, ${flips} flips`,
-      ms(best),
-      ms(first),
-      ms(numpy!),
-      ratio.toFixed(2),
-      ratio <= 1.5 ? 'met' : 'MISSED',
+      `${name}: ${flips} flips`,
+      ms(choice),
+      ms(probability),
+      ms(numpy),
+      ...held((choice + probability) / numpy, 0.9),
     ]
   })
-  return table(['512 × 128,256 logits', 'ms', 'first call', 'numpy', "times numpy's time", '1.5 times'], rows)
+  return table(['512 × 128,256 logits', 'choice, ms', 'probability', 'numpy', "times numpy's time", '0.9 times'], rows)
 }
 
 try {

@@ -1,42 +1,63 @@
 // planes on SmolLM2-135M's weights, a frame a tensor, on one thread: beside ZipNN, and beside the baselines.
-import { execFileSync } from 'node:child_process'
+import { spawn } from 'node:child_process'
 import { join } from 'node:path'
+import { createInterface } from 'node:readline'
+import { sum } from '../dist/base/statistics.js'
 import { planes, readModel, readTensorBytes, runCompression } from '../dist/core.js'
 import { hasLlamaQuantize, NO_LLAMA_QUANTIZE, smolLm2Gguf } from '../scripts/smollm2.ts'
+import { timed } from './measure.ts'
 
 const SAFETENSORS = 'hf:HuggingFaceTB/SmolLM2-135M-Instruct/model.safetensors'
-const ROUNDS = 3
+const ROUNDS = 7
 const MIB = 2 ** 20
 
-const row = ({ bytes, packed, inSeconds, outSeconds }) => ({
-  MiB: Number((bytes / MIB).toFixed(1)),
-  ratio: Number((bytes / packed).toFixed(4)),
-  'MiB/s in': Math.round(bytes / MIB / inSeconds),
-  'MiB/s out': Math.round(bytes / MIB / outSeconds),
-})
+function row(passes) {
+  const { bytes, packed } = passes[0]
+  const speed = (name) => Math.round(bytes / MIB / Math.min(...passes.map((pass) => pass[name])))
+  return {
+    MiB: Number((bytes / MIB).toFixed(1)),
+    ratio: Number((bytes / packed).toFixed(4)),
+    'MiB/s in': speed('in'),
+    'out, each dropped': speed('dropped'),
+    'out, all kept': speed('kept'),
+  }
+}
 
-// The same method as zipnn_peer.py: the best of three passes over all tensors, with only the calls timed.
-async function measure(model, type) {
+// The same method as zipnn_peer.py. Outputs that are dropped let the next ones use their memory again.
+async function onePass(inputs, type) {
   const codec = planes()
+  const packing = await timed(() => inputs.map((input) => codec.compress(input, { type })))
+  const frames = packing.result
+  const dropped = await timed(() => frames.forEach((frame) => codec.decompress(frame)))
+  const kept = await timed(() => frames.map((frame) => codec.decompress(frame)))
+  if (kept.result.some((output, at) => Buffer.compare(inputs[at], output) !== 0))
+    throw new Error(`planes damaged a ${type} tensor`)
+  const [bytes, packed] = [inputs, frames].map((all) => sum(all.map(({ length }) => length)))
+  return { bytes, packed, in: packing.ms / 1000, dropped: dropped.ms / 1000, kept: kept.ms / 1000 }
+}
+
+/** `between` runs after each pass. */
+async function measure(model, type, between = async () => {}) {
   const { tensors } = await readModel(model)
   const inputs = await Promise.all(tensors.filter((tensor) => tensor.type === type).map((one) => readTensorBytes(one)))
-  const passes = Array.from({ length: ROUNDS }, () => {
-    const pass = { bytes: 0, packed: 0, inSeconds: 0, outSeconds: 0 }
-    for (const input of inputs) {
-      const start = performance.now()
-      const frame = codec.compress(input, { type })
-      const middle = performance.now()
-      const output = codec.decompress(frame)
-      pass.outSeconds += (performance.now() - middle) / 1000
-      pass.inSeconds += (middle - start) / 1000
-      if (Buffer.compare(input, output) !== 0) throw new Error(`planes damaged a ${type} tensor`)
-      pass.bytes += input.length
-      pass.packed += frame.length
-    }
-    return pass
-  })
-  const best = (name) => Math.min(...passes.map((pass) => pass[name]))
-  return row({ ...passes[0], inSeconds: best('inSeconds'), outSeconds: best('outSeconds') })
+  const passes = []
+  for (let round = 0; round < ROUNDS; round++) {
+    passes.push(await onePass(inputs, type))
+    await between()
+  }
+  return row(passes)
+}
+
+async function besideZipNn(python) {
+  const args = [join(import.meta.dirname, 'zipnn_peer.py'), (await readModel(SAFETENSORS)).files[0].path]
+  const peer = spawn(python, args, { stdio: ['pipe', 'pipe', 'inherit'] })
+  const replies = createInterface(peer.stdout)[Symbol.asyncIterator]()
+  const passes = []
+  const ours = await measure(SAFETENSORS, 'BF16', async () => {
+    peer.stdin.write('\n')
+    passes.push(JSON.parse((await replies.next()).value))
+  }).finally(() => peer.stdin.end())
+  return { 'BF16, planes': ours, 'BF16, ZipNN': row(passes) }
 }
 
 async function besideBaselines(title, options) {
@@ -55,18 +76,9 @@ async function besideBaselines(title, options) {
   )
 }
 
-const rows = { 'BF16, planes': await measure(SAFETENSORS, 'BF16') }
 const python = process.env.MODEL_GATES_ZIPNN_PYTHON
-if (python) {
-  const args = [
-    join(import.meta.dirname, 'zipnn_peer.py'),
-    (await readModel(SAFETENSORS)).files[0].path,
-    String(ROUNDS),
-  ]
-  rows['BF16, ZipNN'] = row(JSON.parse(execFileSync(python, args, { encoding: 'utf8' })))
-} else {
-  console.log('ZipNN was not run: set MODEL_GATES_ZIPNN_PYTHON, as docs/planes.md describes.')
-}
+if (!python) console.log('ZipNN was not run: set MODEL_GATES_ZIPNN_PYTHON, as docs/planes.md describes.')
+const rows = python ? await besideZipNn(python) : { 'BF16, planes': await measure(SAFETENSORS, 'BF16') }
 rows['Q8_0, planes'] = await measure(await smolLm2Gguf('Q8_0'), 'Q8_0')
 
 const quantised = hasLlamaQuantize() && (await smolLm2Gguf('Q4_K_M'))

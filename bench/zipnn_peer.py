@@ -1,29 +1,34 @@
-"""ZipNN on each tensor of a BF16 safetensors file, on one thread. planes.bench.ts runs it and reads its JSON."""
+"""ZipNN on each tensor of a BF16 safetensors file, on one thread. planes.bench.ts runs it and reads its JSON.
+
+It makes one pass for each line of its input, so that the two codecs can take turns.
+"""
 
 import json
 import sys
 from pathlib import Path
-from time import perf_counter
+from time import process_time
 
 from zipnn import ZipNN
 
 
-def one_pass(tensors: list[bytes]) -> tuple[int, float, float]:
+def one_pass(tensors: list[bytes]) -> dict[str, float]:
     codec = ZipNN(bytearray_dtype="bfloat16", threads=1)
-    packed, in_seconds, out_seconds = 0, 0.0, 0.0
-    for tensor in tensors:
-        # ZipNN rearranges the bits of its input in place.
-        copy = bytearray(tensor)
-        start = perf_counter()
-        frame = codec.compress(copy)
-        middle = perf_counter()
-        output = codec.decompress(frame)
-        out_seconds += perf_counter() - middle
-        in_seconds += middle - start
-        if bytes(output) != tensor:
-            sys.exit("ZipNN damaged a tensor")
-        packed += len(frame)
-    return packed, in_seconds, out_seconds
+    # ZipNN rearranges the bits of its input in place.
+    copies = [bytearray(tensor) for tensor in tensors]
+    start = process_time()
+    frames = [codec.compress(copy) for copy in copies]
+    in_seconds = process_time() - start
+
+    start = process_time()
+    for frame in frames:
+        codec.decompress(frame)
+    middle = process_time()
+    outputs = [codec.decompress(frame) for frame in frames]
+    end = process_time()
+    if any(bytes(output) != tensor for output, tensor in zip(outputs, tensors, strict=True)):
+        sys.exit("ZipNN damaged a tensor")
+    sizes = {"bytes": sum(map(len, tensors)), "packed": sum(map(len, frames))}
+    return {**sizes, "in": in_seconds, "dropped": middle - start, "kept": end - middle}
 
 
 def main() -> None:
@@ -31,9 +36,8 @@ def main() -> None:
     start = 8 + int.from_bytes(file[:8], "little")
     ranges = [entry["data_offsets"] for name, entry in json.loads(file[8:start]).items() if name != "__metadata__"]
     tensors = [file[start + first : start + last] for first, last in ranges]
-    packed, ins, outs = zip(*(one_pass(tensors) for _ in range(int(sys.argv[2]))), strict=True)
-    figures = {"bytes": sum(map(len, tensors)), "packed": packed[0], "inSeconds": min(ins), "outSeconds": min(outs)}
-    print(json.dumps(figures))
+    for _ in sys.stdin:
+        print(json.dumps(one_pass(tensors)), flush=True)
 
 
 if __name__ == "__main__":
