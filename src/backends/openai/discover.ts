@@ -4,7 +4,7 @@ import type { Client } from './client.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 
 export interface Vocabulary {
-  tokenize(text: string): Promise<number[]>
+  tokenize: (text: string) => Promise<number[]>
   detokenize(tokens: number[]): Promise<string>
 }
 

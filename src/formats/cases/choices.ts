@@ -6,13 +6,13 @@ import type { Roles } from './fields.ts'
 import { type Option, readOptions } from './options.ts'
 import type { SourceRow } from './row.ts'
 
-export interface Choices extends Pick<Case, 'expected' | 'rightKeys' | 'multiLabel'> {
+export interface CaseChoices extends Pick<Case, 'expected' | 'rightKeys' | 'multiLabel'> {
   options: Option[]
   /** Its options are the gate's or the reference's. */
   sharesOptions?: true
 }
 
-export interface CaseWithOptions extends Case, Choices {}
+export interface CaseWithOptions extends Case, CaseChoices {}
 
 /** Reads the parts of a case that are one task's own. It is given every row, since one may settle how to read another. */
 export interface ReadOwn<Own> {
@@ -29,7 +29,7 @@ export interface OwnContext {
 export const lacksOptions = (row: SourceRow): boolean => isBlank(row.raw('options'))
 
 /** A classifier's part of a row. */
-export const readChoices: ReadOwn<Choices> = {
+export const readChoices: ReadOwn<CaseChoices> = {
   roles: { options: ['options'], expected: ['expected', 'label'] },
 
   read(rows, context) {
@@ -43,8 +43,8 @@ export const readChoices: ReadOwn<Choices> = {
       context.source.untyped === true,
       context.expectedAs,
     )
-    return read.map(({ options, answers, listed }): Choices => {
-      const own: Choices = options === context.options ? { options, sharesOptions: true } : { options }
+    return read.map(({ options, answers, listed }): CaseChoices => {
+      const own: CaseChoices = options === context.options ? { options, sharesOptions: true } : { options }
       if (!answers) return own
       const places = answers.map(settle)
       const { key } = options[places[0]!] ?? {}

@@ -2,7 +2,7 @@ import { isAbsolute } from 'node:path'
 import { splitState } from '../../backends/state.ts'
 import { unknownName } from '../../base/options.ts'
 import type { Verdict } from '../../base/verdict.ts'
-import type { Choices } from '../../formats/cases/choices.ts'
+import type { CaseChoices } from '../../formats/cases/choices.ts'
 import { toExactJson } from '../../formats/exact-json.ts'
 import { hashPath } from '../../formats/file-hash.ts'
 import type { Case } from '../../formats/manifest.ts'
@@ -83,10 +83,10 @@ export async function mediaOf({ holds }: Task, cases: Case[]): Promise<string> {
 }
 
 function heldBy(
-  { state, ...rest }: Case & Partial<Choices>,
+  { state, ...rest }: Case & Partial<CaseChoices>,
   position: number,
   { holds }: Task,
-  last?: Partial<Choices>,
+  last?: Partial<CaseChoices>,
 ): object {
   const isPath = typeof state === 'string' && rest.files !== undefined
   const held = holds === 'tensors' || holds === 'image' ? toExactJson(state) : splitState(state).state

@@ -56,7 +56,7 @@ const tags = findsSomething(tag)
 
 // Each way of counting gives this another length.
 const LEAD = '🙂 🙂 é. '
-const MISCOUNTS = { 'code points, as Python does': [...LEAD].length, 'UTF-8 bytes': Buffer.byteLength(LEAD) }
+const MISCOUNTS = { 'code points, as Python does': Array.from(LEAD).length, 'UTF-8 bytes': Buffer.byteLength(LEAD) }
 
 const countsAsJavaScript: Rung = {
   name: "tag: text.slice(start, end) is a span's text",

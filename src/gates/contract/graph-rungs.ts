@@ -34,7 +34,7 @@ const run: Subject<Feeds> = {
       read && !isFlaw(read) && !read.has(undefined),
       `the result is ${describeValue(result)}, not an object of tensors`,
     )
-    const names = [...(read as Outputs).keys()].sort() as string[]
+    const names = ([...(read as Outputs).keys()] as string[]).sort()
     demand(names.length > 0, 'the result has no tensor')
     const outputs = names.map((name) => {
       const [what, tensor] = [`the output ${printable(name)}`, read.get(name)!]

@@ -26,7 +26,7 @@ interface LoadedRow {
 }
 
 /** Its `weights` hold each `exp(logit - ceiling)`. */
-interface Weighed extends LoadedRow {
+interface WeighedRow extends LoadedRow {
   ceiling: number
   sum: number
 }
@@ -60,7 +60,7 @@ export function chooseRoughly(
 
   // Each peak is the largest of so many logits, and their softmax leaves the others out.
   const slack = kernel.BLOCK.value / 4
-  const ofPeaks = (row: LoadedRow): Weighed => {
+  const ofPeaks = (row: LoadedRow): WeighedRow => {
     const count = wholeBlocks(kernel, row.count / slack)
     new Float32Array(kernel.memory.buffer, row.peaks, count).fill(PADDING, row.count / slack)
     return exponentiate(kernel, { ...row, logits: row.peaks, count })
@@ -106,16 +106,16 @@ export function measureLogitsFast(reference: ArrayLike<number>, candidate: Array
   }
 }
 
-function exponentiate(kernel: LogitsKernel, row: LoadedRow): Weighed {
+function exponentiate(kernel: LogitsKernel, row: LoadedRow): WeighedRow {
   if (!tableFilled) fillTable(kernel)
   const ceiling = Math.ceil(row.top * kernel.STEPS.value) / kernel.STEPS.value
   return { ...row, ceiling, sum: kernel.exponentiate(row.logits, row.count, ceiling, row.weights) }
 }
 
-const chance = (logits: ArrayLike<number>, { ceiling, sum }: Weighed, at: number): number =>
+const chance = (logits: ArrayLike<number>, { ceiling, sum }: WeighedRow, at: number): number =>
   Math.exp(logits[at]! - ceiling) / sum
 
-function choicesOf(reference: ArrayLike<number>, p: Weighed, candidate: ArrayLike<number>, q: Weighed): Choices {
+function choicesOf(reference: ArrayLike<number>, p: WeighedRow, candidate: ArrayLike<number>, q: WeighedRow): Choices {
   return {
     referenceChoice: p.choice,
     candidateChoice: q.choice,

@@ -20,7 +20,13 @@ const LETTERS = ['<unk>', '[CLS]', '[SEP]', ...'▁abcdefghijklmnopqrstuvwxyz'.s
 const MERGES = ['l o', 'n g', 'lo ng']
 const byteLevel = { type: 'ByteLevel', add_prefix_space: true, trim_offsets: false }
 const added = (content: string, at: number, flags: object) => ({
-  ...{ id: size + at, content, special: false, normalized: false, single_word: false, lstrip: false, rstrip: false },
+  id: size + at,
+  content,
+  special: false,
+  normalized: false,
+  single_word: false,
+  lstrip: false,
+  rstrip: false,
   ...flags,
 })
 
