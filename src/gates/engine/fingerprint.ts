@@ -11,6 +11,8 @@ export interface Fingerprint {
 export function fingerprintOf(value: unknown): Fingerprint {
   const hash = createHash('sha256')
   const lengths: number[] = []
+  // An update costs far more than a few characters do.
+  let text = ''
   function add(one: unknown): void {
     if (Array.isArray(one) && one.length > 0 && one.every((item) => typeof item === 'number')) {
       add(Float64Array.from(one))
@@ -18,17 +20,18 @@ export function fingerprintOf(value: unknown): Fingerprint {
       lengths.push(one.length)
       // Adding 0 makes -0 the same value as 0.
       hash
-        .update(`${one.length}:`)
+        .update(`${text}${one.length}:`)
         .update(arrayKind(one).startsWith('Float') ? (one as Float32Array).map((x) => x + 0) : one)
+      text = ''
     } else if (typeof one === 'object' && one !== null) {
-      hash.update('{')
+      text += '{'
       for (const entry of arrayKind(one) === 'Map' ? (one as Map<unknown, unknown>) : Object.entries(one))
         entry.forEach(add)
-      hash.update('}')
+      text += '}'
     } else {
-      hash.update(`${typeof one === 'string' ? JSON.stringify(one) : String(one)},`)
+      text += `${typeof one === 'string' ? JSON.stringify(one) : String(one)},`
     }
   }
   add(value)
-  return { shape: lengths.join(), digest: hash.digest('hex').slice(0, 16) }
+  return { shape: lengths.join(), digest: hash.update(text).digest('hex').slice(0, 16) }
 }

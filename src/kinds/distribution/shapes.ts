@@ -139,6 +139,7 @@ function readScores(items: unknown[]): Row | Flaw {
 }
 
 function readAnswer(value: Record<string, unknown>): Row | Flaw | undefined {
+  if (!('probabilities' in value || 'noul' in value || value.type === 'noul')) return undefined
   const typed = typeof value.type === 'string'
   const { probabilities, noul, ...others } = value
   const isNoul = value.type === 'noul' || ('noul' in value && !isContainer(noul) && Object.keys(others).length === 0)
@@ -170,7 +171,9 @@ function labelled(entries: [string, unknown][]): Row | Flaw {
 
 function entriesOf(value: unknown): [string, unknown][] {
   if (Array.isArray(value)) return Array.from(value, (member, index) => [String(index), member])
-  if (arrayKind(value as object) !== 'Map') return Object.entries(value as object)
+  // On an object of many keys, this is a few times as fast as `Object.entries`.
+  if (arrayKind(value as object) !== 'Map')
+    return Object.keys(value as object).map((key) => [key, (value as Record<string, unknown>)[key]])
   return Array.from(value as Map<unknown, unknown>, ([key, member]) => [String(key), member])
 }
 
