@@ -2,14 +2,14 @@
 // timed in CPU time, in turns.
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
-import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { median, sum } from '../dist/base/statistics.js'
 import { llamaCpp, recorded, runBackendAgreement } from '../dist/core.js'
 import { smolLm2Gguf } from '../scripts/smollm2.ts'
 
-const [ROUNDS, TOP_TOKENS] = [3, 256]
+const [ROUNDS, TOP_TOKENS] = [Number(process.argv[2] ?? 3), 256]
 const ROOT = join(import.meta.dirname, '..')
 const TEXT = join(ROOT, 'examples', 'hub', 'texts.txt')
 
@@ -20,6 +20,8 @@ if (['llama-perplexity', 'taskset'].some((program) => spawnSync(program, ['--ver
 const core = /Cpus_allowed_list:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))![1]!
 const [f16, q8] = [await smolLm2Gguf('F16'), await smolLm2Gguf('Q8_0')]
 const folder = mkdtempSync(join(tmpdir(), 'model-gates-bench-'))
+const START = join(folder, 'start.txt')
+writeFileSync(START, readFileSync(TEXT, 'utf8').slice(0, 1200))
 
 interface Run {
   seconds: number
@@ -34,9 +36,9 @@ function timed(...command: string[]): { seconds: number; output: string } {
   return { seconds: sum(/CPU (\S+) (\S+)\n$/.exec(stderr)!.slice(1).map(Number)), output: stdout + stderr }
 }
 
-function ours(...flags: string[]): Run {
+function ours(text: string, ...flags: string[]): Run {
   const out = join(folder, 'result.json')
-  const inputs = ['--reference', f16, '--candidate', q8, '--texts', TEXT, '--preset', '8-bit', '--out', out]
+  const inputs = ['--reference', f16, '--candidate', q8, '--texts', text, '--preset', '8-bit', '--out', out]
   const { seconds } = timed(process.execPath, join(ROOT, 'dist', 'cli', 'bin.js'), 'agree', ...inputs, ...flags)
   const { checked, mean_kl } = JSON.parse(readFileSync(out, 'utf8'))
   return { seconds, positions: checked, kl: mean_kl }
@@ -56,7 +58,7 @@ async function recordedBytes(): Promise<number> {
   const { checked } = await runBackendAgreement({
     reference: recorded(llamaCpp({ model: f16 }), join(home, 'reference.jsonl'), { mode: 'record' }),
     candidate: llamaCpp({ model: q8 }),
-    texts: [readFileSync(TEXT, 'utf8').slice(0, 2000)],
+    texts: [readFileSync(START, 'utf8')],
     topTokens: TOP_TOKENS,
     limits: { preset: '8-bit' },
   })
@@ -69,9 +71,9 @@ const each = ({ seconds, positions }: Run): number => (1000 * seconds) / positio
 try {
   const rounds = Array.from({ length: ROUNDS }, () => ({
     peer: theirs(),
-    top: ours('--top-tokens', String(TOP_TOKENS)),
+    top: ours(TEXT, '--top-tokens', String(TOP_TOKENS)),
   }))
-  const whole = ours()
+  const whole = ours(START)
   const row = (way: string, runs: Run[]) => ({
     way,
     positions: runs[0]!.positions,
@@ -88,7 +90,7 @@ try {
       `--top-tokens ${TOP_TOKENS}`,
       rounds.map(({ top }) => top),
     ),
-    row('whole rows, once', [whole]),
+    row('whole rows, on the start', [whole]),
   ])
   const ratios = rounds.map(({ peer, top }) => each(top) / each(peer))
   const bytes = await recordedBytes()

@@ -115,7 +115,9 @@ function logits(): string[] {
     const { flips, error, kl } = rounds[0]!.peer
     assert('flipped' in result && 'meanKl' in result)
     assert.equal(result.flipped + result.nearTies, flips)
-    assert(Math.abs(result.maxError - error!) < 1e-6 && Math.abs(result.meanKl! - kl!) < 1e-6)
+    // numpy sums in float32.
+    for (const [ours, theirs] of [[result.maxError, error!], [result.meanKl!, kl!]] as const)
+      assert(Math.abs(ours - theirs) < Math.max(1e-6, 1e-5 * theirs), `${ours}, and numpy ${theirs}`)
     const [choice, probability, numpy] = [
       Math.min(...rounds.map((round) => round.choice.best)),
       Math.min(...rounds.map((round) => round.probability.best)),
