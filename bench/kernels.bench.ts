@@ -116,7 +116,10 @@ function logits(): string[] {
     assert('flipped' in result && 'meanKl' in result)
     assert.equal(result.flipped + result.nearTies, flips)
     // numpy sums in float32.
-    for (const [ours, theirs] of [[result.maxError, error!], [result.meanKl!, kl!]] as const)
+    for (const [ours, theirs] of [
+      [result.maxError, error!],
+      [result.meanKl!, kl!],
+    ] as const)
       assert(Math.abs(ours - theirs) < Math.max(1e-6, 1e-5 * theirs), `${ours}, and numpy ${theirs}`)
     const [choice, probability, numpy] = [
       Math.min(...rounds.map((round) => round.choice.best)),
