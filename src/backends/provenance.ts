@@ -5,7 +5,7 @@ import { printable } from '../base/text.ts'
 import { toExactJson } from '../formats/exact-json.ts'
 import { hashPath } from '../formats/file-hash.ts'
 import type { BackendIdentity } from './backend.ts'
-import { cachedHubFile } from './hub/download.ts'
+import { cachedHubFile } from './hub/cache.ts'
 import { HIDDEN, withoutBodySecrets, withoutSecrets } from './secret-settings.ts'
 
 interface StoredFile {

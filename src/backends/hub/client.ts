@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
-import { createWriteStream } from 'node:fs'
-import { pipeline } from 'node:stream/promises'
+import { open } from 'node:fs/promises'
 import type { HubFile } from './name.ts'
+import { BrokenTransfer, HubRefusal, retrying, type Watcher } from './retry.ts'
 import type { HubSettings } from './settings.ts'
 
 export interface RemoteFile {
@@ -10,18 +10,25 @@ export interface RemoteFile {
   size: number | undefined
 }
 
-export class NotOnHub extends Error {}
-
 // Only HEAD and GET are used, since a read-only mirror refuses the POST that `@huggingface/hub` sends.
 
-export async function describeRemote(file: HubFile, settings: HubSettings, signal?: AbortSignal): Promise<RemoteFile> {
-  const timeout = AbortSignal.timeout(settings.metadataTimeoutMs)
-  const request: RequestInit = {
-    method: 'HEAD',
-    redirect: 'manual',
-    headers: requestHeaders(settings),
-    signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
+export async function describeRemote(file: HubFile, settings: HubSettings, watcher: Watcher): Promise<RemoteFile> {
+  const attempt = (): Promise<Response> =>
+    untilSilent(settings.metadataTimeoutMs, 'HF_HUB_ETAG_TIMEOUT', watcher.signal, (signal) => head(file, settings, signal))
+  const { headers, ok } = await retrying(attempt, watcher)
+  const commit = headers.get('x-repo-commit') ?? ''
+  const etag = (headers.get('x-linked-etag') ?? headers.get('etag') ?? '').replace(/^W\/|"/g, '')
+  // Both become file names.
+  if (!/^[\w-]+$/.test(commit) || !/^[\w-]+$/.test(etag)) {
+    const { host } = new URL(settings.endpoint)
+    throw new Error(`${host} sent no usable x-repo-commit and etag headers. Is HF_ENDPOINT a Hugging Face hub?`)
   }
+  const size = headers.get('x-linked-size') ?? (ok ? headers.get('content-length') : null)
+  return { commit, etag, size: size === null ? undefined : Number(size) }
+}
+
+async function head(file: HubFile, settings: HubSettings, signal: AbortSignal): Promise<Response> {
+  const request: RequestInit = { method: 'HEAD', redirect: 'manual', headers: requestHeaders(settings), signal }
   let url = fileUrl(file, settings)
   let response = await fetch(url, request)
   // A redirect within the hub is a renamed repository. One to another host is the file's storage, and holds the facts itself.
@@ -31,65 +38,73 @@ export async function describeRemote(file: HubFile, settings: HubSettings, signa
     url = next
     response = await fetch(url, request)
   }
-  if (response.status >= 400) throw statusError(response)
-
-  const { headers } = response
-  const commit = headers.get('x-repo-commit') ?? ''
-  const etag = (headers.get('x-linked-etag') ?? headers.get('etag') ?? '').replace(/^W\/|"/g, '')
-  // Both become file names.
-  if (!/^[\w-]+$/.test(commit) || !/^[\w-]+$/.test(etag)) {
-    throw new Error(`${url.host} sent no usable x-repo-commit and etag headers. Is HF_ENDPOINT a Hugging Face hub?`)
-  }
-  const size = headers.get('x-linked-size') ?? (response.ok ? headers.get('content-length') : null)
-  return { commit, etag, size: size === null ? undefined : Number(size) }
+  if (response.status >= 400) throw new HubRefusal(response)
+  return response
 }
 
 export async function fetchToFile(
   file: HubFile,
   remote: RemoteFile,
   settings: HubSettings,
-  target: { path: string; onBytes: (received: number) => void; signal: AbortSignal | undefined },
+  target: Watcher & { path: string; onBytes: (received: number) => void },
 ): Promise<void> {
-  const stall = new AbortController()
-  const watchdog = setTimeout(
-    () => stall.abort(new Error(`no data for ${settings.stallTimeoutMs / 1000} s (HF_HUB_DOWNLOAD_TIMEOUT)`)),
-    settings.stallTimeoutMs,
-  )
-  const signal = target.signal ? AbortSignal.any([target.signal, stall.signal]) : stall.signal
-  const hash = createHash('sha256')
+  const url = fileUrl(file, settings)
+  let hash = createHash('sha256')
   let received = 0
-  try {
-    const response = await fetch(fileUrl(file, settings), { headers: requestHeaders(settings), signal })
-    if (!response.ok) throw statusError(response)
-    await pipeline(async function* () {
-      for await (const chunk of response.body ?? []) {
-        watchdog.refresh()
-        hash.update(chunk)
-        received += chunk.length
-        target.onBytes(received)
-        yield chunk
-      }
-    }, createWriteStream(target.path))
-  } finally {
-    clearTimeout(watchdog)
+  const output = await open(target.path, 'a')
+
+  async function fetchRest(signal: AbortSignal, timer: NodeJS.Timeout): Promise<void> {
+    const headers = { ...requestHeaders(settings), ...(received > 0 && { range: `bytes=${received}-` }) }
+    const response = await fetch(url, { headers, signal })
+    if (!response.ok) {
+      await response.body?.cancel()
+      throw new HubRefusal(response)
+    }
+    // A server may ignore the range, and start again.
+    if (response.status !== 206) {
+      await output.truncate(0)
+      hash = createHash('sha256')
+      received = 0
+    }
+    for await (const chunk of response.body ?? []) {
+      timer.refresh()
+      await output.appendFile(chunk)
+      hash.update(chunk)
+      received += chunk.length
+      target.onBytes(received)
+    }
+    if (received === (remote.size ?? received)) return
+    throw new (received < remote.size! ? BrokenTransfer : Error)(`got ${received} of ${remote.size} bytes`)
   }
-  if (remote.size !== undefined && received !== remote.size) throw new Error(`got ${received} of ${remote.size} bytes`)
+
+  const attempt = async (): Promise<void> => {
+    // A connection can break after its last byte, and a range beyond that is refused.
+    if (received > 0 && received === remote.size) return
+    return untilSilent(settings.stallTimeoutMs, 'HF_HUB_DOWNLOAD_TIMEOUT', target.signal, fetchRest)
+  }
+  await retrying(attempt, target, () => received).finally(() => output.close())
   // The etag of a large file is its SHA-256.
   if (/^[0-9a-f]{64}$/.test(remote.etag) && hash.digest('hex') !== remote.etag) {
     throw new Error('the bytes do not have the SHA-256 that the hub gave')
   }
 }
 
+/** Aborts `work` after `ms`, counted from when it last refreshed the timer. */
+async function untilSilent<T>(
+  ms: number,
+  variable: string,
+  signal: AbortSignal | undefined,
+  work: (signal: AbortSignal, timer: NodeJS.Timeout) => Promise<T>,
+): Promise<T> {
+  const stall = new AbortController()
+  const timer = setTimeout(() => stall.abort(new BrokenTransfer(`no data for ${ms / 1000} s (${variable})`)), ms)
+  return work(signal ? AbortSignal.any([signal, stall.signal]) : stall.signal, timer).finally(() => clearTimeout(timer))
+}
+
 function fileUrl({ repo, revision, path }: HubFile, { endpoint }: HubSettings): URL {
-  return new URL(`${endpoint}/${repo}/resolve/${revision}/${path.split('/').map(encodeURIComponent).join('/')}`)
+  return new URL(`${endpoint}/${repo}/resolve/${[revision, ...path.split('/')].map(encodeURIComponent).join('/')}`)
 }
 
 function requestHeaders({ token }: HubSettings): Record<string, string> {
   return { 'accept-encoding': 'identity', ...(token && { authorization: `Bearer ${token}` }) }
-}
-
-function statusError({ status }: Response): Error {
-  if (status === 404) return new NotOnHub('HTTP 404: no such repository, revision or file')
-  if (status !== 401 && status !== 403) return new Error(`HTTP ${status}`)
-  return new Error(`HTTP ${status}: the repository is private, gated or absent. Check its name, or set HF_TOKEN`)
 }

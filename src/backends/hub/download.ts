@@ -1,93 +1,121 @@
 import { existsSync } from 'node:fs'
-import { copyFile, readFile, symlink } from 'node:fs/promises'
+import { copyFile, rename, symlink } from 'node:fs/promises'
 import { dirname, join, relative } from 'node:path'
 import { GateInputError, messageOf } from '../../base/errors.ts'
 import { printable } from '../../base/text.ts'
 import { createAtomically, showPath, writeAtomically } from '../../formats/files.ts'
 import { lock } from '../../formats/lock.ts'
 import { throttledProgress } from '../progress.ts'
-import { describeRemote, fetchToFile, NotOnHub } from './client.ts'
-import { type HubFile, parseHubName } from './name.ts'
-import { type HubSettings, hubSettings } from './settings.ts'
+import { isKnownAbsent, locate, type Place } from './cache.ts'
+import { describeRemote, fetchToFile, type RemoteFile } from './client.ts'
+import { HubRefusal, type Watcher } from './retry.ts'
+
+/** The hub serves a larger file through Xet alone. */
+const MOST_HTTP_BYTES = 50e9
 
 /**
- * Gives the path of an `hf:` file in the standard Hugging Face cache, which Python's libraries share. A cached file is
- * used without asking the hub, so that a model does not change between two runs of a gate.
+ * Gives the path of an `hf:` file in the cache. A cached file is used without asking the hub, and a new one is taken
+ * from the commit that the cache holds, so that a model does not change between two runs of a gate, or within one.
  */
 export async function downloadFromHub(name: string, signal?: AbortSignal): Promise<string> {
-  const { file, settings, folder, cached } = await locate(name)
+  const place = await locate(name)
+  const { settings, cached } = place
   if (existsSync(cached)) return cached
 
   try {
-    if (settings.offline) throw new Error(`HF_HUB_OFFLINE is set, and it is not in ${settings.cache}`)
-    return await download(name, file, folder, settings, signal)
+    if (settings.offline) throw new Error(`${settings.offline} is set, and it is not in ${settings.cache}`)
+    return await download(name, place, signal)
   } catch (error) {
     signal?.throwIfAborted()
     // `fetch` keeps the real reason, such as a refused connection, in `cause`.
-    const reason = error instanceof TypeError && error.cause ? error.cause : error
-    throw new GateInputError(`cannot download ${showPath(name)}: ${printable(messageOf(reason), 300)}`, {
-      cause: error,
-    })
+    const reason = printable(messageOf(error instanceof TypeError && error.cause ? error.cause : error), 300)
+    const hint = error instanceof HubRefusal && error.status === 404 ? howToMoveOn(place) : ''
+    throw new GateInputError(`cannot download ${showPath(name)}: ${reason}${hint}`, { cause: error })
   }
+}
+
+function howToMoveOn({ file, commit, ref }: Place): string {
+  if (!commit || commit === file.revision) return ''
+  return `. The cache holds ${file.revision} at ${commit.slice(0, 7)}: for the newest commit, delete ${showPath(ref)}`
 }
 
 /** As `downloadFromHub`, for a file that a repository may lack. Its absence is cached too, so that later runs need no network. */
 export async function downloadIfPresent(name: string, signal?: AbortSignal): Promise<string | undefined> {
-  const { settings, cached, absent } = await locate(name)
-  if (!existsSync(cached) && (settings.offline || existsSync(absent))) return undefined
+  const place = await locate(name)
+  if (await isKnownAbsent(place)) return undefined
+  if (place.settings.offline && !existsSync(place.cached)) {
+    throw new GateInputError(
+      `${place.settings.offline} is set, and the cache does not say whether ${showPath(name)} exists, which would change the outputs. Run once online, or give the model as a path.`,
+    )
+  }
   try {
     return await downloadFromHub(name, signal)
   } catch (error) {
-    if (!(error instanceof Error && error.cause instanceof NotOnHub)) throw error
-    await writeAtomically(absent, '')
+    if (!lacksFile((error as Error | undefined)?.cause)) throw error
+    await writeAtomically(place.absent, '')
     return undefined
   }
 }
 
-/** The path of an `hf:` file that is already in the cache. */
-export async function cachedHubFile(name: string): Promise<string | undefined> {
-  const { cached } = await locate(name)
-  return existsSync(cached) ? cached : undefined
+/** A commit that is gone says nothing of its files. A mirror gives no code. */
+function lacksFile(error: unknown): boolean {
+  if (!(error instanceof HubRefusal) || error.status !== 404) return false
+  return (error.headers.get('x-error-code') ?? 'EntryNotFound') === 'EntryNotFound'
 }
 
-async function locate(
-  name: string,
-): Promise<{ file: HubFile; settings: HubSettings; folder: string; cached: string; absent: string }> {
-  const file = parseHubName(name)
-  const settings = hubSettings()
-  const folder = join(settings.cache, `models--${file.repo.replace('/', '--')}`)
-  const commit = (await readFile(join(folder, 'refs', file.revision), 'utf8').catch(() => file.revision)).trim()
-  const under = (part: string): string => join(folder, part, commit, file.path)
-  return { file, settings, folder, cached: under('snapshots'), absent: under('.no_exist') }
-}
-
-async function download(
-  name: string,
-  file: HubFile,
-  folder: string,
-  settings: HubSettings,
-  signal: AbortSignal | undefined,
-): Promise<string> {
-  const remote = await describeRemote(file, settings, signal)
+async function download(name: string, place: Place, signal: AbortSignal | undefined): Promise<string> {
+  const { file, settings, folder } = place
+  const progressEvery = (ms: number): Watcher['say'] =>
+    settings.showProgress ? throttledProgress(showPath(name), ms) : () => {}
+  const watcher = { signal, say: progressEvery(0) }
+  const remote = await describePinned(name, place, watcher)
   const blob = join(folder, 'blobs', remote.etag)
   const pointer = join(folder, 'snapshots', remote.commit, file.path)
-  const progress = settings.showProgress ? throttledProgress(showPath(name), 2000) : () => {}
+  const progress = progressEvery(2000)
   const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(0)
   const total = remote.size === undefined ? '' : ` of ${megabytes(remote.size)}`
   const onBytes = (received: number): void => progress(`${megabytes(received)}${total} MB`)
 
+  const fetchBlob = (path: string): Promise<void> =>
+    fetchToFile({ ...file, revision: remote.commit }, remote, settings, { ...watcher, path, onBytes }).catch(
+      (error: unknown) => {
+        if (!(error instanceof HubRefusal) || (remote.size ?? 0) <= MOST_HTTP_BYTES) throw error
+        const command = `hf download ${file.repo} ${file.path} --revision ${remote.commit}`
+        throw new Error(`HTTP ${error.status}: a file over 50 GB needs Xet. Put it in the cache with: ${command}`)
+      },
+    )
+
   const release = await lock(blob, () => progress('waiting for another download of it'), signal)
   try {
-    if (!existsSync(blob)) {
-      await createAtomically(blob, (path) => fetchToFile(file, remote, settings, { path, onBytes, signal }))
-    }
+    if (existsSync(pointer)) return pointer
+    const isNew = !existsSync(blob)
+    if (isNew) await createAtomically(blob, fetchBlob)
+    const store = (path: string): Promise<void> => (isNew ? rename(blob, path) : copyFile(blob, path))
     await createAtomically(pointer, (path) =>
       // Windows allows links only in developer mode.
-      symlink(relative(dirname(pointer), blob), path).catch(() => copyFile(blob, path)),
+      settings.symlinks ? symlink(relative(dirname(pointer), blob), path).catch(() => store(path)) : store(path),
     )
-    if (file.revision !== remote.commit) await writeAtomically(join(folder, 'refs', file.revision), remote.commit)
   } finally {
     await release()
   }
   return pointer
+}
+
+/** The first file that is asked for settles its revision's commit, for every worker. */
+async function describePinned(name: string, place: Place, watcher: Watcher): Promise<RemoteFile> {
+  const { file, settings, folder, ref } = place
+  if (place.commit) {
+    const remote = await describeRemote({ ...file, revision: place.commit }, settings, watcher)
+    if (remote.commit === place.commit) return remote
+    throw new Error(`the hub was asked for the commit ${place.commit}, and gave ${remote.commit}`)
+  }
+  const remote = await describeRemote(file, settings, watcher)
+  const release = await lock(join(folder, 'refs'), () => {}, watcher.signal)
+  try {
+    if (!(await locate(name)).commit) await writeAtomically(ref, remote.commit)
+  } finally {
+    await release()
+  }
+  const settled = await locate(name)
+  return settled.commit === remote.commit ? remote : describePinned(name, settled, watcher)
 }

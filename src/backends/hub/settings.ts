@@ -6,7 +6,9 @@ export interface HubSettings {
   endpoint: string
   cache: string
   token: string | undefined
-  offline: boolean
+  /** The variable that forbids the network, if one does. */
+  offline: string | undefined
+  symlinks: boolean
   showProgress: boolean
   metadataTimeoutMs: number
   /** How long a download may go without a byte. */
@@ -17,13 +19,15 @@ export interface HubSettings {
 export function hubSettings(): HubSettings {
   const { env } = process
   const home = expandHome(env.HF_HOME || join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'huggingface'))
+  const offline = env.HF_HUB_OFFLINE ? 'HF_HUB_OFFLINE' : 'TRANSFORMERS_OFFLINE'
   return {
     endpoint: (env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, ''),
     cache: expandHome(env.HF_HUB_CACHE || env.HUGGINGFACE_HUB_CACHE || join(home, 'hub')),
     token: isOn(env.HF_HUB_DISABLE_IMPLICIT_TOKEN)
       ? undefined
       : (env.HF_TOKEN || env.HUGGING_FACE_HUB_TOKEN || readToken(env.HF_TOKEN_PATH || join(home, 'token')))?.trim(),
-    offline: isOn(env.HF_HUB_OFFLINE),
+    offline: isOn(env[offline]) ? offline : undefined,
+    symlinks: !isOn(env.HF_HUB_DISABLE_SYMLINKS),
     showProgress: !isOn(env.HF_HUB_DISABLE_PROGRESS_BARS),
     metadataTimeoutMs: timerMs(env.HF_HUB_ETAG_TIMEOUT, 10),
     stallTimeoutMs: timerMs(env.HF_HUB_DOWNLOAD_TIMEOUT, 30),

@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs'
-import { basename } from 'node:path'
+import { basename, resolve } from 'node:path'
 import { GateInputError } from '../../base/errors.ts'
 import { unknownName } from '../../base/options.ts'
 import { listNames } from '../../base/text.ts'
 import { runtimeVersion } from '../../formats/peer.ts'
 import type { Abilities, Backend, OpenContext } from '../backend.ts'
-import { findBeside, readBeside, resolveModelFile } from '../model-file.ts'
+import { findBeside, readBeside } from '../model-file.ts'
 import { tokenizerFile } from '../tokenizer.ts'
+import { externalFiles, fetchWholeModel } from './external-data.ts'
 import type { Graph, Port } from './graph.ts'
 import { imageAbilities, takesImages } from './image.ts'
 import { PREPROCESSOR } from './image-steps.ts'
@@ -28,14 +29,20 @@ export function onnx(options: OnnxOptions): Backend {
     name,
     ...(device && { device }),
     async open(context) {
-      const path = await resolveModelFile(model, context.signal)
-      const { graph, device } = await loadOnDevice(path, context.device, options)
+      const { path, release } = await fetchWholeModel(options, context.signal)
+      let loaded: Graph | undefined
+      const close = async (): Promise<void> => {
+        await loaded?.release()
+        await release()
+      }
       try {
+        const { graph, device } = await loadOnDevice(path, context.device, options)
+        loaded = graph
         const abilities = await modelAbilities(path, graph, options, context)
         const run: Abilities['run'] = (feeds) => graph.run(feeds)
-        return { ...abilities, device, run, inputPorts: graph.inputs, close: () => graph.release() }
+        return { ...abilities, device, run, inputPorts: graph.inputs, close }
       } catch (error) {
-        await graph.release()
+        await close()
         throw error
       }
     },
@@ -103,20 +110,25 @@ function outputOf({ outputs }: Graph, { output, pooling }: OnnxOptions): Port | 
 
 const BESIDE_TOKENIZER = ['tokenizer_config.json', 'chat_template.jinja']
 
-/** The other files that shape a local model's outputs. Those of an `hf:` model are fixed by its snapshot. */
-async function filesBeside({ model, tokenizer }: OnnxOptions): Promise<Record<'main' | 'steps', string[]>> {
-  if (model.startsWith('hf:')) return { main: [], steps: [] }
+/** The other files that shape a model's outputs. Of an `hf:` model, only its weights. */
+async function filesBeside(options: OnnxOptions): Promise<Record<'main' | 'steps', string[]>> {
+  const { model, tokenizer } = options
+  const external = await externalFiles(options)
+  if (model.startsWith('hf:')) return { main: [], steps: external }
   const find = async (names: string[]): Promise<string[]> =>
     (await Promise.all(names.map((name) => findBeside(model, name)))).filter((path) => path !== undefined)
   const weights = [`${model}_data`, `${model}.data`].filter((path) => existsSync(path))
   return {
     main: [...weights, ...(await find(['config.json', ...(tokenizer ? [] : ['tokenizer.json'])]))],
     // The first release did not hash these, so its recordings lack them.
-    steps: await find([
-      PREPROCESSOR,
-      'generation_config.json',
-      ...(tokenizer ? [] : BESIDE_TOKENIZER),
-      ...(await sentenceFileNames(model)),
-    ]),
+    steps: [
+      ...external.filter((path) => !weights.some((one) => resolve(one) === resolve(path))),
+      ...(await find([
+        PREPROCESSOR,
+        'generation_config.json',
+        ...(tokenizer ? [] : BESIDE_TOKENIZER),
+        ...(await sentenceFileNames(model)),
+      ])),
+    ],
   }
 }

@@ -3,10 +3,14 @@ import { basename, join, resolve } from 'node:path'
 import { GateInputError } from '../../base/errors.ts'
 import { showPath } from '../../formats/files.ts'
 import type { Backend } from '../backend.ts'
+import { locate as locateOnHub } from '../hub/cache.ts'
+import { REVISION } from '../hub/name.ts'
 import { packageRuntime, withoutEnv } from './identity.ts'
 import { checkTransformersOptions, type TransformersOptions } from './transformers-options.ts'
 
 export type { TransformersOptions }
+
+const REPOSITORY = new RegExp(String.raw`^(?:hf:)?((?:\w[\w.-]*/)?\w[\w.-]*)(?:@(${REVISION}))?$`)
 
 /** A Hugging Face model in PyTorch: it classifies, embeds, ranks, tags, detects, transcribes or generates. */
 export function transformers(options: TransformersOptions): Backend {
@@ -23,7 +27,7 @@ export function transformers(options: TransformersOptions): Backend {
     async open(context) {
       const { openTransformers } = await import('./transformers-abilities.ts')
       const { source, revision } = locate(model)
-      const modelOptions = { revision, ...settings.modelOptions }
+      const modelOptions = { revision: (await heldCommit(options)) ?? revision, ...settings.modelOptions }
       const { processorOptions = {}, truncate } = settings
       const forWorker = {
         ...settings,
@@ -50,9 +54,18 @@ export function transformers(options: TransformersOptions): Backend {
 
 function locate(model: string): { source: string; revision?: string | undefined } {
   if (existsSync(join(model, 'config.json'))) return { source: resolve(model) }
-  const [, repository, revision] = /^(?:hf:)?((?:\w[\w.-]*\/)?\w[\w.-]*)(?:@([\w.-]+))?$/.exec(model) ?? []
-  if (repository && !existsSync(model)) return { source: repository, revision }
+  const [, repository, revision] = REPOSITORY.exec(model) ?? []
+  if (repository && !existsSync(model)) return { source: repository, revision: revision && decodeURIComponent(revision) }
   throw new GateInputError(
     `python.transformers: ${showPath(model)} is neither a folder with a config.json nor a repository (hf:owner/repo)`,
   )
+}
+
+/** Asked for a branch, Python would move it in the cache, and so change the model under every other backend. */
+async function heldCommit({ model, env = {}, modelOptions = {} }: TransformersOptions): Promise<string | undefined> {
+  const hasOwnCache = 'cache_dir' in modelOptions || Object.keys(env).some((name) => /^HF_(HOME|HUB_CACHE|ENDPOINT)$/.test(name))
+  if (hasOwnCache || existsSync(model) || !/^[^@]+\//.test(model)) return undefined
+  // An adapter's revision would be asked of its base model too.
+  const adapter = await locateOnHub(`hf:${model.replace(/^hf:/, '')}/adapter_config.json`)
+  return existsSync(adapter.cached) ? undefined : adapter.commit
 }

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto'
-import { readdirSync, readFileSync } from 'node:fs'
-import { createServer, type RequestListener } from 'node:http'
+import { lstatSync, readdirSync, readFileSync } from 'node:fs'
+import type { RequestListener } from 'node:http'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { findBeside, resolveModelFile } from '../../../../src/backends/model-file.ts'
-import { ROOT, run, scratch } from '../../../support/project.ts'
+import { ROOT, run } from '../../../support/project.ts'
+import { scriptedHub } from './scripted-hub.ts'
 
 const BYTES = Buffer.from('weights '.repeat(1000))
 const COMMIT = 'c'.repeat(40)
@@ -25,24 +26,7 @@ const onGet =
   (request, response) =>
     (request.method === 'GET' ? listener : healthy)(request, response)
 
-async function hub(listener = healthy, variables: Record<string, string> = {}) {
-  const requests: string[] = []
-  const server = createServer((request, response) => {
-    requests.push([request.method, request.url, request.headers.authorization].join(' ').trim())
-    listener(request, response)
-  })
-  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve))
-  const home = scratch()
-  for (const name of Object.keys(process.env).filter((name) => /^(HF_|HUGGING)/.test(name))) vi.stubEnv(name, '')
-  const endpoint = `http://127.0.0.1:${(server.address() as any).port}`
-  for (const [name, value] of Object.entries({ HF_ENDPOINT: endpoint, HF_HOME: home, ...variables }))
-    vi.stubEnv(name, value)
-  onTestFinished(() => {
-    vi.unstubAllEnvs()
-    server.close().closeAllConnections()
-  })
-  return { requests, folder: join(home, 'hub', 'models--owner--repo') }
-}
+const hub = (listener = healthy, variables = {}) => scriptedHub(listener, variables)
 
 test('a file is downloaded once, into the standard cache', async () => {
   const { requests, folder } = await hub(healthy, { HF_TOKEN: 'secret', HF_HUB_ETAG_TIMEOUT: '1500000000' })
@@ -53,7 +37,7 @@ test('a file is downloaded once, into the standard cache', async () => {
   expect(await resolveModelFile(NAME)).toBe(path)
   expect(await resolveModelFile(`hf:owner/repo@${COMMIT}/onnx/model.onnx`)).toBe(path)
   expect(requests).toEqual(
-    ['HEAD', 'GET'].map((method) => `${method} /owner/repo/resolve/main/onnx/model.onnx Bearer secret`),
+    [`HEAD /owner/repo/resolve/main`, `GET /owner/repo/resolve/${COMMIT}`].map((start) => `${start}/onnx/model.onnx Bearer secret`),
   )
 })
 
@@ -81,10 +65,10 @@ test.each<[string, RequestListener, string]>([
   ['other bytes', (_, response) => response.end(Buffer.alloc(BYTES.length)), 'do not have the SHA-256'],
   ['a stall', (_, response) => response.writeHead(200, HEADERS).write('x'), 'HF_HUB_DOWNLOAD_TIMEOUT'],
   ['a refusal', (_, response) => response.writeHead(403).end(), 'set HF_TOKEN'],
-])('%s names the file and the cause, and leaves nothing', async (name, listener, cause) => {
-  const { folder } = await hub(onGet(listener), name === 'a stall' ? { HF_HUB_DOWNLOAD_TIMEOUT: '0.3' } : {})
+])('%s names the file and the cause, and leaves no part of it', async (name, listener, cause) => {
+  const { folder } = await hub(onGet(listener), name === 'a stall' ? { HF_HUB_DOWNLOAD_TIMEOUT: '0.1' } : {})
   await expect(resolveModelFile(NAME)).rejects.toThrow(new RegExp(`^cannot download ${NAME}: .*${cause}`))
-  expect(readdirSync(folder, { recursive: true })).toEqual(['blobs'])
+  expect(readdirSync(folder, { recursive: true }).sort()).toEqual(['blobs', 'refs', join('refs', 'main')])
 })
 
 test('a file that is not there is an error, or remembered as absent when it is optional', async () => {
@@ -102,4 +86,57 @@ test('offline, or with a bad name, nothing is asked', async () => {
   await expect(resolveModelFile('hf:owner/repo')).rejects.toThrow('does not name a file')
   await expect(resolveModelFile('hf:owner/repo/../../x')).rejects.toThrow('does not name a file')
   expect(requests).toEqual([])
+})
+
+test.for([408, 429, 500, 502, 503, 504])('asks again after a %i, a bounded number of times', async (status) => {
+  let busy = 0
+  const { requests } = await hub((request, response) =>
+    ++busy % 3 === 0 && request.url!.endsWith('.onnx')
+      ? healthy(request, response)
+      : response.writeHead(status, { 'retry-after': '0' }).end(),
+  )
+  expect(readFileSync(await resolveModelFile(NAME))).toEqual(BYTES)
+  await expect(findBeside(NAME, 'config.json')).rejects.toThrow(`HTTP ${status}`)
+  expect(requests).toHaveLength(3 + 3 + 5)
+})
+
+test("waits for the rate limit's reset, says so, and can be stopped meanwhile", async () => {
+  const { requests } = await hub((_, response) =>
+    response.writeHead(429, { ratelimit: '"resolvers";r=0;t=55', 'retry-after': '0' }).end(),
+  )
+  const stop = new AbortController()
+  const write = vi.spyOn(process.stderr, 'write').mockImplementationOnce(() => (stop.abort(new Error('stopped')), true))
+  onTestFinished(() => write.mockRestore())
+  await expect(resolveModelFile(NAME, stop.signal)).rejects.toThrow('stopped')
+  expect(write).toHaveBeenCalledWith(`${NAME}: HTTP 429, so trying again in 56 s\n`)
+  expect(requests).toHaveLength(1)
+})
+
+test.for([true, false])('a download that keeps breaking goes on, where ranges are served: %s', async (ranges) => {
+  const starts: number[] = []
+  await hub(
+    onGet(({ headers }, response) => {
+      const asked = Number(/\d+/.exec(headers.range ?? '0')![0])
+      const [from, to] = [ranges ? asked : 0, starts.push(asked) * 1000]
+      response.writeHead(from ? 206 : 200, { 'content-length': BYTES.length - from, connection: 'close' })
+      response.write(BYTES.subarray(from, to), () => setTimeout(() => response.destroy(), 30))
+    }),
+  )
+  expect(readFileSync(await resolveModelFile(NAME))).toEqual(BYTES)
+  expect(starts[1]).toBe(1000)
+})
+
+test('a file that is too large for HTTP names the command that fetches it', async () => {
+  await hub(({ method }, response) =>
+    method === 'HEAD' ? response.writeHead(200, { ...HEADERS, 'x-linked-size': 60e9 }).end() : response.writeHead(400).end(),
+  )
+  await expect(resolveModelFile(NAME)).rejects.toThrow(`hf download owner/repo onnx/model.onnx --revision ${COMMIT}`)
+})
+
+test('without symlinks, the file is stored once, and a worker that waited leaves it alone', async () => {
+  const { requests, folder } = await hub(healthy, { HF_HUB_DISABLE_SYMLINKS: '1' })
+  const files = await Promise.all([1, 2].map(async () => lstatSync(await resolveModelFile(NAME))))
+  expect(files.map((file) => [file.isFile(), file.size, file.ino])).toEqual(Array(2).fill([true, BYTES.length, files[0].ino]))
+  expect(readdirSync(join(folder, 'blobs'))).toEqual([])
+  expect(requests.filter((request) => request.startsWith('GET'))).toHaveLength(1)
 })
