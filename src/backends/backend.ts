@@ -105,7 +105,7 @@ export interface Abilities {
   labels?: string[]
   /** What `run` takes, so that a gate can make up inputs. */
   inputPorts?: InputPort[]
-  /** By ability: what a gate that rests on it must say in its notes. */
+  /** By ability: what a gate that rests on it must say in its notes, or for one that is missing, how to get it. */
   abilityNotes?: Record<string, string>
   /** The most tokens that fit. A longer input throws `DoesNotFitError`. */
   contextSize?: number

@@ -1,3 +1,5 @@
+import { join, sep } from 'node:path'
+import type { TestModule } from 'vitest/node'
 import type { Shard } from '../gates/engine/result.ts'
 import type { GateMeta } from '../report/record.ts'
 
@@ -18,6 +20,11 @@ export interface Stamp {
 export function stampOf(shard: Shard | undefined, release: boolean, commit: string | undefined): Stamp {
   const set = REPLAYED_VARIABLES.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []))
   return { shard, commit, release, env: Object.fromEntries(set) }
+}
+
+/** A test file in this checkout. The `moduleId` of a merged one is its path on the machine that ran it. */
+export function pathOf({ project, moduleId, relativeModuleId }: TestModule): string {
+  return project.vitest.state.blobs ? join(project.config.root, relativeModuleId).replaceAll(sep, '/') : moduleId
 }
 
 export function metaOf(task: { meta(): object }): GateMeta & { modelGatesRun?: Stamp } {

@@ -5,6 +5,7 @@ import type { TestCase, TestModule } from 'vitest/node'
 import { baselineFolder, BASELINES, isBaselineFileName } from '../formats/baseline/location.ts'
 import type { BaselineUse } from '../matchers/baseline/options.ts'
 import type { GateRecord } from '../report/record.ts'
+import { pathOf } from './meta.ts'
 
 /**
  * The absolute paths of the baselines that no test uses. A test file is judged only when every test in it ran and passed,
@@ -12,7 +13,7 @@ import type { GateRecord } from '../report/record.ts'
  */
 export async function obsoleteBaselines(testModules: readonly TestModule[]): Promise<string[]> {
   const byFile = new Map<string, TestModule[]>()
-  for (const module of testModules) byFile.set(module.moduleId, [...(byFile.get(module.moduleId) ?? []), module])
+  for (const module of testModules) byFile.set(pathOf(module), [...(byFile.get(pathOf(module)) ?? []), module])
 
   const obsolete: string[] = []
   for (const [testFile, modules] of byFile) {

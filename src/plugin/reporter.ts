@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import type { SerializedError } from 'vitest'
-import type { Reporter, TestCase, TestModule, TestRunEndReason, Vitest } from 'vitest/node'
+import type { Reporter, TestCase, TestModule, TestRunEndReason, TestSpecification, Vitest } from 'vitest/node'
 import { GPU_SKIP_NOTE } from '../backends/device.ts'
 import { plural } from '../base/text.ts'
 import { BASELINES } from '../formats/baseline/location.ts'
@@ -11,7 +11,7 @@ import { readShard } from '../gates/engine/shard.ts'
 import { HAS_PLUGIN } from '../report/record.ts'
 import { DEFAULT_REPORT_DIR, folderOf, type Run } from '../report/report.ts'
 import { putBack, setAside } from '../report/set-aside.ts'
-import { metaOf, SHORT_GPU_NOTE, stampOf } from './meta.ts'
+import { metaOf, pathOf, SHORT_GPU_NOTE, stampOf } from './meta.ts'
 import type { ModelGatesOptions } from './options.ts'
 
 const MACHINE_REPORTERS = ['json', 'junit', 'tap', 'tap-flat']
@@ -32,7 +32,10 @@ export class GateReporter implements Reporter {
     this.#release ||= release
   }
 
-  onTestRunStart(): void {
+  onTestRunStart(specifications: readonly TestSpecification[]): void {
+    // Vitest 4 works out a merged file's id from its absolute path, and so loses every file that ran at another one.
+    for (const [at, { id, filepath }] of (this.#vitest.state.blobs?.files ?? []).entries())
+      if (specifications[at]?.moduleId === filepath) Object.assign(specifications[at], { taskId: id })
     // To every project, since one reporter judges them all.
     for (const project of this.#vitest.projects) project.provide(HAS_PLUGIN as never, true as never)
     const part = this.#part()
@@ -68,7 +71,7 @@ export class GateReporter implements Reporter {
     const skipped = tests.map((test) => test.result()).filter((one) => 'note' in one && one.note === SHORT_GPU_NOTE)
     const gpuLine = skipped.length > 0 ? [`${plural(skipped.length, 'GPU test')} skipped. ${GPU_SKIP_NOTE}`] : []
 
-    const folders = new Set(modules.map(({ moduleId }) => dirname(moduleId)))
+    const folders = new Set(modules.map((module) => dirname(pathOf(module))))
     const hasBaselines = [...folders].some((folder) => existsSync(join(folder, BASELINES)))
 
     const part = this.#part()

@@ -6,15 +6,18 @@ import { answerByReplies, type Asked, classifyByReply, type Weighed } from '../h
 import { classifyPrompt } from '../heads/prompts.ts'
 import type { Chat, TopToken, Usage } from './chat.ts'
 import type { Client } from './client.ts'
-import type { Offer, Vocabulary } from './discover.ts'
+import type { Offer } from './discover.ts'
+import { OLLAMA_TOP_LOGPROBS } from './ollama.ts'
 
 /** No model puts its second token this far below certainty, and float32 could not hold it. */
 const FLATTENED_LOGPROB = -100
 /** What servers write for a token that their sampler has ruled out. */
 const RULED_OUT_LOGPROB = -9999
+const NO_TOKENIZER = "The server has no /tokenize, so give tokenizer: the model's tokenizer.json, or its hf: repository"
 
-export function chatAbilities(client: Client, chat: Chat, { vision, vocabulary }: Offer): Abilities {
-  const weigh = optionWeigher(client, chat, vocabulary)
+export function chatAbilities(client: Client, chat: Chat, offer: Offer): Abilities {
+  const { vision, vocabulary, ollama } = offer
+  const weigh = optionWeigher(client, chat, offer)
 
   const classify = classifyByReply((asked, { images }) => weigh(asked, images, false))
 
@@ -31,7 +34,9 @@ export function chatAbilities(client: Client, chat: Chat, { vision, vocabulary }
     }
     if (mode === 'shared' && asked.length > 1 && usages.every(({ cachedTokens }) => cachedTokens === undefined)) {
       throw client.error(
-        'reports no cached tokens: its prefix cache is off, or is not reported. vLLM needs --enable-prompt-tokens-details, and SGLang --enable-cache-report.',
+        ollama
+          ? 'is Ollama, which reports no cached tokens, so nothing can show that a document was reused'
+          : 'reports no cached tokens: its prefix cache is off, or is not reported. vLLM needs --enable-prompt-tokens-details, and SGLang --enable-cache-report.',
       )
     }
     const { prefix, suffix } = asked[0]!
@@ -45,6 +50,7 @@ export function chatAbilities(client: Client, chat: Chat, { vision, vocabulary }
   return {
     ...(vocabulary && { ...vocabulary, answer }),
     vision,
+    abilityNotes: notesOn(client, offer),
     prepare(input) {
       const { prefix, suffix } = classifyPrompt(input)
       return chat.prepare(prefix + suffix, input.images)
@@ -55,10 +61,20 @@ export function chatAbilities(client: Client, chat: Chat, { vision, vocabulary }
   }
 }
 
+function notesOn({ isLmStudio }: Client, { obeys, ollama, vocabulary }: Offer): Record<string, string> {
+  const keepsCache = ollama !== undefined || isLmStudio
+  const cache = `the server ${keepsCache ? 'cannot be asked' : 'may ignore the request'} to avoid its prompt cache, so its timings may be too short`
+  return {
+    ...(keepsCache && { classify: cache }),
+    ...(!obeys && { generate: cache }),
+    ...(!vocabulary && { tokenize: NO_TOKENIZER, detokenize: NO_TOKENIZER, answer: NO_TOKENIZER }),
+  }
+}
+
 type Weigh = (asked: Asked, images: Image[] | undefined, reuse: boolean) => Promise<Usage & Weighed>
 
 /** An option's weight is the probability of the tokens that begin its reply, with or without a space in front. */
-function optionWeigher(client: Client, chat: Chat, vocabulary: Vocabulary | undefined): Weigh {
+function optionWeigher(client: Client, chat: Chat, { vocabulary, ollama }: Offer): Weigh {
   const known = new Map<string, string[]>()
   async function startsOf(reply: string): Promise<string[]> {
     if (!vocabulary || reply.length === 1) return [reply]
@@ -94,9 +110,13 @@ function optionWeigher(client: Client, chat: Chat, vocabulary: Vocabulary | unde
     const missing = options.flatMap(({ key }, at) => (found[at]!.length > 0 ? [] : [`${key} ("${replies[at]}")`]))
     if (missing.length > 0) {
       const least = formatNumber(listed.reduce((low, { probability }) => Math.min(low, probability), 1))
+      const advice =
+        ollama && chat.topLogprobs >= OLLAMA_TOP_LOGPROBS
+          ? `Ollama gives at most ${OLLAMA_TOP_LOGPROBS}: use fewer or likelier options, or serve the same GGUF with llama-server.`
+          : "Raise topLogprobs, and the server's own limit on it."
       throw client.error(
         `left ${listNames(missing)} out of its top ${formatCount(ranked.length)} tokens, so that probability is unknown (below ${least}). ` +
-          `Its likeliest token was "${client.quote(String(top[0]!.token), 40)}". Raise topLogprobs, and the server's own limit on it.`,
+          `Its likeliest token was "${client.quote(String(top[0]!.token), 40)}". ${advice}`,
       )
     }
     return { ...usage, weights: found.map((tokens) => sum(tokens.map(({ probability }) => probability))) }

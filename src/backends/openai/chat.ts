@@ -6,12 +6,15 @@ import type { GenerateReply, GenerateRequest } from '../backend.ts'
 import { readImage } from '../image-bytes.ts'
 import type { Client } from './client.ts'
 import { leastTokens, type Offer } from './discover.ts'
+import { Members } from './members.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 
 const PATH = 'v1/chat/completions'
 /** A template may trim the message, and tokens may merge where the two meet. */
 const TOKENS_LOST_AT_JOINS = 4
 const GREETING = { message: 'Hello', reuse: false }
+/** One token in any vocabulary. */
+const FORCED_GREETING = { ...GREETING, answerPrefix: 'A' }
 
 /** One user message, and how to evaluate it. */
 export interface Turn {
@@ -35,15 +38,27 @@ export interface TopToken {
   logprob: number
 }
 
+interface Written {
+  content?: string | null
+  reasoning?: string | null
+  reasoning_content?: string | null
+}
+
 /** The members of a reply, or of a streamed chunk, that are read here. A server may leave out any of them. */
 interface Completion {
   choices?: {
     finish_reason?: string | null
-    delta?: { content?: string | null }
+    message?: Written
+    delta?: Written
     logprobs?: { content?: { top_logprobs?: TopToken[] }[] | null } | null
   }[]
   usage?: { prompt_tokens?: number; prompt_tokens_details?: { cached_tokens?: number } | null } | null
   timings?: { cache_n?: number }
+}
+
+interface Chunk {
+  data: Completion
+  ms: number
 }
 
 /** Greedy chat completions whose prompts are proven whole. */
@@ -53,19 +68,20 @@ export class Chat {
   readonly #client: Client
   readonly #offer: Offer
   readonly #options: OpenAiCompatibleOptions
+  readonly #members: Members
   #prepared: { message: string; images: Image[] | undefined; count: number } | undefined
-  #templateTokens: Promise<number> | undefined
 
   constructor(client: Client, offer: Offer, options: OpenAiCompatibleOptions) {
     this.#client = client
     this.#offer = offer
     this.#options = options
+    this.#members = new Members(options.extraBody)
     this.topLogprobs = options.topLogprobs ?? (offer.templated ? 1000 : 20)
   }
 
   /** Asks for one token, and throws the server's refusal of that. */
   async greet(): Promise<Completion> {
-    return this.#client.json(PATH, await this.#body(GREETING, { max_tokens: 1 }))
+    return this.#complete(await this.#body(GREETING, { max_tokens: 1 }))
   }
 
   /** Counts a turn's tokens ahead of `firstToken`, so that those requests are not timed with it. */
@@ -79,10 +95,11 @@ export class Chat {
     const isReady = ready?.message === turn.message && ready.images === turn.images
     const expected = isReady ? ready.count : await this.#countWithRoom(turn, 1)
     const body = await this.#body(turn, { max_tokens: 1, logprobs: true, top_logprobs: this.topLogprobs })
-    const reply: Completion = await this.#client.json(PATH, body)
+    const reply = await this.#complete(body)
     // A count shows a cut only in a reply to the prompt.
     if (!reply.choices?.[0]) throw this.#client.error(`answered /${PATH} with no choices`)
     const usage = this.#usage(reply, expected, turn)
+    this.#refuseThinking([reply.choices[0].message])
     const top = reply.choices?.[0]?.logprobs?.content?.[0]?.top_logprobs
     if (!Array.isArray(top) || top.length === 0)
       throw this.#client.error('gave no top_logprobs, so options cannot be scored')
@@ -93,16 +110,9 @@ export class Chat {
     // A prompt that hit the cache would report a first token sooner than a user gets it.
     const turn = { message: prompt, answerPrefix, reuse: false }
     const expected = await this.#countWithRoom(turn, maxTokens)
-    const body = await this.#body(turn, {
-      max_tokens: maxTokens,
-      stream: true,
-      stream_options: { include_usage: true },
-    })
-    const chunks: { data: Completion; ms: number }[] = await this.#client.events(PATH, body)
-    if (!chunks.some(({ data }) => data.choices?.[0]?.finish_reason)) {
-      throw this.#client.error('ended its stream before the reply was finished, so it may have died')
-    }
-    const { promptTokens } = this.#usage(chunks.findLast(({ data }) => data.usage)?.data ?? {}, expected, turn)
+    if (answerPrefix && !(await this.#continues())) return this.#generateRaw(turn, maxTokens, expected)
+    const { chunks, promptTokens, cachedTokens } = await this.#stream(turn, maxTokens, expected)
+    this.#refuseThinking(chunks.map(({ data }) => data.choices?.[0]?.delta))
 
     const pieces = chunks.map(({ data, ms }) => ({ text: data.choices?.[0]?.delta?.content ?? '', ms }))
     // Some servers send the forced start back, all in the first piece.
@@ -110,17 +120,68 @@ export class Chat {
     if (first?.text.startsWith(answerPrefix)) first.text = first.text.slice(answerPrefix.length)
     const written = pieces.filter(({ text }) => text !== '')
     const text = this.#client.withoutSecret(written.map((piece) => piece.text).join(''))
-    return { text, promptTokens, tokenTimesMs: written.map(({ ms }) => ms) }
+    const { obeys, ollama } = this.#offer
+    const keptCache = !obeys && (ollama || this.#client.isLmStudio || cachedTokens)
+    return { text, promptTokens, ...(!keptCache && { tokenTimesMs: written.map(({ ms }) => ms) }) }
   }
 
   /** The tokens that every prompt which starts with `document` has in common, without its images. */
   async documentTokens(document: string, suffix: string): Promise<number> {
     const { templated, vocabulary } = this.#offer
     if (!templated) return (await vocabulary!.tokenize(document)).length
-    const alone = await templated(await this.#body({ message: document, reuse: true }))
-    const asked = await templated(await this.#body({ message: document + suffix, reuse: true }))
+    const alone = await this.#templated({ message: document, reuse: true })
+    const asked = await this.#templated({ message: document + suffix, reuse: true })
     const parting = alone.findIndex((token, at) => token !== asked[at])
     return parting < 0 ? alone.length : parting
+  }
+
+  async #templated(turn: Turn): Promise<number[]> {
+    return this.#offer.templated!(this.#members.write(await this.#body(turn)))
+  }
+
+  #complete(body: object): Promise<Completion> {
+    return this.#members.send(body, (taken) => this.#client.json(PATH, taken))
+  }
+
+  async #stream(turn: Turn, maxTokens: number, expected: number): Promise<Usage & { chunks: Chunk[] }> {
+    const body = await this.#body(turn, { max_tokens: maxTokens, stream: true, stream_options: { include_usage: true } })
+    const chunks: Chunk[] = await this.#members.send(body, (taken) => this.#client.events(PATH, taken))
+    if (!chunks.some(({ data }) => data.choices?.[0]?.finish_reason)) {
+      throw this.#client.error('ended its stream before the reply was finished, so it may have died')
+    }
+    return { chunks, ...this.#usage(chunks.findLast(({ data }) => data.usage)?.data ?? {}, expected, turn) }
+  }
+
+  /** Whether the model writes on from a final assistant message. Many templates end that turn, and start another. */
+  readonly #continues = remembered(async (): Promise<boolean> => {
+    const { render, obeys } = this.#offer
+    const rendered = await render?.(this.#members.write(await this.#body(FORCED_GREETING)))
+    if (typeof rendered === 'string') return rendered.trimEnd().endsWith(FORCED_GREETING.answerPrefix)
+    if (obeys) return true
+    const [plain, forced] = [await this.#stream(GREETING, 1, 0), await this.#stream(FORCED_GREETING, 1, 0)]
+    return forced.promptTokens === plain.promptTokens + 1
+  })
+
+  /** Ollama can be given the whole prompt, with the forced start after its own template. */
+  async #generateRaw(turn: Turn, maxTokens: number, expected: number): Promise<GenerateReply> {
+    const { ollama } = this.#offer
+    const opening = await ollama?.render(this.#members.write(await this.#body({ ...turn, answerPrefix: '' })))
+    if (typeof opening !== 'string') {
+      throw this.#client.error(
+        "does not continue a forced start of the reply, so the model would be asked something else. For recall, give wording: { answerPrefix: '' }.",
+      )
+    }
+    const { text, promptTokens } = await ollama!.complete(opening + turn.answerPrefix, maxTokens)
+    const usage = this.#usage({ usage: { prompt_tokens: promptTokens } }, expected, turn)
+    return { text: this.#client.withoutSecret(text), promptTokens: usage.promptTokens }
+  }
+
+  #refuseThinking(parts: (Written | undefined)[]): void {
+    if (parts.some((part) => part?.content?.trim()) || !parts.some((part) => part?.reasoning || part?.reasoning_content))
+      return
+    throw this.#client.error(
+      "gave only reasoning, and no answer: the model thinks first. Turn that off on the server, or with extraBody, as in { reasoning_effort: 'none' }.",
+    )
   }
 
   async #body({ message, images = [], answerPrefix, reuse }: Turn, members: object = {}): Promise<object> {
@@ -135,11 +196,11 @@ export class Chat {
       temperature: 0,
       // An answer is read from the first token of the reply, so the model must not think first.
       chat_template_kwargs: { enable_thinking: false },
+      ...(this.#offer.ollama && { reasoning_effort: 'none' }),
       ...(answerPrefix && { continue_final_message: true, add_generation_prompt: false }),
       // The first is llama-server's. A salt that is never used again does the same for vLLM and SGLang.
       ...(reuse ? { cache_prompt: true } : { cache_prompt: false, cache_salt: randomUUID() }),
       ...members,
-      ...this.#options.extraBody,
     }
   }
 
@@ -150,7 +211,7 @@ export class Chat {
       throw new DoesNotFitError('the server takes no images. If it does, give vision: true.')
     const text = turn.message + (turn.answerPrefix ?? '')
     let count: number
-    if (templated) count = (await templated(await this.#body({ ...turn, images: [] }))).length
+    if (templated) count = (await this.#templated({ ...turn, images: [] })).length
     else count = (await leastTokens(this.#offer, text)) + (vocabulary ? await this.#measureTemplate() : 0)
     if (count + maxTokens <= contextSize) return count
     throw new DoesNotFitError(
@@ -159,17 +220,11 @@ export class Chat {
   }
 
   /** What the chat template adds to a message. Without it, a cut smaller than the template would not show. */
-  #measureTemplate(): Promise<number> {
-    const measure = async (): Promise<number> => {
-      const reply = await this.greet()
-      const own = await this.#offer.vocabulary!.tokenize(GREETING.message)
-      return Math.max(0, this.#usage(reply, 0, GREETING).promptTokens - own.length)
-    }
-    return (this.#templateTokens ??= measure().catch((error: unknown) => {
-      this.#templateTokens = undefined
-      throw error
-    }))
-  }
+  readonly #measureTemplate = remembered(async (): Promise<number> => {
+    const reply = await this.greet()
+    const own = await this.#offer.vocabulary!.tokenize(GREETING.message)
+    return Math.max(0, this.#usage(reply, 0, GREETING).promptTokens - own.length)
+  })
 
   #usage({ usage, timings }: Completion, expected: number, { images }: Turn): Usage {
     const promptTokens = usage?.prompt_tokens
@@ -181,6 +236,11 @@ export class Chat {
       const fault = `cut the prompt: it read ${formatCount(promptTokens)} of ${formatCount(expected)} or more tokens`
       throw new DoesNotFitError(this.#client.error(`${fault}. Raise its context size${hint}.`).message)
     }
+    // Ollama cuts a prompt to its context, which words alone may not show.
+    if (this.#offer.ollama && promptTokens >= (this.#offer.contextSize ?? Infinity)) {
+      const fault = `cut the prompt: it filled the context of ${plural(promptTokens, 'token')}. Raise its context size.`
+      throw new DoesNotFitError(this.#client.error(fault).message)
+    }
     const imageTokens = images?.length ? promptTokens - expected : 0
     if (images?.length && imageTokens <= TOKENS_LOST_AT_JOINS) {
       throw this.#client.error('dropped an image: it counted no more tokens than the text has')
@@ -188,4 +248,14 @@ export class Chat {
     const cached = usage?.prompt_tokens_details?.cached_tokens ?? timings?.cache_n
     return { promptTokens, cachedTokens: typeof cached === 'number' ? cached : undefined, imageTokens }
   }
+}
+
+/** Keeps the first answer. A failure is not kept. */
+function remembered<T>(ask: () => Promise<T>): () => Promise<T> {
+  let answer: Promise<T> | undefined
+  return () =>
+    (answer ??= ask().catch((error: unknown) => {
+      answer = undefined
+      throw error
+    }))
 }

@@ -12,6 +12,8 @@ import { isTooLong, reasonIn } from './too-long.ts'
 
 const BUSY = [429, 503]
 const ABSENT = [400, 403, 404, 405, 422, 501]
+/** LM Studio's answer, with a 200, to a path that it does not have. */
+const UNEXPECTED_ENDPOINT = /^\s*{\s*"error"\s*:\s*"Unexpected endpoint or method/
 const FIRST_WAIT_MS = 250
 const LONGEST_WAIT_MS = 30_000
 const NETWORK_CAUSES: Record<string, string> = {
@@ -24,9 +26,11 @@ const NETWORK_CAUSES: Record<string, string> = {
 interface Reply {
   status: number
   retryAfter: string | undefined
-  /** The body, unless it was streamed. */
   text: string
 }
+
+/** The server would not take a request as it was written. */
+export class BadRequest extends Error {}
 
 /** Takes a server-sent event's data, and the milliseconds since the request was sent. */
 type OnEvent = (data: string, ms: number) => void
@@ -37,6 +41,7 @@ type OnEvent = (data: string, ms: number) => void
  */
 export class Client {
   readonly #base: URL
+  readonly #model: string
   readonly #key: string
   readonly #mask: Mask
   readonly #maskKey: Mask
@@ -46,10 +51,12 @@ export class Client {
   readonly #transport: typeof http | typeof https
   readonly #agent: http.Agent
   readonly #closing = new AbortController()
+  #isLmStudio = false
 
   constructor(options: OpenAiCompatibleOptions, signal: AbortSignal) {
     this.#base = new URL(options.baseUrl)
-    this.#base.pathname = this.#base.pathname.replace(/v1\/?$/, '')
+    this.#base.pathname = this.#base.pathname.replace(/\/*$/, '/')
+    this.#model = options.model
     this.#key = options.apiKey?.trim() ?? ''
     this.#mask = maskOf([this.#key, ...bodySecrets(options.extraBody)])
     this.#maskKey = maskOf(this.#key.length < 8 ? [] : [this.#key])
@@ -63,7 +70,12 @@ export class Client {
     this.#agent = new this.#transport.Agent({ maxSockets: options.concurrency ?? 4 })
   }
 
-  /** `path` starts beside `v1`. Without a body, it is a GET. */
+  /** Known once it has been asked for a path that it lacks. */
+  get isLmStudio(): boolean {
+    return this.#isLmStudio
+  }
+
+  /** `path` starts beside `v1`, which stands for `baseUrl`. Without a body, it is a GET. */
   async json(path: string, body?: object): Promise<Record<string, unknown>> {
     return this.#parse(path, this.#accept(path, await this.#send(path, body)))
   }
@@ -80,13 +92,16 @@ export class Client {
     const reply = await this.#send(path, body)
     if (ABSENT.includes(reply.status)) return undefined
     const text = this.#accept(path, reply)
-    // A server with a web page of its own may answer every unknown path with that.
-    return text.trimStart().startsWith('{') ? this.#parse(path, text) : undefined
+    // A server may answer every unknown path with its web page, or with an error under a 200.
+    const value = parseJson(text)
+    return isRecord(value) && !value.error ? value : undefined
   }
 
   async events(path: string, body: object): Promise<{ data: Record<string, unknown>; ms: number }[]> {
     const events: { text: string; ms: number }[] = []
-    this.#accept(path, await this.#send(path, body, (text, ms) => events.push({ text, ms })))
+    const whole = this.#accept(path, await this.#send(path, body, (text, ms) => events.push({ text, ms })))
+    // An error may come in place of the stream.
+    if (events.length === 0 && whole.trimStart().startsWith('{')) this.#parse(path, whole)
     return events.filter(({ text }) => text !== '[DONE]').map(({ text, ms }) => ({ data: this.#parse(path, text), ms }))
   }
 
@@ -112,8 +127,16 @@ export class Client {
   #accept(path: string, { status, text }: Reply): string {
     if (status >= 200 && status < 300) return text
     const again = BUSY.includes(status) ? ` after ${plural(this.#retries + 1, 'attempt')}` : ''
-    const hint = status === 401 || status === 403 ? '. Check apiKey' : ''
-    throw this.#refusal(`answered ${status} to /${path}${again}${hint}`, text, status)
+    const isMisplaced = status === 404 && !this.#base.pathname.endsWith('/v1/')
+    const hint =
+      status === 401 || status === 403 ? '. Check apiKey' : isMisplaced ? '. Check baseUrl, which usually ends in /v1' : ''
+    throw this.#refusal(`answered ${status} to ${this.#url(path).pathname}${again}${hint}`, text, status)
+  }
+
+  /** Under an address that does not end in /v1, nothing is asked outside it. */
+  #url(path: string): URL {
+    if (path.startsWith('v1/')) return new URL(path.slice('v1/'.length), this.#base)
+    return new URL(this.#base.pathname.endsWith('/v1/') ? `../${path}` : path, this.#base)
   }
 
   #refusal(fault: string, body: string, status: number): Error {
@@ -121,12 +144,20 @@ export class Client {
     const { said, code } = reasonIn(value)
     const { message } = this.error(`${fault}: ${this.quote(said ?? body) || 'no reason given'}`)
     const isLength = isTooLong(status, said ?? (isRecord(value) ? '' : body), code)
-    return isLength ? new DoesNotFitError(message) : new Error(message)
+    return new (isLength ? DoesNotFitError : status === 400 || status === 422 ? BadRequest : Error)(message)
   }
 
   #parse(path: string, text: string, value = parseJson(text)): Record<string, unknown> {
-    if (!isRecord(value)) throw this.error(`answered /${path} with something other than JSON: ${this.quote(text, 120)}`)
-    if (value.error) throw this.#refusal(`failed in /${path}`, text, 200)
+    if (!isRecord(value)) throw this.error(`answered ${this.#url(path).pathname} with something other than JSON: ${this.quote(text, 120)}`)
+    if (value.error) throw this.#refusal(`failed in ${this.#url(path).pathname}`, text, 200)
+    const { model } = value
+    // A second copy of a model has a number after its name.
+    if (this.#isLmStudio && typeof model === 'string' && ![model, model.replace(/:\d+$/, '')].includes(this.#model)) {
+      const [asked, got] = [this.#model, model].map((name) => this.quote(name, 100))
+      throw this.error(
+        `was asked for "${asked}", and answered with "${got}": LM Studio uses whichever model is loaded. Load yours, or correct model.`,
+      )
+    }
     return value
   }
 
@@ -144,7 +175,8 @@ export class Client {
     const late = new AbortController()
     let timer: NodeJS.Timeout | undefined
     let start = 0
-    const request = this.#transport.request(new URL(path, this.#base), {
+    const url = this.#url(path)
+    const request = this.#transport.request(url, {
       method: body ? 'POST' : 'GET',
       agent: this.#agent,
       signal: AbortSignal.any([this.#signal, late.signal]),
@@ -169,18 +201,20 @@ export class Client {
       const parser = createParser({ onEvent: ({ data }) => onEvent?.(data, performance.now() - start) })
       for await (const chunk of response.setEncoding('utf8') as AsyncIterable<string>) {
         if (onEvent && reply.status === 200) parser.feed(chunk)
-        else reply.text += chunk
+        reply.text += chunk
       }
-      return reply
+      if (!UNEXPECTED_ENDPOINT.test(reply.text)) return reply
+      this.#isLmStudio = true
+      return { ...reply, status: 404 }
     } catch (error) {
       this.#signal.throwIfAborted()
       if (late.signal.aborted) {
         throw this.error(
-          `did not answer /${path} within ${formatCount(this.#timeout)} ms. If it needs longer, raise timeout.`,
+          `did not answer ${url.pathname} within ${formatCount(this.#timeout)} ms. If it needs longer, raise timeout.`,
         )
       }
       const { code = '' } = error as NodeJS.ErrnoException
-      throw this.error(`failed in /${path}: ${NETWORK_CAUSES[code] ?? this.quote(messageOf(error))} (${code})`)
+      throw this.error(`failed in ${url.pathname}: ${NETWORK_CAUSES[code] ?? this.quote(messageOf(error))} (${code})`)
     } finally {
       clearTimeout(timer)
     }

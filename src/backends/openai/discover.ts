@@ -1,6 +1,7 @@
 import { isRecord } from '../../base/errors.ts'
 import { loadTokenizer } from '../tokenizer.ts'
 import type { Client } from './client.ts'
+import { findOllama, type Ollama } from './ollama.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 
 export interface Vocabulary {
@@ -10,6 +11,11 @@ export interface Vocabulary {
 
 /** What a server offers beyond chat. */
 export interface Offer {
+  /** Whether it is known to obey the members that continue a message and avoid the cache, as vLLM and SGLang do. */
+  obeys: boolean
+  ollama: Ollama | undefined
+  /** A chat request as the model reads it. Only llama-server and Ollama show this. */
+  render: ((request: object) => Promise<unknown>) | undefined
   contextSize: number | undefined
   vision: boolean
   vocabulary: Vocabulary | undefined
@@ -41,11 +47,16 @@ export async function discover(client: Client, options: OpenAiCompatibleOptions,
 
   const tokenize = async (content: unknown): Promise<number[]> =>
     readTokens(client, await client.json('tokenize', { model, content, add_special: true }))
-  const templated = async (request: object): Promise<number[]> =>
-    tokenize((await client.json('apply-template', request)).prompt)
+  const render = async (request: object): Promise<unknown> => (await client.json('apply-template', request)).prompt
+  const templated = async (request: object): Promise<number[]> => tokenize(await render(request))
+  const obeys = templates || 'max_model_len' in entry
+  const ollama = obeys ? undefined : await findOllama(client, options)
 
   return {
-    contextSize: options.contextSize ?? (size as number | undefined),
+    obeys,
+    ollama,
+    render: templates ? render : ollama?.render,
+    contextSize: options.contextSize ?? (size as number | undefined) ?? (await ollama?.contextSize()),
     vision: options.vision ?? (Array.isArray(capabilities) && capabilities.includes('multimodal')),
     vocabulary: own
       ? { tokenize: async (text) => own.tokenize(text), detokenize: async (tokens) => own.detokenize(tokens) }

@@ -3,7 +3,7 @@ import { withoutBodySecrets } from '../secret-settings.ts'
 import { tokenizerFile } from '../tokenizer.ts'
 import { checkServerOptions, type OpenAiCompatibleOptions } from './options.ts'
 
-/** A model behind an OpenAI-compatible server, such as llama-server, vLLM, SGLang or Ollama. */
+/** A model behind an OpenAI-compatible server, such as llama-server, vLLM, SGLang, Ollama, LM Studio or a hosted API. */
 export function openaiCompatible(options: OpenAiCompatibleOptions): Backend {
   checkServerOptions(options)
   const { baseUrl, model, tokenizer, contextSize, vision, topLogprobs, prompts } = options

@@ -3,7 +3,7 @@ import { checkOptions, is } from '../../base/options.ts'
 import { isPrompts, type Prompts } from '../role-prompts.ts'
 
 export interface OpenAiCompatibleOptions {
-  /** The server's address, which ends in `/v1`. */
+  /** The server's address, up to `/chat/completions`. Most end in `/v1`. */
   baseUrl: string
   /** The name under which the server offers the model. */
   model: string
@@ -34,6 +34,7 @@ export interface OpenAiCompatibleOptions {
 
 /** `documents` is one too, but only to rank: a chat template may take some of its own. */
 const INPUT_MEMBERS = ['messages', 'prompt', 'input', 'query', 'texts']
+const ENDPOINT = /\/(completions|embeddings|rerank)\/?$/
 
 export function refuseInputs({ extraBody = {} }: OpenAiCompatibleOptions, members: string[]): void {
   const member = members.find((name) => name in extraBody)
@@ -81,7 +82,7 @@ export function checkServerOptions(options: OpenAiCompatibleOptions): void {
   const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined
   if (url?.username || url?.password || url?.search)
     refuse('baseUrl must hold no credentials and no query. Use apiKey.')
-  if (!url || !/^https?:$/.test(url.protocol) || !/\/v1\/?$/.test(url.pathname)) {
-    refuse('baseUrl must be an http or https address that ends in /v1, such as http://127.0.0.1:8080/v1')
+  if (!url || !/^https?:$/.test(url.protocol) || ENDPOINT.test(url.pathname)) {
+    refuse('baseUrl must be an http or https address that ends in /v1, such as http://127.0.0.1:8080/v1, or in what else comes before /chat/completions')
   }
 }

@@ -7,7 +7,7 @@ const TOO_LONG = new RegExp(
     'exceed\\w*.{0,40}context[ _](size|length|window|limit)',
     'context[ _](size|length|window|limit)[ _](is )?exceeded',
     'maximum (context|model) length',
-    '(longer|larger) than the (model|(max )?context)',
+    '(longer|larger|greater) than the (model|(max )?context)',
     'less than \\d+ tokens',
   ].join('|'),
   'i',
@@ -19,7 +19,8 @@ const OTHER_CAUSE = /deadline|timed?[ -]?out|cancel|out of memory/i
 
 /** What a server says in an error's body. The rest of that may repeat the request, and so the user's own words. */
 export function reasonIn(body: unknown): { said: string | undefined; code: unknown } {
-  const outer = isRecord(body) ? body : {}
+  // Gemini wraps its error in a list.
+  const outer = [body].flat().find(isRecord) ?? {}
   const { message, code, detail } = isRecord(outer.error) ? outer.error : outer
   const said = [message, outer.error, outer.message, detail].find((one) => typeof one === 'string')
   return { said, code }

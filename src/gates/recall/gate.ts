@@ -1,4 +1,4 @@
-import { countOf, plural } from '../../base/text.ts'
+import { countOf, plural, printable } from '../../base/text.ts'
 import { showPath } from '../../formats/files.ts'
 import type { Blocker } from '../engine/blockers.ts'
 import { type Gate, once, type Plan } from '../engine/gate.ts'
@@ -25,6 +25,8 @@ interface PartData {
   facts: ModelFacts
   rows: RecallRow[]
   blocker?: Blocker | undefined
+  /** What the models say of their own `generate`. */
+  said?: string[]
 }
 
 export const recallGate: Gate<LongContextRecallOptions, RecallFigures> = {
@@ -32,14 +34,14 @@ export const recallGate: Gate<LongContextRecallOptions, RecallFigures> = {
   plan,
   join(data) {
     const parts = data as PartData[]
-    const { settings, facts } = parts[0]!
+    const { settings, facts, said = [] } = parts[0]!
     const rows = inOrder(parts.flatMap((part) => part.rows))
     const checks = judgementsOf(settings).map((one) => ({
       name: one.name,
       preparatory: one.preparatory,
       ...one.judge(rows),
     }))
-    return { checks, ...findingsOf(settings, facts, rows, parts.find(({ blocker }) => blocker)?.blocker) }
+    return { checks, ...findingsOf(settings, facts, rows, said, parts.find(({ blocker }) => blocker)?.blocker) }
   },
   plant: plantInRecall,
   view: recallView,
@@ -61,10 +63,12 @@ function plan(options: LongContextRecallOptions, session: Session): Plan<RecallF
   let unfinished = 0
   let identity: PartIdentity | undefined
   let blocker: Blocker | undefined
+  let said: string[] = []
 
   const start = once(async () => {
     const models = await openModels(options, session)
     facts = await factsOf(options, models)
+    said = generateNotes(models)
     const { backend, memoryBackend, reference, encoder } = options
     if (shard) identity = await partIdentity({ backend, 'memory model': memoryBackend, reference, encoder })
     blocker = await heldToItself(options, settings, models)
@@ -96,9 +100,9 @@ function plan(options: LongContextRecallOptions, session: Session): Plan<RecallF
       },
     })),
     findings() {
-      const data: PartData | null = measured.size === cells.length ? { settings, facts, rows: rows(), blocker } : null
+      const data: PartData | null = measured.size === cells.length ? { settings, facts, rows: rows(), blocker, said } : null
       const part = shard && { ...shard, key, identity, data }
-      return { ...findingsOf(settings, facts, rows(), blocker), shard: part }
+      return { ...findingsOf(settings, facts, rows(), said, blocker), shard: part }
     },
   }
 }
@@ -107,12 +111,20 @@ function findingsOf(
   settings: RecallSettings,
   facts: ModelFacts,
   rows: RecallRow[],
+  said: string[],
   blocker: Blocker | undefined,
 ): Findings<RecallFigures> {
   const { length } = rows.filter(({ status }) => status !== 'ok')
   const notes =
     length > 0 ? [`${countOf(length, rows.length, 'row')} not scored, for an error or for lack of room`] : []
-  return { figures: figuresOf(settings, facts, rows), notes, ...(blocker && { blockers: [blocker] }) }
+  return { figures: figuresOf(settings, facts, rows), notes: [...notes, ...said], ...(blocker && { blockers: [blocker] }) }
+}
+
+function generateNotes({ backend, memory }: Models): string[] {
+  return Object.entries({ backend, 'memory model': memory }).flatMap(([role, model]) => {
+    const note: unknown = model?.abilityNotes?.generate
+    return typeof note === 'string' ? `the ${role}: ${printable(note, 500)}` : []
+  })
 }
 
 /** The reference gets the prompts that the backend got, so the backend cannot lose against itself. */

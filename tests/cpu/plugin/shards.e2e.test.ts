@@ -1,7 +1,7 @@
-import { copyFileSync, rmSync } from 'node:fs'
+import { copyFileSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { runCli, runVitest } from '../../support/project.ts'
+import { runCli, runVitest, scratch } from '../../support/project.ts'
 import { gatesProject, RELEASE, reportIn, withoutTimings } from './support.ts'
 
 const FILES = {
@@ -45,6 +45,31 @@ test('shards merge to the verdict and the report of one run, and only when all a
   const repeated = await runVitest(folder, ['--merge-reports=blobs'])
   expect(repeated.code).toBe(1)
   expect(repeated.output).toContain('a.test.ts is in more than one blob')
+})
+
+test.for([
+  ['a healthy release', '', 0],
+  ['a blocked release', '.skip', 1],
+] as const)('%s merges at another path than either shard ran at', async ([, skip, code]) => {
+  const files = {
+    'a.test.ts': `describeFake('healthy')`,
+    'deep/b.test.ts': `test${skip}('matcher', () => expect(good).toAgreeOnChoice(good))`,
+    'deep/__baselines__/gone.test.ts/old.baseline.json': '',
+  }
+  // With passWithNoTests, a merge that lost its files would be green.
+  let folder = gatesProject(files, '', `{ passWithNoTests: ${code === 1} }`)
+  await runVitest(folder, [], RELEASE)
+  const whole = reportIn(folder)
+  expect(whole.notices).toEqual([expect.stringContaining('no test uses this baseline')])
+  for (const index of [1, 2]) {
+    await runVitest(folder, [`--shard=${index}/2`, '--reporter=blob', `--outputFile=blobs/${index}.json`], RELEASE)
+    rmSync(join(folder, 'model-gates-report'), { recursive: true })
+    renameSync(folder, (folder = join(scratch(), 'moved')))
+  }
+  const merge = await runVitest(folder, ['--merge-reports=blobs'])
+  expect(merge.code, merge.output).toBe(code)
+  expect(merge.output).not.toContain('No test files found')
+  expect(withoutTimings(reportIn(folder))).toEqual(withoutTimings(whole))
 })
 
 test('a required gate is looked for at the merge, and a shard with no file is not missing', async () => {

@@ -14,7 +14,7 @@ import { scriptedRepository } from './scripted-hub.ts'
 const WITHOUT = without('onnx', 'transformers')
 beforeEach(({ skip }) => skip(...WITHOUT))
 
-/** y = x * scale + shift. Each is in a file of its own, and the second is named only inside a branch. */
+/** y = x * scale + shift. Each is in a file of its own, and the second is named only inside a node. */
 const GRAPH = `import base64, onnx
 from onnx import helper as h
 def outside(name, location):
@@ -22,9 +22,9 @@ def outside(name, location):
     tensor.external_data.add(key="location", value=location)
     return tensor
 value = lambda name: h.make_tensor_value_info(name, 1, [2])
-branch = h.make_graph([h.make_node("Add", ["scaled", "shift"], ["out"])], "branch", [], [value("out")], [outside("shift", "parts/shift.bin")])
-nodes = [h.make_node("Mul", ["x", "scale"], ["scaled"]), h.make_node("If", ["yes"], ["y"], then_branch=branch, else_branch=branch)]
-graph = h.make_graph(nodes, "graph", [value("x")], [value("y")], [outside("scale", "model.onnx_data"), h.make_tensor("yes", 9, [], [True])])
+shift = h.make_node("Constant", [], ["shift"], value=outside("shift", "parts/shift.bin"))
+nodes = [shift, h.make_node("Mul", ["x", "scale"], ["scaled"]), h.make_node("Add", ["scaled", "shift"], ["y"])]
+graph = h.make_graph(nodes, "graph", [value("x")], [value("y")], [outside("scale", "model.onnx_data")])
 result = base64.b64encode(h.make_model(graph, ir_version=8, opset_imports=[h.make_opsetid("", 17)]).SerializeToString()).decode()`
 
 let graph: Buffer | undefined

@@ -1,0 +1,61 @@
+import { isRecord } from '../../base/errors.ts'
+import { given } from '../../base/options.ts'
+import { printable } from '../../base/text.ts'
+import type { Client } from './client.ts'
+import type { OpenAiCompatibleOptions } from './options.ts'
+
+export const OLLAMA_TOP_LOGPROBS = 20
+
+/** The members of a chat request that are options, by the same name, in Ollama's own API. */
+const SAMPLING = ['temperature', 'top_p', 'seed', 'stop', 'frequency_penalty', 'presence_penalty']
+/** These act through the template. */
+const RENDERED = ['reasoning', 'reasoning_effort', 'tools']
+
+/** What Ollama offers beside its OpenAI endpoints, which ignore every member that they do not know. */
+export interface Ollama {
+  /** A chat request as the model reads it. An old release does not say. */
+  render: (request: object) => Promise<unknown>
+  /** The context with which the model is loaded. */
+  contextSize: () => Promise<number | undefined>
+  /** Writes on from a prompt, with no template. */
+  complete: (prompt: string, maxTokens: number) => Promise<{ text: string; promptTokens: number }>
+}
+
+export async function findOllama(client: Client, options: OpenAiCompatibleOptions): Promise<Ollama | undefined> {
+  const { model, extraBody = {} } = options
+  // A proxy may refuse Ollama's own paths in any way.
+  const ask = (path: string, body?: object): ReturnType<Client['jsonIfOffered']> =>
+    client.jsonIfOffered(path, body).catch(() => undefined)
+  if (typeof (await ask('api/version'))?.version !== 'string') return undefined
+
+  return {
+    async render(request) {
+      const reply = await client.json('v1/chat/completions', { ...request, max_tokens: 1, _debug_render_only: true })
+      return isRecord(reply._debug_info) ? reply._debug_info.rendered_template : undefined
+    },
+
+    async contextSize() {
+      // A request with no prompt loads the model.
+      if (!(await ask('api/generate', { model }))) return undefined
+      const loaded = [(await ask('api/ps'))?.models].flat().filter(isRecord)
+      const size = loaded.find(({ name }) => name === model || name === `${model}:latest`)?.context_length
+      return typeof size === 'number' && size > 0 ? size : undefined
+    },
+
+    async complete(prompt, maxTokens) {
+      const extra = Object.entries(given(extraBody)).filter(([name]) => !RENDERED.includes(name))
+      const [other] = extra.find(([name]) => !SAMPLING.includes(name)) ?? []
+      if (other) {
+        throw client.error(
+          `ends a forced start with this model's template, and the way round that cannot carry extraBody's ${printable(other)}. Leave it out, or for recall, give wording: { answerPrefix: '' }.`,
+        )
+      }
+      const sampling = { temperature: 0, top_p: 1, ...Object.fromEntries(extra), num_predict: maxTokens }
+      const stop = extraBody.stop === undefined ? undefined : [extraBody.stop].flat()
+      const body = { model, prompt, raw: true, stream: false, think: false, options: { ...sampling, stop } }
+      const { done, response, prompt_eval_count } = await client.json('api/generate', body)
+      if (done !== true || typeof response !== 'string') throw client.error('did not finish its reply to /api/generate')
+      return { text: response, promptTokens: Number(prompt_eval_count) || 0 }
+    },
+  }
+}
