@@ -32,8 +32,12 @@ export function needAbilities<Name extends keyof Abilities>(
 ): WithAbilities<Name> {
   const missing = names.filter((name) => abilities[servedBy(abilities, name)] === undefined)
   const why: unknown = missing.map((name) => abilities.abilityNotes?.[name]).find(Boolean)
-  const hasTop = missing.join() === 'scoreTokens' && abilities.topTokens
-  const hint = hasTop ? '. It has top tokens, so give topTokens: 256.' : typeof why === 'string' ? `. ${printable(why, 500)}` : ''
+  const hasTop = missing.join() === 'scoreTokens' && abilities.topTokens !== undefined
+  const hint = hasTop
+    ? '. It has top tokens, so give topTokens: 256.'
+    : typeof why === 'string'
+      ? `. ${printable(why, 500)}`
+      : ''
   if (missing.length > 0) throw new GateInputError(`${who} lacks what this gate needs: ${missing.join(', ')}${hint}`)
   return abilities as WithAbilities<Name>
 }

@@ -14,7 +14,9 @@ export interface RemoteFile {
 
 export async function describeRemote(file: HubFile, settings: HubSettings, watcher: Watcher): Promise<RemoteFile> {
   const attempt = (): Promise<Response> =>
-    untilSilent(settings.metadataTimeoutMs, 'HF_HUB_ETAG_TIMEOUT', watcher.signal, (signal) => head(file, settings, signal))
+    untilSilent(settings.metadataTimeoutMs, 'HF_HUB_ETAG_TIMEOUT', watcher.signal, (signal) =>
+      head(file, settings, signal),
+    )
   const { headers, ok } = await retrying(attempt, watcher)
   const commit = headers.get('x-repo-commit') ?? ''
   const etag = (headers.get('x-linked-etag') ?? headers.get('etag') ?? '').replace(/^W\/|"/g, '')

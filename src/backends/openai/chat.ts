@@ -144,7 +144,11 @@ export class Chat {
   }
 
   async #stream(turn: Turn, maxTokens: number, expected: number): Promise<Usage & { chunks: Chunk[] }> {
-    const body = await this.#body(turn, { max_tokens: maxTokens, stream: true, stream_options: { include_usage: true } })
+    const body = await this.#body(turn, {
+      max_tokens: maxTokens,
+      stream: true,
+      stream_options: { include_usage: true },
+    })
     const chunks: Chunk[] = await this.#members.send(body, (taken) => this.#client.events(PATH, taken))
     if (!chunks.some(({ data }) => data.choices?.[0]?.finish_reason)) {
       throw this.#client.error('ended its stream before the reply was finished, so it may have died')
@@ -177,7 +181,10 @@ export class Chat {
   }
 
   #refuseThinking(parts: (Written | undefined)[]): void {
-    if (parts.some((part) => part?.content?.trim()) || !parts.some((part) => part?.reasoning || part?.reasoning_content))
+    if (
+      parts.some((part) => part?.content?.trim()) ||
+      !parts.some((part) => part?.reasoning || part?.reasoning_content)
+    )
       return
     throw this.#client.error(
       "gave only reasoning, and no answer: the model thinks first. Turn that off on the server, or with extraBody, as in { reasoning_effort: 'none' }.",

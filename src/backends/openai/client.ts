@@ -129,7 +129,11 @@ export class Client {
     const again = BUSY.includes(status) ? ` after ${plural(this.#retries + 1, 'attempt')}` : ''
     const isMisplaced = status === 404 && !this.#base.pathname.endsWith('/v1/')
     const hint =
-      status === 401 || status === 403 ? '. Check apiKey' : isMisplaced ? '. Check baseUrl, which usually ends in /v1' : ''
+      status === 401 || status === 403
+        ? '. Check apiKey'
+        : isMisplaced
+          ? '. Check baseUrl, which usually ends in /v1'
+          : ''
     throw this.#refusal(`answered ${status} to ${this.#url(path).pathname}${again}${hint}`, text, status)
   }
 
@@ -148,7 +152,8 @@ export class Client {
   }
 
   #parse(path: string, text: string, value = parseJson(text)): Record<string, unknown> {
-    if (!isRecord(value)) throw this.error(`answered ${this.#url(path).pathname} with something other than JSON: ${this.quote(text, 120)}`)
+    if (!isRecord(value))
+      throw this.error(`answered ${this.#url(path).pathname} with something other than JSON: ${this.quote(text, 120)}`)
     if (value.error) throw this.#refusal(`failed in ${this.#url(path).pathname}`, text, 200)
     const { model } = value
     // A second copy of a model has a number after its name.

@@ -83,6 +83,8 @@ export function checkServerOptions(options: OpenAiCompatibleOptions): void {
   if (url?.username || url?.password || url?.search)
     refuse('baseUrl must hold no credentials and no query. Use apiKey.')
   if (!url || !/^https?:$/.test(url.protocol) || ENDPOINT.test(url.pathname)) {
-    refuse('baseUrl must be an http or https address that ends in /v1, such as http://127.0.0.1:8080/v1, or in what else comes before /chat/completions')
+    refuse(
+      'baseUrl must be an http or https address that ends in /v1, such as http://127.0.0.1:8080/v1, or in what else comes before /chat/completions',
+    )
   }
 }

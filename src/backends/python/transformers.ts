@@ -55,7 +55,8 @@ export function transformers(options: TransformersOptions): Backend {
 function locate(model: string): { source: string; revision?: string | undefined } {
   if (existsSync(join(model, 'config.json'))) return { source: resolve(model) }
   const [, repository, revision] = REPOSITORY.exec(model) ?? []
-  if (repository && !existsSync(model)) return { source: repository, revision: revision && decodeURIComponent(revision) }
+  if (repository && !existsSync(model))
+    return { source: repository, revision: revision && decodeURIComponent(revision) }
   throw new GateInputError(
     `python.transformers: ${showPath(model)} is neither a folder with a config.json nor a repository (hf:owner/repo)`,
   )
@@ -63,7 +64,8 @@ function locate(model: string): { source: string; revision?: string | undefined 
 
 /** Asked for a branch, Python would move it in the cache, and so change the model under every other backend. */
 async function heldCommit({ model, env = {}, modelOptions = {} }: TransformersOptions): Promise<string | undefined> {
-  const hasOwnCache = 'cache_dir' in modelOptions || Object.keys(env).some((name) => /^HF_(HOME|HUB_CACHE|ENDPOINT)$/.test(name))
+  const hasOwnCache =
+    'cache_dir' in modelOptions || Object.keys(env).some((name) => /^HF_(HOME|HUB_CACHE|ENDPOINT)$/.test(name))
   if (hasOwnCache || existsSync(model) || !/^[^@]+\//.test(model)) return undefined
   // An adapter's revision would be asked of its base model too.
   const adapter = await locateOnHub(`hf:${model.replace(/^hf:/, '')}/adapter_config.json`)

@@ -100,7 +100,8 @@ function plan(options: LongContextRecallOptions, session: Session): Plan<RecallF
       },
     })),
     findings() {
-      const data: PartData | null = measured.size === cells.length ? { settings, facts, rows: rows(), blocker, said } : null
+      const data: PartData | null =
+        measured.size === cells.length ? { settings, facts, rows: rows(), blocker, said } : null
       const part = shard && { ...shard, key, identity, data }
       return { ...findingsOf(settings, facts, rows(), said, blocker), shard: part }
     },
@@ -117,7 +118,11 @@ function findingsOf(
   const { length } = rows.filter(({ status }) => status !== 'ok')
   const notes =
     length > 0 ? [`${countOf(length, rows.length, 'row')} not scored, for an error or for lack of room`] : []
-  return { figures: figuresOf(settings, facts, rows), notes: [...notes, ...said], ...(blocker && { blockers: [blocker] }) }
+  return {
+    figures: figuresOf(settings, facts, rows),
+    notes: [...notes, ...said],
+    ...(blocker && { blockers: [blocker] }),
+  }
 }
 
 function generateNotes({ backend, memory }: Models): string[] {

@@ -37,7 +37,9 @@ test('a file is downloaded once, into the standard cache', async () => {
   expect(await resolveModelFile(NAME)).toBe(path)
   expect(await resolveModelFile(`hf:owner/repo@${COMMIT}/onnx/model.onnx`)).toBe(path)
   expect(requests).toEqual(
-    [`HEAD /owner/repo/resolve/main`, `GET /owner/repo/resolve/${COMMIT}`].map((start) => `${start}/onnx/model.onnx Bearer secret`),
+    [`HEAD /owner/repo/resolve/main`, `GET /owner/repo/resolve/${COMMIT}`].map(
+      (start) => `${start}/onnx/model.onnx Bearer secret`,
+    ),
   )
 })
 
@@ -68,7 +70,11 @@ test.each<[string, RequestListener, string]>([
 ])('%s names the file and the cause, and leaves no part of it', async (name, listener, cause) => {
   const { folder } = await hub(onGet(listener), name === 'a stall' ? { HF_HUB_DOWNLOAD_TIMEOUT: '0.1' } : {})
   await expect(resolveModelFile(NAME)).rejects.toThrow(new RegExp(`^cannot download ${NAME}: .*${cause}`))
-  expect(readdirSync(folder, { recursive: true }).sort()).toEqual(['blobs', 'refs', join('refs', 'main')])
+  expect(readdirSync(folder, { recursive: true, encoding: 'utf8' }).sort()).toEqual([
+    'blobs',
+    'refs',
+    join('refs', 'main'),
+  ])
 })
 
 test('a file that is not there is an error, or remembered as absent when it is optional', async () => {
@@ -128,7 +134,9 @@ test.for([true, false])('a download that keeps breaking goes on, where ranges ar
 
 test('a file that is too large for HTTP names the command that fetches it', async () => {
   await hub(({ method }, response) =>
-    method === 'HEAD' ? response.writeHead(200, { ...HEADERS, 'x-linked-size': 60e9 }).end() : response.writeHead(400).end(),
+    method === 'HEAD'
+      ? response.writeHead(200, { ...HEADERS, 'x-linked-size': 60e9 }).end()
+      : response.writeHead(400).end(),
   )
   await expect(resolveModelFile(NAME)).rejects.toThrow(`hf download owner/repo onnx/model.onnx --revision ${COMMIT}`)
 })
@@ -136,7 +144,9 @@ test('a file that is too large for HTTP names the command that fetches it', asyn
 test('without symlinks, the file is stored once, and a worker that waited leaves it alone', async () => {
   const { requests, folder } = await hub(healthy, { HF_HUB_DISABLE_SYMLINKS: '1' })
   const files = await Promise.all([1, 2].map(async () => lstatSync(await resolveModelFile(NAME))))
-  expect(files.map((file) => [file.isFile(), file.size, file.ino])).toEqual(Array(2).fill([true, BYTES.length, files[0].ino]))
+  expect(files.map((file) => [file.isFile(), file.size, file.ino])).toEqual(
+    Array(2).fill([true, BYTES.length, files[0].ino]),
+  )
   expect(readdirSync(join(folder, 'blobs'))).toEqual([])
   expect(requests.filter((request) => request.startsWith('GET'))).toHaveLength(1)
 })

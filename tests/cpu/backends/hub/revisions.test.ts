@@ -52,7 +52,9 @@ test.for(['HF_HUB_OFFLINE', 'TRANSFORMERS_OFFLINE'])('under %s, not cached is no
   requests.length = 0
   expect(await beside('asked.json')).toEqual({})
   for (const name of ['config.json', 'modules.json'])
-    await expect(beside(name)).rejects.toThrow(`${variable} is set, and the cache does not say whether hf:owner/repo/${name}`)
+    await expect(beside(name)).rejects.toThrow(
+      `${variable} is set, and the cache does not say whether hf:owner/repo/${name}`,
+    )
 
   // As `hf download` leaves it.
   mkdirSync(join(folder, 'trees'))

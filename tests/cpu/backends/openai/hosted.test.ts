@@ -10,7 +10,12 @@ const forced = { ...request, answerPrefix: 'It is' }
 const top_logprobs = Object.entries({ A: 0.6, B: 0.2 }).map(([token, p]) => ({ token, logprob: Math.log(p) }))
 
 /** A token is a character. A message after the first costs `perMessage` more. */
-function chat({ written = { content: 'A' } as object, perMessage = 0, cached_tokens = 0, model = 'mine' } = {}): Handler {
+function chat({
+  written = { content: 'A' } as object,
+  perMessage = 0,
+  cached_tokens = 0,
+  model = 'mine',
+} = {}): Handler {
   return ({ messages, stream }, response) => {
     const costs = messages.map(({ content }, at) => Math.max(0, content.length + at * perMessage))
     const usage = { prompt_tokens: costs.reduce((a, b) => a + b, 9), prompt_tokens_details: { cached_tokens } }
@@ -47,23 +52,37 @@ test("LM Studio's refusal of a long prompt is one, also in place of a stream", a
   await expect(model.generate(request)).rejects.toMatchObject({ name: 'DoesNotFitError' })
 })
 
-test.for(['/v1beta/openai/', '/v1/openai', ''])('an address may end in "%s", and nothing is asked outside it', async (path) => {
-  const base = `${path.replace(/\/$/, '')}/`
-  const asked: string[] = []
-  const absent: Handler = (_, response, { url }) => (asked.push(url!), response.writeHead(404).end())
-  const model = await opened(await scriptedServer({ [`${base}chat/completions`]: chat(), '*': absent }, {}, path))
-  expect(await model.classify(input)).toHaveProperty('x')
-  expect(asked).toContain(`${base}models`)
-  expect(asked.filter((url) => !url.startsWith(base))).toEqual([])
-})
+test.for(['/v1beta/openai/', '/v1/openai', ''])(
+  'an address may end in "%s", and nothing is asked outside it',
+  async (path) => {
+    const base = `${path.replace(/\/$/, '')}/`
+    const asked: string[] = []
+    const absent: Handler = (_, response, { url }) => (asked.push(url!), response.writeHead(404).end())
+    const model = await opened(await scriptedServer({ [`${base}chat/completions`]: chat(), '*': absent }, {}, path))
+    expect(await model.classify(input)).toHaveProperty('x')
+    expect(asked).toContain(`${base}models`)
+    expect(asked.filter((url) => !url.startsWith(base))).toEqual([])
+  },
+)
 
 test('a wrong address is named as the cause', async () => {
   const bare = await opened(await scriptedServer({ '/v1/chat/completions': chat(), ...LM_STUDIO }, {}, ''))
   await expect(bare.classify(input)).rejects.toThrow('to /chat/completions. Check baseUrl')
-  expect(() => openaiCompatible({ baseUrl: 'http://127.0.0.1/v1/chat/completions', model: 'mine' })).toThrow('ends in /v1')
+  expect(() => openaiCompatible({ baseUrl: 'http://127.0.0.1/v1/chat/completions', model: 'mine' })).toThrow(
+    'ends in /v1',
+  )
 })
 
-const KNOWN = ['model', 'messages', 'temperature', 'logprobs', 'top_logprobs', 'stream', 'stream_options', 'max_completion_tokens']
+const KNOWN = [
+  'model',
+  'messages',
+  'temperature',
+  'logprobs',
+  'top_logprobs',
+  'stream',
+  'stream_options',
+  'max_completion_tokens',
+]
 const REFUSALS: Record<string, (names: string[]) => [number, object]> = {
   OpenAI: (names) => [400, { error: { message: `Unrecognized request arguments supplied: ${names.join(', ')}` } }],
   Gemini: ([name]) => [400, [{ error: { message: `Invalid JSON payload received. Unknown name "${name}"` } }]],
@@ -71,25 +90,32 @@ const REFUSALS: Record<string, (names: string[]) => [number, object]> = {
 }
 
 function strict(refusal: (typeof REFUSALS)[string], bodies: any[] = []): Handler {
-  const message = "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."
+  const message =
+    "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."
   return (body, response, incoming) => {
     bodies.push(body)
     const unknown = Object.keys(body).filter((name) => !KNOWN.includes(name))
     if (unknown.length === 0) return chat()(body, response, incoming)
-    const [status, said] = unknown.join() === 'max_tokens' ? [400, { error: { message } }] : refusal(unknown.filter((name) => name !== 'max_tokens'))
+    const [status, said] =
+      unknown.join() === 'max_tokens'
+        ? [400, { error: { message } }]
+        : refusal(unknown.filter((name) => name !== 'max_tokens'))
     return response.writeHead(status).end(JSON.stringify(said))
   }
 }
 
-test.for(Object.keys(REFUSALS))('members that %s refuses are left out from then on, and the limit is renamed', async (name) => {
-  const bodies: any[] = []
-  const model = await serve(strict(REFUSALS[name], bodies))
-  expect(await model.classifyBatch([input, input, input])).toHaveLength(3)
-  bodies.length = 0
-  await model.classify(input)
-  await model.generate(request)
-  expect(bodies.map((body) => body.max_completion_tokens)).toEqual([1, 7])
-})
+test.for(Object.keys(REFUSALS))(
+  'members that %s refuses are left out from then on, and the limit is renamed',
+  async (name) => {
+    const bodies: any[] = []
+    const model = await serve(strict(REFUSALS[name], bodies))
+    expect(await model.classifyBatch([input, input, input])).toHaveLength(3)
+    bodies.length = 0
+    await model.classify(input)
+    await model.generate(request)
+    expect(bodies.map((body) => body.max_completion_tokens)).toEqual([1, 7])
+  },
+)
 
 test("the user's own members are never left out", async () => {
   const model = await serve(strict(REFUSALS.OpenAI), { extraBody: { cache_salt: 'mine' } })
@@ -134,7 +160,10 @@ test.for(['reasoning', 'reasoning_content'])('a reply that holds only %s is name
   const thinking = await serve(chat({ written: { content: '', [member]: 'Hm' } }))
   await expect(thinking.generate(request)).rejects.toThrow('gave only reasoning')
   await expect(thinking.classify(input)).rejects.toThrow('gave only reasoning')
-  expect(await (await serve(chat({ written: { content: 'A', [member]: 'Hm' } }))).generate(request)).toHaveProperty('text', 'A')
+  expect(await (await serve(chat({ written: { content: 'A', [member]: 'Hm' } }))).generate(request)).toHaveProperty(
+    'text',
+    'A',
+  )
 })
 
 test('Ollama is told not to think in its own words', async () => {
@@ -145,6 +174,7 @@ test('Ollama is told not to think in its own words', async () => {
 })
 
 test('a reply that came from the cache against the request has no times', async () => {
-  const timesOf = async (cached_tokens: number) => (await (await serve(chat({ cached_tokens }))).generate(request)).tokenTimesMs
+  const timesOf = async (cached_tokens: number) =>
+    (await (await serve(chat({ cached_tokens }))).generate(request)).tokenTimesMs
   expect([await timesOf(0), await timesOf(8)]).toEqual([[expect.any(Number)], undefined])
 })

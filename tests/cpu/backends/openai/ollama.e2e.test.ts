@@ -46,7 +46,8 @@ afterAll(async () => {
 
 test('the agreement gate holds it against llama.cpp, and is red for other weights', async () => {
   const reference = llamaCpp({ model: probe.gguf, threads: 1 })
-  const gate = (model: string) => runBackendAgreement({ reference, candidate: served(model, { tokenizer: undefined }), cases })
+  const gate = (model: string) =>
+    runBackendAgreement({ reference, candidate: served(model, { tokenizer: undefined }), cases })
   const result = await gate('probe')
   expect(checksWith('failed', result)).toEqual([])
   expect(result).toMatchObject({ pass: true, checked: 4, notes: [expect.stringContaining('prompt cache')] })
@@ -68,7 +69,13 @@ test('the way round a template carries extraBody, or refuses it by name', async 
 
 test('recall finds its needles, and gives no first-token time from a cache that cannot be avoided', async () => {
   const backend = served('closing')
-  const result = await runLongContextRecall({ backend, wording: 'probe', lengths: [600], depths: [0, 1], shortLength: 256 })
+  const result = await runLongContextRecall({
+    backend,
+    wording: 'probe',
+    lengths: [600],
+    depths: [0, 1],
+    shortLength: 256,
+  })
   expect(checksWith('failed', result)).toEqual([])
   const row = { quality_pass: true, first_token_latency_s: null }
   expect(result.systems.dense_full_kv).toMatchObject([row, row])
