@@ -7,7 +7,7 @@ import { type HubFile, parseHubName } from './name.ts'
 import { type HubSettings, hubSettings } from './settings.ts'
 
 /** Where a file belongs in the standard Hugging Face cache, which Python's libraries share. */
-export interface Place {
+export interface CachePlace {
   file: HubFile
   settings: HubSettings
   folder: string
@@ -20,7 +20,7 @@ export interface Place {
   absent: string
 }
 
-export async function locate(name: string): Promise<Place> {
+export async function locate(name: string): Promise<CachePlace> {
   const file = parseHubName(name)
   const settings = hubSettings()
   const folder = join(settings.cache, `models--${file.repo.replace('/', '--')}`)
@@ -38,7 +38,7 @@ export async function cachedHubFile(name: string): Promise<string | undefined> {
 }
 
 /** By its mark, or by the list of the commit's files that `hf download` leaves. */
-export async function isKnownAbsent({ file, folder, commit, cached, absent }: Place): Promise<boolean> {
+export async function isKnownAbsent({ file, folder, commit, cached, absent }: CachePlace): Promise<boolean> {
   if (existsSync(cached)) return false
   if (existsSync(absent)) return true
   const tree = commit && (await readJson(join(folder, 'trees', `${commit}.json`)).catch(() => undefined))

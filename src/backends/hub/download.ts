@@ -6,7 +6,7 @@ import { printable } from '../../base/text.ts'
 import { createAtomically, showPath, writeAtomically } from '../../formats/files.ts'
 import { lock } from '../../formats/lock.ts'
 import { throttledProgress } from '../progress.ts'
-import { isKnownAbsent, locate, type Place } from './cache.ts'
+import { isKnownAbsent, locate, type CachePlace } from './cache.ts'
 import { describeRemote, fetchToFile, type RemoteFile } from './client.ts'
 import { HubRefusal, type Watcher } from './retry.ts'
 
@@ -34,7 +34,7 @@ export async function downloadFromHub(name: string, signal?: AbortSignal): Promi
   }
 }
 
-function howToMoveOn({ file, commit, ref }: Place): string {
+function howToMoveOn({ file, commit, ref }: CachePlace): string {
   if (!commit || commit === file.revision) return ''
   return `. The cache holds ${file.revision} at ${commit.slice(0, 7)}: for the newest commit, delete ${showPath(ref)}`
 }
@@ -63,7 +63,7 @@ function lacksFile(error: unknown): boolean {
   return (error.headers.get('x-error-code') ?? 'EntryNotFound') === 'EntryNotFound'
 }
 
-async function download(name: string, place: Place, signal: AbortSignal | undefined): Promise<string> {
+async function download(name: string, place: CachePlace, signal: AbortSignal | undefined): Promise<string> {
   const { file, settings, folder } = place
   const progressEvery = (ms: number): Watcher['say'] =>
     settings.showProgress ? throttledProgress(showPath(name), ms) : () => {}
@@ -102,7 +102,7 @@ async function download(name: string, place: Place, signal: AbortSignal | undefi
 }
 
 /** The first file that is asked for settles its revision's commit, for every worker. */
-async function describePinned(name: string, place: Place, watcher: Watcher): Promise<RemoteFile> {
+async function describePinned(name: string, place: CachePlace, watcher: Watcher): Promise<RemoteFile> {
   const { file, settings, folder, ref } = place
   if (place.commit) {
     const remote = await describeRemote({ ...file, revision: place.commit }, settings, watcher)

@@ -38,7 +38,7 @@ export interface TopToken {
   logprob: number
 }
 
-interface Written {
+interface ReplyPart {
   content?: string | null
   reasoning?: string | null
   reasoning_content?: string | null
@@ -48,8 +48,8 @@ interface Written {
 interface Completion {
   choices?: {
     finish_reason?: string | null
-    message?: Written
-    delta?: Written
+    message?: ReplyPart
+    delta?: ReplyPart
     logprobs?: { content?: { top_logprobs?: TopToken[] }[] | null } | null
   }[]
   usage?: { prompt_tokens?: number; prompt_tokens_details?: { cached_tokens?: number } | null } | null
@@ -180,7 +180,7 @@ export class Chat {
     return { text: this.#client.withoutSecret(text), promptTokens: usage.promptTokens }
   }
 
-  #refuseThinking(parts: (Written | undefined)[]): void {
+  #refuseThinking(parts: (ReplyPart | undefined)[]): void {
     if (
       parts.some((part) => part?.content?.trim()) ||
       !parts.some((part) => part?.reasoning || part?.reasoning_content)

@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises'
 import { fieldReader } from './fields.ts'
 
-type Holder = 'model' | 'function' | 'graph' | 'node' | 'attribute' | 'sparse'
+type TensorHolder = 'model' | 'function' | 'graph' | 'node' | 'attribute' | 'sparse'
 
 /** The fields of each message in onnx.proto that lead to a tensor. */
-const LEADS: Record<Holder, Record<number, Holder | 'tensor'>> = {
+const LEADS: Record<TensorHolder, Record<number, TensorHolder | 'tensor'>> = {
   model: { 7: 'graph', 25: 'function' },
   function: { 7: 'node' },
   graph: { 1: 'node', 5: 'tensor', 15: 'sparse' },
@@ -17,7 +17,7 @@ const EXTERNAL_DATA = 13
 /** The files that hold a model's tensors, from its folder. A file that cannot be read has none: the runtime says why. */
 export async function readExternalFiles(path: string): Promise<string[]> {
   const field = await fieldReader()
-  const locations = (message: Buffer, kind: Holder | 'tensor'): string[] =>
+  const locations = (message: Buffer, kind: TensorHolder | 'tensor'): string[] =>
     kind === 'tensor'
       ? field(message, EXTERNAL_DATA)
           .filter((entry) => field(entry, 1).join() === 'location')
