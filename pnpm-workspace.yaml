@@ -13,7 +13,7 @@ ignoredBuiltDependencies:
   - protobufjs
   - sharp
 
-# 540 MB that only a CUDA machine needs.
+# 540 MB that only a CUDA machine needs. `pnpm cuda` adds them.
 ignoredOptionalDependencies:
   - '@node-llama-cpp/*-cuda'
   - '@node-llama-cpp/*-cuda-ext'

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import runpy
 import sys
 from collections import Counter
@@ -14,6 +15,7 @@ from model_gates_workers.packages import require
 
 _UNITS = {"all": "ALL", "cpu": "CPU_ONLY", "cpu-gpu": "CPU_AND_GPU", "cpu-ane": "CPU_AND_NE"}
 _ACCELERATORS = {"MLNeuralEngineComputeDevice": "Apple Neural Engine", "MLGPUComputeDevice": "Apple GPU"}
+_HEAVY_LAYER = re.compile("conv|inner_?product|mat_?mul|lstm|gru|recurrent|rnn", re.IGNORECASE)
 
 Options = list[dict[str, str]]
 
@@ -26,7 +28,8 @@ class CoreMl:
         self._settings = context.options
         units = getattr(coremltools.ComputeUnit, _UNITS[self._settings["computeUnits"]])
         self._model = coremltools.models.MLModel(self._settings["model"], compute_units=units)
-        self._inputs = [feature.name for feature in self._model.get_spec().description.input]
+        refuse_unloaded(self._model)
+        self._inputs = input_names(self._model)
         self.device = measure_device(self._model, units)
 
         self._hook: Mapping[str, Any] = {}
@@ -99,6 +102,25 @@ def load_tokenizer(path: str) -> Any:
     return tokenizer
 
 
+def refuse_unloaded(model: Any) -> None:
+    """coremltools only warns of a model that Core ML could not compile. It raises the cause at the first prediction."""
+    try:
+        model.get_compiled_model_path()
+    except Exception:
+        try:
+            model.predict({})
+        except Exception as cause:
+            raise GateInputError(f"Core ML cannot load the model: {cause}") from None
+
+
+def input_names(model: Any) -> list[str]:
+    """A package of several functions keeps its inputs with each, and runs its default one."""
+    description = model.get_spec().description
+    functions = getattr(description, "functions", ())
+    described = next((one for one in functions if one.name == model.function_name), description)
+    return [feature.name for feature in described.input]
+
+
 def measure_device(model: Any, units: Any) -> dict[str, str] | None:
     """Where Core ML plans to do most of the work. Compute units only allow a device, and prove nothing."""
     if units.name == "CPU_ONLY":
@@ -112,21 +134,42 @@ def measure_device(model: Any, units: Any) -> dict[str, str] | None:
         # Older systems have no compute plan. The model still runs, and no device is claimed.
         print(f"no compute plan: {error}", file=sys.stderr)
         return None
-    if plan.model_structure.program is None:
-        return None
 
+    structure = plan.model_structure
+    if structure.program is not None:
+        work = program_work(plan, structure.program.functions[model.function_name or "main"].block)
+        on_cpu = 2 * work["cpu"] >= sum(work.values())
+    elif structure.neuralnetwork is not None:
+        work = network_work(plan, structure.neuralnetwork.layers)
+        # Its layers have no estimated cost, so any one of them may be most of the work.
+        on_cpu = "cpu" in work
+    else:
+        return None
+    if not work:
+        return None
+    if on_cpu:
+        return {"kind": "cpu"}
+    del work["cpu"]
+    return {"kind": "hardware", "api": "coreml", "name": work.most_common(1)[0][0]}
+
+
+def program_work(plan: Any, block: Any) -> Counter[str]:
     work: Counter[str] = Counter()
-    for operation in operations_in(plan.model_structure.program.functions[model.function_name or "main"].block):
+    for operation in operations_in(block):
         usage = plan.get_compute_device_usage_for_mlprogram_operation(operation)
         cost = plan.get_estimated_cost_for_mlprogram_operation(operation)
         if usage and cost:
-            work[_ACCELERATORS.get(type(usage.preferred_compute_device).__name__, "cpu")] += cost.weight
-    if not work:
-        return None
-    on_cpu = work.pop("cpu", 0)
-    if on_cpu >= sum(work.values()):
-        return {"kind": "cpu"}
-    return {"kind": "hardware", "api": "coreml", "name": work.most_common(1)[0][0]}
+            work[device_of(usage)] += cost.weight
+    return work
+
+
+def network_work(plan: Any, layers: list[Any]) -> Counter[str]:
+    heavy = [layer for layer in layers if _HEAVY_LAYER.search(layer.type)] or layers
+    return Counter(device_of(plan.get_compute_device_usage_for_neuralnetwork_layer(layer)) for layer in heavy)
+
+
+def device_of(usage: Any) -> str:
+    return _ACCELERATORS.get(type(usage and usage.preferred_compute_device).__name__, "cpu")
 
 
 def operations_in(block: Any) -> Iterator[Any]:

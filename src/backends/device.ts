@@ -1,6 +1,6 @@
 import { GateInputError } from '../base/errors.ts'
 import { is, type Rule } from '../base/options.ts'
-import { printable } from '../base/text.ts'
+import { listNames, printable } from '../base/text.ts'
 
 export const GPU_APIS = ['cuda', 'vulkan', 'metal', 'webgpu', 'coreml', 'dml'] as const
 export type GpuApi = (typeof GPU_APIS)[number]
@@ -18,6 +18,8 @@ export interface DeviceRequest {
 /** Where a backend really runs. */
 export interface Device extends DeviceRequest {
   name: string
+  /** What was not as asked, or could not be proven. A gate's notes repeat it. */
+  note?: string
 }
 
 export const GPU_SKIP_NOTE = 'GPU tests are opt-in: run them with GPU_TEST=1'
@@ -44,22 +46,50 @@ export function requestFor(name: DeviceName): DeviceRequest {
   return name === 'gpu' || request.kind === 'cpu' ? request : { kind: request.kind, api: name }
 }
 
-/** Tells a rasteriser that runs on the CPU from a real GPU, by the name that its driver gives. */
+const RASTERISER = /llvmpipe|lavapipe|swiftshader|softpipe|basic render|\bwarp\b/i
+// A guest cannot see what its host puts behind one of these.
+const VIRTUAL_ADAPTER =
+  /paravirtual|\(virtual\)|vmware|virtualbox|parallels|hyper-v|virtio|virgl|vmwgfx|vboxvideo|\bqxl\b/i
+
+/** Tells a real GPU from a rasteriser on the CPU and from a virtual machine's adapter, by the name that its driver gives. */
 export function gpuKind(name: string): 'hardware' | 'software' {
-  return /llvmpipe|lavapipe|swiftshader|softpipe|basic render|\bwarp\b/i.test(name) ? 'software' : 'hardware'
+  return RASTERISER.test(name) || VIRTUAL_ADAPTER.test(name) ? 'software' : 'hardware'
+}
+
+/** With cards of several kinds, naming one could let `requireDevice` pass on another. `remedy` can hide the others. */
+export function amongCards(
+  cards: string[],
+  remedy: string,
+  name = 'one of several GPUs',
+): Pick<Device, 'name' | 'note'> {
+  const kinds = [...new Set(cards)]
+  if (kinds.length <= 1) return { name: kinds[0] ?? name }
+  return { name, note: `it may have run on any of ${listNames(kinds)}. Choose one with ${remedy}` }
+}
+
+export function withNote(device: Device, ...notes: (string | false | undefined)[]): Device {
+  const note = [device.note, ...notes].filter(Boolean).join('; ')
+  return note ? { ...device, note } : device
 }
 
 export function describeDevice({ kind, api, name }: Device): string {
   return `${printable(name, 80)} (${api ? `${kind}, ${printable(api)}` : kind})`
 }
 
+/** For an error, where no gate's notes follow to say why a device is not the one that was wanted. */
+export function explainDevice(device: Device): string {
+  return describeDevice(device) + (typeof device.note === 'string' ? `: ${printable(device.note, 600)}` : '')
+}
+
 /** The one message for a GPU that was asked for and not found. `found` says what there was. */
 export function noGpuError(request: DeviceRequest, found: string): Error {
   const wanted = `${request.kind} ${request.api ? `${request.api} ` : ''}GPU`
+  const software =
+    '  GPU_TEST=1 GPU_DEVICE=software  runs the Vulkan and WebGPU code on a software device, such as lavapipe'
   return new Error(
     [
       `A ${wanted} was asked for, but ${found}.`,
-      '  GPU_TEST=1 GPU_DEVICE=software  runs the Vulkan and WebGPU code on a software device, such as lavapipe',
+      ...(request.api === 'cuda' ? [] : [software]),
       '  GPU_TEST=1 GPU_DEVICE=cpu       runs on the CPU on purpose',
     ].join('\n'),
   )
@@ -71,6 +101,6 @@ export function proveDevice(backend: string, request: DeviceRequest, device: Dev
   if (!device)
     throw noGpuError(request, `${printable(backend)} does not report a device, so nothing proves that it used one`)
   if (device.kind !== request.kind || (request.api !== undefined && device.api !== request.api)) {
-    throw noGpuError(request, `${printable(backend)} ran on ${describeDevice(device)}`)
+    throw noGpuError(request, `${printable(backend)} ran on ${explainDevice(device)}`)
   }
 }

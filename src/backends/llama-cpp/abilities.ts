@@ -3,14 +3,16 @@ import { DoesNotFitError } from '../../base/errors.ts'
 import { checkValue, is } from '../../base/options.ts'
 import type { Image } from '../answers.ts'
 import type { Abilities, ClassifyInput, GenerateReply, GenerateRequest, OpenContext } from '../backend.ts'
+import { withNote } from '../device.ts'
 import { classifyByReply } from '../heads/language-model.ts'
 import { classifyPrompt, type Prompt } from '../heads/prompts.ts'
 import { decisionAnswers } from './decision-context.ts'
 import { Engine } from './engine.ts'
 import { checkTokens, scoreTokens, topTokens, vocabularySize } from './forcing.ts'
+import { loadModel } from './load.ts'
 import type { LlamaSettings } from './options.ts'
+import { offloadNote } from './placement.ts'
 import { prefixAnswers } from './prefix-reuse.ts'
-import { loadModel } from './runtime.ts'
 import { createEncoder } from './text.ts'
 
 export async function openLlamaCpp(settings: LlamaSettings, context: OpenContext): Promise<Abilities> {
@@ -29,7 +31,8 @@ export async function openLlamaCpp(settings: LlamaSettings, context: OpenContext
   const { answer, splitPrompt } = (settings.reuse === 'decision-context' ? decisionAnswers : prefixAnswers)(engine)
   const prepared = new WeakMap<ClassifyInput, EncodedInput>()
   return {
-    device,
+    device: withNote(device, offloadNote(device, settings, engine.vramBytes)),
+    ...unusedReuse(settings),
     contextSize: engine.contextSize,
     tokenize: (text) => model.tokenize(text),
     detokenize: (tokens) => model.detokenize(checkTokens(engine, tokens), true),
@@ -56,6 +59,12 @@ export async function openLlamaCpp(settings: LlamaSettings, context: OpenContext
     ...(splitPrompt && { splitPrompt }),
     close: () => engine.inTurn(() => model.dispose()),
   }
+}
+
+function unusedReuse({ reuse, branchBatchSize }: LlamaSettings): Pick<Abilities, 'abilityNotes'> {
+  if (reuse === undefined && branchBatchSize === undefined) return {}
+  const note = 'reuse and branchBatchSize had no effect, since only the shared-document gate shares a document'
+  return { abilityNotes: { classify: note, scoreTokens: note, topTokens: note, generate: note } }
 }
 
 interface EncodedInput {

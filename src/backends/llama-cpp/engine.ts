@@ -2,8 +2,10 @@ import type { LlamaContext, LlamaContextSequence, LlamaModel, Token } from 'node
 import { DoesNotFitError } from '../../base/errors.ts'
 import { sum } from '../../base/statistics.ts'
 import { formatCount } from '../../base/text.ts'
+import { flashAttentionFor, refuseIgnoredAttention } from './attention.ts'
+import type { Loaded } from './load.ts'
 import { DEFAULT_BATCH_SIZE, type LlamaSettings } from './options.ts'
-import { type Loaded, withCause } from './runtime.ts'
+import { withCause } from './runtime.ts'
 import type { Encoder } from './text.ts'
 
 export type Sequence = LlamaContextSequence
@@ -73,11 +75,13 @@ export class Engine {
 
     const { batchSize, threads } = this
     const contextSize = this.cellsFor(tokens)
+    const flashAttention = flashAttentionFor(this.settings)
+    const options = { contextSize, sequences: count, batchSize, threads, ...(flashAttention && { flashAttention }) }
     const context = await withCause(
-      () =>
-        this.model.createContext({ contextSize, sequences: count, batchSize, threads, failedCreationRemedy: false }),
+      () => this.model.createContext({ ...options, failedCreationRemedy: false }),
       (cause) => new Error(`llama.cpp cannot make a context of ${formatCount(contextSize)} tokens: ${cause}`),
     )
+    refuseIgnoredAttention(this.model, context, this.settings)
     const sequences = Array.from({ length: count }, () => context.getSequence())
     this.#contexts.set(name, { context, sequences })
     return sequences

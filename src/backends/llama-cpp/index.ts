@@ -5,7 +5,7 @@ import type { Backend } from '../backend.ts'
 import { openLlamaCpp } from './abilities.ts'
 import { checkLlamaOptions, DEFAULT_BATCH_SIZE, kvTypes, type LlamaCppOptions, type LlamaSettings } from './options.ts'
 
-export { findLlamaGpu } from './runtime.ts'
+export { findLlamaGpu } from './placement.ts'
 
 /** A GGUF language model on llama.cpp, through the optional package node-llama-cpp. */
 export function llamaCpp(options: LlamaCppOptions): Backend {

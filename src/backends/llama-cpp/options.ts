@@ -81,6 +81,9 @@ export function checkLlamaOptions(options: LlamaCppOptions): void {
   if (reuse === 'erase' && options.branchBatchSize !== undefined) {
     refuse("branchBatchSize does not apply to reuse: 'erase', which answers one question at a time")
   }
+  if (reuse === 'copy' && options.branchBatchSize === 1) {
+    refuse("reuse: 'copy' has no branch to copy to with branchBatchSize: 1. That is reuse: 'erase'")
+  }
   if (reuse === 'decision-context' && options.chatTemplate !== undefined) {
     refuse("chatTemplate does not apply to reuse: 'decision-context', which writes its own prompts")
   }

@@ -2,6 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Token } from 'node-llama-cpp'
+import { GateInputError } from '../../base/errors.ts'
 import { sum } from '../../base/statistics.ts'
 import type { AnswerReply, AnswerRequest } from '../answers.ts'
 import type { Abilities } from '../backend.ts'
@@ -124,14 +125,17 @@ async function spreadDocument(
   for (const sequence of sequences) {
     if (engine.settings.reuse === 'state-file') await file.load(first, sequence)
     else if (hasDocument(sequence)) await rewind(sequence)
-    else if (!(await copyInMemory(first, sequence))) await file.load(first, sequence)
+    else await copyInMemory(first, sequence)
   }
 }
 
-// This is what `createDecisionContext()` calls. It is not public, so a state file stands in when it is gone.
-async function copyInMemory(from: Sequence, to: Sequence): Promise<boolean> {
+// This is what `createDecisionContext()` calls. It is not public, so a later release may lack it.
+async function copyInMemory(from: Sequence, to: Sequence): Promise<void> {
   const target = to as { _copyStateFromOtherSequence?(other: Sequence, length: number): Promise<boolean> }
-  return (await target._copyStateFromOtherSequence?.(from, from.nextTokenIndex)) ?? false
+  if (await target._copyStateFromOtherSequence?.(from, from.nextTokenIndex)) return
+  throw new GateInputError(
+    "llamaCpp: node-llama-cpp did not copy the document's cache in memory. Give reuse: 'state-file' or 'erase'.",
+  )
 }
 
 /** One request's document on disk. It is saved when first needed. */

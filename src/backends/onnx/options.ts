@@ -2,6 +2,7 @@ import { GateInputError, isRecord } from '../../base/errors.ts'
 import { checkOptions, is, rule } from '../../base/options.ts'
 import type { Tensor } from '../../base/tensor.ts'
 import { type DeviceName, isDeviceName } from '../device.ts'
+import { refuseUnreadOptions } from './providers.ts'
 
 export interface ImageOptions {
   /** The side of the square input. Default: as the model's files say, else the graph's, else 224. */
@@ -50,7 +51,7 @@ export interface OnnxOptions {
   image?: ImageOptions
   threads?: number
   device?: DeviceName
-  /** Any execution provider, by name or with its options. It takes the place of `device`. */
+  /** An execution provider of onnxruntime-node, by name or with its options. It takes the place of `device`. */
   executionProvider?: string | { name: string; [option: string]: unknown }
   /** Heavy operators, such as `MatMulInteger`, that a GPU run may leave to the CPU. */
   allowOnCpu?: readonly string[]
@@ -108,6 +109,7 @@ export function checkOnnxOptions(options: OnnxOptions): void {
       'onnx: give executionProvider, not sessionOptions.executionProviders, so that the device is proven',
     )
   }
+  refuseUnreadOptions(options.executionProvider, options.sessionOptions)
 }
 
 const MODELS = {

@@ -6,26 +6,25 @@ import { elementCount, type Tensor } from '../../base/tensor.ts'
 import { listNames, printable } from '../../base/text.ts'
 import { readJson } from '../../formats/text-file.ts'
 import { cpuDevice } from '../cpu.ts'
-import { describeDevice, type Device, type DeviceRequest, noGpuError } from '../device.ts'
+import { type Device, type DeviceRequest, explainDevice, noGpuError, withNote } from '../device.ts'
 import { findAdapter } from './adapter.ts'
 import { type Graph, loadGraph, type Port } from './graph.ts'
+import { type Machine, thisMachine } from './machine.ts'
+import { nvidiaCards } from './nvidia.ts'
 import type { OnnxOptions } from './options.ts'
+import { type Provider, providerName } from './providers.ts'
 
-type Provider = Exclude<OnnxOptions['executionProvider'], undefined>
 type PlacementOptions = Omit<OnnxOptions, 'model'>
 
 // Shape arithmetic stays on the CPU by design. These are the operators that do a model's work.
-const HEAVY_OPERATOR = /MatMul|Gemm|Conv|Attention|LSTM|GRU|RNN|Einsum/
+const HEAVY_OPERATOR =
+  /MatMul|Gemm|Conv|Attention|LSTM|GRU|RNN|Einsum|MoE|DeltaNet|TreeEnsemble|SVM|Linear(Classifier|Regressor)/
 
-/** The API that WebGPU runs on here, by which `GPU_API` may also name it. */
+/** The API that WebGPU runs on, by which `GPU_API` may also name it. */
 const UNDER_WEBGPU: Record<string, string> = { linux: 'vulkan', darwin: 'metal' }
 
-export function providerName(provider: Provider): string {
-  return typeof provider === 'string' ? provider : provider.name
-}
-
 export function isCpuProvider(provider: Provider): boolean {
-  return ['cpu', 'xnnpack'].includes(providerName(provider))
+  return providerName(provider) === 'cpu'
 }
 
 /** Loads a model where it is asked for, and measures where it runs. */
@@ -33,47 +32,65 @@ export async function loadOnDevice(
   model: string | Uint8Array,
   request: DeviceRequest,
   options: PlacementOptions,
+  machine: Machine = thisMachine(),
 ): Promise<{ graph: Graph; device: Device }> {
   const { executionProvider, threads } = options
-  const sessionOptions = { ...(threads && { intraOpNumThreads: threads }), ...options.sessionOptions }
+  const sessionOptions: Record<string, unknown> = {
+    ...(threads && { intraOpNumThreads: threads }),
+    ...options.sessionOptions,
+  }
   if (request.kind === 'cpu') {
-    const provider = executionProvider && isCpuProvider(executionProvider) ? executionProvider : 'cpu'
-    return { graph: await loadGraph(model, { ...sessionOptions, executionProviders: [provider] }), device: cpuDevice() }
+    return { graph: await loadGraph(model, { ...sessionOptions, executionProviders: ['cpu'] }), device: cpuDevice() }
+  }
+  if (sessionOptions.enableProfiling) {
+    throw new GateInputError(
+      'onnx: sessionOptions.enableProfiling cannot be given on a GPU, where the profile proves the device',
+    )
   }
 
   const failures: string[] = []
-  for (const provider of executionProvider ? [executionProvider] : providersFor(request)) {
+  for (const provider of executionProvider ? [executionProvider] : providersFor(request, machine.platform)) {
     const name = providerName(provider)
     let graph: Graph | undefined
     try {
       graph = await loadProven(model, { ...sessionOptions, executionProviders: [provider] }, options)
-      const api = name === 'webgpu' && request.api === UNDER_WEBGPU[process.platform] ? request.api : name
-      const device = { ...(await findAdapter(name)), api }
-      if (device.kind === request.kind) return { graph, device }
-      failures.push(`${name} runs on ${describeDevice(device)}`)
+      const api = name === 'webgpu' && request.api === UNDER_WEBGPU[machine.platform] ? request.api : name
+      const device = { ...(await findAdapter(provider, machine)), api }
+      if (device.kind === request.kind) return { graph, device: await notingFall(device, failures, machine) }
+      failures.push(`${name} runs on ${explainDevice(device)}`)
     } catch (error) {
       if (isGateInputError(error)) throw error
-      // The runtime's messages start with its own source location.
-      failures.push(
-        `${name}: ${printable(
-          messageOf(error)
-            .replace(/^.* was false\. /s, '')
-            .trim(),
-          260,
-        )}`,
-      )
+      failures.push(`${name}: ${causeOf(error, name, machine.platform)}`)
     }
     await graph?.release()
   }
   throw noGpuError(request, `ONNX Runtime does not run this model on one (${failures.join('; ')})`)
 }
 
-function providersFor({ kind, api }: DeviceRequest): string[] {
+function providersFor({ kind, api }: DeviceRequest, platform: string): string[] {
   if (api === undefined) {
     if (kind === 'software') return ['webgpu']
-    return { linux: ['cuda', 'webgpu'], win32: ['dml', 'webgpu'] }[process.platform as string] ?? ['webgpu']
+    return { linux: ['cuda', 'webgpu'], win32: ['dml', 'webgpu'] }[platform] ?? ['webgpu']
   }
-  return [api === UNDER_WEBGPU[process.platform] ? 'webgpu' : api]
+  return [api === UNDER_WEBGPU[platform] ? 'webgpu' : api]
+}
+
+/** The second provider runs on a card of the same name, so nothing else would show that the first one failed. */
+async function notingFall(device: Device, [failure]: string[], machine: Machine): Promise<Device> {
+  if (failure === undefined) return device
+  if (failure.startsWith('cuda') && (await nvidiaCards(machine)).length === 0) return device
+  return withNote(device, `it fell back to ${device.api}. Set GPU_API to require one API (${failure})`)
+}
+
+function causeOf(error: unknown, provider: string, platform: string): string {
+  // The runtime's messages start with its own source location.
+  const message = messageOf(error).replace(/^.* was false\. /s, '')
+  const cause = printable(message.trim(), 260)
+  if (provider !== 'cuda' && provider !== 'tensorrt') return cause
+  if (platform !== 'linux') return `${cause}. onnxruntime-node has this provider only on Linux x64`
+  if (!/Failed to load/i.test(message)) return cause
+  const libraries = provider === 'cuda' ? 'CUDA 12 and cuDNN 9' : 'CUDA 12, cuDNN 9 and TensorRT'
+  return `${cause}. Download the provider with "node node_modules/onnxruntime-node/script/install", and put ${libraries} on LD_LIBRARY_PATH`
 }
 
 // A session does not say which provider took each node, and one that takes none still loads. A profile of one run says.

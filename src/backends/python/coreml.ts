@@ -2,6 +2,8 @@ import { basename } from 'node:path'
 import { GateInputError } from '../../base/errors.ts'
 import { checkOptions, is } from '../../base/options.ts'
 import type { Backend } from '../backend.ts'
+import { cpuDevice } from '../cpu.ts'
+import { gpuKind } from '../device.ts'
 import { resolveModelFile } from '../model-file.ts'
 import { stateText } from '../state.ts'
 import { tokenizerFile } from '../tokenizer.ts'
@@ -64,6 +66,8 @@ export function coreml(options: CoreMlOptions): Backend {
       }
       const launch = { ...options, options: forWorker }
       const { abilities } = await openWorker(name, readyWorker('coreml'), launch, context)
+      // The plan of a virtual Mac names its adapter as it does a real GPU.
+      if (abilities.device?.kind === 'hardware') abilities.device.kind = gpuKind(cpuDevice().name)
       if (preprocess) return abilities
       if (!tokenizer) return { ...abilities, classify: undefined, prepare: undefined }
       return {

@@ -42,6 +42,7 @@ const ROWS: [id: number, name: string, blockElements: number, blockBytes: number
   [40, 'NVFP4', 64, 36],
   [41, 'Q1_0', 128, 18],
   [42, 'Q2_0', 64, 18],
+  [43, 'F8_E4M3', 1, 1],
 ]
 
 export const GGML_TYPES: readonly GgmlType[] = ROWS.map(([id, name, blockElements, blockBytes]) => ({

@@ -1,3 +1,4 @@
+import { printable } from '../../base/text.ts'
 import type { Verdict } from '../../base/verdict.ts'
 import { toPlainJson } from '../../formats/plain-json.ts'
 import type { BackendFacts } from './backend-facts.ts'
@@ -95,6 +96,9 @@ export function resultOf<Figures extends object>(
   const replays = backends.flatMap(({ role, replayed, unverified = [] }) =>
     replayed ? [`the ${role} answered through a recording`, ...unverified] : [],
   )
+  const devices = backends.flatMap(({ role, device }) =>
+    typeof device?.note === 'string' ? [`the ${role}'s device: ${printable(device.note, 600)}`] : [],
+  )
   const blocking = new Map([...blockers, ...backendBlockers(backends)].map((one) => [one.message, one]))
   const own = {
     format_version: 1,
@@ -102,7 +106,7 @@ export function resultOf<Figures extends object>(
     pass: gatePasses(checks),
     checks: checks.map((check) => ({ ...check, preparatory: undefined })),
     backends,
-    notes: [...new Set([...notes, ...replays, ...blocking.keys()])],
+    notes: [...new Set([...notes, ...replays, ...devices, ...blocking.keys()])],
     blockers: blocking.size > 0 ? [...blocking.values()] : undefined,
     shard,
     strength,

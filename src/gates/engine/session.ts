@@ -1,6 +1,6 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises'
 import type { Abilities, Awaitable, Backend } from '../../backends/backend.ts'
-import { describeDevice, type DeviceRequest, requestFor } from '../../backends/device.ts'
+import { explainDevice, type DeviceRequest, requestFor } from '../../backends/device.ts'
 import { closeAll, needAbilities, openBackend, type WithAbilities } from '../../backends/open.ts'
 import { throttledProgress } from '../../backends/progress.ts'
 import { GateInputError, isDoesNotFit, isGateInputError, messageOf } from '../../base/errors.ts'
@@ -117,7 +117,7 @@ export class Session {
     const { requireDevice } = this.#options
     if (underTest && requireDevice && (!device || device.name.search(requireDevice) < 0)) {
       await abilities.close?.()
-      const found = device ? `ran on ${describeDevice(device)}` : 'does not report a device'
+      const found = device ? `ran on ${explainDevice(device)}` : 'does not report a device'
       throw new Error(`requireDevice is ${String(requireDevice)}, but ${printable(backend.name)} ${found}`)
     }
     return abilities

@@ -45,9 +45,10 @@ test.for([
 test('sizes every ggml type', async () => {
   const tensors = GGML_TYPES.map(({ id }, index) => ({ name: `t${id}`, type: id, dims: [256], offset: index * 2048 }))
   const model = await read({ tensors, data: tensors.length * 2048 })
-  expect(model.tensors).toHaveLength(35)
+  expect(model.tensors).toHaveLength(36)
   const sizes = Object.fromEntries(model.tensors.map(({ type, byteLength }) => [type, byteLength]))
   expect(sizes).toMatchObject({ F64: 2048, Q8_1: 288, Q6_K: 210, IQ1_M: 56, MXFP4: 136, NVFP4: 144, Q1_0: 36 })
+  expect(sizes.F8_E4M3).toBe(256)
 })
 
 test('an unknown type is opaque bytes up to the next tensor, and can be gated', async () => {
