@@ -1,11 +1,12 @@
 import protobuf from 'protobufjs/minimal.js'
 import { expect } from 'vitest'
+import { openRuntime, placeModel } from '../../src/backends/llama-cpp/placement.ts'
 import { canaryModel } from '../../src/backends/onnx/canary.ts'
 import { type Machine, thisMachine } from '../../src/backends/onnx/machine.ts'
 import { loadOnDevice } from '../../src/backends/onnx/placement.ts'
 import { loadedWithoutSoftware } from '../../src/backends/onnx/vulkan-adapter.ts'
 import { encodeOnnx } from '../../src/formats/onnx/write.ts'
-import { test } from '../../src/index.ts'
+import { probeModel, test } from '../../src/index.ts'
 import { H100, machineWith } from '../cpu/backends/onnx/machine.ts'
 
 test('falling from CUDA to WebGPU is noted where there is an NVIDIA card', async ({ gpu, skip }) => {
@@ -68,4 +69,14 @@ test('experts that stay on the CPU are not a GPU run', async ({ gpu, skip }) => 
     loadOnDevice(Buffer.concat([start, expertsNode()]), { kind: 'software' }, { executionProvider, allowOnCpu })
   await expect(load([])).rejects.toThrow('MoE fell back to the CPU')
   await (await load(['MoE'])).graph.release()
+})
+
+test("llama.cpp's log names the card that takes a model, which tells it from others", async ({ gpu, skip }) => {
+  skip(gpu.kind === 'cpu', 'no GPU was asked for')
+  const runtime = await openRuntime({ kind: gpu.kind })
+  const modelPath = (await probeModel()).gguf
+  const load = () => runtime.llama.loadModel({ modelPath, gpuLayers: 'max' })
+  const { model, device } = await placeModel({ ...runtime, cards: ['an idle card', ...runtime.cards] }, gpu, load)
+  await model.dispose()
+  expect(runtime.cards).toContain(device.name)
 })

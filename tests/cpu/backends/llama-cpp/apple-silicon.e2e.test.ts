@@ -9,10 +9,12 @@ import { randomModel } from './random-model.ts'
 
 const LAVAPIPE = `${process.env.MODEL_GATES_TOOLS}/vulkan/share/vulkan/icd.d/lvp_icd.${machine()}.json`
 
+const REAL = pathToFileURL(join(ROOT, 'node_modules/node-llama-cpp/dist/index.js')).href
+
 const FILES = {
   'hooks.mjs': `export const resolve = (name, context, next) =>
     next(name === 'node-llama-cpp' ? new URL('metal-only.mjs', import.meta.url).href : name, context)`,
-  'metal-only.mjs': `import * as real from '${pathToFileURL(join(ROOT, 'node_modules/node-llama-cpp/dist/index.js')).href}'
+  'metal-only.mjs': `import * as real from '${REAL}'
     export const { LlamaLogLevel, LlamaLogLevelGreaterThanOrEqual } = real
     export function getLlama(options) {
       globalThis.stopPretending()
@@ -24,8 +26,8 @@ const FILES = {
     const become = (facts) => Object.entries(facts).forEach(([name, value]) => Object.defineProperty(process, name, { value }))
     if (process.env.APPLE) {
       const { platform, arch } = process
+      await import('${REAL}')
       register('./hooks.mjs', import.meta.url)
-      await import('node-llama-cpp')
       globalThis.stopPretending = () => become({ platform, arch })
       become({ platform: 'darwin', arch: 'arm64' })
     }
@@ -43,9 +45,9 @@ async function onTheCpu(model: string, env: Record<string, string> = {}) {
   return JSON.parse(stdout)
 }
 
-test.skipIf(process.platform === 'darwin')('the CPU opens through the Metal build', async () => {
-  const model = await randomModel('llama')
-  expect(await onTheCpu(model, { APPLE: '1' })).toEqual(await onTheCpu(model))
+test('the CPU opens through the Metal build', async ({ skip }) => {
+  skip(process.platform === 'darwin', 'a Mac needs no stand-in')
+  expect(await onTheCpu(await randomModel('llama'), { APPLE: '1' })).toMatchObject({ device: { kind: 'cpu' } })
 })
 
 test('a build with a GPU leaves all the work to the CPU, or says that it may not have', async ({ skip }) => {

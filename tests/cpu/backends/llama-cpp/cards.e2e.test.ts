@@ -43,7 +43,7 @@ async function gateOn(machine: { gpu: string; listed: string[]; used: string[] }
     gpu: true,
     reference: backend,
     candidate: backend,
-    texts: ['Some text.'],
+    texts: ['Some text.'], limits: { preset: 'port' },
     requireDevice,
   })
 }

@@ -64,6 +64,14 @@ test('a copy that the runtime declines does not become a state file', async () =
   expect((await answer('state-file')).evaluatedTokens).toBe(copied.evaluatedTokens)
 })
 
+test.for(['gemma2', 'mamba'] as const)('the runtime copies the cache of %s too', async (architecture) => {
+  const { answer } = await opened(backend(await randomModel(architecture), { reuse: 'copy' }))
+  const request = { state: 'A: Y, B: N.', questions: { a: question.noul('A: '), b: question.noul('B: ') } }
+  const [shared, apart] = [await answer({ ...request, mode: 'shared' }), await answer({ ...request, mode: 'sequential' })]
+  expect(shared.evaluatedTokens).toBe(apart.evaluatedTokens! - apart.documentTokens!)
+  expect(shared.answers.b.probabilities.yes).toBeCloseTo(apart.answers.b.probabilities.yes, 2)
+})
+
 test('a copy needs a second branch', () => {
   expect(() => backend('m.gguf', { reuse: 'copy', branchBatchSize: 1 })).toThrow('has no branch to copy to')
 })
@@ -71,7 +79,7 @@ test('a copy needs a second branch', () => {
 test('a gate that shares no document says that reuse had no effect', async () => {
   const notes = async (options: object) => {
     const sides = { reference: backend(probe.gguf), candidate: backend(probe.gguf, options) }
-    return (await runBackendAgreement({ ...sides, texts: ['Some text.'] })).notes.join()
+    return (await runBackendAgreement({ ...sides, texts: ['Some text.'], limits: { preset: 'port' } })).notes.join()
   }
   expect(await notes({ reuse: 'erase' })).toContain('reuse and branchBatchSize had no effect')
   expect(await notes({})).not.toContain('had no effect')
