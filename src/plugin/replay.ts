@@ -45,11 +45,11 @@ const literal = (text: string): string => `'${text.replace(/['‘-‛]/g, '$&$&'
  */
 export function replayCommand(module: TestModule, name?: string, platform: string = process.platform): string {
   const shell = platform === 'win32' ? powerShell : posix
-  const { relative } = platform === 'win32' ? nodePath.win32 : nodePath.posix
+  const paths = platform === 'win32' ? nodePath.win32 : nodePath.posix
   const { project } = module
   const { root } = project.vitest.config
-  const configFile = shell.path(relative(root, project.vitest.vite.config.configFile ?? root))
-  const rootFromHere = shell.path(relative(process.cwd(), root))
+  const configFile = shell.path(paths.relative(root, project.vitest.vite.config.configFile ?? root))
+  const rootFromHere = shell.path(paths.relative(process.cwd(), root))
   const words = [
     module.relativeModuleId,
     ...(rootFromHere ? ['--root', rootFromHere] : []),

@@ -43,7 +43,8 @@ async function gateOn(machine: { gpu: string; listed: string[]; used: string[] }
     gpu: true,
     reference: backend,
     candidate: backend,
-    texts: ['Some text.'], limits: { preset: 'port' },
+    texts: ['Some text.'],
+    limits: { preset: 'port' },
     requireDevice,
   })
 }

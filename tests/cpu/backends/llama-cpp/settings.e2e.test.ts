@@ -67,7 +67,10 @@ test('a copy that the runtime declines does not become a state file', async () =
 test.for(['gemma2', 'mamba'] as const)('the runtime copies the cache of %s too', async (architecture) => {
   const { answer } = await opened(backend(await randomModel(architecture), { reuse: 'copy' }))
   const request = { state: 'A: Y, B: N.', questions: { a: question.noul('A: '), b: question.noul('B: ') } }
-  const [shared, apart] = [await answer({ ...request, mode: 'shared' }), await answer({ ...request, mode: 'sequential' })]
+  const [shared, apart] = [
+    await answer({ ...request, mode: 'shared' }),
+    await answer({ ...request, mode: 'sequential' }),
+  ]
   expect(shared.evaluatedTokens).toBe(apart.evaluatedTokens! - apart.documentTokens!)
   expect(shared.answers.b.probabilities.yes).toBeCloseTo(apart.answers.b.probabilities.yes, 2)
 })
