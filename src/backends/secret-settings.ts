@@ -20,6 +20,7 @@ export function withoutSecrets<T>(settings: T, known: (string | undefined)[] = [
     if (names.some((name) => SECRET_NAME.test(name))) return HIDDEN
     const bare = text
       .replace(/(?<=:\/\/)[^/\s@]+(?=@)/g, HIDDEN)
+      .replace(/(?<=:\/\/\S+\/)(sk-|hf_)[\w-]{20,}/g, HIDDEN)
       .replace(/(?<=[?&]([\w-]+)=)[^&\s]+/g, (value, name: string) => (isSecretMember(name) ? HIDDEN : value))
     return values.reduce((rest, value) => rest.replaceAll(value, HIDDEN), bare)
   })

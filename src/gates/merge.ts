@@ -17,7 +17,7 @@ export function joinParts(results: GateResult[]): GateResult {
   }
   checkOneRun(parts)
 
-  const { checks, notes = [], ...findings } = gate.join(parts.map(({ shard }) => shard!.data))
+  const { checks, notes = [], blockers = [], ...findings } = gate.join(parts.map(({ shard }) => shard!.data))
   // A part can fail for what its data do not hold, such as a time-out.
   const failure = parts.map(failureOf).find(Boolean)
   if (failure && checks.every(({ status }) => status !== 'failed')) throw failure
@@ -34,6 +34,7 @@ export function joinParts(results: GateResult[]): GateResult {
   )
   return resultOf(first.gate, checks.map(asInParts), [...backends.values()].reverse(), {
     ...findings,
+    blockers: [...blockers, ...parts.flatMap((part) => part.blockers ?? []).filter(({ kind }) => kind === 'sameModel')],
     notes: first.shard!.identity ? notes : [...notes, UNIDENTIFIED],
   })
 }

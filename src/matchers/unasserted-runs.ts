@@ -57,11 +57,17 @@ function assertionsOf({ context }: Readonly<RunnerTestCase>): number {
   return own + expect.getState().assertionCalls
 }
 
+/** A red result has these as a green one does, so asserting them asserts nothing about it. */
+const NEUTRAL = ['gate', 'format_version', 'checked', 'notes', 'backends', 'limits', 'reference', 'candidate']
+
 function onRead(result: object, notice: () => void): void {
   const plain: Record<string, unknown> = { ...result }
   for (const name of Object.keys(plain)) {
     Object.defineProperty(result, name, {
-      get: () => (notice(), plain[name]),
+      get() {
+        if (!NEUTRAL.includes(name)) notice()
+        return plain[name]
+      },
       set(value) {
         plain[name] = value
       },

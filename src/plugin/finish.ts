@@ -3,6 +3,7 @@ import type { SerializedError } from 'vitest'
 import type { TestModule, TestRunEndReason, Vitest } from 'vitest/node'
 import { isGateInputError } from '../base/errors.ts'
 import { printable } from '../base/text.ts'
+import { notOfCheckout } from '../gates/engine/part-identity.ts'
 import { judgeRun } from '../report/judge.ts'
 import type { GateFacts, Run } from '../report/report.ts'
 import { terminalSummary } from '../report/terminal.ts'
@@ -38,6 +39,11 @@ export async function finish(vitest: Vitest, ending: RunEnding): Promise<{ lines
   const part = state.blobs ? null : withSplit(ending.part, gates)
   const obsolete = await obsoleteBaselines(modules)
   const notices = obsolete.map((path) => `no test uses this baseline, so delete it: ${relative(config.root, path)}`)
+  if (state.blobs && problems.length === 0) {
+    const commits = modules.map((module) => metaOf(module).modelGatesRun?.commit)
+    const elsewhere = notOfCheckout(commits, config.root)
+    if (elsewhere) (release ? problems : notices).push(elsewhere)
+  }
   if (gates.length === 0 && problems.length === 0 && !release && !part)
     return { lines: notices.map((one) => printable(one, 400)), reported: false }
 
@@ -61,7 +67,7 @@ export async function finish(vitest: Vitest, ending: RunEnding): Promise<{ lines
   let where: string
   try {
     where = await writeReport(report, reportDir)
-    if (isOnlyPart(part)) await writeJson({ ...report, part }, reportDir)
+    if (isOnlyPart(part)) await writeJson({ ...report, part, commit }, reportDir)
   } catch (error) {
     if (!isGateInputError(error)) throw error
     where = `The report is not complete: ${error.message}`

@@ -2,7 +2,7 @@ import { join as joinPath } from 'node:path'
 import { GateInputError, messageOf } from '../base/errors.ts'
 import { printable, printableLines } from '../base/text.ts'
 import { showPath } from '../formats/files.ts'
-import { firstMismatch } from '../gates/engine/part-identity.ts'
+import { firstMismatch, notOfCheckout } from '../gates/engine/part-identity.ts'
 import type { GateResult } from '../gates/engine/result.ts'
 import { judgeRun } from './judge.ts'
 import { isRelease } from './policy.ts'
@@ -47,12 +47,15 @@ async function merge(parts: PartReport[], join: Join, reportDir: string): Promis
   }
   const mismatch = firstMismatch(parts.map(({ part, commit }) => [partName(part), { 'the commit': commit }]))
   if (mismatch) problems.push(`the parts are not of one run: ${mismatch}`)
+  const release = isRelease() || parts.some((part) => part.release)
+  const elsewhere = mismatch ? [] : [notOfCheckout([first.commit], process.cwd()) ?? []].flat()
+  if (release) problems.push(...elsewhere)
   const report = judgeRun({
-    release: isRelease() || parts.some(({ release }) => release),
+    release,
     part: null,
     policy: first.policy,
     errors: [...problems, ...parts.flatMap(({ errors }) => errors)],
-    notices: parts.flatMap(({ notices }) => notices),
+    notices: [...(release ? [] : elsewhere), ...parts.flatMap(({ notices }) => notices)],
     gates: groupGates(parts).map((copies) => joinGate(copies, join)),
   })
   // It is as old as its measurements, so that it never outdates them.

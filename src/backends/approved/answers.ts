@@ -5,6 +5,7 @@ import { showPath } from '../../formats/files.ts'
 import { type AbilityName, factsIn } from '../abilities.ts'
 import type { Abilities } from '../backend.ts'
 import { dataKeys, type Entry, replaying } from '../recorded/answers.ts'
+import { askedWith } from '../recorded/input.ts'
 import type { Shelf } from '../recorded/outputs.ts'
 import { entryOf, type ApprovedHeader, readApproved } from './file.ts'
 import { questionOf } from './question.ts'
@@ -48,7 +49,7 @@ export async function openApproved(
       const other = holding((await questionOf(call, args, !truncates)).key)
       const how = other ? ` ${truncates ? 'with' : 'without'} truncate` : ''
       throw new GateInputError(
-        `${file} has no approved answer to ${call}(${input})${how}. If the input is new or has changed, ${HOW_TO_APPROVE}, on a model that you trust.`,
+        `${file} has no approved answer to ${call}(${input})${askedWith(call, args)}${how}. If the input is new or has changed, ${HOW_TO_APPROVE}, on a model that you trust.`,
       )
     }
     onUse(section.header)

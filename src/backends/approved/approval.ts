@@ -25,6 +25,8 @@ export interface Written {
   changed: number
   same: number
   others: number
+  /** Of the changed ones, those that are now "too long". */
+  refused: number
 }
 
 /** A candidate's answers on their way to being approved. The file is not touched before `write`. */
@@ -66,11 +68,12 @@ export class Approval implements Shelf {
       const lines = new Map<string, AnswerLine>()
       for (const [key, { input, entry }] of this.#taken) lines.set(key, await this.#lineOf(input, entry))
 
-      const written = { added: 0, changed: 0, same: 0, others: 0 }
+      const written = { added: 0, changed: 0, same: 0, others: 0, refused: 0 }
       const earlier = damage ? [] : sections
       for (const [key, line] of lines) {
         const before = earlier.find((section) => section.lines.has(key))?.lines.get(key)
         written[!before ? 'added' : JSON.stringify(before) === JSON.stringify(line) ? 'same' : 'changed']++
+        if (before && before.does_not_fit === undefined && line.does_not_fit !== undefined) written.refused++
       }
       const kept: ApprovedSection[] = [{ header: this.#header, lines }]
       for (const section of earlier) {

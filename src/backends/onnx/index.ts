@@ -25,6 +25,8 @@ export function onnx(options: OnnxOptions): Backend {
   checkOnnxOptions(options)
   const { model, tokenizer, name = basename(model), executionProvider, exampleFeeds: _, ...settings } = options
   const device = executionProvider ? (isCpuProvider(executionProvider) ? 'cpu' : 'gpu') : options.device
+  const { intraOpNumThreads, ...otherSessionOptions }: Record<string, unknown> = { ...options.sessionOptions }
+  const isSingle = (intraOpNumThreads ?? options.threads) === 1
   return {
     name,
     ...(device && { device }),
@@ -56,9 +58,10 @@ export function onnx(options: OnnxOptions): Backend {
       }
     },
     variations: () => ({
-      [options.threads === 1 ? 'two threads' : 'one thread']: onnx({
+      [isSingle ? 'two threads' : 'one thread']: onnx({
         ...options,
-        threads: options.threads === 1 ? 2 : 1,
+        threads: isSingle ? 2 : 1,
+        ...(intraOpNumThreads !== undefined && { sessionOptions: otherSessionOptions }),
       }),
       'no graph optimisation': onnx({
         ...options,

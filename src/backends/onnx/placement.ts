@@ -39,6 +39,10 @@ export async function loadOnDevice(
     ...(threads && { intraOpNumThreads: threads }),
     ...options.sessionOptions,
   }
+  if (threads && sessionOptions.intraOpNumThreads !== threads)
+    throw new GateInputError(
+      'onnx: threads and sessionOptions.intraOpNumThreads are one setting, and differ. Give one.',
+    )
   if (request.kind === 'cpu') {
     return { graph: await loadGraph(model, { ...sessionOptions, executionProviders: ['cpu'] }), device: cpuDevice() }
   }

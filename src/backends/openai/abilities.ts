@@ -6,6 +6,7 @@ import { discover, type Offer } from './discover.ts'
 import { forcingAbilities } from './forcing.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 import { Retrieval } from './retrieval.ts'
+import { samplerNote } from './sampler.ts'
 
 export async function openServer(options: OpenAiCompatibleOptions, context: OpenContext): Promise<Abilities> {
   const client = new Client(options, context.signal)
@@ -28,6 +29,8 @@ async function servedAbilities(
 ): Promise<Abilities> {
   const chat = new Chat(client, offer, options)
   const chatting = { ...chatAbilities(client, chat, offer), ...forcingAbilities(client, offer, options) }
+  const sampler = offer.whole && (await samplerNote(client, options.extraBody))
+  if (sampler) chatting.abilityNotes = { ...chatting.abilityNotes, classify: sampler, topTokens: sampler }
   const retrieval = new Retrieval(client, offer, options, truncate === true)
   if (options.serves === 'chat') return chatting
   if (options.serves === 'rerank') return retrieval.ranking()

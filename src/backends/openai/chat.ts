@@ -8,6 +8,7 @@ import type { Client } from './client.ts'
 import { leastTokens, type Offer } from './discover.ts'
 import { Members } from './members.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
+import { refuseOverruled } from './sampler.ts'
 
 const PATH = 'v1/chat/completions'
 /** A template may trim the message, and tokens may merge where the two meet. */
@@ -50,7 +51,7 @@ interface Completion {
     finish_reason?: string | null
     message?: ReplyPart
     delta?: ReplyPart
-    logprobs?: { content?: { top_logprobs?: TopToken[] }[] | null } | null
+    logprobs?: { content?: (Partial<TopToken> & { top_logprobs?: TopToken[] })[] | null } | null
   }[]
   usage?: { prompt_tokens?: number; prompt_tokens_details?: { cached_tokens?: number } | null } | null
   timings?: { cache_n?: number }
@@ -100,9 +101,10 @@ export class Chat {
     if (!reply.choices?.[0]) throw this.#client.error(`answered /${PATH} with no choices`)
     const usage = this.#usage(reply, expected, turn)
     this.#refuseThinking([reply.choices[0].message])
-    const top = reply.choices?.[0]?.logprobs?.content?.[0]?.top_logprobs
+    const { top_logprobs: top, ...chosen } = reply.choices[0].logprobs?.content?.[0] ?? {}
     if (!Array.isArray(top) || top.length === 0)
       throw this.#client.error('gave no top_logprobs, so options cannot be scored')
+    if ({ temperature: 0, ...this.#options.extraBody }.temperature === 0) refuseOverruled(this.#client, chosen, top)
     return { ...usage, top }
   }
 

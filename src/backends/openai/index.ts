@@ -1,5 +1,5 @@
 import type { Backend } from '../backend.ts'
-import { withoutBodySecrets } from '../secret-settings.ts'
+import { withoutBodySecrets, withoutSecrets } from '../secret-settings.ts'
 import { tokenizerFile } from '../tokenizer.ts'
 import { checkServerOptions, type OpenAiCompatibleOptions } from './options.ts'
 
@@ -17,7 +17,15 @@ export function openaiCompatible(options: OpenAiCompatibleOptions): Backend {
     identity: () => ({
       runtime: 'an OpenAI-compatible server',
       files: tokenizer ? [tokenizerFile(tokenizer)] : [],
-      settings: { baseUrl, model, contextSize, vision, topLogprobs, extraBody, prompts },
+      settings: {
+        baseUrl: withoutSecrets(baseUrl, [options.apiKey]),
+        model,
+        contextSize,
+        vision,
+        topLogprobs,
+        extraBody,
+        prompts,
+      },
       unseen: ['the model behind the server'],
     }),
   }

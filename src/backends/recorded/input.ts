@@ -16,6 +16,10 @@ export async function inputText(call: AbilityName, args: unknown[]): Promise<str
 /** Part of the key, so that gates with and without `truncate` can share a file, and never an answer. */
 export const callName = (call: AbilityName, truncates: boolean): string => (truncates ? `${call}, truncating` : call)
 
+/** What else tells one request from another, for a message that shows only the start of the input. */
+export const askedWith = (call: AbilityName, [first]: unknown[]): string =>
+  call === 'topTokens' && isRecord(first) ? ` with topTokens: ${String(first.count)}` : ''
+
 async function inputOf(call: AbilityName, [first, ...rest]: unknown[]): Promise<unknown[]> {
   const { images, file } = ABILITIES[call]
   // `embed(texts, undefined)` is `embed(texts)`.

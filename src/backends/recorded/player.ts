@@ -6,7 +6,7 @@ import type { Abilities, OpenContext } from '../backend.ts'
 import { needAbilities } from '../open.ts'
 import { type Entry, type Lookup, takeAnswer } from './answers.ts'
 import { looksBroken } from './broken.ts'
-import { callName, inputText } from './input.ts'
+import { askedWith, callName, inputText } from './input.ts'
 import type { Source } from './source.ts'
 import type { Store } from './store.ts'
 
@@ -32,7 +32,7 @@ export class Player implements Lookup {
     const [store, source] = [this.#store, this.#source]
     const input = await inputText(call, args)
     const key = this.#key(call, input)
-    const asked = (): string => `${call}(${printable(input.slice(1, -1), 80)})`
+    const asked = (): string => `${call}(${printable(input.slice(1, -1), 80)})${askedWith(call, args)}`
     const stored = store.get(key)
     if (!stored) {
       const cut = store.cutLine ? `, and its line ${store.cutLine} is cut short` : ''

@@ -3,10 +3,12 @@ import { GateInputError, isRecord } from '../../base/errors.ts'
 import { showPath } from '../../formats/files.ts'
 import { readJson } from '../../formats/text-file.ts'
 import { checkVersion } from '../../formats/version.ts'
+import { notOfCheckout } from '../../gates/engine/part-identity.ts'
 import type { GateResult } from '../../gates/engine/result.ts'
 import { GATES } from '../../gates/index.ts'
 import { joinParts } from '../../gates/merge.ts'
 import { mergeReports } from '../../report/merge.ts'
+import { isRelease } from '../../report/policy.ts'
 import { DEFAULT_REPORT_DIR, isReport } from '../../report/report.ts'
 import { defineCommand } from '../command.ts'
 import { gateOutput } from '../gate-output.ts'
@@ -34,7 +36,11 @@ export default defineCommand({
     }
     if (flags['report-dir'])
       throw new GateInputError("model-gates merge: --report-dir does not apply to a command's results")
-    const result = joinParts(await Promise.all(paths.map(readPart)))
+    const parts = await Promise.all(paths.map(readPart))
+    const result = joinParts(parts)
+    const elsewhere = notOfCheckout([parts[0]!.shard!.identity?.['the commit']], process.cwd())
+    if (elsewhere && isRelease()) throw new Error(elsewhere)
+    if (elsewhere) result.notes = [...(result.notes ?? []), elsewhere]
     return gateOutput(result, GATES[result.gate])
   },
 })

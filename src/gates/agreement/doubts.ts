@@ -9,7 +9,12 @@ import type { Findings } from '../engine/result.ts'
 
 export interface Doubts extends BySide<Dependence> {
   sameModel?: Blocker | undefined
+  /** One model file under two settings gave the very same outputs. */
+  noEffect?: boolean
 }
+
+const NO_EFFECT =
+  'both sides run one model file and gave the very same outputs, so a fault in that file cannot show, and their other settings may have had no effect'
 
 const SIDES: Side[] = ['reference', 'candidate']
 
@@ -28,11 +33,18 @@ export function joinDoubts(parts: Doubts[]): Doubts {
     reference: joinDependence(parts.map(({ reference }) => reference)),
     candidate: joinDependence(parts.map(({ candidate }) => candidate)),
     sameModel: parts.find(({ sameModel }) => sameModel)?.sameModel,
+    noEffect: parts.length > 0 && parts.every(({ noEffect }) => noEffect),
   }
 }
 
 export function withDoubts<Figures>(findings: Findings<Figures>, doubts: Doubts | undefined): Findings<Figures> {
-  return doubts ? { ...findings, blockers: [...(findings.blockers ?? []), ...blockersOf(doubts)] } : findings
+  if (!doubts) return findings
+  const { blockers = [], notes = [] } = findings
+  return {
+    ...findings,
+    blockers: [...blockers, ...blockersOf(doubts)],
+    notes: doubts.noEffect ? [...notes, NO_EFFECT] : notes,
+  }
 }
 
 function blockersOf(doubts: Doubts): Blocker[] {

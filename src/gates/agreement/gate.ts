@@ -7,7 +7,7 @@ import { type Gate, once } from '../engine/gate.ts'
 import { type PartIdentity, partIdentity } from '../engine/part-identity.ts'
 import type { Outcome, ResultWith } from '../engine/result.ts'
 import { runGate } from '../engine/run.ts'
-import { sameModel } from '../engine/same-model.ts'
+import { sameModel, sharesWeights } from '../engine/same-model.ts'
 import { isPartial, measuredPart, readShard } from '../engine/shard.ts'
 import { faultsWanted } from '../engine/strength.ts'
 import { accuracyLimit } from './accuracy.ts'
@@ -86,11 +86,10 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = withStore
       // With batchSize, a model is rightly held to itself.
       if (!batchSize) {
         const differ = run.rows.some(({ measures }) => measures.some((one) => isFlaw(one) || one.error > 0))
-        doubts.sameModel = await sameModel(
-          { backend: reference, abilities: sides.reference },
-          { backend: options.candidate, abilities: sides.candidate },
-          differ,
-        )
+        const ours = { backend: reference, abilities: sides.reference }
+        const theirs = { backend: options.candidate, abilities: sides.candidate }
+        doubts.sameModel = await sameModel(ours, theirs, differ)
+        if (!differ && !doubts.sameModel && (await sharesWeights(ours, theirs))) doubts.noEffect = true
       }
       verdicts = verdictsOf(run, isPartial(shard))
       return work

@@ -41,4 +41,11 @@ export function firstMismatch(parts: [name: string, identity: Partial<PartIdenti
   return undefined
 }
 
+/** Parts that agree with each other may all have been left by an earlier commit. */
+export function notOfCheckout(commits: (string | undefined)[], folder: string): string | undefined {
+  const [made, here] = [commits.find(Boolean), commitAt(folder)]
+  if (!made || !here || made === here) return undefined
+  return `the parts are of the commit ${short(made)}, and this checkout is at ${short(here)}. Run them again, or merge in a checkout of their commit`
+}
+
 const short = (value: string): string => printable(String(value).replace(/^([\da-f]{12})[\da-f]+$/, '$1'))

@@ -27,6 +27,15 @@ export async function sameModel(a: OpenSide, b: OpenSide, outputsDiffer: boolean
   return blocker('their files, runtime, settings and device are equal')
 }
 
+/** For sides that gave the very same outputs: whatever else they differ in may have had no effect. */
+export async function sharesWeights(a: OpenSide, b: OpenSide): Promise<boolean> {
+  if (a.abilities.replayed || b.abilities.replayed) return false
+  if (!isDeepStrictEqual(a.abilities.device, b.abilities.device)) return false
+  const [first, second] = await Promise.all([a, b].map(async ({ backend }) => backend.identity?.()))
+  if (!first?.files?.[0] || !second?.files?.[0] || first.runtime !== second.runtime) return false
+  return holdTheSame(first.files[0], second.files[0])
+}
+
 const codeOf = (backend: Backend): string => String(Reflect.get(backend, 'open'))
 
 const blocker = (evidence: string): Blocker => ({
@@ -36,7 +45,8 @@ const blocker = (evidence: string): Blocker => ({
 
 async function areEqual(a: BackendIdentity, b: BackendIdentity): Promise<boolean> {
   // The device that was measured counts, and not the one that was asked for.
-  const settingsOf = ({ settings }: BackendIdentity): object => given({ ...settings, device: undefined })
+  const settingsOf = ({ settings }: BackendIdentity): object =>
+    given({ ...settings, device: undefined, baseUrl: addressOf(settings?.baseUrl) })
   const stated = (one: BackendIdentity): unknown => [one.runtime, one.launch, settingsOf(one), one.files?.length ?? 0]
   if (!isDeepStrictEqual(stated(a), stated(b))) return false
   // A runtime alone names no model.
@@ -45,6 +55,11 @@ async function areEqual(a: BackendIdentity, b: BackendIdentity): Promise<boolean
   for (const [index, file] of a.files.entries()) if (!(await holdTheSame(file, b.files![index]!))) return false
   return true
 }
+
+const addressOf = (url: unknown): unknown =>
+  typeof url === 'string'
+    ? url.replace(/(?<=:\/\/)(localhost|\[::1\]|0\.0\.0\.0)(?=[:/])/i, '127.0.0.1').replace(/\/+$/, '')
+    : url
 
 // Names and sizes nearly always settle it, so gigabytes are seldom hashed.
 async function holdTheSame(a: string, b: string): Promise<boolean> {

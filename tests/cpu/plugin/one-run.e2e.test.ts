@@ -86,6 +86,22 @@ test('shards of two commits do not merge', async () => {
   }
 })
 
+test('parts that are all of an earlier commit do not pass a release of this one', async () => {
+  const { folder, part, merge } = models(SOUND)
+  const git = (...args: string[]) =>
+    run('git', ['-c', 'user.name=a', '-c', 'user.email=a@example.com', ...args], { cwd: folder })
+  const commit = () => git('commit', '--allow-empty', '--no-gpg-sign', '-m', 'a change')
+  await git('init')
+  await commit()
+  await part('1/1', '--reporter=blob')
+  const merges = async () => [await merge(), await runVitest(folder, ['--merge-reports'])]
+  expect((await merges()).map(({ code }) => code)).toEqual([0, 0])
+
+  await commit()
+  for (const merged of await merges())
+    expect(merged).toMatchObject({ code: 1, output: expect.stringMatching(/of the commit \w{12}, and this checkout/) })
+})
+
 test.skipIf(process.platform === 'win32')('only a run that finished leaves a report that passed', async () => {
   const folder = gatesProject({
     'gate.test.ts': `

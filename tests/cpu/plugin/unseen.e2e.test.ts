@@ -33,6 +33,7 @@ describe('in a hook', () => {
 test('dropped', async () => void (await red()))
 test('only printed', async () => void JSON.stringify(await red()))
 test('asserts something else', async () => { await red(); expect(1).toBe(1) })
+test('asserts only that it ran', async () => expect((await red()).checked).toBeGreaterThan(0))
 test('asserted before', async () => { expect(1).toBe(1); void (await red()).pass })
 test('not awaited', () => void run(() => new Promise(() => {})))
 `
@@ -74,6 +75,7 @@ test('a red result that nothing asserted, an empty table and an abandoned matche
     dropped: 'failed, unasserted',
     'only printed': 'failed, unasserted allowed',
     'asserts something else': 'failed, unasserted',
+    'asserts only that it ran': 'failed, unasserted',
     'asserted before': 'failed, unasserted',
     'not awaited': 'failed, unasserted',
     healthy: 'passed',

@@ -164,6 +164,7 @@ test('a recording of whole rows keeps only their tops, replays for any candidate
 
   expect((await run(noisy, taped({}, 'replay'))).measured).toEqual(measured)
   expect(check(await run(FAULTS[0][1], taped({}, 'replay')), 'top token').message).toMatch(/ "0" /)
+  await expect(run(noisy, { ...taped({}, 'replay'), topTokens: 3 })).rejects.toThrow('with topTokens: 3')
   truncateSync(data, 3000)
   await expect(run(noisy, taped({}, 'replay'))).rejects.toThrow('is damaged: it has 3000 of')
 })

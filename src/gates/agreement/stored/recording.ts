@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Backend } from '../../../backends/backend.ts'
-import { GateInputError, messageOf } from '../../../base/errors.ts'
+import { GateInputError, isGateInputError, messageOf } from '../../../base/errors.ts'
 import { showPath } from '../../../formats/files.ts'
+import type { Blocker } from '../../engine/blockers.ts'
 import type { Plan } from '../../engine/gate.ts'
 import type { Outcome } from '../../engine/result.ts'
 import type { Session } from '../../engine/session.ts'
@@ -18,10 +19,17 @@ export function onRecording<Figures>(
   const file = showPath(path)
   const instead = 'To hold a model to its own earlier answers, use approved()'
   const notes = new Set<string>()
+  // Nothing shows when such a recording was filled: it may have been from the model as it is now.
+  const followsCandidate: Blocker = {
+    kind: 'sameModel',
+    message: `the same model is on both sides: ${file} is a recording of the candidate, and follows it. ${instead}`,
+  }
+  let isOwn = false
   const reference: Backend = {
     ...options.reference,
     async open(context) {
-      if (!(await isCandidate(source, options))) return options.reference.open(context)
+      isOwn = await isCandidate(source, options)
+      if (!isOwn) return options.reference.open(context)
       function onRecord(): void {
         // A release that was blocked for recording would pass when it was run again, against the same wrong answers.
         if (inRelease())
@@ -34,6 +42,8 @@ export function onRecording<Figures>(
   }
   const naming = (run: () => Promise<Outcome>): Promise<Outcome> =>
     run().catch((cause: unknown) => {
+      if (isOwn && isGateInputError(cause) && cause.message.includes('Nothing is recorded'))
+        throw new GateInputError(`${cause.message}\n  But it is a recording of the candidate. ${instead}.`, { cause })
       if (!isFlawedReference(cause)) throw cause
       const advice = `The reference answers from ${file}. Mend its backend, and run again where that is. If this stays, delete the file.`
       throw new GateInputError(`${messageOf(cause)}\n  ${advice}`, { cause })
@@ -41,6 +51,7 @@ export function onRecording<Figures>(
   return wrapPlan(plan({ ...options, reference }, session), naming, (findings) => ({
     ...findings,
     notes: [...notes, ...(findings.notes ?? [])],
+    ...(isOwn && !options.batchSize && { blockers: [followsCandidate, ...(findings.blockers ?? [])] }),
   }))
 }
 

@@ -139,6 +139,14 @@ test('a case that did not fit stays a skip, and a candidate that skips too many 
   expect(await gate()).toMatchObject({ pass: true, checked: 3, skipped: [{ index: 1 }] })
 })
 
+test('an approval says when it turns an answer into a skip', async () => {
+  const { gate, retrain } = setUp()
+  await gate(true)
+  retrain({ card: 'long' })
+  expect((await gate(true)).notes[1]).toMatch(/^the candidate now refuses 1 input that had an approved answer/)
+  expect((await gate(true)).notes.join()).not.toContain('now refuses')
+})
+
 test('a run that is stopped writes nothing', async () => {
   const { gate, path } = setUp()
   const controller = new AbortController()

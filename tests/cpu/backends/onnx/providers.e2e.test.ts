@@ -59,3 +59,11 @@ test('a CUDA provider that is not installed says how to install it', async ({ sk
   expect(message).not.toContain('lavapipe')
   expect(existsSync(join(ROOT, runtime, 'script/install.js'))).toBe(true)
 })
+
+test('threads is not dropped for intraOpNumThreads, and a variation changes whichever was given', async () => {
+  const [model, sessionOptions] = [await canaryModel(), { intraOpNumThreads: 1 }]
+  await expect(loadOnDevice(model, { kind: 'cpu' }, { threads: 2, sessionOptions })).rejects.toThrow('are one setting')
+  const { 'two threads': varied } = onnx({ model: 'm.onnx', sessionOptions }).variations!()
+  expect((await varied.identity!()).settings).toMatchObject({ threads: 2, sessionOptions: {} })
+  expect(JSON.stringify(await varied.identity!())).not.toContain('intraOp')
+})

@@ -138,3 +138,17 @@ test('a server that is killed in mid-run fails the gate, with the cause', async 
   expect(result.pass).toBe(false)
   expect(checksWith('failed', result).join()).toMatch(/the server at http:\S+ failed in .* died/)
 })
+
+test('a sampler that overrules the model is red where that shows, and noted where it cannot', async () => {
+  const flags = ['--ctx-size', '4096', '--api-key', apiKey, '--repeat-penalty', '100', '--repeat-last-n', '4096']
+  const penalised = await startLlamaServer(probe.gguf, ...flags)
+  onTestFinished(() => penalised.kill())
+  const gate = (extraBody, inputs) =>
+    runBackendAgreement({ reference, candidate: served({ baseUrl: penalised.baseUrl, extraBody }), ...inputs })
+  const red = checksWith('failed', await gate({}, { cases: probe.cases }))
+  expect(red[0]).toContain('its probabilities are not what its users get')
+  expect(await gate({ repeat_penalty: 1 }, { cases: probe.cases })).toMatchObject({ pass: true, notes: [] })
+
+  const forced = { texts: ['kx71q: 7H2K'], topTokens: 8, limits: { maxFlipRate: false, maxMeanKl: 0.0005 } }
+  expect((await gate({}, forced)).notes.join()).toContain('the server samples with repeat_penalty 100')
+})

@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, write
 import { join } from 'node:path'
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { defineBackend, recorded, runBackendAgreement } from '../../../../src/core.ts'
+import { joinParts } from '../../../../src/gates/merge.ts'
 import { collect, opened } from '../../../support/backends.ts'
 import { scratch } from '../../../support/project.ts'
 
@@ -177,7 +178,20 @@ test('a release never fills a recording from the model under test, so it does no
   expect((await gate(backend, 'abc')).notes[0]).toMatch(/was filled from the model under test.*use approved\(\)/)
   vi.stubEnv('MODEL_GATES_RELEASE', '1')
   onTestFinished(() => void vi.unstubAllEnvs())
-  expect((await gate(backend, 'abc')).pass).toBe(true)
+  // It may have been filled a minute ago, from a broken model.
+  expect(await gate(backend, 'abc')).toMatchObject({ pass: true, blockers: [{ kind: 'sameModel' }] })
+  expect((await gate(fake('another', healthy), 'abc')).blockers).toBeUndefined()
+  const replayed = { reference: recorded(backend, path, { mode: 'replay' }), candidate: backend }
+  await expect(runBackendAgreement({ ...replayed, cases: ['new'], options: ['a', 'b'] })).rejects.toThrow(
+    'use approved()',
+  )
+  const parts = []
+  for (const index of [1, 2]) {
+    vi.stubEnv('MODEL_GATES_SHARD', `${index}/2`)
+    parts.push(await runBackendAgreement({ ...replayed, cases: ['abc', 'abc'], options: ['a', 'b'] }))
+  }
+  vi.stubEnv('MODEL_GATES_SHARD', undefined)
+  expect(joinParts(parts).blockers).toMatchObject([{ kind: 'sameModel' }])
 
   model.classify = () => [0.9, 0.1]
   for (const candidate of [backend, { ...backend }])

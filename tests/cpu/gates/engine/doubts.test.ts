@@ -34,7 +34,8 @@ describe.each(EVERY_TASK)('$name', ({ name, options, model: abilities }) => {
   })
 
   test('a model that ignores its input is named', async () => {
-    expect((await gate(model(reads), model(ignores))).notes.join()).toContain('the candidate gave the same output')
+    const { pass, notes } = await gate(model(reads), model(ignores))
+    expect([pass, notes.join()]).toEqual([false, expect.stringContaining('the candidate gave the same output')])
     const both = gate(model(ignores), model(ignores))
     // Vectors that are all alike are no reference at all.
     if (name === 'embed') await expect(both).rejects.toMatchObject({ name: 'GateInputError' })
@@ -103,6 +104,22 @@ describe('one model on both sides', () => {
     expect(await isSame(model('a.bin', unstated), model('b.bin', unstated))).toBe(false)
   })
 
+  test('under two settings that change no output is noted', async () => {
+    const folder = scratch({ 'a.bin': 'weights', 'b.bin': 'WEIGHTS' })
+    const model = (file: string, threads: number, by = 0) => {
+      const seeded = seededClassifier(file)
+      const open = async (context) => {
+        const { classify } = (await seeded.open(context)) as any
+        return { classify: (input) => (by ? shift(classify(input), by) : classify(input)) }
+      }
+      return { name: file, open, identity: () => ({ files: [join(folder, file)], settings: { threads } }) }
+    }
+    const notes = async (candidate) =>
+      (await runBackendAgreement({ reference: model('a.bin', 1), candidate, cases })).notes.join()
+    expect(await notes(model('a.bin', 2))).toContain('both sides run one model file')
+    expect([await notes(model('a.bin', 2, 0.001)), await notes(model('b.bin', 2))]).toEqual(['', ''])
+  })
+
   test('is sound on two devices, with batchSize, against a recording and under a wrapper that changes it', async () => {
     const one = { ...seededClassifier('one'), identity: () => ({ settings: { model: 'one' } }) }
     const wrapped = (change) => ({ ...one, open: async (context) => change(await one.open(context), context) })
@@ -131,6 +148,9 @@ describe('one model on both sides', () => {
     const server = (name: string, model = 'm') => openaiCompatible({ baseUrl: 'http://127.0.0.1:9/v1', model, name })
     expect(await same(server('F16'), server('Q4'))).toBe(true)
     expect(await same(server('F16'), server('Q4', 'other'))).toBe(false)
+    const at = (baseUrl: string) => openaiCompatible({ baseUrl, model: 'm' })
+    expect(await same(server('F16'), at('http://localhost:9/v1/'))).toBe(true)
+    expect(await same(server('F16'), at('http://localhost:10/v1'))).toBe(false)
     const script = join(scratch({ 'model.py': '' }), 'model.py')
     expect(await same(python({ script }), python({ script }))).toBe(true)
     expect(await same(python({ script, env: { BITS: '16' } }), python({ script, env: { BITS: '4' } }))).toBe(false)
