@@ -4,10 +4,11 @@ import type { Image } from '../answers.ts'
 import type { Abilities } from '../backend.ts'
 import { answerByReplies, type Asked, classifyByReply, type Weighed } from '../heads/language-model.ts'
 import { classifyPrompt } from '../heads/prompts.ts'
-import type { Chat, TopToken, Usage } from './chat.ts'
+import type { Chat, Usage } from './chat.ts'
 import type { Client } from './client.ts'
 import type { Offer } from './discover.ts'
 import { OLLAMA_TOP_LOGPROBS } from './ollama.ts'
+import type { TopToken } from './sampler.ts'
 
 /** No model puts its second token this far below certainty, and float32 could not hold it. */
 const FLATTENED_LOGPROB = -100

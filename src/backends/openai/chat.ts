@@ -8,7 +8,7 @@ import type { Client } from './client.ts'
 import { leastTokens, type Offer } from './discover.ts'
 import { Members } from './members.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
-import { refuseOverruled } from './sampler.ts'
+import { refuseOverruled, type TopToken } from './sampler.ts'
 
 const PATH = 'v1/chat/completions'
 /** A template may trim the message, and tokens may merge where the two meet. */
@@ -32,11 +32,6 @@ export interface Usage {
   cachedTokens: number | undefined
   /** What the prompt holds beyond its text and template, which is its images. */
   imageTokens: number
-}
-
-export interface TopToken {
-  token: string
-  logprob: number
 }
 
 interface ReplyPart {

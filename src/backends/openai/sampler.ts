@@ -1,8 +1,12 @@
 // A server lists probabilities from before its sampler, and its users get the token from after it.
 import { isRecord } from '../../base/errors.ts'
 import { formatNumber } from '../../base/text.ts'
-import type { TopToken } from './chat.ts'
 import type { Client } from './client.ts'
+
+export interface TopToken {
+  token: string
+  logprob: number
+}
 
 /** llama-server's settings that can change a greedy reply, each with the value at which it does nothing. */
 const PENALTIES = {
