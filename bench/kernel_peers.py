@@ -45,22 +45,22 @@ def closeness(candidate: Values, reference: Values) -> dict[str, float]:
 
 
 def logits(candidate: Values, reference: Values, width: int) -> dict[str, float]:
-    # Into buffers made once: numpy is slower when each step allocates its result.
-    x, y, p, q = np.empty((4, width), np.float32)
-
-    def measure() -> dict[str, float]:
+    def measure(dtype: type) -> dict[str, float]:
+        # Into buffers made once: numpy is slower when each step allocates its result.
+        x, y, p, q = np.empty((4, width), dtype)
         flips, error, kl = 0, 0.0, 0.0
         for ours, theirs in zip(reference.reshape(-1, width), candidate.reshape(-1, width), strict=True):
             our_choice, their_choice = ours.argmax(), theirs.argmax()
             flips += int(our_choice != their_choice)
-            p_sum = np.exp(np.subtract(ours, ours[our_choice], out=x), out=p).sum()
-            q_sum = np.exp(np.subtract(theirs, theirs[their_choice], out=y), out=q).sum()
+            p_sum = np.exp(np.subtract(ours, ours[our_choice], out=x, dtype=dtype), out=p).sum()
+            q_sum = np.exp(np.subtract(theirs, theirs[their_choice], out=y, dtype=dtype), out=q).sum()
             np.subtract(np.divide(p, p_sum, out=p), np.divide(q, q_sum, out=q), out=q)
             error = max(error, float(np.abs(q, out=q).max()))
             kl += float(p @ np.subtract(x, y, out=x) + np.log(q_sum / p_sum))
         return {"flips": flips, "error": error, "kl": kl * width / reference.size}
 
-    return {**measure(), "numpy": best_ms(measure)}
+    # The figures come from float64, to check the matchers' against. The time comes from float32, which is faster.
+    return {**measure(np.float64), "numpy": best_ms(lambda: measure(np.float32))}
 
 
 if __name__ == "__main__":

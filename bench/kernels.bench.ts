@@ -46,8 +46,15 @@ function peers(candidate: Float32Array, reference: Float32Array, ...args: string
     writeFileSync(join(folder, name), values)
     return join(folder, name)
   })
-  // Where these are set, they hold numpy to an older processor's kernels.
-  const env = { ...process.env, OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: undefined }
+  const env = {
+    ...process.env,
+    // A second thread spins while it waits, which would count as the peer's CPU time.
+    OMP_NUM_THREADS: '1',
+    OPENBLAS_NUM_THREADS: '1',
+    // Where these are set, they hold numpy to an older processor's kernels.
+    OPENBLAS_CORETYPE: undefined,
+    OPENBLAS_L2_SIZE: undefined,
+  }
   const script = join(import.meta.dirname, 'kernel_peers.py')
   return JSON.parse(execFileSync(interpreter({}), [script, ...paths, ...args], { env, encoding: 'utf8' }))
 }
@@ -115,12 +122,11 @@ function logits(): string[] {
     const { flips, error, kl } = rounds[0]!.peer
     assert('flipped' in result && 'meanKl' in result)
     assert.equal(result.flipped + result.nearTies, flips)
-    // numpy sums in float32.
     for (const [ours, theirs] of [
       [result.maxError, error!],
       [result.meanKl!, kl!],
     ] as const)
-      assert(Math.abs(ours - theirs) < Math.max(1e-6, 1e-5 * theirs), `${ours}, and numpy ${theirs}`)
+      assert(Math.abs(ours - theirs) < 1e-10, `${ours}, and numpy ${theirs}`)
     const [choice, probability, numpy] = [
       Math.min(...rounds.map((round) => round.choice.best)),
       Math.min(...rounds.map((round) => round.probability.best)),
