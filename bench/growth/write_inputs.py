@@ -12,28 +12,27 @@ def main() -> None:
     count, length = (size, 16) if shape == "tensors" else (1, size)
     normal = np.random.default_rng(0).standard_normal
     tensors = {f"layer.{at}": normal(length, np.float32) for at in range(count)}
-    match path.suffix:
-        case ".npy":
-            np.save(path, np.asfortranarray(tensors["layer.0"].reshape(-1, 100)))
-        case ".npz":
-            np.savez_compressed(path, **tensors)
-        case ".json":
-            path.write_text(json.dumps({name: values.tolist() for name, values in tensors.items()}))
-        case ".safetensors":
-            from safetensors.numpy import save_file
+    if path.suffix == ".npy":
+        np.save(path, np.asfortranarray(tensors["layer.0"].reshape(-1, 100)))
+    elif path.suffix == ".npz":
+        np.savez_compressed(path, **tensors)
+    elif path.suffix == ".json":
+        path.write_text(json.dumps({name: values.tolist() for name, values in tensors.items()}))
+    elif path.suffix == ".safetensors":
+        from safetensors.numpy import save_file
 
-            save_file(tensors, path)
-        case ".pb":
-            import onnx
+        save_file(tensors, path)
+    elif path.suffix == ".pb":
+        import onnx
 
-            proto = onnx.helper.make_tensor("x", onnx.TensorProto.FLOAT, [size], tensors["layer.0"].tolist())
-            path.write_bytes(proto.SerializeToString())
-        case ".parquet":
-            import pyarrow as pa
-            import pyarrow.parquet as pq
+        proto = onnx.helper.make_tensor("x", onnx.TensorProto.FLOAT, [size], tensors["layer.0"].tolist())
+        path.write_bytes(proto.SerializeToString())
+    elif path.suffix == ".parquet":
+        import pyarrow as pa
+        import pyarrow.parquet as pq
 
-            texts = [f"Review {at}: it came on time, and it works." for at in range(size)]
-            pq.write_table(pa.table({"text": texts, "label": ["yes"] * size}), path)
+        texts = [f"Review {at}: it came on time, and it works." for at in range(size)]
+        pq.write_table(pa.table({"text": texts, "label": ["yes"] * size}), path)
 
 
 if __name__ == "__main__":
