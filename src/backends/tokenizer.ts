@@ -165,10 +165,10 @@ function splitter(
         const tokens = id === undefined ? spell(text) : [{ id, length: text.length }]
         const last = text.length - 1
         let done = 0
-        return tokens.map((token, at) => {
+        return tokens.map((token) => {
           const start = starts[Math.min(done, last)]!
           done += token.length
-          return { id: token.id, word, start, end: ends[at === tokens.length - 1 ? last : Math.min(done - 1, last)]! }
+          return { id: token.id, word, start, end: ends[done - 1]! }
         })
       })
 }

@@ -3,6 +3,8 @@ import type { LibraryModel, TokenizerStage } from './stage.ts'
 /** Spells one word as tokens, each with the number of the word's UTF-16 units that it covers. */
 export type SpellWord = (word: string) => { id: number; length: number }[]
 
+const BYTE_TOKEN = /^<0x[\dA-F]{2}>$/
+
 /** `library` is the JavaScript library's model, which is used where it agrees with the Rust one. */
 export function modelOf(stage: TokenizerStage, library: LibraryModel): SpellWord {
   if (Array.isArray(stage.vocab)) return unigram(stage)
@@ -14,12 +16,33 @@ export function modelOf(stage: TokenizerStage, library: LibraryModel): SpellWord
   // Rust drops a character that it cannot spell before it merges, so the neighbours may join.
   const drops = stage.merges && unknown === undefined && !stage.byte_fallback && !stage.end_of_word_suffix
   const prefix: string = stage.continuing_subword_prefix ?? ''
+
+  function bytesOfUnknown(rest: string): number {
+    if (!stage.merges) return Buffer.byteLength(rest)
+    let bytes = 0
+    for (const character of rest) {
+      if (bytes > 0 && (!stage.fuse_unk || ids.has(character))) break
+      bytes += Buffer.byteLength(character)
+    }
+    return bytes
+  }
+
+  // Rust places a token by the bytes of those before it, so one after a dropped character is placed too early there too.
   return (word) => {
     const known = drops ? word.replace(/[^]/gu, (character) => (ids.has(character) ? character : '')) : word
-    return library([known]).map((token, at) => ({
-      id: ids.get(token) ?? unknown!,
-      length: token.length - (at > 0 ? prefix.length : 0),
-    }))
+    let [end, owed] = [0, 0]
+    return library([known]).map((token, at) => {
+      const [id, start] = [ids.get(token) ?? unknown!, end]
+      if (id === unknown) owed += bytesOfUnknown(word.slice(start))
+      else if (stage.byte_fallback && BYTE_TOKEN.test(token)) owed += 1
+      else owed += Buffer.byteLength(token.slice(at > 0 ? prefix.length : 0))
+      while (owed > 0 && end < word.length) {
+        const character = String.fromCodePoint(word.codePointAt(end)!)
+        end += character.length
+        owed -= Buffer.byteLength(character)
+      }
+      return { id, length: end - start }
+    })
   }
 }
 

@@ -1,4 +1,4 @@
-import { type Aligned, prefixed, replaced } from './aligned.ts'
+import { type Aligned, type Edit, edited, prefixed, replaced } from './aligned.ts'
 import { charsmapNormalizer } from './charsmap.ts'
 import { type Borrowed, type TokenizerStage, unknownStage } from './stage.ts'
 
@@ -22,7 +22,27 @@ const inTurn =
   (source) =>
     steps.reduce<Aligned>((text, step) => (step ? step(text) : text), source)
 
-const toForm = (form: string): Normalize => replacing(COMPOSABLE, (old) => old.normalize(form))
+// One edit for each run of characters that has as many parts before as after, so the others keep their own places.
+function formEdits({ index, 0: whole }: RegExpExecArray, form: string): Edit[] {
+  const partsOf = (text: string): number => Array.from(text.normalize(form.replace('C', 'D'))).length
+  const after = Array.from(whole.normalize(form))
+  const edits: Edit[] = []
+  let [at, old, now, owed] = [index, '', '', 0]
+  for (const character of whole) {
+    old += character
+    for (owed += partsOf(character); owed > 0; now += after.shift()) owed -= partsOf(after[0]!)
+    if (owed < 0) continue
+    edits.push([at, old, now])
+    at += old.length
+    old = now = ''
+  }
+  return edits
+}
+
+const toForm =
+  (form: string): Normalize =>
+  (source) =>
+    edited(source, Array.from(source.text.matchAll(COMPOSABLE), (match) => formEdits(match, form)).flat())
 
 // One character at a time, so a sigma at the end of a word does not take its final form.
 const lowercase = replacing(/\p{Changes_When_Lowercased}/gu, (old) => old.toLowerCase())
