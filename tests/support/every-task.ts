@@ -39,7 +39,7 @@ export const CALL_TASKS: ToyTask[] = [
     () => texts().map((query) => ({ query, documents: ['a', 'b'] })),
     (value) => [value, 2],
   ),
-  toy('tag', texts, (score) => [{ label: 'word', start: 0, end: 4, score }]),
+  toy('tag', texts, (score) => [{ label: 'word', start: 0, end: score > 0.5 ? 6 : 4, score }]),
   toy(
     'detect',
     () => files('png'),

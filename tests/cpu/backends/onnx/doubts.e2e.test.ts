@@ -2,6 +2,8 @@ import { expect } from 'vitest'
 import { onnx, runBackendAgreement, test } from '../../../../src/index.ts'
 import { bagOfBytes, onnxFile, wordPieces } from '../../../support/onnx-models.ts'
 
+const ONE_FILE = expect.stringContaining('both sides run one model file')
+
 const folderWith = (files: object, graph = bagOfBytes()) =>
   onnxFile(graph, {
     'tokenizer.json': wordPieces('a', 'b'),
@@ -21,7 +23,7 @@ test('a graph that ignores its mask is noted, and is red once it is padded', asy
     notes: [expect.stringMatching(/^the candidate: its output does not depend on its attention_mask/)],
   })
   expect((await gate(model, { padTo: 32 })).pass).toBe(false)
-  expect(await gate(await folderWith({}), { padTo: 32 })).toMatchObject({ pass: true, notes: [] })
+  expect(await gate(await folderWith({}), { padTo: 32 })).toMatchObject({ pass: true, notes: [ONE_FILE] })
 })
 
 function unmasked() {
@@ -37,7 +39,7 @@ test.for([true, false])(
   async (does) => {
     const { notes, blockers } = await gate(await folderWith({ 'tokenizer_config.json': { do_lower_case: does } }))
     expect(blockers).toBeUndefined()
-    expect(notes).toEqual(does ? [] : [expect.stringContaining('has do_lower_case false')])
+    expect(notes).toEqual(does ? [ONE_FILE] : [expect.stringContaining('has do_lower_case false'), ONE_FILE])
   },
 )
 

@@ -34,7 +34,7 @@ test('other tokens from one vocabulary are red, though the outputs agree', async
       on cases/0, the candidate gets other tokens from position 0: [97, 110, 110, 97], against the reference's [65, 110, 110, 97]  "Anna left"
       Compare their tokenizer files, prompts and lengths. If the difference is meant, set sameTokens: false.
 
-    0 of 2 spans lost and 0 added, in 0 of 2 cases; within the limits: F1 1"
+    0 of 2 spans lost and 0 added, in 0 of 2 cases; within the limits: F1 1, one label's loss 0"
   `)
 })
 
