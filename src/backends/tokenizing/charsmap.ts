@@ -34,7 +34,22 @@ export function charsmapNormalizer(base64: string): (source: Aligned) => Aligned
       }
     }
   }
-  return (source) => edited(source, edits(source.text))
+  return (source) => {
+    const all = Array.from(edits(source.text))
+    const kept = all.findIndex(([, , now]) => now !== '')
+    return edited(kept > 0 ? placedEarly(source, all[kept]![0]) : source, all)
+  }
+}
+
+// The Rust library loses count of characters that are dropped at the very start, and places all the rest that much earlier.
+function placedEarly({ text, starts, ends }: Aligned, dropped: number): Aligned {
+  const units = Array.from({ length: dropped }, () => 0)
+  let from = 0
+  for (const { length } of text.slice(dropped)) {
+    for (let unit = 0; unit < length; unit++) units.push(from)
+    from += text.codePointAt(from)! > 0xffff ? 2 : 1
+  }
+  return { text, starts: units.map((unit) => starts[unit]!), ends: units.map((unit) => ends[unit]!) }
 }
 
 // A window at a time, since the segmenter of Node 20 copies its whole input at every step.
