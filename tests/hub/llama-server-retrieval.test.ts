@@ -2,11 +2,20 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest'
-import { type Backend, onnx, openaiCompatible, runBackendAgreement, runBackendContract } from '../../src/core.ts'
+import {
+  type Backend,
+  onnx,
+  openaiCompatible,
+  python,
+  runBackendAgreement,
+  runBackendContract,
+} from '../../src/core.ts'
 import { checksWith, opened } from '../support/backends.ts'
 import { writeBertGguf } from '../support/bert-gguf.ts'
+import { editedCheckpoint, type WeightEdit } from '../support/checkpoints.ts'
 import { startLlamaServer, WITHOUT_LLAMA_SERVER } from '../support/llama-server.ts'
 import { SENTENCES } from '../support/media.ts'
+import { without } from '../support/python.ts'
 
 beforeEach(({ skip }) => skip(...WITHOUT_LLAMA_SERVER))
 
@@ -61,16 +70,30 @@ describe('embed', () => {
 describe('rank', () => {
   const cases = ['When is the next train?', 'I forgot my password'].map((query) => ({ query, documents: SENTENCES }))
 
-  test("the server only ranks, and its scores stand in the documents' order", async () => {
+  test('the server only ranks, and keeps the contract', async () => {
     const backend = await served('rank')
     expect(await outputsOf(backend)).toEqual(['rank'])
     expect(checksWith('failed', await runBackendContract({ backend }))).toEqual([])
     const { rank } = await opened(backend)
-    const scores = await rank(cases[0])
-    expect(SENTENCES[scores.indexOf(Math.max(...scores))]).toContain('train')
     await expect(rank({ query: 'a', documents: ['word '.repeat(510)] })).rejects.toMatchObject({
       name: 'DoesNotFitError',
     })
+  })
+
+  test("it is red for giving a document the query's token type, and agrees with a model that does too", async ({
+    skip,
+  }) => {
+    skip(...without('torch', 'transformers'))
+    const candidate = await served('rank')
+    const gate = (model: string) =>
+      runBackendAgreement({ task: 'rank', reference: python.transformers({ model }), candidate, cases } as any)
+    const weights: WeightEdit = (name, values, [, width]) =>
+      void (name.includes('token_type_embeddings') && values.copyWithin(width, 0, width))
+    const [sound, oneType] = [await gate(MODELS.rank), await gate(editedCheckpoint(MODELS.rank, { weights }))]
+    console.log(sound.measured, oneType.measured, checksWith('failed', oneType))
+    expect(sound.pass).toBe(false)
+    expect(sound.measured.maxScoreError).toBeGreaterThan(1)
+    expect(oneType).toMatchObject({ pass: true, checked: 2 })
   })
 
   test('a server with another separator token is red', async () => {

@@ -22,6 +22,7 @@ const WIDEST = { limits: { preset: '4-bit' } }
 
 async function expectInt8Passes(name: keyof typeof REPOSITORIES, options: object) {
   const result = await gate(await exportedModel(name), await exportedModel(name, 'int8'), { ...options, ...EIGHT_BIT })
+  console.log(name, result.measured)
   expect(checksWith('failed', result)).toEqual([])
   expect(Math.max(...result.cases.map((one) => one.error ?? one.max_probability_error))).toBeGreaterThan(1e-4)
 }
@@ -57,7 +58,9 @@ describe('rank', () => {
   test('the export is a port of PyTorch, and its int8 form passes as 8-bit', async () => {
     const port = await gate(python.transformers({ model: REPOSITORIES.rank }), await exportedModel('rank'), options)
     expect(checksWith('failed', port)).toEqual([])
-    await expectInt8Passes('rank', { ...options, k: 10 })
+    // The overlap is a mean, which moves in steps of 0.025 over four queries.
+    const cases = [...queries, ...SENTENCES].map((query) => ({ query, documents: SENTENCES }))
+    await expectInt8Passes('rank', { ...options, cases, k: 10 })
   })
 
   test('every score 6 lower is red, as a ranking and as a choice', async () => {

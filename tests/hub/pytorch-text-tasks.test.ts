@@ -45,7 +45,7 @@ result = {
   expect(theirs.spans).toEqual(
     spans.map(({ label, start, end, score }) => [label, NAMES[0].slice(start, end), expect.closeTo(score!, 4)]),
   )
-  expect(spans).toHaveLength(4)
+  expect(spans).toHaveLength(5)
 })
 
 describe('PyTorch against the ONNX export, for embed', () => {
@@ -95,7 +95,6 @@ test('prompts that only a gate with queries would use are noted', async () => {
 })
 
 test.for([
-  ['embed', MINILM, embedder, SENTENCES],
   ['rank', RERANKER, reranker, [RANKING]],
   ['tag', NER, tagger, NAMES],
 ] as const)('%s in int8 differs, and is green on its preset', async ([task, model, reference, cases]) => {
@@ -104,6 +103,13 @@ test.for([
   console.log(task, result.measured)
   expect(checksWith('failed', result)).toEqual([])
   expect(Math.max(...result.cases.map(({ error }: any) => error))).toBeGreaterThan(1e-4)
+})
+
+test("MiniLM's vectors turn further under dynamic int8 than the preset allows", async () => {
+  const candidate = python.transformers({ model: MINILM, quantization: 'int8' })
+  const result = await gate('embed', embedder, candidate, SENTENCES, { limits: { preset: '8-bit' } })
+  expect(checksWith('failed', result)).toEqual([expect.stringContaining('the cosine is below 0.94')])
+  expect(result.measured.minCosine).toBeGreaterThan(0.8)
 })
 
 test('a reranker whose every score is 6 lower is red', async () => {

@@ -23,7 +23,7 @@ function gate(candidate: Backend, limits: object, count: number) {
 }
 
 test("transcripts are those of Transformers' pipeline, also past Whisper's window of 30 seconds", async () => {
-  const spoken = [SENTENCES[0], SENTENCES.slice(0, 11).join(' ')]
+  const spoken = [SENTENCES[0], SENTENCES.slice(0, 16).join(' ')]
   const files = writeSpeech(scratch(), spoken)
   const theirs = pythonJson(
     `import scipy.signal, soundfile
@@ -39,9 +39,9 @@ result = {"seconds": len(long) / 16000, "texts": [one["text"].strip() for one in
   const [whisper, ctc] = [await opened(reference), await opened(python.transformers({ model: CTC }))]
   const [short, long] = files.map((file) => `${file}.16k.wav`)
   const ours = [await whisper.transcribe(short), await whisper.transcribe(long), await ctc.transcribe(short)]
-  expect(ours).toEqual(theirs.texts)
   expect(theirs.seconds).toBeGreaterThan(35)
-  expect(ours[1]).toMatch(/second floor/i)
+  expect(ours).toEqual(theirs.texts)
+  expect(ours[1]).toMatch(/best book/i)
   // At the file's own sample rate, it hears what was said.
   expect(compareTranscripts(await whisper.transcribe(files[0]), spoken[0], { maxWordErrorRate: 0.2 }).pass).toBe(true)
 })

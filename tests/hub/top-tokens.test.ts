@@ -26,7 +26,9 @@ test('on Q8_0, the top 256 give the same flips and largest error as whole rows, 
 })
 
 test('the same model measures 0, and a Q4_0 KV cache is red', async () => {
-  expect(await gate(reference, 256)).toMatchObject({ pass: true, mean_kl: 0, max_probability_error: 0 })
+  // The candidate lists more tokens, so the two rests differ by the rounding of llama.cpp's float32 sum.
+  const none = { pass: true, mean_kl: expect.closeTo(0, 7), max_probability_error: 0 }
+  expect(await gate(reference, 256)).toMatchObject(none)
   const result = await gate(llamaCpp({ model: f16, kvType: 'q4_0' }), 256)
   expect(checksWith('failed', result).join()).toContain('is within probability')
 })

@@ -23,7 +23,7 @@ test('the guide takes a Transformers.js pipeline from nothing to green', async (
     code = block(step, 'ts') ?? code.replace(before, after)
     writeFileSync(join(cwd, 'minilm.test.ts'), code)
     const { output, code: exitCode } = await runVitest(cwd)
-    for (const line of block(step, 'text')?.split('\n') ?? ['Tests  10 passed (10)']) expect(output).toContain(line)
+    for (const line of block(step, 'text')?.split('\n') ?? ['Tests  11 passed (11)']) expect(output).toContain(line)
     exitCodes.push(exitCode)
   }
   expect(exitCodes).toEqual([1, 1, 1, 0])
