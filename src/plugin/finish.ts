@@ -51,7 +51,8 @@ export async function finish(vitest: Vitest, ending: RunEnding): Promise<{ lines
   const errors = [
     ...problems,
     ...collected.flatMap((one) => one.errors),
-    ...counted.map(({ message }) => `unhandled error: ${message}`),
+    // A blob loses the message of a worker's death.
+    ...counted.map(({ message }) => `unhandled error: ${message ?? 'see the log of its shard'}`),
     ...(interrupted ? ['the run was stopped before its end'] : []),
   ]
   const run = {

@@ -10,16 +10,18 @@ const REPLAYED_VARIABLES = ['GPU_TEST', 'GPU_DEVICE', 'GPU_API']
 
 /** How a test file was run. It travels in a shard's blob, since the merge runs on another machine. */
 export interface Stamp {
-  shard?: Shard
+  shard?: Shard | undefined
   /** Only under `--shard`. */
   commit?: string | undefined
+  /** How many test files all the shards have together. */
+  files: number
   release: boolean
   env: Record<string, string>
 }
 
-export function stampOf(shard: Shard | undefined, release: boolean, commit: string | undefined): Stamp {
+export function stampOf(run: Omit<Stamp, 'env'>): Stamp {
   const set = REPLAYED_VARIABLES.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []))
-  return { shard, commit, release, env: Object.fromEntries(set) }
+  return { ...run, env: Object.fromEntries(set) }
 }
 
 /** A test file in this checkout. The `moduleId` of a merged one is its path on the machine that ran it. */

@@ -21,6 +21,7 @@ export class GateReporter implements Reporter {
   readonly #options: ModelGatesOptions[] = []
   #release = false
   #commit: string | undefined
+  #files = 0
   #setAside: string[] = []
 
   constructor(vitest: Vitest) {
@@ -36,6 +37,8 @@ export class GateReporter implements Reporter {
     // Vitest 4 works out a merged file's id from its absolute path, and so loses every file that ran at another one.
     for (const [at, { id, filepath }] of (this.#vitest.state.blobs?.files ?? []).entries())
       if (specifications[at]?.moduleId === filepath) Object.assign(specifications[at], { taskId: id })
+    // Vitest picks this shard's files later.
+    this.#files = specifications.length
     // To every project, since one reporter judges them all.
     for (const project of this.#vitest.projects) project.provide(HAS_PLUGIN as never, true as never)
     const part = this.#part()
@@ -59,8 +62,8 @@ export class GateReporter implements Reporter {
     const { config } = vitest
     const merging = vitest.state.blobs !== undefined
     // Before any `await`, since the blob reporter stores the tasks at once.
-    if (!merging)
-      for (const module of ran) metaOf(module).modelGatesRun = stampOf(config.shard, this.#release, this.#commit)
+    const run = { shard: config.shard, files: this.#files, release: this.#release, commit: this.#commit }
+    if (!merging) for (const module of ran) metaOf(module).modelGatesRun = stampOf(run)
 
     const modules = config.watch ? vitest.state.getTestModules() : ran
     const tests = modules.flatMap(({ children }) => [...children.allTests()])

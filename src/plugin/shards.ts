@@ -30,7 +30,9 @@ export function shardProblems(modules: readonly TestModule[], blobs: number): st
   const missing = [...new Set(shards.map(({ count }) => count))].flatMap((count) =>
     Array.from({ length: count }, (_, index) => `shard ${index + 1} of ${count}`).filter((name) => !names.has(name)),
   )
-  // With fewer files than shards, the last shards have a blob and no file to name them.
-  const empty = modules.length === names.size && blobs === names.size + missing.length
-  return empty ? [] : missing.map((name) => `${name} is missing: its blob was not given to --merge-reports`)
+  // With fewer files than shards, the last shards have a blob and no file to name them. So has one that failed to start.
+  const hasBlobs = blobs === names.size + missing.length
+  if (hasBlobs && stamps.every(({ files }) => files === modules.length)) return []
+  const why = hasBlobs ? 'it ran none of its files, so see its log' : 'its blob was not given to --merge-reports'
+  return missing.map((name) => `${name} is missing: ${why}`)
 }

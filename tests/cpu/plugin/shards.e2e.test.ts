@@ -1,4 +1,4 @@
-import { copyFileSync, renameSync, rmSync } from 'node:fs'
+import { copyFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { runCli, runVitest, scratch } from '../../support/project.ts'
@@ -108,4 +108,20 @@ test('matcher', () => expect(good).toAgreeOnChoice(good))`
   rmSync(join(folder, 'model-gates-report', 'report.json'))
   expect((await runCli(['merge', 'model-gates-report'], { cwd: folder })).code).toBe(1)
   expect(withoutTimings(reportIn(folder))).toEqual(withoutTimings(whole))
+})
+
+test('a shard that ran none of its files is missing, though it left a blob', async () => {
+  const files = { 'a.test.ts': `describeFake('one')`, 'b.test.ts': `describeFake('two')` }
+  const folder = gatesProject(files, '', `{ globalSetup: 'server.js' }`)
+  writeFileSync(
+    join(folder, 'server.js'),
+    `export default () => { if (process.env.DOWN) throw new Error('no server') }`,
+  )
+  for (const index of [1, 2]) {
+    const args = [`--shard=${index}/2`, '--reporter=blob', `--outputFile=blobs/${index}.json`]
+    await runVitest(folder, args, { ...RELEASE, ...(index === 2 && { DOWN: '1' }) })
+  }
+  const merge = await runVitest(folder, ['--merge-reports=blobs'])
+  expect(merge.output).toContain('shard 2 of 2 is missing')
+  expect(merge.code).toBe(1)
 })
