@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { createHash, type Hash } from 'node:crypto'
 import { open } from 'node:fs/promises'
 import type { HubFile } from './name.ts'
 import { BrokenTransfer, HubRefusal, retrying, type Watcher } from './retry.ts'
@@ -51,7 +51,7 @@ export async function fetchToFile(
   target: Watcher & { path: string; onBytes: (received: number) => void },
 ): Promise<void> {
   const url = fileUrl(file, settings)
-  let hash = createHash('sha256')
+  let hashes = hashesFor(remote)
   let received = 0
   const output = await open(target.path, 'a')
 
@@ -65,13 +65,13 @@ export async function fetchToFile(
     // A server may ignore the range, and start again.
     if (response.status !== 206) {
       await output.truncate(0)
-      hash = createHash('sha256')
+      hashes = hashesFor(remote)
       received = 0
     }
     for await (const chunk of response.body ?? []) {
       timer.refresh()
       await output.appendFile(chunk)
-      hash.update(chunk)
+      for (const hash of hashes) hash.update(chunk)
       received += chunk.length
       target.onBytes(received)
     }
@@ -85,10 +85,16 @@ export async function fetchToFile(
     return untilSilent(settings.stallTimeoutMs, 'HF_HUB_DOWNLOAD_TIMEOUT', target.signal, fetchRest)
   }
   await retrying(attempt, target, () => received).finally(() => output.close())
-  // The etag of a large file is its SHA-256.
-  if (/^[0-9a-f]{64}$/.test(remote.etag) && hash.digest('hex') !== remote.etag) {
-    throw new Error('the bytes do not have the SHA-256 that the hub gave')
+  if (hashes.length > 0 && !hashes.some((hash) => hash.digest('hex') === remote.etag)) {
+    throw new Error(`the bytes do not have the ${remote.etag.length === 64 ? 'SHA-256' : 'SHA-1'} that the hub gave`)
   }
+}
+
+/** A large file's etag is its SHA-256. A small one's is its id in git, or on some mirrors its plain SHA-1. */
+function hashesFor({ etag, size }: RemoteFile): Hash[] {
+  if (/^[0-9a-f]{64}$/.test(etag)) return [createHash('sha256')]
+  if (!/^[0-9a-f]{40}$/.test(etag) || size === undefined) return []
+  return [createHash('sha1').update(`blob ${size}\0`), createHash('sha1')]
 }
 
 /** Aborts `work` after `ms`, counted from when it last refreshed the timer. */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { copyFile, rename, symlink } from 'node:fs/promises'
 import { dirname, join, relative } from 'node:path'
-import { GateInputError, messageOf } from '../../base/errors.ts'
+import { GateInputError, isGateInputError, messageOf } from '../../base/errors.ts'
 import { printable } from '../../base/text.ts'
 import { createAtomically, showPath, writeAtomically } from '../../formats/files.ts'
 import { lock } from '../../formats/lock.ts'
@@ -20,18 +20,27 @@ const MOST_HTTP_BYTES = 50e9
 export async function downloadFromHub(name: string, signal?: AbortSignal): Promise<string> {
   const place = await locate(name)
   const { settings, cached } = place
-  if (existsSync(cached)) return cached
-
   try {
+    if (existsSync(cached)) return await refuseMovedPullRequest(place, signal).then(() => cached)
     if (settings.offline) throw new Error(`${settings.offline} is set, and it is not in ${settings.cache}`)
     return await download(name, place, signal)
   } catch (error) {
     signal?.throwIfAborted()
+    if (isGateInputError(error) && existsSync(cached)) throw error
     // `fetch` keeps the real reason, such as a refused connection, in `cause`.
     const reason = printable(messageOf(error instanceof TypeError && error.cause ? error.cause : error), 300)
     const hint = error instanceof HubRefusal && error.status === 404 ? howToMoveOn(place) : ''
     throw new GateInputError(`cannot download ${showPath(name)}: ${reason}${hint}`, { cause: error })
   }
+}
+
+/** Whoever gates a pull request wants its newest commit, and taking that unasked could change a model within a run. */
+export async function refuseMovedPullRequest(place: CachePlace, signal?: AbortSignal): Promise<void> {
+  const { file, settings, commit } = place
+  if (!commit || settings.offline || !file.revision.startsWith('refs/pr/')) return
+  const remote = await describeRemote(file, settings, { signal, say: () => {} })
+  if (remote.commit === commit) return
+  throw new GateInputError(`${file.revision} has moved to ${remote.commit.slice(0, 7)}${howToMoveOn(place)}`)
 }
 
 function howToMoveOn({ file, commit, ref }: CachePlace): string {
@@ -51,16 +60,14 @@ export async function downloadIfPresent(name: string, signal?: AbortSignal): Pro
   try {
     return await downloadFromHub(name, signal)
   } catch (error) {
-    if (!lacksFile((error as Error | undefined)?.cause)) throw error
-    await writeAtomically(place.absent, '')
+    const refusal = (error as Error | undefined)?.cause
+    if (!(refusal instanceof HubRefusal) || refusal.status !== 404) throw error
+    const code = refusal.headers.get('x-error-code')
+    // A commit that is gone says nothing of its files.
+    if (code !== null && code !== 'EntryNotFound') throw error
+    await writeAtomically(code ? place.absent : place.unanswered, '')
     return undefined
   }
-}
-
-/** A commit that is gone says nothing of its files. A mirror gives no code. */
-function lacksFile(error: unknown): boolean {
-  if (!(error instanceof HubRefusal) || error.status !== 404) return false
-  return (error.headers.get('x-error-code') ?? 'EntryNotFound') === 'EntryNotFound'
 }
 
 async function download(name: string, place: CachePlace, signal: AbortSignal | undefined): Promise<string> {

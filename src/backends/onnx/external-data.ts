@@ -1,8 +1,9 @@
-import { copyFile, link, mkdir, mkdtemp, realpath, rm } from 'node:fs/promises'
+import { constants, copyFile, link, mkdir, mkdtemp, realpath, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { basename, dirname, join, posix, sep } from 'node:path'
 import { fileError, sweepTemporaries, temporaryFor } from '../../formats/files.ts'
 import { readExternalFiles } from '../../formats/onnx/external-data.ts'
+import { readOnnxNodes } from '../../formats/onnx/read-nodes.ts'
 import { cachedHubFile, locate } from '../hub/cache.ts'
 import { resolveModelFile } from '../model-file.ts'
 import type { OnnxOptions } from './options.ts'
@@ -36,12 +37,19 @@ export async function fetchWholeModel(options: OnnxOptions, signal: AbortSignal)
     real.set(name.slice(posix.dirname(model).length + 1), await realpath(await resolveModelFile(name, signal)))
   // The runtime refuses data that really lies outside the graph's folder, and Python spreads its blobs over many.
   const homes = [await realpath(dirname(path)), dirname(await realpath(path))]
-  if ([...real.values()].every((file) => homes.some((home) => file.startsWith(home + sep)))) return inPlace
-  return gather(real, (await locate(model)).folder, basename(path))
+  const atHome = [...real.values()].every((file) => homes.some((home) => file.startsWith(home + sep)))
+  const mayLink = real.size === 1 || !(await hasSubgraphs(path))
+  if (atHome && mayLink) return inPlace
+  return gather(real, (await locate(model)).folder, basename(path), mayLink)
+}
+
+/** For their data, the runtime refuses every link, a hard one too. */
+async function hasSubgraphs(path: string): Promise<boolean> {
+  return (await readOnnxNodes(path)).some(({ op }) => /^(If|Loop|Scan|SequenceMap|\w+Search)$/.test(op))
 }
 
 /** Hard links in one folder of the cache, or copies where it cannot be written. */
-async function gather(files: Map<string, string>, cache: string, graph: string): Promise<WholeModel> {
+async function gather(files: Map<string, string>, cache: string, graph: string, mayLink: boolean): Promise<WholeModel> {
   await sweepTemporaries(cache, (name) => name === GATHERED)
   const beside = temporaryFor(join(cache, GATHERED))
   const folder = await mkdir(beside).then(
@@ -53,7 +61,8 @@ async function gather(files: Map<string, string>, cache: string, graph: string):
     for (const [name, source] of files) {
       const target = join(folder, name)
       await mkdir(dirname(target), { recursive: true })
-      await link(source, target).catch(() => copyFile(source, target))
+      const copy = (): Promise<void> => copyFile(source, target, constants.COPYFILE_FICLONE)
+      await (mayLink ? link(source, target).catch(copy) : copy())
     }
   } catch (error) {
     await release()

@@ -4,6 +4,7 @@ import { GateInputError } from '../../base/errors.ts'
 import { showPath } from '../../formats/files.ts'
 import type { Backend } from '../backend.ts'
 import { locate as locateOnHub } from '../hub/cache.ts'
+import { refuseMovedPullRequest } from '../hub/download.ts'
 import { REVISION } from '../hub/name.ts'
 import { packageRuntime, withoutEnv } from './identity.ts'
 import { checkTransformersOptions, type TransformersOptions } from './transformers-options.ts'
@@ -67,7 +68,10 @@ async function heldCommit({ model, env = {}, modelOptions = {} }: TransformersOp
   const hasOwnCache =
     'cache_dir' in modelOptions || Object.keys(env).some((name) => /^HF_(HOME|HUB_CACHE|ENDPOINT)$/.test(name))
   if (hasOwnCache || existsSync(model) || !/^[^@]+\//.test(model)) return undefined
+  const repository = `hf:${model.replace(/^hf:/, '')}`
   // An adapter's revision would be asked of its base model too.
-  const adapter = await locateOnHub(`hf:${model.replace(/^hf:/, '')}/adapter_config.json`)
-  return existsSync(adapter.cached) ? undefined : adapter.commit
+  const adapter = await locateOnHub(`${repository}/adapter_config.json`)
+  if (existsSync(adapter.cached)) return undefined
+  await refuseMovedPullRequest(await locateOnHub(`${repository}/config.json`))
+  return adapter.commit
 }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { lstatSync, readdirSync, readFileSync } from 'node:fs'
+import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs'
 import type { RequestListener } from 'node:http'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
@@ -149,4 +149,35 @@ test('without symlinks, the file is stored once, and a worker that waited leaves
   )
   expect(readdirSync(join(folder, 'blobs'))).toEqual([])
   expect(requests.filter((request) => request.startsWith('GET'))).toHaveLength(1)
+})
+
+test("a 404 that is not the hub's own word is asked again in a later run, unless that is offline", async () => {
+  let listener = healthy
+  const { folder } = await hub((request, response) => listener(request, response))
+  await resolveModelFile(NAME)
+  expect(await findBeside(NAME, 'modules.json')).toBeUndefined()
+  // Python would believe a mark there.
+  expect(existsSync(join(folder, '.no_exist'))).toBe(false)
+
+  listener = (request, response) => response.writeHead(200, HEADERS).end(request.method === 'GET' ? BYTES : undefined)
+  vi.setSystemTime(Date.now() + 120_000)
+  onTestFinished(() => void vi.useRealTimers())
+  vi.stubEnv('HF_HUB_OFFLINE', '1')
+  expect(await findBeside(NAME, 'modules.json')).toBeUndefined()
+  vi.stubEnv('HF_HUB_OFFLINE', '')
+  expect(await findBeside(NAME, 'modules.json')).toBe('hf:owner/repo/modules.json')
+})
+
+test.for([
+  ['git', `blob ${BYTES.length}\0`],
+  ['a mirror', ''],
+])('a small file is held to the SHA-1 that %s gives it', async ([, header]) => {
+  const etag = createHash('sha1').update(header).update(BYTES).digest('hex')
+  let bytes = Buffer.alloc(BYTES.length)
+  await hub(({ method }, response) =>
+    response.writeHead(200, { ...HEADERS, etag }).end(method === 'GET' ? bytes : undefined),
+  )
+  await expect(resolveModelFile(NAME)).rejects.toThrow('do not have the SHA-1')
+  bytes = BYTES
+  expect(readFileSync(await resolveModelFile(NAME))).toEqual(BYTES)
 })

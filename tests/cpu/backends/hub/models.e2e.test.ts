@@ -6,6 +6,7 @@ import { resolveModelFile } from '../../../../src/backends/model-file.ts'
 import { compareProvenance, provenanceOf } from '../../../../src/backends/provenance.ts'
 import { onnx, python } from '../../../../src/core.ts'
 import { opened } from '../../../support/backends.ts'
+import { branchingGraph } from '../../../support/branching-graph.ts'
 import { floats } from '../../../support/onnx-models.ts'
 import { scratch } from '../../../support/project.ts'
 import { pythonJson, without } from '../../../support/python.ts'
@@ -59,6 +60,11 @@ test('external data comes with its graph, also from the blobs that Python shares
   expect(readdirSync(folder).sort()).toEqual(['blobs', 'refs', 'snapshots'])
 })
 
+test('external data loads from within a branch, where the runtime follows no link', async () => {
+  await scriptedRepository({ 'onnx/model.onnx': branchingGraph('scale.bin'), 'onnx/scale.bin': bytes(2, 3) })
+  expect(await outputOf(onnx({ model: MODEL }))).toEqual([2, 3])
+})
+
 test('external data that the repository lacks is named', async () => {
   await scriptedRepository({ ...files(), 'onnx/parts/shift.bin': '' })
   await expect(opened(onnx({ model: MODEL }))).rejects.toThrow('hf:owner/repo/onnx/parts/shift.bin: HTTP 404')
@@ -84,9 +90,19 @@ test('other weights under the same graph are another model, on the hub and on di
 test('PyTorch takes the commit that the cache holds, and does not move it', async () => {
   const { push, folder } = await scriptedRepository({ model: 'main' })
   const config = (model_type: string) => ({ model: 'x', 'config.json': JSON.stringify({ model_type }) })
-  const commit = push(config('as-first-fetched'), 'refs/pr/1')
-  await resolveModelFile('hf:owner/repo@refs/pr/1/model')
-  push(config('as-pushed-since'), 'refs/pr/1')
-  await expect(opened(python.transformers({ model: 'hf:owner/repo@refs/pr/1' }))).rejects.toThrow('as-first-fetched')
-  expect(readFileSync(join(folder, 'refs', 'refs', 'pr', '1'), 'utf8')).toBe(commit)
+  const commit = push(config('as-first-fetched'), 'refs/convert/new')
+  await resolveModelFile('hf:owner/repo@refs/convert/new/model')
+  push(config('as-pushed-since'), 'refs/convert/new')
+  await expect(opened(python.transformers({ model: 'hf:owner/repo@refs/convert/new' }))).rejects.toThrow(
+    'as-first-fetched',
+  )
+  expect(readFileSync(join(folder, 'refs', 'refs', 'convert', 'new'), 'utf8')).toBe(commit)
+})
+
+test('PyTorch does not take the old commit of a pull request', async () => {
+  const { push } = await scriptedRepository({ model: 'main' })
+  push({ 'config.json': '{}' }, 'refs/pr/1')
+  await resolveModelFile('hf:owner/repo@refs/pr/1/config.json')
+  push({ 'config.json': '{ }' }, 'refs/pr/1')
+  await expect(opened(python.transformers({ model: 'hf:owner/repo@refs/pr/1' }))).rejects.toThrow('has moved to')
 })

@@ -72,3 +72,16 @@ test('a commit that the hub has dropped does not make its files absent', async (
   commits.delete(commit)
   await expect(readBeside('hf:owner/repo/model', 'config.json')).rejects.toThrow('for the newest commit, delete')
 })
+
+test('a pull request that has moved is not gated at its old commit', async () => {
+  const { push, folder } = await scriptedRepository({ model: 'main' })
+  push({ model: 'sound' }, 'refs/pr/1')
+  expect([await read('@refs/pr/1/model'), await read('@refs/pr/1/model')]).toEqual(['sound', 'sound'])
+  const commit = push({ model: 'broken' }, 'refs/pr/1')
+  await expect(read('@refs/pr/1/model')).rejects.toThrow(`has moved to ${commit.slice(0, 7)}`)
+  vi.stubEnv('HF_HUB_OFFLINE', '1')
+  expect(await read('@refs/pr/1/model')).toBe('sound')
+  vi.stubEnv('HF_HUB_OFFLINE', '')
+  rmSync(join(folder, 'refs', 'refs', 'pr', '1'))
+  expect(await read('@refs/pr/1/model')).toBe('broken')
+})
