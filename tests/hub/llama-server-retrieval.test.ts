@@ -87,8 +87,9 @@ describe('rank', () => {
     const candidate = await served('rank')
     const gate = (model: string) =>
       runBackendAgreement({ task: 'rank', reference: python.transformers({ model }), candidate, cases } as any)
-    const weights: WeightEdit = (name, values, [, width]) =>
-      void (name.includes('token_type_embeddings') && values.copyWithin(width, 0, width))
+    const weights: WeightEdit = (name, values, [, width]) => {
+      if (name.includes('token_type_embeddings')) values.copyWithin(width, 0, width)
+    }
     const [sound, oneType] = [await gate(MODELS.rank), await gate(editedCheckpoint(MODELS.rank, { weights }))]
     console.log(sound.measured, oneType.measured, checksWith('failed', oneType))
     expect(sound.pass).toBe(false)

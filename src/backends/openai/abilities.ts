@@ -1,4 +1,6 @@
+import { messageOf } from '../../base/errors.ts'
 import type { Abilities, OpenContext } from '../backend.ts'
+import { servedModels } from '../served-model.ts'
 import { chatAbilities } from './chat-abilities.ts'
 import { Chat } from './chat.ts'
 import { Client } from './client.ts'
@@ -12,12 +14,14 @@ export async function openServer(options: OpenAiCompatibleOptions, context: Open
   const client = new Client(options, context.signal)
   const offer = await discover(client, options, context.signal)
   const { contextSize, vocabulary } = offer
-  return {
+  const abilities = {
     ...(contextSize !== undefined && { contextSize }),
     ...(vocabulary && { tokenize: vocabulary.tokenize }),
     ...(await servedAbilities(client, offer, options, context)),
     close: () => client.close(),
   }
+  if (offer.servedModel) servedModels.set(abilities, offer.servedModel)
+  return abilities
 }
 
 /** No list of models says what a model is for, so each endpoint is tried with one word. */
@@ -36,15 +40,24 @@ async function servedAbilities(
   if (options.serves === 'rerank') return retrieval.ranking()
   if (options.serves === 'embeddings') return { ...(await retrieval.embedding()), ...retrieval.shownTokens() }
 
-  const ranking = await retrieval.ranking().catch(() => undefined)
+  const refusals: Record<string, string> = {}
+  const lacking =
+    (ability: string) =>
+    (error: unknown): undefined =>
+      void (refusals[ability] = messageOf(error))
+  const ranking = await retrieval.ranking().catch(lacking('rank'))
   // A llama-server that reranks also answers for embeddings, with vectors that mean nothing.
-  const embedding = ranking && offer.whole ? undefined : await retrieval.embedding().catch(() => undefined)
-  if (!ranking && !embedding) return chatting
+  const embedding = ranking && offer.whole ? undefined : await retrieval.embedding().catch(lacking('embed'))
+  if (!ranking && !embedding) return { ...chatting, abilityNotes: { ...chatting.abilityNotes, ...refusals } }
   const chats = await chat.greet().catch(() => undefined)
   return {
     ...(chats ? chatting : embedding && retrieval.shownTokens()),
     ...embedding,
     ...ranking,
-    abilityNotes: { ...(chats && chatting.abilityNotes), ...embedding?.abilityNotes, ...ranking?.abilityNotes },
+    abilityNotes: {
+      ...(chats && chatting.abilityNotes),
+      ...embedding?.abilityNotes,
+      ...ranking?.abilityNotes,
+    },
   }
 }

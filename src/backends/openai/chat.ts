@@ -36,6 +36,7 @@ export interface Usage {
 
 interface ReplyPart {
   content?: string | null
+  refusal?: string | null
   reasoning?: string | null
   reasoning_content?: string | null
 }
@@ -95,11 +96,18 @@ export class Chat {
     // A count shows a cut only in a reply to the prompt.
     if (!reply.choices?.[0]) throw this.#client.error(`answered /${PATH} with no choices`)
     const usage = this.#usage(reply, expected, turn)
-    this.#refuseThinking([reply.choices[0].message])
-    const { top_logprobs: top, ...chosen } = reply.choices[0].logprobs?.content?.[0] ?? {}
-    if (!Array.isArray(top) || top.length === 0)
-      throw this.#client.error('gave no top_logprobs, so options cannot be scored')
-    if ({ temperature: 0, ...this.#options.extraBody }.temperature === 0) refuseOverruled(this.#client, chosen, top)
+    const { message, finish_reason: ending, logprobs } = reply.choices[0]
+    this.#refuseThinking([message])
+    if (ending === 'content_filter' || message?.refusal)
+      throw this.#client.error('withheld its reply, by a content filter or a refusal, so its users get no answer')
+    const { top_logprobs: top, ...chosen } = logprobs?.content?.[0] ?? {}
+    if (!Array.isArray(top) || top.length === 0) {
+      const hint =
+        ending === 'stop' && !message?.content ? '. Its reply was empty, so a stop word may have ended it' : ''
+      throw this.#client.error(`gave no top_logprobs, so options cannot be scored${hint}`)
+    }
+    if ({ temperature: 0, ...this.#options.extraBody }.temperature === 0)
+      refuseOverruled(this.#client, chosen, top, this.#offer.ollama !== undefined)
     return { ...usage, top }
   }
 

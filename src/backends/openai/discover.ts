@@ -17,6 +17,8 @@ export interface Offer {
   /** A chat request as the model reads it. Only llama-server and Ollama show this. */
   render: ((request: object) => Promise<unknown>) | undefined
   contextSize: number | undefined
+  /** llama-server's own name for the model that answers. */
+  servedModel: string | undefined
   vision: boolean
   vocabulary: Vocabulary | undefined
   /** The tokens of a chat request after its template. Only llama-server has this. */
@@ -51,12 +53,17 @@ export async function discover(client: Client, options: OpenAiCompatibleOptions,
   const templated = async (request: object): Promise<number[]> => tokenize(await render(request))
   const obeys = templates || 'max_model_len' in entry
   const ollama = obeys ? undefined : await findOllama(client, options)
+  // Ollama cuts a prompt to this, whatever contextSize says.
+  const loaded = await ollama?.contextSize()
 
   return {
     obeys,
     ollama,
     render: templates ? render : ollama?.render,
-    contextSize: options.contextSize ?? (size as number | undefined) ?? (await ollama?.contextSize()),
+    contextSize: loaded
+      ? Math.min(loaded, options.contextSize ?? loaded)
+      : (options.contextSize ?? (size as number | undefined)),
+    servedModel: templates && typeof entry.id === 'string' ? entry.id : undefined,
     vision: options.vision ?? (Array.isArray(capabilities) && capabilities.includes('multimodal')),
     vocabulary: own
       ? { tokenize: async (text) => own.tokenize(text), detokenize: async (tokens) => own.detokenize(tokens) }

@@ -1,6 +1,6 @@
-import { isRecord } from '../../base/errors.ts'
+import { GateInputError, isRecord } from '../../base/errors.ts'
 import { given } from '../../base/options.ts'
-import { printable } from '../../base/text.ts'
+import { listNames, printable } from '../../base/text.ts'
 import type { Client } from './client.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 
@@ -10,6 +10,20 @@ export const OLLAMA_TOP_LOGPROBS = 20
 const SAMPLING = ['temperature', 'top_p', 'seed', 'stop', 'frequency_penalty', 'presence_penalty']
 /** These act through the template. */
 const RENDERED = ['reasoning', 'reasoning_effort', 'tools']
+/** All that its chat and embedding requests read. */
+const READ = [
+  ...SAMPLING,
+  ...RENDERED,
+  'model',
+  'max_tokens',
+  'response_format',
+  'logprobs',
+  'top_logprobs',
+  'stream',
+  'stream_options',
+  'dimensions',
+  'encoding_format',
+]
 
 /** What Ollama offers beside its OpenAI endpoints, which ignore every member that they do not know. */
 export interface Ollama {
@@ -27,6 +41,14 @@ export async function findOllama(client: Client, options: OpenAiCompatibleOption
   const ask = (path: string, body?: object): ReturnType<Client['jsonIfOffered']> =>
     client.jsonIfOffered(path, body).catch(() => undefined)
   if (typeof (await ask('api/version'))?.version !== 'string') return undefined
+  const ignored = Object.keys(given(extraBody)).filter((name) => !READ.includes(name))
+  if (ignored.length > 0) {
+    throw new GateInputError(
+      client.error(
+        `is Ollama, which ignores extraBody's ${listNames(ignored)}. Set such options with PARAMETER in its Modelfile.`,
+      ).message,
+    )
+  }
 
   return {
     async render(request) {

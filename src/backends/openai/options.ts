@@ -77,6 +77,8 @@ export function checkServerOptions(options: OpenAiCompatibleOptions): void {
   const refuse = (problem: string): never => {
     throw new GateInputError(`openaiCompatible: ${problem}`)
   }
+  if ((options.extraBody?.model ?? options.model) !== options.model)
+    refuse('extraBody names another model. Give it as model.')
   const { baseUrl, apiKey = '' } = options
   if (typeof apiKey !== 'string' || /[^ -~]/.test(apiKey.trim())) refuse('apiKey must be one line of ASCII text')
   const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined

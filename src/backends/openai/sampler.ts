@@ -35,13 +35,15 @@ export async function samplerNote(client: Client, extraBody: object = {}): Promi
 }
 
 /** At temperature 0, the token that was chosen must be the likeliest that was listed. */
-export function refuseOverruled(client: Client, chosen: Partial<TopToken>, top: TopToken[]): void {
+export function refuseOverruled(client: Client, chosen: Partial<TopToken>, top: TopToken[], isOllama: boolean): void {
   if (typeof chosen.token !== 'string' || top.some(({ logprob }) => typeof logprob !== 'number')) return
   const best = top.reduce((one, other) => (other.logprob > one.logprob ? other : one))
   if (top.some(({ token, logprob }) => token === chosen.token && logprob >= best.logprob - TIE)) return
   const [given, likeliest] = [chosen.token, best.token].map((token) => client.quote(String(token), 40))
   throw client.error(
     `replied "${given}" at temperature 0, where its likeliest token was "${likeliest}", so its probabilities are not what its users get. ` +
-      'Turn off its penalties and logit bias, on the server or with extraBody, as in { repeat_penalty: 1 }.',
+      (isOllama
+        ? 'Ollama has a penalty by default: turn it off with PARAMETER repeat_penalty 1 in the Modelfile.'
+        : 'Turn off its penalties and logit bias, on the server or with extraBody, as in { repeat_penalty: 1 }.'),
   )
 }

@@ -2,6 +2,7 @@ import { stat } from 'node:fs/promises'
 import { isDeepStrictEqual } from 'node:util'
 import type { Abilities, Backend, BackendIdentity } from '../../backends/backend.ts'
 import { provenanceOf } from '../../backends/provenance.ts'
+import { servedModels } from '../../backends/served-model.ts'
 import { given } from '../../base/options.ts'
 import type { Blocker } from './blockers.ts'
 
@@ -22,7 +23,7 @@ export async function sameModel(a: OpenSide, b: OpenSide, outputsDiffer: boolean
   if (a.backend === b.backend) return blocker('they are one backend, on one device')
 
   if (outputsDiffer && codeOf(a.backend) !== codeOf(b.backend)) return undefined
-  const [first, second] = await Promise.all(sides.map(async ({ backend }) => backend.identity?.()))
+  const [first, second] = await Promise.all(sides.map(identityOf))
   if (!first || !second || !(await areEqual(first, second))) return undefined
   return blocker('their files, runtime, settings and device are equal')
 }
@@ -34,6 +35,11 @@ export async function sharesWeights(a: OpenSide, b: OpenSide): Promise<boolean> 
   const [first, second] = await Promise.all([a, b].map(async ({ backend }) => backend.identity?.()))
   if (!first?.files?.[0] || !second?.files?.[0] || first.runtime !== second.runtime) return false
   return holdTheSame(first.files[0], second.files[0])
+}
+
+async function identityOf({ backend, abilities }: OpenSide): Promise<BackendIdentity | undefined> {
+  const [identity, model] = [await backend.identity?.(), servedModels.get(abilities)]
+  return identity && model ? { ...identity, settings: { ...identity.settings, model } } : identity
 }
 
 const codeOf = (backend: Backend): string => String(Reflect.get(backend, 'open'))

@@ -262,3 +262,25 @@ test('sends an image as a data URL, counts its tokens, and notices when it is dr
   await expect((await serve(healthy, { tokenizer, vision: true })).answer(request)).rejects.toThrow('dropped an image')
   await expect((await serve(seeing, { tokenizer })).answer(request)).rejects.toThrow('takes no images')
 })
+
+test.for([{ finish_reason: 'content_filter' }, { message: { content: null, refusal: 'I cannot help.' } }])(
+  'a reply with %j is no answer, whatever its probabilities',
+  async (withheld) => {
+    const model = await serve((body) => ({ ...scored(body), choices: [{ ...scored(body).choices[0], ...withheld }] }))
+    await expect(model.classify(input)).rejects.toThrow('withheld its reply')
+  },
+)
+
+test('a reply that a stop word ended is named, and so is the cause of a missing use', async () => {
+  const stopped = { choices: [{ finish_reason: 'stop', message: { content: '' } }] }
+  const model = await serve((body) => ({ ...stopped, usage: usageOf(body) }))
+  await expect(model.classify(input)).rejects.toThrow('a stop word')
+
+  const backend = await chatServer(healthy)
+  const gate = runBackendAgreement({ task: 'embed', reference: backend, candidate: backend, cases: ['a', 'b'] })
+  await expect(gate).rejects.toThrow(/lacks what this gate needs: embed.*404/)
+})
+
+test('extraBody cannot name another model', async () => {
+  await expect(chatServer(healthy, { extraBody: { model: 'other' } })).rejects.toThrow('extraBody names another model')
+})

@@ -152,3 +152,12 @@ test('a sampler that overrules the model is red where that shows, and noted wher
   const forced = { texts: ['kx71q: 7H2K'], topTokens: 8, limits: { maxFlipRate: false, maxMeanKl: 0.0005 } }
   expect((await gate({}, forced)).notes.join()).toContain('the server samples with repeat_penalty 100')
 })
+
+test('one server under two model names is one model', async () => {
+  const cases = ['It fits the text best?A.', 'It fits the text best?B.'].map((state) => ({
+    state,
+    options: ['x', 'y'],
+  }))
+  const sides = { reference: served({ model: 'F16' }), candidate: served({ model: 'Q4_K_M' }) }
+  expect((await runBackendAgreement({ ...sides, cases })).blockers).toMatchObject([{ kind: 'sameModel' }])
+})

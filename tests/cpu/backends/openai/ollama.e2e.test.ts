@@ -82,14 +82,59 @@ test('recall finds its needles, and gives no first-token time from a cache that 
   expect(result.notes).toEqual([expect.stringContaining('cannot be asked to avoid its prompt cache')])
 })
 
-test('its context size is read, so a cut shows without a tokenizer', async () => {
-  const model = await opened(served('probe', { tokenizer: undefined }))
-  expect(model.contextSize).toBe(2048)
-  await expect(model.generate({ prompt: 'x'.repeat(2200), maxTokens: 1 })).rejects.toMatchObject({
-    name: 'DoesNotFitError',
-    message: expect.stringContaining('filled the context of 2,048 tokens'),
-  })
+test.for([{ repeat_penalty: 9 }, { logit_bias: { 49: -100 } }, { options: { num_ctx: 16 } }])(
+  'extraBody %j, which it would ignore, is refused',
+  async (extraBody) => {
+    const [member] = Object.keys(extraBody)
+    await expect(opened(served('probe', { extraBody }))).rejects.toThrow(
+      new RegExp(`ignores extraBody's ${member}.*Modelfile`),
+    )
+  },
+)
+
+test('extraBody may hold just the members that it reads, as its refusal of a wrong type shows', async () => {
+  const members =
+    'temperature top_p top_k min_p seed frequency_penalty presence_penalty reasoning reasoning_effort think tools tool_choice max_tokens max_completion_tokens response_format logprobs top_logprobs stream stream_options dimensions encoding_format keep_alive n'
+  for (const member of members.split(' ')) {
+    const body = JSON.stringify({
+      model: 'absent',
+      messages: [{ role: 'user', content: 'a' }],
+      input: 'a',
+      [member]: [1],
+    })
+    const replies = ['chat/completions', 'embeddings'].map((path) =>
+      fetch(`${ollama.baseUrl}/${path}`, { method: 'POST', body }),
+    )
+    const reads = (await Promise.all(replies)).some(({ status }) => status === 400)
+    const opens = await opened(served('probe', { serves: 'chat', extraBody: { [member]: 1 } })).then(
+      Boolean,
+      () => false,
+    )
+    expect([member, opens]).toEqual([member, reads])
+  }
 })
+
+test('a penalty that overrules the model is cured as the error says', async () => {
+  await ollama.create('penalised', probe.gguf, template(), { repeat_penalty: 50 })
+  await ollama.create('cured', probe.gguf, template(), { repeat_penalty: 1 })
+  const input = { state: stateWith('BAAAA'), options: ['x', 'y'].map((key) => ({ key, label: key })) }
+  await expect((await opened(served('penalised', { tokenizer: undefined }))).classify(input)).rejects.toThrow(
+    'PARAMETER repeat_penalty 1',
+  )
+  expect((await (await opened(served('cured', { tokenizer: undefined }))).classify(input)).x).toBeGreaterThan(0.5)
+})
+
+test.for([undefined, 8192])(
+  'its own context is read, so a cut shows with contextSize %s and no tokenizer',
+  async (contextSize) => {
+    const model = await opened(served('probe', { tokenizer: undefined, contextSize }))
+    expect(model.contextSize).toBe(2048)
+    await expect(model.generate({ prompt: 'x'.repeat(2200), maxTokens: 1 })).rejects.toMatchObject({
+      name: 'DoesNotFitError',
+      message: expect.stringContaining('filled the context of 2,048 tokens'),
+    })
+  },
+)
 
 test('what it cannot do is named, with the cure', async () => {
   const untokenized = runLongContextRecall({ backend: served('probe', { tokenizer: undefined }), lengths: [600] })
