@@ -76,7 +76,7 @@ function suiteGate(suite: TestSuite, record: SuiteRecord, ending: FileEnding): G
   return {
     ...placeOf(suite, tests),
     kind: record.gate,
-    gpu: record.gpu,
+    gpu: record.gpu || underTest.some(({ gpu_waived }) => gpu_waived),
     devices: underTest.flatMap(({ device }) => device ?? []),
     failures,
     expected_failures: failedChecks.map(({ name, message }) => ({ check: name, message })),

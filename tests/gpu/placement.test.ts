@@ -8,6 +8,8 @@ import { loadedWithoutSoftware } from '../../src/backends/onnx/vulkan-adapter.ts
 import { encodeOnnx } from '../../src/formats/onnx/write.ts'
 import { probeModel, test } from '../../src/index.ts'
 import { H100, machineWith } from '../cpu/backends/onnx/machine.ts'
+import { branchingGraph } from '../support/branching-graph.ts'
+import { without } from '../support/python.ts'
 
 test('falling from CUDA to WebGPU is noted where there is an NVIDIA card', async ({ gpu, skip }) => {
   skip(gpu.kind !== 'software' || process.platform !== 'linux', 'it needs a Linux on which CUDA fails')
@@ -79,4 +81,12 @@ test("llama.cpp's log names the card that takes a model, which tells it from oth
   const { model, device } = await placeModel({ ...runtime, cards: ['an idle card', ...runtime.cards] }, gpu, load)
   await model.dispose()
   expect(runtime.cards).toContain(device.name)
+})
+
+test('a graph with branches is proven only in those that ran, and says so', async ({ gpu, skip }) => {
+  skip(gpu.kind === 'cpu', 'it needs a GPU provider')
+  skip(...without('onnx'))
+  const { graph, device } = await loadOnDevice(branchingGraph(), { kind: gpu.kind }, {})
+  await graph.release()
+  expect(device.note).toMatch(/only the branches.*exampleFeeds/)
 })

@@ -20,6 +20,9 @@ type PlacementOptions = Omit<OnnxOptions, 'model'>
 const HEAVY_OPERATOR =
   /MatMul|Gemm|Conv|Attention|LSTM|GRU|RNN|Einsum|MoE|DeltaNet|TreeEnsemble|SVM|Linear(Classifier|Regressor)/
 
+const UNSEEN_BRANCHES =
+  'only the branches of the graph that one run took are proven to run there. exampleFeeds chooses that run'
+
 /** The API that WebGPU runs on, by which `GPU_API` may also name it. */
 const UNDER_WEBGPU: Record<string, string> = { linux: 'vulkan', darwin: 'metal' }
 
@@ -57,9 +60,10 @@ export async function loadOnDevice(
     const name = providerName(provider)
     let graph: Graph | undefined
     try {
-      graph = await loadProven(model, { ...sessionOptions, executionProviders: [provider] }, options)
+      const proven = await loadProven(model, { ...sessionOptions, executionProviders: [provider] }, options)
+      graph = proven.graph
       const api = name === 'webgpu' && request.api === UNDER_WEBGPU[machine.platform] ? request.api : name
-      const device = { ...(await findAdapter(provider, machine)), api }
+      const device = withNote({ ...(await findAdapter(provider, machine)), api }, proven.branches && UNSEEN_BRANCHES)
       if (device.kind === request.kind) return { graph, device: await notingFall(device, failures, machine) }
       failures.push(`${name} runs on ${explainDevice(device)}`)
     } catch (error) {
@@ -102,7 +106,7 @@ async function loadProven(
   model: string | Uint8Array,
   sessionOptions: Record<string, unknown>,
   { exampleFeeds, allowOnCpu = [] }: PlacementOptions,
-): Promise<Graph> {
+): Promise<{ graph: Graph; branches: boolean }> {
   const folder = await mkdtemp(join(tmpdir(), 'model-gates-profile-'))
   let graph: Graph | undefined
   try {
@@ -122,7 +126,7 @@ async function loadProven(
     const heavy = [...new Set(onCpu)].filter((name) => HEAVY_OPERATOR.test(name) && !allowOnCpu.includes(name))
     if (heavy.length > 0)
       throw new Error(`${listNames(heavy)} fell back to the CPU; if that is meant, list it in allowOnCpu`)
-    return graph
+    return { graph, branches: nodes.some(({ op_name }) => op_name === 'If') }
   } catch (error) {
     await graph?.release()
     throw error

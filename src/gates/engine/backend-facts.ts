@@ -7,6 +7,8 @@ export interface BackendFacts {
   under_test?: boolean
   /** `null` when the backend reports none. */
   device: Device | null
+  /** The backend names a GPU, and `GPU_DEVICE=cpu` put it on the CPU. */
+  gpu_waived?: true
   load_ms: number
   /** On a backend whose outputs came from a recording: what the replay could not check. */
   replayed?: true

@@ -103,8 +103,10 @@ export class Session {
   async #load({ role, backend, underTest }: Seat): Promise<Abilities> {
     const start = performance.now()
     const facts: BackendFacts = { role, name: backend.name, under_test: underTest, device: null, load_ms: 0 }
+    const request = this.#request(backend, underTest)
+    if (request.kind === 'cpu' && (backend.device ?? 'cpu') !== 'cpu') facts.gpu_waived = true
     const abilities = await openBackend(backend, {
-      device: this.#request(backend, underTest),
+      device: request,
       signal: this.signal,
       ...(this.truncate && { truncate: true }),
       onRecord: () => void (facts.recorded_now = true),

@@ -185,3 +185,15 @@ test('a misspelt MODEL_GATES_RELEASE is an error', async () => {
   expect(run.code).toBe(1)
   expect(run.output).toContain('MODEL_GATES_RELEASE=ture is not understood')
 })
+
+test('a candidate that names a GPU does not pass a release on the CPU', async () => {
+  const folder = gatesProject({
+    'a.test.ts': `
+import { describeBackendAgreement } from './node_modules/vitest-model-gates/dist/suites/index.js'
+const side = (name, device) => ({ name, device, open: () => ({ device: { kind: 'cpu', name: 'cpu' }, classify: ({ state }) => (state === 'a' ? good : bad) }) })
+for (const device of ['cpu', 'cuda'])
+  describeBackendAgreement(device, { reference: side('a'), candidate: side('b', device), cases: ['a', 'b'], options: ['x', 'y'] })`,
+  })
+  expect((await runVitest(folder, [], { ...RELEASE, GPU_DEVICE: 'cpu' })).code).toBe(1)
+  expect(reportIn(folder).gates.map(({ findings }) => findings.map(({ kind }) => kind))).toEqual([[], ['device']])
+})
