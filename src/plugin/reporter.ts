@@ -33,18 +33,21 @@ export class GateReporter implements Reporter {
     this.#release ||= release
   }
 
-  onTestRunStart(specifications: readonly TestSpecification[]): void {
+  async onTestRunStart(specifications: readonly TestSpecification[]): Promise<void> {
     // Vitest 4 works out a merged file's id from its absolute path, and so loses every file that ran at another one.
     for (const [at, { id, filepath }] of (this.#vitest.state.blobs?.files ?? []).entries())
       if (specifications[at]?.moduleId === filepath) Object.assign(specifications[at], { taskId: id })
-    // Vitest picks this shard's files later.
-    this.#files = specifications.length
     // To every project, since one reporter judges them all.
     for (const project of this.#vitest.projects) project.provide(HAS_PLUGIN as never, true as never)
     const part = this.#part()
     if (part) this.#commit = commitAt(this.#vitest.config.root)
     const folders = new Set([null, part].map((one) => folderOf(this.#reportDir(), one)))
     this.#setAside = [...folders].filter(setAside)
+    // Vitest 5's `specifications` are this shard's alone.
+    const { filenamePattern } = this.#vitest as { filenamePattern?: string[] }
+    this.#files = (
+      part?.files ? await this.#vitest.getRelevantTestSpecifications(filenamePattern) : specifications
+    ).length
   }
 
   // Vitest prints a note beside every skipped test, and one line at the end says it better.

@@ -110,6 +110,22 @@ test('matcher', () => expect(good).toAgreeOnChoice(good))`
   expect(withoutTimings(reportIn(folder))).toEqual(withoutTimings(whole))
 })
 
+test('a shard that a filter left no file is not missing', async () => {
+  const folder = gatesProject({ 'one.test.ts': `describeFake('one')`, 'other.test.ts': `describeFake('other')` })
+  for (const index of [1, 2]) {
+    const args = [
+      'one',
+      `--shard=${index}/2`,
+      '--passWithNoTests',
+      '--reporter=blob',
+      `--outputFile=blobs/${index}.json`,
+    ]
+    await runVitest(folder, args, RELEASE)
+  }
+  const merge = await runVitest(folder, ['--merge-reports=blobs'])
+  expect(merge.code, merge.output).toBe(0)
+})
+
 test('a shard that ran none of its files is missing, though it left a blob', async () => {
   const files = { 'a.test.ts': `describeFake('one')`, 'b.test.ts': `describeFake('two')` }
   const folder = gatesProject(files, '', `{ globalSetup: 'server.js' }`)
