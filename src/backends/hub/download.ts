@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { copyFile, rename, symlink } from 'node:fs/promises'
 import { dirname, join, relative } from 'node:path'
-import { GateInputError, isGateInputError, messageOf } from '../../base/errors.ts'
+import { GateInputError, messageOf } from '../../base/errors.ts'
 import { printable } from '../../base/text.ts'
 import { createAtomically, showPath, writeAtomically } from '../../formats/files.ts'
 import { lock } from '../../formats/lock.ts'
@@ -19,28 +19,34 @@ const MOST_HTTP_BYTES = 50e9
  */
 export async function downloadFromHub(name: string, signal?: AbortSignal): Promise<string> {
   const place = await locate(name)
-  const { settings, cached } = place
-  try {
-    if (existsSync(cached)) return await refuseMovedPullRequest(place, signal).then(() => cached)
-    if (settings.offline) throw new Error(`${settings.offline} is set, and it is not in ${settings.cache}`)
-    return await download(name, place, signal)
-  } catch (error) {
-    signal?.throwIfAborted()
-    if (isGateInputError(error) && existsSync(cached)) throw error
-    // `fetch` keeps the real reason, such as a refused connection, in `cause`.
-    const reason = printable(messageOf(error instanceof TypeError && error.cause ? error.cause : error), 300)
-    const hint = error instanceof HubRefusal && error.status === 404 ? howToMoveOn(place) : ''
-    throw new GateInputError(`cannot download ${showPath(name)}: ${reason}${hint}`, { cause: error })
-  }
+  const path = existsSync(place.cached)
+    ? place.cached
+    : await download(name, place, signal).catch((error: unknown) => {
+        throw new GateInputError(`cannot download ${showPath(name)}: ${reasonOf(error, place, signal)}`, {
+          cause: error,
+        })
+      })
+  await refuseMovedPullRequest(place, signal)
+  return path
 }
 
 /** Whoever gates a pull request wants its newest commit, and taking that unasked could change a model within a run. */
 export async function refuseMovedPullRequest(place: CachePlace, signal?: AbortSignal): Promise<void> {
   const { file, settings, commit } = place
   if (!commit || settings.offline || !file.revision.startsWith('refs/pr/')) return
-  const remote = await describeRemote(file, settings, { signal, say: () => {} })
+  const remote = await describeRemote(file, settings, { signal, say: () => {} }).catch((error: unknown) => {
+    throw new GateInputError(`cannot tell whether ${file.revision} has moved: ${reasonOf(error, place, signal)}`)
+  })
   if (remote.commit === commit) return
   throw new GateInputError(`${file.revision} has moved to ${remote.commit.slice(0, 7)}${howToMoveOn(place)}`)
+}
+
+/** It throws when the cause is that the run was stopped. */
+function reasonOf(error: unknown, place: CachePlace, signal: AbortSignal | undefined): string {
+  signal?.throwIfAborted()
+  // `fetch` keeps the real reason, such as a refused connection, in `cause`.
+  const reason = printable(messageOf(error instanceof TypeError && error.cause ? error.cause : error), 300)
+  return error instanceof HubRefusal && error.status === 404 ? reason + howToMoveOn(place) : reason
 }
 
 function howToMoveOn({ file, commit, ref }: CachePlace): string {
@@ -72,6 +78,7 @@ export async function downloadIfPresent(name: string, signal?: AbortSignal): Pro
 
 async function download(name: string, place: CachePlace, signal: AbortSignal | undefined): Promise<string> {
   const { file, settings, folder } = place
+  if (settings.offline) throw new Error(`${settings.offline} is set, and it is not in ${settings.cache}`)
   const progressEvery = (ms: number): Watcher['say'] =>
     settings.showProgress ? throttledProgress(showPath(name), ms) : () => {}
   const watcher = { signal, say: progressEvery(0) }

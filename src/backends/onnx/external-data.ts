@@ -48,7 +48,7 @@ async function hasSubgraphs(path: string): Promise<boolean> {
   return (await readOnnxNodes(path)).some(({ op }) => /^(If|Loop|Scan|SequenceMap|\w+Search)$/.test(op))
 }
 
-/** Hard links in one folder of the cache, or copies where it cannot be written. */
+/** Hard links in one folder of the cache, or copies where links are refused or it cannot be written. */
 async function gather(files: Map<string, string>, cache: string, graph: string, mayLink: boolean): Promise<WholeModel> {
   await sweepTemporaries(cache, (name) => name === GATHERED)
   const beside = temporaryFor(join(cache, GATHERED))

@@ -28,7 +28,10 @@ export function transformers(options: TransformersOptions): Backend {
     async open(context) {
       const { openTransformers } = await import('./transformers-abilities.ts')
       const { source, revision } = locate(model)
-      const modelOptions = { revision: (await heldCommit(options)) ?? revision, ...settings.modelOptions }
+      const modelOptions = {
+        revision: (await heldCommit(options, context.signal)) ?? revision,
+        ...settings.modelOptions,
+      }
       const { processorOptions = {}, truncate } = settings
       const forWorker = {
         ...settings,
@@ -64,7 +67,10 @@ function locate(model: string): { source: string; revision?: string | undefined 
 }
 
 /** Asked for a branch, Python would move it in the cache, and so change the model under every other backend. */
-async function heldCommit({ model, env = {}, modelOptions = {} }: TransformersOptions): Promise<string | undefined> {
+async function heldCommit(
+  { model, env = {}, modelOptions = {} }: TransformersOptions,
+  signal: AbortSignal,
+): Promise<string | undefined> {
   const hasOwnCache =
     'cache_dir' in modelOptions || Object.keys(env).some((name) => /^HF_(HOME|HUB_CACHE|ENDPOINT)$/.test(name))
   if (hasOwnCache || existsSync(model) || !/^[^@]+\//.test(model)) return undefined
@@ -72,6 +78,6 @@ async function heldCommit({ model, env = {}, modelOptions = {} }: TransformersOp
   // An adapter's revision would be asked of its base model too.
   const adapter = await locateOnHub(`${repository}/adapter_config.json`)
   if (existsSync(adapter.cached)) return undefined
-  await refuseMovedPullRequest(await locateOnHub(`${repository}/config.json`))
+  await refuseMovedPullRequest(await locateOnHub(`${repository}/config.json`), signal)
   return adapter.commit
 }

@@ -85,3 +85,13 @@ test('a pull request that has moved is not gated at its old commit', async () =>
   rmSync(join(folder, 'refs', 'refs', 'pr', '1'))
   expect(await read('@refs/pr/1/model')).toBe('broken')
 })
+
+test('nor is a file of it that the cache lacks, and a cached one is not taken for absent', async () => {
+  const { push } = await scriptedRepository({ model: 'main' })
+  push({ a: 'sound', b: 'sound', 'config.json': '{}' }, 'refs/pr/1')
+  const config = () => readBeside('hf:owner/repo@refs/pr/1/a', 'config.json')
+  await config()
+  push({ a: 'broken', b: 'broken' }, 'refs/pr/1')
+  await expect.soft(read('@refs/pr/1/b')).rejects.toThrow('has moved to')
+  await expect.soft(config()).rejects.toThrow('for the newest commit, delete')
+})
