@@ -54,10 +54,6 @@ async function servedAbilities(
     ...(chats ? chatting : embedding && retrieval.shownTokens()),
     ...embedding,
     ...ranking,
-    abilityNotes: {
-      ...(chats && chatting.abilityNotes),
-      ...embedding?.abilityNotes,
-      ...ranking?.abilityNotes,
-    },
+    abilityNotes: { ...(chats && chatting.abilityNotes), ...embedding?.abilityNotes, ...ranking?.abilityNotes },
   }
 }

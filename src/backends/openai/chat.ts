@@ -97,9 +97,7 @@ export class Chat {
     if (!reply.choices?.[0]) throw this.#client.error(`answered /${PATH} with no choices`)
     const usage = this.#usage(reply, expected, turn)
     const { message, finish_reason: ending, logprobs } = reply.choices[0]
-    this.#refuseThinking([message])
-    if (ending === 'content_filter' || message?.refusal)
-      throw this.#client.error('withheld its reply, by a content filter or a refusal, so its users get no answer')
+    this.#refuseUnanswered([reply])
     const { top_logprobs: top, ...chosen } = logprobs?.content?.[0] ?? {}
     if (!Array.isArray(top) || top.length === 0) {
       const hint =
@@ -117,7 +115,7 @@ export class Chat {
     const expected = await this.#countWithRoom(turn, maxTokens)
     if (answerPrefix && !(await this.#continues())) return this.#generateRaw(turn, maxTokens, expected)
     const { chunks, promptTokens, cachedTokens } = await this.#stream(turn, maxTokens, expected)
-    this.#refuseThinking(chunks.map(({ data }) => data.choices?.[0]?.delta))
+    this.#refuseUnanswered(chunks.map(({ data }) => data))
 
     const pieces = chunks.map(({ data, ms }) => ({ text: data.choices?.[0]?.delta?.content ?? '', ms }))
     // Some servers send the forced start back, all in the first piece.
@@ -185,7 +183,12 @@ export class Chat {
     return { text: this.#client.withoutSecret(text), promptTokens: usage.promptTokens }
   }
 
-  #refuseThinking(parts: (ReplyPart | undefined)[]): void {
+  /** `pieces` are one reply, or the chunks of its stream. */
+  #refuseUnanswered(pieces: Completion[]): void {
+    const choices = pieces.map((piece) => piece.choices?.[0])
+    const parts = choices.map((choice) => choice?.delta ?? choice?.message)
+    if (choices.some((choice) => choice?.finish_reason === 'content_filter') || parts.some((part) => part?.refusal))
+      throw this.#client.error('withheld its reply, by a content filter or a refusal, so its users get no answer')
     if (
       parts.some((part) => part?.content?.trim()) ||
       !parts.some((part) => part?.reasoning || part?.reasoning_content)

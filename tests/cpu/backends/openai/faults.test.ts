@@ -284,3 +284,10 @@ test('a reply that a stop word ended is named, and so is the cause of a missing 
 test('extraBody cannot name another model', async () => {
   await expect(chatServer(healthy, { extraBody: { model: 'other' } })).rejects.toThrow('extraBody names another model')
 })
+
+test('a streamed reply that a content filter ended is no answer either', async () => {
+  const model = await serve((body, response) =>
+    response.end(piece('7H2K', 'content_filter') + event({ choices: [], usage: usageOf(body) }) + 'data: [DONE]\n\n'),
+  )
+  await expect(model.generate({ prompt: 'the code?', maxTokens: 9 })).rejects.toThrow('withheld its reply')
+})
