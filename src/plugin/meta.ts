@@ -13,8 +13,8 @@ export interface Stamp {
   shard?: Shard | undefined
   /** Only under `--shard`. */
   commit?: string | undefined
-  /** How many test files all the shards have together. */
-  files: number
+  /** Likewise: how many test files this shard took its share of. */
+  files?: number | undefined
   release: boolean
   env: Record<string, string>
 }

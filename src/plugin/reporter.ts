@@ -21,7 +21,7 @@ export class GateReporter implements Reporter {
   readonly #options: ModelGatesOptions[] = []
   #release = false
   #commit: string | undefined
-  #files = 0
+  #files: number | undefined
   #setAside: string[] = []
 
   constructor(vitest: Vitest) {
@@ -45,9 +45,7 @@ export class GateReporter implements Reporter {
     this.#setAside = [...folders].filter(setAside)
     // Vitest 5's `specifications` are this shard's alone.
     const { filenamePattern } = this.#vitest as { filenamePattern?: string[] }
-    this.#files = (
-      part?.files ? await this.#vitest.getRelevantTestSpecifications(filenamePattern) : specifications
-    ).length
+    if (part?.files) this.#files = (await this.#vitest.getRelevantTestSpecifications(filenamePattern)).length
   }
 
   // Vitest prints a note beside every skipped test, and one line at the end says it better.

@@ -30,9 +30,13 @@ export function shardProblems(modules: readonly TestModule[], blobs: number): st
   const missing = [...new Set(shards.map(({ count }) => count))].flatMap((count) =>
     Array.from({ length: count }, (_, index) => `shard ${index + 1} of ${count}`).filter((name) => !names.has(name)),
   )
+  const totals = new Set(stamps.flatMap(({ files }) => files ?? []))
+  const total = Math.max(0, ...totals)
+  if (missing.length === 0 && totals.size > 1 && modules.length < total)
+    return [`only ${modules.length} of ${total} test files ran, since the shards split other lists of files`]
   // With fewer files than shards, the last shards have a blob and no file to name them. So has one that failed to start.
   const hasBlobs = blobs === names.size + missing.length
-  if (hasBlobs && stamps.every(({ files }) => files === modules.length)) return []
+  if (hasBlobs && total === modules.length) return []
   const why = hasBlobs ? 'it ran none of its files, so see its log' : 'its blob was not given to --merge-reports'
   return missing.map((name) => `${name} is missing: ${why}`)
 }

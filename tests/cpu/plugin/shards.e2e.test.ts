@@ -141,3 +141,16 @@ test('a shard that ran none of its files is missing, though it left a blob', asy
   expect(merge.output).toContain('shard 2 of 2 is missing')
   expect(merge.code).toBe(1)
 })
+
+test('shards that split other lists of files do not merge with a file lost', async () => {
+  const folder = gatesProject(
+    Object.fromEntries(['a', 'b', 'c', 'd'].map((name) => [`${name}.test.ts`, `describeFake('${name}')`])),
+  )
+  for (const index of [1, 2]) {
+    const args = [`--shard=${index}/2`, '--reporter=blob', `--outputFile=blobs/${index}.json`]
+    await runVitest(folder, index === 2 ? [...args, '--exclude=a.test.ts'] : args, RELEASE)
+  }
+  const merge = await runVitest(folder, ['--merge-reports=blobs'])
+  expect(merge.output).toContain('only 3 of 4 test files ran')
+  expect(merge.code).toBe(1)
+})
