@@ -81,6 +81,12 @@ export function explainDevice(device: Device): string {
   return describeDevice(device) + (typeof device.note === 'string' ? `: ${printable(device.note, 600)}` : '')
 }
 
+/** What keeps a release from resting on these devices. Without `wantsGpu`, the CPU is as good as hardware. */
+export function offHardware(devices: Device[], wantsGpu: boolean): string | undefined {
+  const device = devices.find(({ kind }) => (wantsGpu ? kind !== 'hardware' : kind === 'software'))
+  return device && `ran on ${describeDevice(device)}, not on a hardware GPU`
+}
+
 /** The one message for a GPU that was asked for and not found. `found` says what there was. */
 export function noGpuError(request: DeviceRequest, found: string): Error {
   const wanted = `${request.kind} ${request.api ? `${request.api} ` : ''}GPU`

@@ -1,4 +1,6 @@
+import { offHardware } from '../backends/device.ts'
 import { paragraphs, printable } from '../base/text.ts'
+import { isUnderTest } from '../gates/engine/blockers.ts'
 import type { GateResult } from '../gates/engine/result.ts'
 import { isPartial } from '../gates/engine/shard.ts'
 import type { AnyGate } from '../gates/index.ts'
@@ -25,7 +27,10 @@ export function gateOutput(result: GateResult, { view }: AnyGate): CommandResult
     if (status === 'failed' && !failures.has(message)) failures.set(message, `${printable(name, 100)}: ${message}`)
   }
   const partial = isPartial(result.shard)
-  const doubts = (result.blockers ?? []).map(({ message }) => printable(message, 300))
+  const elsewhere = result.backends
+    .filter(isUnderTest)
+    .flatMap(({ device, gpu_waived }) => (device && offHardware([device], gpu_waived === true)) ?? [])
+  const doubts = [...(result.blockers ?? []).map(({ message }) => printable(message, 300)), ...elsewhere]
   const blocking = isRelease() && !partial ? doubts.map((doubt) => `Release blocked: ${doubt}`) : []
   return {
     // A part has no verdict of its own: it succeeds when it was measured.

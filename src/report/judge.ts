@@ -1,5 +1,5 @@
 import { closest } from 'fastest-levenshtein'
-import { describeDevice } from '../backends/device.ts'
+import { offHardware } from '../backends/device.ts'
 import { isRecord } from '../base/errors.ts'
 import { roundUp } from '../base/text.ts'
 import { isPartial } from '../gates/engine/shard.ts'
@@ -84,8 +84,8 @@ function* exceptionsOf(gate: GateFacts): Generator<[Exception, check: string | n
   for (const { kind, message } of result?.blockers ?? []) yield [kind, null, message]
   if (gate.matchers.some(rewroteBaseline))
     yield ['skipped', null, 'rewrote its baseline under -u, which checks nothing']
-  const device = gate.devices.find(({ kind }) => (gate.gpu ? kind !== 'hardware' : kind === 'software'))
-  if (device) yield ['device', null, `ran on ${describeDevice(device)}, not on a hardware GPU`]
+  const elsewhere = offHardware(gate.devices, gate.gpu)
+  if (elsewhere) yield ['device', null, elsewhere]
   else if (gate.gpu && gate.devices.length === 0 && !hasFailed) yield ['device', null, 'never opened a GPU']
 }
 

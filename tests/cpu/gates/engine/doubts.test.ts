@@ -178,3 +178,18 @@ describe('one model on both sides', () => {
     })
   })
 })
+
+test.for([
+  ['cuda', 'cpu', false],
+  ['gpu', 'software', false],
+  ['gpu', 'hardware', true],
+  ['cpu', 'cpu', true],
+] as const)("a command's release with device %s, on %s, passes: %s", async ([device, kind, passes]) => {
+  vi.stubEnv('MODEL_GATES_RELEASE', '1')
+  vi.stubEnv('GPU_DEVICE', kind)
+  const seeded = seededClassifier('candidate')
+  const open = async (context) => ({ ...(await seeded.open(context)), device: { kind, name: 'mine' } })
+  const sides = { reference: seededClassifier('reference'), candidate: { name: 'candidate', device, open } }
+  const { pass, failure } = gateOutput(await runBackendAgreement({ ...sides, cases: seededCases(4) }), agreementGate)
+  expect([pass, failure!.includes('not on a hardware GPU')]).toEqual([passes, !passes])
+})
