@@ -25,7 +25,9 @@ const inTurn =
 // One edit for each run of characters that has as many parts before as after, so the others keep their own places.
 function formEdits({ index, 0: whole }: RegExpExecArray, form: string): Edit[] {
   const partsOf = (text: string): number => Array.from(text.normalize(form.replace('C', 'D'))).length
-  const after = Array.from(whole.normalize(form))
+  const normal = whole.normalize(form)
+  if (normal === whole) return []
+  const after = Array.from(normal)
   const edits: Edit[] = []
   let [at, old, now, owed] = [index, '', '', 0]
   for (const character of whole) {
