@@ -153,7 +153,7 @@ test('faults, calibration and parts', async () => {
     measured: { maxGap: 3 },
   })
   expect((await cli('agree', '--help')).stdout).toMatch(
-    /--task NAME .*classify, .*estimate[^]*--max-gap X +The largest difference/,
+    /--task NAME .*classify, detect, embed, estimate[^]*--max-gap X +The largest difference/,
   )
   const agree = ['agree', '--reference', 'a.gguf', '--candidate', 'b.gguf', '--manifest', 'cases.jsonl']
   expect((await cli(...agree, '--max-gap', '1')).stderr).toContain('--max-gap is a limit of another task')
