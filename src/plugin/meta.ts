@@ -1,5 +1,5 @@
-import { join, sep } from 'node:path'
-import type { TestModule } from 'vitest/node'
+import { join, relative, sep } from 'node:path'
+import type { TestModule, TestProject } from 'vitest/node'
 import type { Shard } from '../gates/engine/result.ts'
 import type { GateMeta } from '../report/record.ts'
 
@@ -13,8 +13,8 @@ export interface Stamp {
   shard?: Shard | undefined
   /** Only under `--shard`. */
   commit?: string | undefined
-  /** Likewise: how many test files this shard took its share of. */
-  files?: number | undefined
+  /** Likewise: the test files that this shard took its share of, by `fileKey`. */
+  files?: string[] | undefined
   release: boolean
   env: Record<string, string>
 }
@@ -27,6 +27,11 @@ export function stampOf(run: Omit<Stamp, 'env'>): Stamp {
 /** A test file in this checkout. The `moduleId` of a merged one is its path on the machine that ran it. */
 export function pathOf({ project, moduleId, relativeModuleId }: TestModule): string {
   return project.vitest.state.blobs ? join(project.config.root, relativeModuleId).replaceAll(sep, '/') : moduleId
+}
+
+/** Names a project's test file alike on every machine. */
+export function fileKey({ name, config }: TestProject, path: string): string {
+  return `${name}:${relative(config.root, path).replaceAll(sep, '/')}`
 }
 
 export function metaOf(task: { meta(): object }): GateMeta & { modelGatesRun?: Stamp } {

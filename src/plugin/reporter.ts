@@ -11,7 +11,7 @@ import { readShard } from '../gates/engine/shard.ts'
 import { HAS_PLUGIN } from '../report/record.ts'
 import { DEFAULT_REPORT_DIR, folderOf, type Run } from '../report/report.ts'
 import { putBack, setAside } from '../report/set-aside.ts'
-import { metaOf, pathOf, SHORT_GPU_NOTE, stampOf } from './meta.ts'
+import { fileKey, metaOf, pathOf, SHORT_GPU_NOTE, stampOf } from './meta.ts'
 import type { ModelGatesOptions } from './options.ts'
 
 const MACHINE_REPORTERS = ['json', 'junit', 'tap', 'tap-flat']
@@ -21,7 +21,7 @@ export class GateReporter implements Reporter {
   readonly #options: ModelGatesOptions[] = []
   #release = false
   #commit: string | undefined
-  #files: number | undefined
+  #files: string[] | undefined
   #setAside: string[] = []
 
   constructor(vitest: Vitest) {
@@ -45,7 +45,9 @@ export class GateReporter implements Reporter {
     this.#setAside = [...folders].filter(setAside)
     // Vitest 5's `specifications` are this shard's alone.
     const { filenamePattern } = this.#vitest as { filenamePattern?: string[] }
-    if (part?.files) this.#files = (await this.#vitest.getRelevantTestSpecifications(filenamePattern)).length
+    if (!part?.files) return
+    const all = await this.#vitest.getRelevantTestSpecifications(filenamePattern)
+    this.#files = all.map(({ project, moduleId }) => fileKey(project, moduleId))
   }
 
   // Vitest prints a note beside every skipped test, and one line at the end says it better.

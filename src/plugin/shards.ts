@@ -2,7 +2,7 @@ import type { TestModule } from 'vitest/node'
 import { firstMismatch } from '../gates/engine/part-identity.ts'
 import { isPartial } from '../gates/engine/shard.ts'
 import { type GateFacts, partName } from '../report/report.ts'
-import { metaOf } from './meta.ts'
+import { fileKey, metaOf, pathOf } from './meta.ts'
 
 /** `--merge-reports` is the last word, and Vitest keeps one run of each file, so a gate in parts fails there. */
 export function unjoined(gate: GateFacts): GateFacts {
@@ -30,13 +30,16 @@ export function shardProblems(modules: readonly TestModule[], blobs: number): st
   const missing = [...new Set(shards.map(({ count }) => count))].flatMap((count) =>
     Array.from({ length: count }, (_, index) => `shard ${index + 1} of ${count}`).filter((name) => !names.has(name)),
   )
-  const totals = new Set(stamps.flatMap(({ files }) => files ?? []))
-  const total = Math.max(0, ...totals)
-  if (missing.length === 0 && totals.size > 1 && modules.length < total)
-    return [`only ${modules.length} of ${total} test files ran, since the shards split other lists of files`]
+  // The files of one shard share one list.
+  const lists = Array.from(new Set(stamps.map(({ files }) => files)), (files) => new Set(files))
+  const listed = new Set(lists.flatMap((list) => [...list]))
+  const ran = new Set(modules.map((module) => fileKey(module.project, pathOf(module))))
+  const found = [...listed].filter((file) => ran.has(file)).length
+  if (missing.length === 0 && found < listed.size && lists.some(({ size }) => size < listed.size))
+    return [`only ${found} of ${listed.size} test files ran, since the shards split other lists of files`]
   // With fewer files than shards, the last shards have a blob and no file to name them. So has one that failed to start.
   const hasBlobs = blobs === names.size + missing.length
-  if (hasBlobs && total === modules.length) return []
+  if (hasBlobs && found > 0 && found === listed.size) return []
   const why = hasBlobs ? 'it ran none of its files, so see its log' : 'its blob was not given to --merge-reports'
   return missing.map((name) => `${name} is missing: ${why}`)
 }

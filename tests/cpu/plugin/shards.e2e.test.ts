@@ -142,13 +142,16 @@ test('a shard that ran none of its files is missing, though it left a blob', asy
   expect(merge.code).toBe(1)
 })
 
-test('shards that split other lists of files do not merge with a file lost', async () => {
+test.for([
+  ['of other lengths', [[], ['--exclude=a.test.ts']]],
+  ['of one length', [['--exclude=b.test.ts'], ['--exclude=a.test.ts']]],
+] as const)('shards that split other lists of files, %s, do not merge with a file lost', async ([, filters]) => {
   const folder = gatesProject(
     Object.fromEntries(['a', 'b', 'c', 'd'].map((name) => [`${name}.test.ts`, `describeFake('${name}')`])),
   )
   for (const index of [1, 2]) {
     const args = [`--shard=${index}/2`, '--reporter=blob', `--outputFile=blobs/${index}.json`]
-    await runVitest(folder, index === 2 ? [...args, '--exclude=a.test.ts'] : args, RELEASE)
+    await runVitest(folder, [...args, ...filters[index - 1]], RELEASE)
   }
   const merge = await runVitest(folder, ['--merge-reports=blobs'])
   expect(merge.output).toContain('only 3 of 4 test files ran')
