@@ -61,6 +61,12 @@ export const ABILITIES: Record<AbilityName, Ability> = {
     signature: 'generate({ prompt, answerPrefix, maxTokens }), which decodes greedily and returns { text }',
     givesOutputs: true,
   },
+  chat: {
+    signature: 'chat(request), which answers an OpenAI chat request with { message, finish_reason }',
+    givesOutputs: true,
+  },
+  chatPrompt: { signature: 'chatPrompt(request), which returns the rendered prompt as { text, tokens }' },
+  specialTokens: { signature: 'specialTokens: { bos, addsBos, eos, ends }, as token ids', fact: is.object },
   answer: {
     signature: 'answer({ state, questions, mode }), which returns { answers, documentTokens, evaluatedTokens }',
     givesOutputs: true,
@@ -90,6 +96,9 @@ export const LATER_NAMES: readonly AbilityName[] = [
   'transcribe',
   'inputTokens',
   'topTokens',
+  'chat',
+  'chatPrompt',
+  'specialTokens',
   'labels',
   'inputPorts',
   'abilityNotes',

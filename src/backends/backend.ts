@@ -3,6 +3,7 @@ import { checkOptions, is, rule, type Rule } from '../base/options.ts'
 import type { Tensor } from '../base/tensor.ts'
 import type { Distribution } from '../kinds/distribution/shapes.ts'
 import type { Detection } from '../kinds/detections/read.ts'
+import type { ChatReply, ChatRequest } from '../kinds/reply/chat.ts'
 import type { Span } from '../kinds/spans/read.ts'
 import type { TopRow } from '../kinds/top-tokens/row.ts'
 import type { AnswerReply, AnswerRequest, Image, Question } from './answers.ts'
@@ -72,6 +73,31 @@ export interface GenerateReply {
   peakReservedBytes?: number
 }
 
+export interface ChatOptions {
+  /**
+   * `cold`: reuse nothing that an earlier request left in a prefix cache. `warm`: reuse it as an application would, which
+   * on a server means no flag at all. Default: `warm` on a server, and `cold` in process.
+   */
+  cache?: 'cold' | 'warm'
+}
+
+/** A chat request as the model reads it, up to the start of the reply. */
+export interface ChatPrompt {
+  text: string
+  /** With every special token, such as a BOS that the runtime adds. */
+  tokens: number[]
+}
+
+/** Token ids, as the model's files or its runtime state them. What they do not state is left out. */
+export interface SpecialTokens {
+  bos?: number
+  /** Whether `bos` is put before a plain text. */
+  addsBos?: boolean
+  eos?: number
+  /** Every token that ends a reply. */
+  ends?: number[]
+}
+
 /** What an open backend can do. It has only some of these, and a gate that needs a missing one says which. */
 export interface Abilities {
   /** Probabilities by key, or in the order of the options. */
@@ -99,6 +125,11 @@ export interface Abilities {
   topTokens?(request: TopTokensRequest): AsyncIterable<TopRow> | Iterable<TopRow>
   /** Greedy generation. */
   generate?(request: GenerateRequest): Awaitable<GenerateReply>
+  /** One reply to an OpenAI chat request. A gate's requests are greedy, and have `max_tokens`. */
+  chat?(request: ChatRequest, options?: ChatOptions): Awaitable<ChatReply>
+  /** What `chat` would feed the model. With this and `topTokens`, a gate can score a reply. */
+  chatPrompt?(request: ChatRequest): Awaitable<ChatPrompt>
+  specialTokens?: SpecialTokens
   answer?(request: AnswerRequest): Awaitable<AnswerReply>
   splitPrompt?(state: unknown, question: Question): Awaitable<{ prefix: number[]; suffix: number[]; whole: number[] }>
   /** A classifier's classes, in order. A case without options takes these. Names may repeat. */
