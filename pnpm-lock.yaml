@@ -17,6 +17,9 @@ importers:
       '@observablehq/plot':
         specifier: ^0.6.19
         version: 0.6.19
+      ajv:
+        specifier: ^8.20.0
+        version: 8.20.0
       csv-parse:
         specifier: ^7.0.3
         version: 7.0.3
@@ -69,9 +72,6 @@ importers:
       '@types/proper-lockfile':
         specifier: ^4.1.4
         version: 4.1.4
-      ajv:
-        specifier: ^8.20.0
-        version: 8.20.0
       assemblyscript:
         specifier: ^0.28.20
         version: 0.28.20

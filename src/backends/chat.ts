@@ -3,6 +3,7 @@ import { GateInputError, isRecord } from '../base/errors.ts'
 import { printable } from '../base/text.ts'
 import type { ChatReply, ChatRequest, ToolCall } from '../kinds/reply/chat.ts'
 import { readJson, type Spelled, writeJson } from '../kinds/reply/json-value.ts'
+import { splitThought } from '../kinds/reply/read.ts'
 
 /** They cannot change a greedy reply. */
 const WITHOUT_EFFECT = ['seed', 'top_p', 'top_k', 'min_p', 'user', 'metadata', 'store']
@@ -35,7 +36,6 @@ export function beforeStop(text: string, request: ChatRequest): string | undefin
   return starts.some((at) => at >= 0) ? text.slice(0, Math.min(...starts.filter((at) => at >= 0))) : undefined
 }
 
-const THOUGHT = /^\s*<think>(.*?)(?:<\/think>\s*|$)/s
 const TAGGED_CALL = /\s*<tool_call>(.*?)<\/tool_call>\s*/gs
 
 /**
@@ -43,8 +43,8 @@ const TAGGED_CALL = /\s*<tool_call>(.*?)<\/tool_call>\s*/gs
  * nothing but calls in JSON. Any other form stays text.
  */
 export function messageFrom(written: string, request: ChatRequest): ChatReply['message'] {
-  const [thought = '', reasoning] = THOUGHT.exec(written) ?? []
-  let content = written.slice(thought.length)
+  const { text, reasoning } = splitThought(written)
+  let content = text
   let calls: ToolCall[] = []
   if (request.tools?.length && request.tool_choice !== 'none') {
     content = content.replace(TAGGED_CALL, (whole, json: string) => {
@@ -60,7 +60,7 @@ export function messageFrom(written: string, request: ChatRequest): ChatReply['m
   return {
     content: calls.length > 0 && content === '' ? null : content,
     ...(calls.length > 0 && { tool_calls: calls }),
-    ...(reasoning?.trim() && { reasoning_content: reasoning.trim() }),
+    ...(reasoning && { reasoning_content: reasoning }),
   }
 }
 

@@ -1,3 +1,5 @@
+import { seededRandom } from './random.ts'
+
 /** The true median: the mean of the middle two when the count is even. NaN for no values. */
 export function median(values: ArrayLike<number>): number {
   const sorted = Float64Array.from(values).sort()
@@ -94,4 +96,18 @@ export function pairedInterval(first: number, second: number, pairs: number): [l
     return outside
   }
   return [bound(-1), bound(1)]
+}
+
+export const RESAMPLING_SEED = 1
+
+/** The percentile bootstrap interval of a figure. Each item is drawn whole, so it should hold all that goes together. */
+export function resampledInterval<T>(
+  items: readonly T[],
+  figure: (drawn: T[]) => number,
+  confidence = 0.95,
+): [low: number, high: number] {
+  const random = seededRandom(RESAMPLING_SEED)
+  const figures = Array.from({ length: 1000 }, () => figure(items.map(() => random.pick(items))))
+  const defined = figures.filter((one) => !Number.isNaN(one))
+  return [quantile(defined, (1 - confidence) / 2), quantile(defined, (1 + confidence) / 2)]
 }

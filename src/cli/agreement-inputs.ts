@@ -6,6 +6,7 @@ import { is } from '../base/options.ts'
 import { readText } from '../formats/text-file.ts'
 import { type AgreementInputs, INPUT_RULES, NAMED_TASKS } from '../gates/agreement/options.ts'
 import { SKIPS } from '../gates/agreement/skips.ts'
+import { CHAT_METHODS } from '../kinds/chat/answered.ts'
 import { MAX_OWN_OPTIONS } from '../tasks/classify.ts'
 import { parseColumns, parseNumbers, parseOptions } from './case-flags.ts'
 import { type Flag, type FlagValues, numberFlag } from './command.ts'
@@ -44,6 +45,12 @@ export const INPUT_FLAGS = {
     is.positiveCount,
     'With --texts: compare only the N likeliest tokens, such as 256. Faster, and the KL is a lower bound',
   ),
+  method: {
+    value: CHAT_METHODS.join('|'),
+    rule: INPUT_RULES.method,
+    help: 'With --task chat: how the replies are judged (default: the first that both sides can do)',
+  },
+  'max-tokens': numberFlag('N', is.positiveCount, 'With --task chat: for a case that has no max_tokens (default 64)'),
   tokenizer: { value: 'PATH', help: 'A tokenizer.json or its folder (default: beside the model)' },
   length: numberFlag(
     'N',
@@ -93,6 +100,8 @@ export async function readInputs(where: string, flags: InputFlags): Promise<Agre
     dimensions: parseNumbers(`${where}: --dimensions`, flags.dimensions),
     ranges: parseNumbers(`${where}: --ranges`, flags.ranges),
     topTokens: flags['top-tokens'],
+    method: flags.method as AgreementInputs['method'],
+    maxTokens: flags['max-tokens'],
     maxOptions,
     [MAX_OWN_OPTIONS]: USUAL_MOST_OPTIONS,
     maxSkipRate: flags['max-skip-rate'],

@@ -15,6 +15,10 @@ export interface Account<M> {
   /** What was compared, in counts. */
   summary: string
   columns(measure: M): Record<string, string>
+  /** The most characters in a cell. Default 50. */
+  widest?: number
+  /** The most cases that are listed. Default 10. */
+  shown?: number
   /** Lines between the worst cases and the advice. */
   details?: (string | false)[]
   notes: (string | false)[]
@@ -56,7 +60,7 @@ export function explain<M extends Measure>(judged: Judged<M, object>, account: A
   const advice = [...breaches.values()].includes(undefined) ? NO_LIMIT_PASSES : `Nearest limit that passes: ${passing}`
   const message = paragraphs(
     `${broke.join('; ')} (${account.summary})`,
-    worst.length > 0 && firstOf(worst, (shown) => table(header, shown.map(row), 50)),
+    worst.length > 0 && firstOf(worst, (shown) => table(header, shown.map(row), account.widest ?? 50), account.shown),
     [...(account.details ?? []), advice].flatMap((line) => (line ? `  ${line}` : [])),
   )
   return { ...found, message }

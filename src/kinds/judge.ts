@@ -32,12 +32,14 @@ function verdictOf(criterion: Criterion, measures: Measure[], limits: object, me
   for (const [name, limit] of Object.entries(criterion.limits)) {
     const value = (limits as Record<string, number | false>)[name]!
     const figure = measured[name] ?? NaN
+    if (limit.whereMeasured && Number.isNaN(figure)) continue
     if (value !== false && !passes(limit, measures, value, figure)) breaches.set(name, nearestPassing(limit, figure))
   }
   const found = criterion.describe({ measures, limits, measured, breaches })
   const message = shorten(found.message)
   if (found.broken) return broken(message, '')
-  return { pass: breaches.size === 0, compared: true, ...found.figures, message, measured, notes: found.notes ?? [] }
+  const figures = { ...found.figures, ...(found.idle && { idle: true }) }
+  return { pass: breaches.size === 0, compared: true, ...figures, message, measured, notes: found.notes ?? [] }
 }
 
 /** The verdict that says most: the finest that fails, or else the finest. */

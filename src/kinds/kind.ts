@@ -96,6 +96,8 @@ export interface Limit<M = Measure, Options = object> extends Setting {
   bound: 'max' | 'min'
   /** `false` does not lift it. */
   required?: true
+  /** It does not apply to cases that cannot give its figure, as one on tool calls where there are none. */
+  whereMeasured?: true
   /** The figure that it bounds. NaN when these cases do not give it, which fails the limit if that is set. */
   of(measures: M[], limits: Options): number
   /** In place of holding that figure to `limit`, as where each case has a rounding of its own. */
@@ -125,5 +127,7 @@ export interface Description {
   notes?: string[]
   /** The outputs were measured, and proved too broken to count. */
   broken?: boolean
+  /** No case gave these limits anything to judge, so a gate's check counts as not run. */
+  idle?: boolean
   figures?: object
 }

@@ -1,4 +1,5 @@
 // Every task that the option `task` can name. Forced text has no name: `texts` chooses it.
+export { chat } from './chat/index.ts'
 export { classify } from './classify.ts'
 export { embed } from './embed.ts'
 export { detect } from './detect.ts'

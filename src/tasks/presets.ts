@@ -1,3 +1,5 @@
+import { CHAT_PRESETS } from '../kinds/chat/limits.ts'
+
 export const PRESET_NAMES = ['port', '8-bit', '4-bit'] as const
 
 export type Preset = (typeof PRESET_NAMES)[number]
@@ -41,6 +43,7 @@ export const PRESETS: Record<string, Record<Preset, PresetLimits>> = {
     '8-bit': { maxWordErrorRate: 0.15 },
     '4-bit': { maxWordErrorRate: 0.2 },
   },
+  chat: CHAT_PRESETS,
   texts: {
     port: { maxFlipRate: 0.01, maxMeanKl: 0.0005, maxError: false },
     '8-bit': { maxFlipRate: 0.09, maxMeanKl: 0.008, maxError: false },

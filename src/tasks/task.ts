@@ -21,7 +21,7 @@ interface TaskBase<One extends Case, Value, Options> {
   reading?(options: Options): object
   /**
    * What a case's `state` is. Default: any JSON value. `text` is a string, `image` an `Image`, `audio` an absolute path,
-   * `ranking` a `RankInput`, and `tensors` an object of tensors by name.
+   * `ranking` a `RankInput`, `chat` a request, and `tensors` an object of tensors by name.
    */
   holds?: Holds
   /** With this, a gate needs no `cases`. Its `options` say how they are made, and are refused beside `cases`. */
@@ -66,16 +66,18 @@ export interface StreamTask<One extends Case = Case, Value = unknown, Options = 
 > {
   /** What a case is called, and each of its outputs. */
   noun: string
-  unit: 'position'
+  unit: 'position' | 'case'
   /** The test that fails on a `mismatch`, and other names for the kind's tests. */
-  sameInput: { check: string; passed: string }
+  sameInput: { check: string; passed: string; advice?: string }
   checkNames?: Record<string, string>
+  /** Where the open sides decide how it measures: by which method, and what that does to the limits. `own` are the user's. */
+  settle?(sides: BySide<Abilities>, options: Options, own: object): { method: string; limits: object }
   /** It may throw `Skip`. */
   pairs(
     one: One,
     sides: Sides,
     options: Options,
-  ): AsyncIterable<Pair<Value> | Mismatch | Note | (Flaw & { id: string })>
+  ): AsyncIterable<Pair<Value> | Mismatch | Unshown | Note | (Flaw & { id: string })>
 }
 
 /** What shows only in the reference's outputs taken together. It is a check of its own. */
@@ -106,6 +108,11 @@ export interface Pair<Value = unknown> {
 /** The two sides read the input differently. The text follows "the candidate". */
 export interface Mismatch {
   mismatch: string
+}
+
+/** A side cannot show how it read the input. */
+export interface Unshown {
+  unshown: true
 }
 
 /** What the result must say that it left out. One that many cases give stands once. */

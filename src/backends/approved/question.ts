@@ -2,6 +2,7 @@ import { basename } from 'node:path'
 import { isRecord } from '../../base/errors.ts'
 import { isTensor } from '../../base/tensor.ts'
 import { printable } from '../../base/text.ts'
+import { type ChatMessage, textIn } from '../../kinds/reply/chat.ts'
 import { ABILITIES, type AbilityName } from '../abilities.ts'
 import { keyFrom } from '../recorded/answers.ts'
 import { callName, inputText } from '../recorded/input.ts'
@@ -27,7 +28,11 @@ function shown(call: AbilityName, first: unknown, text: string): string {
   }
   // It is read back from the key's text, in which an image is a hash and not a path of this machine.
   const [input] = JSON.parse(text) as unknown[]
-  const main = isRecord(input) ? (input.state ?? input.query ?? input.tokens ?? input) : input
+  const main = isRecord(input) ? (input.state ?? lastMessage(input) ?? input.query ?? input.tokens ?? input) : input
   const one: unknown = Array.isArray(main) && main.length === 1 ? main[0] : main
   return typeof one === 'string' ? one : JSON.stringify(one)
+}
+
+function lastMessage({ messages }: Record<string, unknown>): string | undefined {
+  return Array.isArray(messages) && messages.length > 0 ? textIn(messages.at(-1) as ChatMessage) : undefined
 }

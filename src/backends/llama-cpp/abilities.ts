@@ -6,6 +6,7 @@ import type { Abilities, ClassifyInput, GenerateReply, GenerateRequest, OpenCont
 import { withNote } from '../device.ts'
 import { classifyByReply } from '../heads/language-model.ts'
 import { classifyPrompt, type Prompt } from '../heads/prompts.ts'
+import { chatAbilities } from './chat.ts'
 import { decisionAnswers } from './decision-context.ts'
 import { Engine } from './engine.ts'
 import { checkTokens, scoreTokens, topTokens, vocabularySize } from './forcing.ts'
@@ -32,7 +33,7 @@ export async function openLlamaCpp(settings: LlamaSettings, context: OpenContext
   const prepared = new WeakMap<ClassifyInput, EncodedInput>()
   return {
     device: withNote(device, offloadNote(device, settings, engine.vramBytes)),
-    ...unusedReuse(settings),
+    ...notesOf(engine),
     contextSize: engine.contextSize,
     tokenize: (text) => model.tokenize(text),
     detokenize: (tokens) => model.detokenize(checkTokens(engine, tokens), true),
@@ -51,6 +52,7 @@ export async function openLlamaCpp(settings: LlamaSettings, context: OpenContext
     scoreTokens: (tokens) => scoreTokens(engine, tokens),
     topTokens: (request) => topTokens(engine, request),
     generate: (request) => engine.inTurn(() => generate(engine, request)),
+    ...chatAbilities(engine),
     answer: (request) =>
       engine.inTurn(() => {
         refuseImages(request.images)
@@ -61,10 +63,13 @@ export async function openLlamaCpp(settings: LlamaSettings, context: OpenContext
   }
 }
 
-function unusedReuse({ reuse, branchBatchSize }: LlamaSettings): Pick<Abilities, 'abilityNotes'> {
-  if (reuse === undefined && branchBatchSize === undefined) return {}
+function notesOf({ settings: { reuse, branchBatchSize }, encoder }: Engine): Pick<Abilities, 'abilityNotes'> {
+  const untemplated = !encoder.conversation && { chat: 'It has no chat template. Give one as chatTemplate.' }
+  if (reuse === undefined && branchBatchSize === undefined) return untemplated ? { abilityNotes: untemplated } : {}
   const note = 'reuse and branchBatchSize had no effect, since only the shared-document gate shares a document'
-  return { abilityNotes: { classify: note, scoreTokens: note, topTokens: note, generate: note } }
+  return {
+    abilityNotes: { classify: note, scoreTokens: note, topTokens: note, generate: note, chat: note, ...untemplated },
+  }
 }
 
 interface EncodedInput {

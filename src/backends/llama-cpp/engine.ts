@@ -66,7 +66,7 @@ export class Engine {
   }
 
   /** The sequences of a named context, each with room for `tokens`. They keep their state unless it had to grow. */
-  async sequences(name: 'fresh' | 'shared', count: number, tokens: number): Promise<Sequence[]> {
+  async sequences(name: 'fresh' | 'shared' | 'chat', count: number, tokens: number): Promise<Sequence[]> {
     this.refuseOverflow(tokens)
     const held = this.#contexts.get(name)
     if (held && held.context.contextSize > tokens) return held.sequences

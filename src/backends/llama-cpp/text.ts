@@ -7,6 +7,8 @@ import type { Prompt } from '../heads/prompts.ts'
 export interface Encoder {
   /** One user message, and the forced start of the reply. */
   whole(message: string, answerPrefix?: string): Token[]
+  /** A whole conversation, from the template's variables. Absent without a template. */
+  conversation?(variables: object): { text: string; tokens: Token[] }
   /** The same prompt tokenised in two parts, as a prefix cache does it. */
   prefix(document: string): Token[]
   suffix(prompt: Prompt): Token[]
@@ -19,21 +21,20 @@ export const sameTokens = (one: readonly number[], other: readonly number[]): bo
 
 const MARKER = 'vitest-model-gates:message'
 
-async function templateOf(model: LlamaModel, source: string | false | undefined): Promise<(text: string) => string> {
-  if (!source) return (text) => text
+type Render = (variables: object) => string
+
+async function templateOf(model: LlamaModel, source: string): Promise<Render> {
   const { Template } = await import('@huggingface/jinja')
-  const variables = {
+  const usual = {
     add_generation_prompt: true,
-    // An answer is read from the first token of the reply.
-    enable_thinking: false,
     bos_token: model.tokens.bosString ?? '',
     eos_token: model.tokens.eosString ?? '',
   }
   let template: InstanceType<typeof Template> | undefined
-  return (content) => {
+  return (variables) => {
     try {
       template ??= new Template(source)
-      return template.render({ messages: [{ role: 'user', content }], ...variables })
+      return template.render({ ...usual, ...variables })
     } catch (error) {
       throw templateError(`does not render (${printable(messageOf(error), 200)})`)
     }
@@ -44,7 +45,16 @@ const templateError = (problem: string): Error =>
   new GateInputError(`llamaCpp: the chat template ${problem}. Give another as chatTemplate, or false for none.`)
 
 export async function createEncoder(model: LlamaModel, chatTemplate: string | false | undefined): Promise<Encoder> {
-  const render = await templateOf(model, chatTemplate ?? model.fileInfo.metadata.tokenizer.chat_template)
+  const source = chatTemplate ?? model.fileInfo.metadata.tokenizer.chat_template
+  const template = source ? await templateOf(model, source) : undefined
+  // An answer is read from the first token of the reply.
+  const render = (content: string): string =>
+    template ? template({ messages: [{ role: 'user', content }], enable_thinking: false }) : content
+
+  const withBos = (tokens: Token[]): Token[] => {
+    const { bos, shouldPrependBosToken } = model.tokens
+    return shouldPrependBosToken && bos !== null && tokens[0] !== bos ? [bos, ...tokens] : tokens
+  }
 
   /** What the template puts before the message, what it makes of the message, and what it puts after. */
   const frame = (message: string): [head: string, body: string, tail: string] => {
@@ -65,12 +75,19 @@ export async function createEncoder(model: LlamaModel, chatTemplate: string | fa
     const tokens = sameTokens(model.tokenize(own, true), model.tokenize(own, false))
       ? opening(head + body + tail + answer)
       : opening(head).concat(continuing(body, false), continuing(tail, true), continuing(answer, false))
-    const { bos, shouldPrependBosToken } = model.tokens
-    return first && shouldPrependBosToken && bos !== null && tokens[0] !== bos ? [bos, ...tokens] : tokens
+    return first ? withBos(tokens) : tokens
   }
 
   return {
     whole: (message, answerPrefix = '') => encode(...frame(message), answerPrefix, true),
+
+    // As on a server, a control token that a message spells is one.
+    conversation:
+      template &&
+      ((variables) => {
+        const text = template(variables)
+        return { text, tokens: withBos(model.tokenize(text, true)) }
+      }),
 
     prefix(prefix) {
       const [head, document] = frame(prefix)

@@ -19,7 +19,7 @@ export interface Case {
 }
 
 /** What a case's `state` is, where it is not just any JSON value. */
-export type Holds = 'text' | 'image' | 'audio' | 'ranking' | 'tensors'
+export type Holds = 'text' | 'image' | 'audio' | 'ranking' | 'tensors' | 'chat'
 
 /** A state of exactly `{ text, images }`. */
 export function hasImages(state: unknown): state is { text: unknown; images: unknown[] } {

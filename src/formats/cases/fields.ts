@@ -31,12 +31,13 @@ const STATE_ROLES: Record<Holds | 'any', Roles> = {
   audio: { state: ['state', 'audio', 'text'] },
   ranking: { state: ['state'], query: ['query'], documents: ['documents'] },
   tensors: { state: ['state'] },
+  chat: { state: ['state', 'body', 'request', 'messages', 'text', 'prompt'], index: ['index', 'custom_id', 'id'] },
 }
 
 export const rolesOf = (holds: Holds | undefined, own: Roles = {}): Roles => ({
   ...STATE_ROLES[holds ?? 'any'],
   suite: ['suite'],
-  index: ['index'],
+  index: STATE_ROLES[holds ?? 'any'].index ?? ['index'],
   ...own,
 })
 
@@ -74,8 +75,10 @@ export function inputFields({ state, query, images }: Columns): string[] {
 export interface Wanted {
   state: Set<string>
   all: Set<string>
-  /** Any field may be read, as an input of a graph. */
+  /** Any field may be read, as an input of a graph or a member of a request. */
   everything: boolean
+  /** A file of tensors is a case. */
+  tensors: boolean
 }
 
 export function wantedBy(roles: Roles, columns: Columns, holds: Holds | undefined): Wanted {
@@ -84,7 +87,8 @@ export function wantedBy(roles: Roles, columns: Columns, holds: Holds | undefine
   return {
     state: new Set((['state', 'images', 'query'] as const).flatMap(names)),
     all: new Set([...(Object.keys(roles) as Role[]).flatMap(names), ...inputFields(columns)]),
-    everything: holds === 'tensors',
+    everything: holds === 'tensors' || holds === 'chat',
+    tensors: holds === 'tensors',
   }
 }
 

@@ -40,6 +40,10 @@ export class RowReader {
     return role in this.#roles
   }
 
+  isNamed(role: Role): boolean {
+    return this.#columns[role] !== undefined
+  }
+
   /** Counts a row under `what`, which follows "3 cases". */
   note(what: string, place: string): void {
     const noted = this.#noted.get(what)
@@ -134,6 +138,11 @@ export class SourceRow {
     return Object.entries(this.#fields).filter(
       ([key, value]) => (key !== suite && key !== index) || (typeof value === 'object' && value !== null),
     )
+  }
+
+  /** Whether `columns` names the role's field. */
+  isNamed(role: Role): boolean {
+    return this.#reader.isNamed(role)
   }
 
   note(what: string): void {

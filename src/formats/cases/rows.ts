@@ -18,7 +18,7 @@ export async function readRows(path: string, wanted: Wanted): Promise<CaseRows> 
   if (['parquet', 'pq'].includes(extension)) return (await import('./parquet.ts')).readParquet(path, wanted)
   if (['xlsx', 'xls', 'ods', 'numbers'].includes(extension))
     throw new GateInputError(`${name} is a workbook. Save its sheet as CSV.`)
-  if (wanted.everything && ['npz', 'npy', 'safetensors', 'pb'].includes(extension))
+  if (wanted.tensors && ['npz', 'npy', 'safetensors', 'pb'].includes(extension))
     return { name, rows: [path], place: () => name, folder: '.', notes: [] }
   return readJsonRows(path)
 }

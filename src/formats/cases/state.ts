@@ -6,6 +6,7 @@ import { arrayKind, isTensor } from '../../base/tensor.ts'
 import { describeValue, listNames } from '../../base/text.ts'
 import { showPath } from '../files.ts'
 import { type Case, hasImages, hasLooseImage, type Holds, isBlank } from './case.ts'
+import { readChatRequest } from './chat.ts'
 import { parseCell } from './json.ts'
 import type { SourceRow } from './row.ts'
 
@@ -81,6 +82,8 @@ export const STATE_READERS: Record<Holds | 'any', (row: SourceRow) => State> = {
       row.note(`with fields of the state that were not read: ${listNames(Object.keys(rest))}`)
     return { state: { query, documents: texts } }
   },
+
+  chat: (row) => ({ state: readChatRequest(row) }),
 
   tensors(row) {
     const state = row.list('state', true)

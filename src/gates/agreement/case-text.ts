@@ -4,6 +4,7 @@ import type { RankInput } from '../../backends/backend.ts'
 import { splitState, stateText } from '../../backends/state.ts'
 import { MAX_MESSAGE_LINES, printable, shorten } from '../../base/text.ts'
 import type { Case } from '../../formats/manifest.ts'
+import { type ChatRequest, textIn } from '../../kinds/reply/chat.ts'
 import type { Task } from '../../tasks/task.ts'
 
 /** The most characters of a text that a result keeps, and that a message shows. */
@@ -18,6 +19,7 @@ export function textOf(task: Task, one: Case): string | undefined {
 function wholeText(task: Task, { state, files }: Case): string {
   const { holds } = task
   if (holds === 'ranking') return (state as RankInput).query
+  if (holds === 'chat') return textIn((state as ChatRequest).messages.at(-1)!)
   if (holds && holds !== 'text') return files?.[0] ?? ''
   const { state: text, images = [] } = splitState(state)
   const paths = images.flatMap((image) =>

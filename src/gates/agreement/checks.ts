@@ -3,9 +3,10 @@ import { given } from '../../base/options.ts'
 import { countOf, paragraphs, printable, shorten, WORST_SHOWN } from '../../base/text.ts'
 import type { Verdict } from '../../base/verdict.ts'
 import { judgeEach, leadingVerdict } from '../../kinds/judge.ts'
+import type { Criterion } from '../../kinds/kind.ts'
 import { canFail, isLifted, resolveLimits } from '../../kinds/limits.ts'
 import { nounOf, type StreamTask, type Survey, type Task } from '../../tasks/task.ts'
-import { failed, fromVerdict, type Outcome, passed } from '../engine/result.ts'
+import { failed, fromVerdict, notRun, type Outcome, passed } from '../engine/result.ts'
 import { accuracyLimit, judgeAccuracy } from './accuracy.ts'
 import { withTexts } from './case-text.ts'
 import { choiceDetails } from './choice-figures.ts'
@@ -100,13 +101,20 @@ function judgeCriterion(task: Task, run: JudgedRun, at: number): Outcome {
   const { criteria } = task.kind
   const { limits, sameTokens = true } = run.settings
   const verdict = run.verdicts[at]
+  if (verdict && 'idle' in verdict) return notRun(verdict.message)
   const tokens = otherTokens('call' in task ? run.rows : [], sameTokens)
-  const onDefaults = isDeepStrictEqual(given(limits), given(resolveLimits('defaults', criteria, {})))
+  const defaults = { ...resolveLimits('defaults', criteria, {}), ...run.settings.unmeasured }
+  const onDefaults = isDeepStrictEqual(given(limits), given(defaults)) && isPreset(task, criteria[at]!)
   const advised = onDefaults && verdict?.compared && !verdict.pass && tokens.lines.length === 0 && presetsOf(task)
   const outcome = withDetails(verdict, [...choiceDetails(run, criteria[at]!), ...(advised ? [PRESET_ADVICE] : [])])
   const isFirst = at === criteria.findIndex((one) => !isLifted(one, limits))
   if (outcome.status === 'passed' && !(tokens.fails && isFirst)) return outcome
   return failed(shorten(paragraphs(tokens.lines, outcome.message)))
+}
+
+/** Whether a preset would change any of the criterion's limits. */
+function isPreset(task: Task, { limits }: Criterion): boolean {
+  return !('settle' in task) || Object.keys(limits).some((name) => name in presetsOf(task)!.port)
 }
 
 function withDetails(verdict: Verdict | null | undefined, details: string[] = []): Outcome {
@@ -119,9 +127,14 @@ function judgeMismatches({ noun, sameInput }: StreamTask, { rows, verdicts }: Ju
   const lines = rows.flatMap(({ index, mismatch }) =>
     mismatch ? `  on ${noun} ${printable(String(index))}, the candidate ${mismatch}` : [],
   )
+  if (rows.every(({ unshown, skipped }) => unshown || skipped)) return notRun('a side cannot show what it reads')
   if (lines.length === 0) return passed(sameInput.passed)
   return failed(
-    paragraphs(`${countOf(lines.length, rows.length, noun)} are read differently`, lines.slice(0, WORST_SHOWN)),
+    paragraphs(
+      `${countOf(lines.length, rows.length, noun)} are read differently`,
+      lines.slice(0, WORST_SHOWN),
+      sameInput.advice && `  ${sameInput.advice}`,
+    ),
   )
 }
 

@@ -1,5 +1,8 @@
 import { median, quantile, sum } from '../../base/statistics.ts'
 import type { FullVerdict, Measured, Verdict } from '../../base/verdict.ts'
+import type { ChatVerdict } from '../../kinds/chat/agreement.ts'
+import type { ChatMethod } from '../../kinds/chat/answered.ts'
+import type { ChatLimits } from '../../kinds/chat/limits.ts'
 import { kind as distribution } from '../../kinds/distribution/index.ts'
 import type { Limits } from '../../kinds/distribution/options.ts'
 import type { EmbeddingLimits, EmbeddingVerdict } from '../../kinds/embedding/limits.ts'
@@ -40,9 +43,11 @@ export interface AgreementFigures extends ChoiceFigures, RunFigures, Timings, Pa
   manifest: string | null
   compute_units: string | null
   unit: 'case' | 'position'
+  /** With `chat`: how the replies were judged. */
+  method?: ChatMethod
   /** The gate's `topTokens`. Where it is set, the KL and the errors are lower bounds. */
   top_tokens?: number
-  limits: Required<Limits> & AccuracyLimit & EmbeddingLimits
+  limits: Required<Limits> & AccuracyLimit & EmbeddingLimits & ChatLimits
   /** The figure under each limit, set or not. It is empty when nothing was checked, or the candidate was broken. */
   measured: Measured
   warmup_calls_per_model: number
@@ -52,7 +57,7 @@ export interface AgreementFigures extends ChoiceFigures, RunFigures, Timings, Pa
   /** The cases that a side cut to fit. */
   truncated: number
   /** With any task but `classify`: the verdict that its matcher would give. */
-  verdict?: FullVerdict | EmbeddingVerdict
+  verdict?: FullVerdict | EmbeddingVerdict | ChatVerdict
   latency: Verdict | null
   cases: CaseFigures[]
 }
@@ -75,6 +80,7 @@ export function agreementFindings(run: JudgedRun): Findings<AgreementFigures> {
   const { reference, candidate, manifest, task, unit } = settings
   const limits = settings.limits as Required<Limits>
   const chooses = taskOf(settings).kind === distribution
+  const isTimed = 'call' in taskOf(settings)
   const cases = rows
     .filter((row) => !row.skipped)
     .map((row) => ({
@@ -109,11 +115,12 @@ export function agreementFindings(run: JudgedRun): Findings<AgreementFigures> {
     compute_units: run.computeUnits,
     ...run.machine,
     unit,
+    method: settings.method,
     ...(settings.topTokens && { top_tokens: settings.topTokens }),
     limits,
     measured: { ...verdicts[0]?.measured, maxAccuracyDrop: drop },
-    warmup_calls_per_model: unit === 'case' && cases.length > 0 ? WARMUP_CALLS : 0,
-    timed_order: unit === 'case' ? 'alternating by case, the reference first' : 'not timed',
+    warmup_calls_per_model: isTimed && cases.length > 0 ? WARMUP_CALLS : 0,
+    timed_order: isTimed ? 'alternating by case, the reference first' : 'not timed',
     seed: LATENCY_SEED,
     checked: sum(rows.map(({ measures }) => measures.length)),
     skipped,
@@ -127,7 +134,7 @@ export function agreementFindings(run: JudgedRun): Findings<AgreementFigures> {
   const skips = skipFindings(rows, nounOf(taskOf(settings)), settings.acceptsRefusals === true)
   const notes = [
     ...skips.notes,
-    ...(unit === 'case' ? fedNotes(rows, settings.sameTokens ?? true) : []),
+    ...(isTimed ? fedNotes(rows, settings.sameTokens ?? true) : []),
     ...(run.caseNotes ?? []),
     ...accuracyNotes(rows, accuracyLimit(settings.limits)),
     ...(survey?.notes ?? []),

@@ -31,7 +31,7 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = withStore
   kind: 'agreement',
 
   plan(options, session) {
-    const { task, limits, measuring } = checkAgreementOptions(options)
+    const { task, limits, own, measuring } = checkAgreementOptions(options)
     const { reference, batchSize, maxLatencyRatio, maxSkipRate = DEFAULT_MAX_SKIP_RATE } = options
     const candidate = { backend: options.candidate, batchSize, plantFaults: faultsWanted() }
     const shard = readShard()
@@ -72,6 +72,10 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = withStore
         watch: (one, pair) => watchPair(doubts, task, one, pair),
       }
       const sides = await openSides(session, task, reference, candidate)
+      if ('settle' in task) {
+        const { method, limits: unmeasured } = task.settle!(sides, options, own)
+        Object.assign(settings, { method, unmeasured, limits: { ...limits, ...unmeasured } })
+      }
       if (shard) {
         key = keyOf(settings, cases)
         identity = await partIdentity({ reference, candidate: options.candidate })

@@ -3,6 +3,7 @@ import { GateInputError, isRecord } from '../../base/errors.ts'
 import { checkOptions, given, is, rule, type Rule, type Rules } from '../../base/options.ts'
 import { type LimitsSource, loadLimits } from '../../formats/calibration.ts'
 import type { CaseSettings, ManifestRow } from '../../formats/manifest.ts'
+import type { ChatLimits } from '../../kinds/chat/limits.ts'
 import type { Limits } from '../../kinds/distribution/options.ts'
 import type { EmbeddingLimits } from '../../kinds/embedding/limits.ts'
 import type { DetectionLimits } from '../../kinds/detections/index.ts'
@@ -10,6 +11,7 @@ import type { RankingLimits } from '../../kinds/ranking/criterion.ts'
 import type { TensorLimits } from '../../kinds/tensor/limits.ts'
 import type { TranscriptLimits } from '../../kinds/transcript/index.ts'
 import { canFail, measuring, resolveLimits, rulesOf, tiedLimits } from '../../kinds/limits.ts'
+import type { ChatTaskOptions } from '../../tasks/chat/index.ts'
 import type { ClassifyOptions } from '../../tasks/classify.ts'
 import type { EmbedOptions } from '../../tasks/embed.ts'
 import { forcedText, type ForcedTextOptions, forcedTops } from '../../tasks/forced-text.ts'
@@ -22,7 +24,14 @@ import { ACCURACY_RULES, type AccuracyLimit, accuracyLimit } from './accuracy.ts
 import { checkCases } from './cases.ts'
 
 /** What the two sides are given: `cases` or `texts`. */
-export interface AgreementInputs extends CaseSettings, ClassifyOptions, EmbedOptions, ForcedTextOptions, MadeUpOptions {
+export interface AgreementInputs
+  extends
+    CaseSettings,
+    Pick<ChatTaskOptions, 'method' | 'maxTokens'>,
+    ClassifyOptions,
+    EmbedOptions,
+    ForcedTextOptions,
+    MadeUpOptions {
   /** What the backends do with `cases`. Default `classify`. */
   task?: keyof typeof TASKS
   /** For `transcribe`: fold case and sentence punctuation first. Default true. */
@@ -39,6 +48,7 @@ export interface AgreementInputs extends CaseSettings, ClassifyOptions, EmbedOpt
 
 type TaskLimits =
   | (Limits & AccuracyLimit)
+  | ChatLimits
   | EmbeddingLimits
   | RankingLimits
   | DetectionLimits
@@ -88,8 +98,17 @@ export const DEFAULT_MAX_SKIP_RATE = 0.5
 
 const WHERE = 'backend agreement'
 
-/** The task, its limits with their defaults, and what its kind measures by. */
-export function checkAgreementOptions(options: AgreementOptions): { task: Task; limits: object; measuring: object } {
+export interface CheckedOptions {
+  task: Task
+  /** With their preset and their defaults. */
+  limits: object
+  /** As the user gave them. */
+  own: object
+  /** What the task's kind measures by. */
+  measuring: object
+}
+
+export function checkAgreementOptions(options: AgreementOptions): CheckedOptions {
   checkOptions(
     WHERE,
     options,
@@ -110,7 +129,8 @@ export function checkAgreementOptions(options: AgreementOptions): { task: Task; 
   if (options.latencyBudget && !options.maxLatencyRatio)
     throw new GateInputError(`${WHERE}: latencyBudget needs maxLatencyRatio`)
 
-  const own = withPreset(task, loadLimits<object>(options.limits ?? {}))
+  const loaded = loadLimits<object>(options.limits ?? {})
+  const own = withPreset(task, loaded)
   if (options.texts && Object.keys(given(own)).length === 0) {
     throw new GateInputError(
       [
@@ -125,7 +145,7 @@ export function checkAgreementOptions(options: AgreementOptions): { task: Task; 
   const limits = resolveWithAccuracy(task, own, options)
   // Rows given in code are checked now, so that a bad one is reported where the gate is declared.
   checkCases(task, options)
-  return { task, limits, measuring: measuring({ ...own, ...task.reading?.(options) }, limits) }
+  return { task, limits, own: loaded, measuring: measuring({ ...own, ...task.reading?.(options) }, limits) }
 }
 
 /** `maxAccuracyDrop` is the gate's own limit, and with it all of the kind's may be lifted. */
@@ -177,7 +197,7 @@ export function chooseTask(where: string, options: AgreementInputs & Partial<Agr
     expectedAs: 'readCase' in task,
     batchSize: 'batch' in task,
     truncate: 'tokens' in task,
-    sameTokens: 'tokens' in task,
+    sameTokens: 'tokens' in task || task.holds === 'chat',
     maxLatencyRatio: 'call' in task,
   }
   const [stray] = Object.entries(applies).find(([name, does]) => !does && name in given(options)) ?? []

@@ -39,6 +39,8 @@ export interface CaseRow extends Pick<Case, 'suite' | 'index'>, Fed {
   outputs?: number
   /** One for each output, or for each part of one. */
   measures: Compared[]
+  /** How the two sides read it could not be compared. */
+  unshown?: true
   /** What its task left out. */
   notes?: string[]
   /** The candidate in a batch, against itself alone. */
@@ -124,6 +126,7 @@ export async function* measurePairs(
           faults = newFaults()
           for await (const found of (task as StreamTask).pairs(one, sides, work.options)) {
             if ('mismatch' in found) row.mismatch = found.mismatch
+            else if ('unshown' in found) row.unshown = true
             else if ('note' in found) (row.notes ??= []).push(found.note)
             else if (isFlaw(found)) row.measures.push(found)
             else {

@@ -35,6 +35,9 @@ export interface AgreementSettings {
   truncate?: true | undefined
   sameTokens?: false | undefined
   topTokens?: number | undefined
+  /** Of a task with several: the method that the two sides allowed, and the limits that it lifted. */
+  method?: string | undefined
+  unmeasured?: object | undefined
   /** `maxSkipRate` was given. */
   acceptsRefusals?: true | undefined
   /** Only in a gate with `queries`. */

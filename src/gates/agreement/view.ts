@@ -3,6 +3,7 @@ import { figure, percent, tableOf, tiles, type View } from '../../base/view.ts'
 import { probabilityView } from '../../kinds/distribution/view.ts'
 import * as KINDS from '../../kinds/index.ts'
 import type { Kind } from '../../kinds/kind.ts'
+import { chat } from '../../tasks/chat/index.ts'
 import { outputsView } from '../../tasks/tensors/survey.ts'
 import type { AgreementFigures } from './figures.ts'
 
@@ -58,7 +59,9 @@ function choiceView(result: AgreementFigures): View {
 
 /** The kind's own view, or else the figure under each limit, and every case's error. */
 function errorView({ checked, measured, cases, unit, verdict }: AgreementFigures): View {
-  const own = Object.values<{ kind: Kind }>(KINDS).flatMap(({ kind }) => (verdict && kind.view?.(verdict)) ?? [])
+  const own = Object.values<{ kind: Kind }>({ ...KINDS, chat }).flatMap(
+    ({ kind }) => (verdict && kind.view?.(verdict)) ?? [],
+  )
   if (own.some(Boolean)) return own
   const errors = cases.flatMap((one) => ('error' in one && typeof one.error === 'number' ? one.error : []))
   const figures = Object.entries(measured).map(([name, value]) => [name, figure(value, 4)])

@@ -33,3 +33,14 @@ export interface ChatReply {
   /** As the runtime counted them. */
   usage?: { prompt_tokens?: number; completion_tokens?: number; prompt_tokens_details?: { cached_tokens?: number } }
 }
+
+export const wantsJson = ({ response_format: format }: ChatRequest): boolean => (format?.type ?? 'text') !== 'text'
+
+/** llama-server also takes a schema beside the type. */
+export const schemaOf = ({ response_format: format }: ChatRequest): object | undefined =>
+  format?.json_schema?.schema ?? format?.schema
+
+/** A message's words, without its images. */
+export function textIn({ content }: Pick<ChatMessage, 'content'>): string {
+  return typeof content === 'string' ? content : (content ?? []).flatMap(({ text }) => text ?? []).join('\n')
+}

@@ -1,5 +1,6 @@
 import { given } from '../../../base/options.ts'
 import { formatNumber, paragraphs, printable, roundDown, roundUp, table } from '../../../base/text.ts'
+import type { Measured } from '../../../base/verdict.ts'
 import type { Calibration, Metric } from '../../../formats/calibration.ts'
 import type { Limits } from '../../../kinds/distribution/options.ts'
 import { isFlaw } from '../../../kinds/flaw.ts'
@@ -21,10 +22,15 @@ type Gap = Calibration['metrics'][Metric]
 /** Puts each limit at the geometric mean of the largest noise and the smallest fault. The harmless runs must be whole. */
 export function proposeLimits(kind: Kind, harmlessRuns: NamedRun[], faultRuns: NamedRun[]): Proposal {
   const declared = declaredBy(kind.criteria)
-  const calibrated = declared.filter((entry): entry is [string, Limit] => 'bound' in entry[1] && !entry[1].propose)
+  const measuredIn = ({ cases }: NamedRun): Measured =>
+    judge(kind, kind.criteria[0]!, cases, withDefaults(kind.criteria, {})).measured
+  const bounds = declared.filter((entry): entry is [string, Limit] => 'bound' in entry[1])
+  const calibrated = bounds.filter(
+    ([name, { propose, whereMeasured }]) => !propose && (!whereMeasured || name in measuredIn(harmlessRuns[0]!)),
+  )
   // A broken run fails under any limit, and has no figures.
-  const figuresOf = ({ name, cases }: NamedRun): TrialFigures => {
-    const { measured } = judge(kind, kind.criteria[0]!, cases, withDefaults(kind.criteria, {}))
+  const figuresOf = (run: NamedRun): TrialFigures => {
+    const [{ name }, measured] = [run, measuredIn(run)]
     return { name, ...given(Object.fromEntries(calibrated.map(([limit]) => [limit, measured[limit]]))) }
   }
   const harmless = harmlessRuns.map(figuresOf) as Calibration['harmless']
@@ -48,8 +54,9 @@ export function proposeLimits(kind: Kind, harmlessRuns: NamedRun[], faultRuns: N
   const noise = Object.fromEntries(gaps.map(([name, gap]) => [name, gap.noise]))
   const placed = calibrated.filter((_, at) => gaps[at]![1].limit !== null)
   const isBroken = (fault: TrialFigures): boolean => Object.keys(fault).length === 1
+  const catching = [...placed, ...bounds.filter(([, { propose, catches }]) => propose && catches)]
   const pass =
-    placed.length > 0 && faults.every((fault) => isBroken(fault) || placed.some(([, limit]) => isFor(limit, fault)))
+    placed.length > 0 && faults.every((fault) => isBroken(fault) || catching.some(([, limit]) => isFor(limit, fault)))
   const others = declared.flatMap(([name, one]) => (one.propose ? [[name, one.propose(noise)] as const] : []))
   const notes = others.flatMap(([name, value]) =>
     pass && value ? `${name} is ${value}: a change within it will not count` : [],

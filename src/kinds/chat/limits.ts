@@ -1,0 +1,74 @@
+import { is } from '../../base/options.ts'
+import type { Limit } from '../kind.ts'
+import { maxSplitRate, type ReplyLimits } from '../reply/limits.ts'
+import { type ChatMeasure, meanOf } from './measure.ts'
+
+export interface ChatLimits extends ReplyLimits {
+  /** With `forced`: the mean KL over the positions of the reference's replies. */
+  maxMeanKl?: number | false
+  /** With `forced`: the share of those positions at which the candidate's top token is another. */
+  maxFlipRate?: number | false
+  /** With `forced` and `audit`: the mean of the reference's best logit less its logit for the candidate's token. */
+  maxMeanRegret?: number | false
+  /** The share of the candidate's tool calls and JSON that must be valid by their schema. Default 1. */
+  minValidRate?: number | false
+  /** The share of the replies that may end in a wrong place. Default 0. */
+  maxWrongEndRate?: number | false
+  /** The reference is sure to end, or to go on, when it prefers that by more than this many logits. Default 1. */
+  endMargin?: number
+}
+
+/** docs/chat.md says what each was measured on. */
+export const CHAT_PRESETS = {
+  port: { maxMeanKl: 0.0005, maxFlipRate: 0.02, maxMeanRegret: 0.001, maxSplitRate: 0.02, endMargin: 1 },
+  '8-bit': { maxMeanKl: 0.008, maxFlipRate: 0.09, maxMeanRegret: 0.015, maxSplitRate: 0.09, endMargin: 1.5 },
+  '4-bit': { maxMeanKl: 0.1, maxFlipRate: 0.22, maxMeanRegret: 0.1, maxSplitRate: 0.25, endMargin: 3 },
+}
+
+const SCORED = ['maxMeanKl', 'maxFlipRate', 'maxMeanRegret'] as const
+
+const onTokens = { bound: 'max', default: false, range: is.nonNegative, whereMeasured: true } as const
+const OF_LOGITS = ['logits scaled by 1.25', "the candidate's rows one position late"]
+
+export const AGREEMENT_LIMITS: Record<(typeof SCORED)[number] | 'maxSplitRate', Limit<ChatMeasure>> = {
+  maxMeanKl: {
+    ...onTokens,
+    help: 'A limit on the mean KL divergence',
+    catches: OF_LOGITS,
+    of: (cases) => meanOf(cases.map(({ kl }) => kl)),
+  },
+  maxFlipRate: {
+    ...onTokens,
+    range: is.fraction,
+    loosest: 1,
+    help: 'The share of choices that may flip (default 0)',
+    catches: OF_LOGITS.slice(1),
+    noiseFloor: 0.001,
+    of: (cases) => meanOf(cases.map(({ flips }) => flips)),
+  },
+  maxMeanRegret: {
+    ...onTokens,
+    help: "With --task chat: a limit on the reference's mean regret for the candidate's tokens",
+    catches: ['the runner-up for every tenth token'],
+    of(cases) {
+      const own = meanOf(cases.map(({ ownRegret }) => ownRegret))
+      return Math.max(meanOf(cases.map(({ regret }) => regret)), own || 0)
+    },
+  },
+  maxSplitRate: { ...maxSplitRate, catches: ['the second half cut'] },
+}
+
+/**
+ * With no limit on tokens, those of `port` apply. Forcing never meets the candidate's sampler, so a limit on KL or flips
+ * brings one on regret with it: that of the first preset which is as wide.
+ */
+export function withScoredDefaults(_: string, limits: ChatLimits): ChatLimits {
+  const set = SCORED.filter((name) => typeof limits[name] === 'number')
+  if (set.length === 0)
+    return { ...Object.fromEntries(SCORED.map((name) => [name, CHAT_PRESETS.port[name]])), ...limits }
+  const fitting = Object.values(CHAT_PRESETS).find((preset) =>
+    set.every((name) => preset[name] >= (limits[name] as number)),
+  )
+  const { maxMeanRegret, endMargin } = fitting ?? { ...CHAT_PRESETS['4-bit'], maxMeanRegret: false as const }
+  return { maxMeanRegret, endMargin, ...limits }
+}

@@ -1,0 +1,119 @@
+// The regret of each token of a reply, under a model that is at hand.
+import { beforeStop, stopsOf } from '../../backends/chat.ts'
+import { isGateInputError } from '../../base/errors.ts'
+import { sum } from '../../base/statistics.ts'
+import type { Step } from '../../kinds/chat/answered.ts'
+import { firstDifference } from '../../kinds/generation/split.ts'
+import type { ChatRequest } from '../../kinds/reply/chat.ts'
+import type { TopRow } from '../../kinds/top-tokens/row.ts'
+import type { Asked } from './ask.ts'
+import type { Likely, Scorer } from './scorer.ts'
+
+/** A reply's tokens without its end token, and the row before each and after the last. */
+export interface Scored {
+  tokens: number[]
+  rows: TopRow[]
+}
+
+/** Only the written token and the end tokens matter here, and those are asked for by name. */
+const TOP = 32
+/** From this regret on, a token may be the tokenizer's choice and not the model's. So many are looked into for a reply. */
+const [SUSPECT, MOST_RESPELLINGS] = [1, 2]
+
+/** A reply that is cut inside a character ends in this, or without it. */
+export const bare = (text: string): string => text.replace(/\ufffd+$/, '')
+
+/** The reply's own tokens, without its end token, if they spell what its user got. */
+export async function ownTokens(scorer: Scorer, asked: Asked, request: ChatRequest): Promise<number[] | undefined> {
+  const { tokens: given, reply } = asked
+  if (!given) return undefined
+  const tokens = scorer.ends.includes(given.at(-1)!) ? given.slice(0, -1) : given
+  // Ids of another vocabulary may be out of range.
+  const [spelled] = await scorer.spell([tokens]).catch((error: unknown) => {
+    if (isGateInputError(error)) return []
+    throw error
+  })
+  if (spelled === undefined) return undefined
+  const [whole, text] = [bare(beforeStop(spelled, request) ?? spelled).trim(), bare(reply.text).trim()]
+  const parts = [text, ...reply.calls.map(({ name }) => name)]
+  const spells = isPlain(asked) ? whole === text : parts.every((part) => spelled.includes(part))
+  return spells ? tokens : undefined
+}
+
+/** Its text is all that the model wrote. */
+export const isPlain = ({ reply }: Asked): boolean => reply.calls.length === 0 && !reply.reasoned
+
+/** `undefined` for a reply whose tokens cannot be known. `known` saves scoring again what another reply began with. */
+export async function audit(
+  scorer: Scorer,
+  asked: Asked,
+  request: ChatRequest,
+  known: Scored | undefined,
+): Promise<Step[] | undefined> {
+  const own = await ownTokens(scorer, asked, request)
+  if (!own && !isPlain(asked)) return undefined
+  const scored = own
+    ? await score(scorer, own, known)
+    : await respelled(scorer, await score(scorer, await scorer.tokenize(bare(asked.reply.text)), known))
+  const { tokens, rows } = scored
+  const steps = stepsOf(scorer, scored)
+  if (isFull(asked, request, tokens.length, own !== undefined)) return steps
+
+  const stops = stopsOf(request)
+  if (stops.length > 0 && asked.reply.finish !== 'length') {
+    const [whole = '', last = ''] = await scorer.spell([tokens, tokens.slice(-1)])
+    if (beforeStop(whole, request) !== undefined) return steps
+    const [after, before] = (await scorer.likelyIn(rows.slice(-2))).toReversed()
+    if (leadsToStop(after!, '', stops)) return steps
+    if (before && leadsToStop(before, last, stops)) return steps.slice(0, -1)
+  }
+  return [...steps, scorer.step(rows.at(-1)!)]
+}
+
+/** It used all of `max_tokens`. A text may be spelled in a few tokens less than it was written in. */
+export function isFull({ reply }: Asked, { max_tokens: most }: ChatRequest, count: number, exact: boolean): boolean {
+  return (reply.finish ?? 'length') === 'length' && count + (exact ? 0 : 2 + 0.1 * most!) >= most!
+}
+
+/** Whether a likely token spells `pending`, which the reply ends in, and goes on into a stop word. */
+export function leadsToStop(likely: Likely[], pending: string, stops: string[]): boolean {
+  const leads = (spelling: string, whole: string): boolean =>
+    spelling.length > pending.length && (whole.startsWith(spelling) || spelling.startsWith(whole))
+  return likely.some(({ spelling }) => stops.some((stop) => leads(spelling, pending + stop)))
+}
+
+const stepsOf = (scorer: Scorer, { tokens, rows }: Scored): Step[] =>
+  tokens.map((token, at) => scorer.step(rows[at]!, token))
+
+async function score(scorer: Scorer, tokens: number[], known: Scored | undefined): Promise<Scored> {
+  if (!known) return { tokens, rows: await scorer.rows(tokens, 0, TOP, true) }
+  const shared = firstDifference(tokens, known.tokens) ?? tokens.length
+  const rest = shared < tokens.length ? await scorer.rows(tokens, shared + 1, TOP, true) : []
+  return { tokens, rows: [...known.rows.slice(0, shared + 1), ...rest] }
+}
+
+/**
+ * A model may write a word in other tokens than the tokenizer would give it. Where a likelier token starts the same text,
+ * the reply is read that way too, and the reading with less regret counts.
+ */
+async function respelled(scorer: Scorer, first: Scored): Promise<Scored> {
+  const regretOf = (scored: Scored): number => sum(stepsOf(scorer, scored).map(({ regret }) => regret))
+  let best = first
+  for (let at = 0, tries = 0; at < best.tokens.length && tries < MOST_RESPELLINGS; at++) {
+    const { tokens, rows } = best
+    if (scorer.step(rows[at]!, tokens[at]).regret < SUSPECT) continue
+    const [[rest = ''], [likely = []]] = [await scorer.spell([tokens.slice(at)]), await scorer.likelyIn([rows[at]!])]
+    // A server drops the space that some tokenizers put before a reply.
+    const fits = ({ spelling }: Likely): string | undefined =>
+      [spelling, at === 0 ? spelling.trimStart() : ''].find(
+        (one) => one && !one.includes('\ufffd') && rest.startsWith(one),
+      )
+    const other = likely.find((one) => one.regret < SUSPECT && fits(one))
+    if (!other) continue
+    tries++
+    const again = [...tokens.slice(0, at), other.token, ...(await scorer.tokenize(rest.slice(fits(other)!.length)))]
+    const scored = await score(scorer, again, best)
+    if (regretOf(scored) < regretOf(best)) best = scored
+  }
+  return best
+}

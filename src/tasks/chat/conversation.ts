@@ -1,0 +1,193 @@
+import { has } from '../../backends/abilities.ts'
+import type { Abilities } from '../../backends/backend.ts'
+import { stopsOf } from '../../backends/chat.ts'
+import type { Answered, ChatMethod } from '../../kinds/chat/answered.ts'
+import { type Flaw, flawError, isFlaw } from '../../kinds/flaw.ts'
+import { type ChatRequest, wantsJson } from '../../kinds/reply/chat.ts'
+import type { Reply } from '../../kinds/reply/read.ts'
+import type { TopRow } from '../../kinds/top-tokens/row.ts'
+import { printable } from '../../base/text.ts'
+import type { BySide, Mismatch, Note, Pair, Sides, Unshown } from '../task.ts'
+import { topPairs } from '../top-pairs.ts'
+import { ask, type Asked, promptOf } from './ask.ts'
+import { audit, bare, isPlain, ownTokens, type Scored } from './audit.ts'
+import { canScore, methodFor } from './method.ts'
+import { comparePrompts } from './prompts.ts'
+import { Scorer } from './scorer.ts'
+import { auditStored, spellStored } from './stored-audit.ts'
+import { validatorFor } from './validity.ts'
+
+export interface ConversationOptions {
+  /** How the replies are judged. Default: the first of `forced`, `audit` and `replies` that both sides can do. */
+  method?: ChatMethod
+  topTokens?: number
+  sameTokens?: boolean
+}
+
+export const DEFAULT_TOP_TOKENS = 256
+const REPEATS = [1, 2]
+
+type Found = Mismatch | Unshown | Note | (Flaw & { id: string })
+
+/** One conversation on both sides. `request` is greedy, and has `max_tokens`. The pair comes last. */
+export async function* compareConversation(
+  sides: Sides,
+  id: string,
+  request: ChatRequest,
+  options: ConversationOptions,
+): AsyncGenerator<Pair<Answered> | Found> {
+  const method = methodFor(sides, options.method)
+  const validate = await validatorFor(request, id)
+  const reference = await askReference(sides, id, request)
+  const candidate = await ask(sides, 'candidate', id, request)
+  const prompts = {
+    reference: await promptOf(sides, 'reference', id, request),
+    candidate: await promptOf(sides, 'candidate', id, request),
+  }
+  const shown = {
+    reference: { prompt: prompts.reference, counted: reference.counted },
+    candidate: { prompt: prompts.candidate, counted: isFlaw(candidate) ? undefined : candidate.counted },
+  }
+  for (const found of comparePrompts(shown, request)) {
+    if (!('mismatch' in found) || options.sameTokens !== false) yield found
+    else yield { note: 'the two sides render other prompts, which sameTokens: false accepts' }
+  }
+  if (isFlaw(candidate)) return yield { id, ...candidate }
+
+  const answered = ({ reply, written }: Asked): Answered => ({
+    method,
+    request,
+    reply,
+    written,
+    invalid: validate(reply),
+  })
+  const pair = { id, reference: answered(reference), candidate: answered(candidate) }
+  if (reference.reply.reasoned || candidate.reply.reasoned)
+    yield { note: "the text of a reply's reasoning was not compared" }
+  if (method === 'replies') pair.reference.repeats = await repeatsOf(sides, id, request)
+  else {
+    const ends = endsOf(sides.reference, reference, request)
+    if (ends.length === 0)
+      yield { note: 'the reference does not state its end tokens, so ends were judged by text alone' }
+    const scorers = {
+      reference: new Scorer(sides, 'reference', id, prompts.reference!.tokens, ends),
+      candidate: new Scorer(sides, 'candidate', id, prompts.candidate?.tokens ?? [], ends),
+    }
+    const count = options.topTokens ?? DEFAULT_TOP_TOKENS
+    const flaw = yield* score({ sides, id, count, scorers, asked: { reference, candidate } }, pair)
+    if (flaw) return yield { id, flaw }
+  }
+  yield pair
+}
+
+async function askReference(sides: Sides, id: string, request: ChatRequest): Promise<Asked> {
+  const asked = await ask(sides, 'reference', id, request)
+  if (isFlaw(asked)) throw flawError(`the reference's reply to ${printable(id)}`, asked)
+  return asked
+}
+
+/** Another seed changes no greedy reply, and keeps a recording or a gateway from giving back the first. */
+async function repeatsOf(sides: Sides, id: string, request: ChatRequest): Promise<Reply[]> {
+  const repeats: Reply[] = []
+  for (const seed of REPEATS) repeats.push((await askReference(sides, id, { ...request, seed })).reply)
+  return repeats
+}
+
+function endsOf(model: Abilities, { reply, tokens }: Asked, request: ChatRequest): number[] {
+  const { eos, ends = [] } = has(model, 'specialTokens') ? model.specialTokens! : {}
+  const stated = [...new Set([...ends, eos ?? []].flat())]
+  const stoppedOn = reply.finish === 'stop' && stopsOf(request).length === 0 && !isSteered(request)
+  return stated.length === 0 && stoppedOn ? (tokens?.slice(-1) ?? []) : stated
+}
+
+/** A grammar, a penalty or a bias makes a reply depart from the likeliest tokens on purpose, so it has no regret. */
+function isSteered(request: ChatRequest): boolean {
+  const { tool_choice: choice = 'auto', grammar, logit_bias: bias } = request
+  const isPenalised =
+    [request.frequency_penalty, request.presence_penalty].some(Boolean) ||
+    [request.repeat_penalty, request.repetition_penalty].some((one) => (one ?? 1) !== 1)
+  const isBiased = Object.keys(bias ?? {}).length > 0
+  return wantsJson(request) || Boolean(grammar) || isPenalised || isBiased || (choice !== 'auto' && choice !== 'none')
+}
+
+interface Scoring {
+  sides: Sides
+  id: string
+  count: number
+  scorers: BySide<Scorer>
+  asked: BySide<Asked>
+}
+
+/** Adds rows and steps to the pair. It returns the candidate's flaw, if its rows have one. */
+async function* score(scoring: Scoring, pair: BySide<Answered>): AsyncGenerator<Found, string | undefined> {
+  const { sides, count, scorers, asked } = scoring
+  const { method, request } = pair.reference
+  const isStored = sides.reference.replayed === true
+  const scorer = scorers.reference
+
+  const tokens = method === 'forced' || isStored ? await tokensOf(scorer, asked.reference, request) : undefined
+  const rows = tokens && method === 'forced' ? yield* force(scoring, tokens) : undefined
+  if (typeof rows === 'string') return rows
+  if (rows) [pair.reference.rows, pair.candidate.rows] = [rows.reference, rows.candidate]
+  else if (method === 'forced')
+    yield { note: 'a reply with tool calls or reasoning was not forced, since the reference does not give its tokens' }
+  if (isSteered(request)) {
+    yield { note: 'a reply that a schema, a required tool or a penalty steers has no regret' }
+    return undefined
+  }
+
+  const known: Scored | undefined = tokens && {
+    tokens,
+    rows: rows?.reference ?? (await scorer.rows(tokens, 0, count, false)),
+  }
+  if (method === 'forced')
+    pair.candidate.wentOn = asked.candidate.tokens?.slice(0, -1).some((token) => scorer.ends.includes(token))
+  if (!isStored) pair.candidate.steps = await audit(scorer, asked.candidate, request, known)
+  else if (known) {
+    pair.candidate.steps = auditStored(scorer, { ...known, ...(await spellStored(scorer, known)) }, asked, request)
+    if (asked.candidate.reply.text === asked.reference.reply.text) return undefined
+    const scoresItself = canScore(sides.candidate)
+    const own = rows && { tokens: known.tokens, rows: rows.candidate }
+    if (scoresItself) pair.candidate.ownSteps = await audit(scorers.candidate, asked.candidate, request, own)
+    yield {
+      note: `stored answers score a reply only as far as it parts from theirs. What follows was ${scoresItself ? "held to the candidate's own logits" : 'not compared'}`,
+    }
+  }
+  return undefined
+}
+
+async function tokensOf(scorer: Scorer, asked: Asked, request: ChatRequest): Promise<number[] | undefined> {
+  return (
+    (await ownTokens(scorer, asked, request)) ?? (isPlain(asked) ? scorer.tokenize(bare(asked.reply.text)) : undefined)
+  )
+}
+
+/** Both sides' rows along the reference's reply, each after its own prompt, or else the candidate's flaw. */
+async function* force(
+  { sides, id, count, scorers }: Scoring,
+  reply: number[],
+): AsyncGenerator<Found, BySide<TopRow[]> | string> {
+  const after = ({ prompt }: Scorer): { tokens: number[]; from: number } => ({
+    tokens: [...prompt, ...reply],
+    from: prompt.length - 1,
+  })
+  const rows: BySide<TopRow[]> = { reference: [], candidate: [] }
+  for await (const found of topPairs(
+    sides,
+    id,
+    { reference: after(scorers.reference), candidate: after(scorers.candidate) },
+    count,
+  )) {
+    if (isFlaw(found))
+      return 'mismatch' in found ? `${found.flaw}. To compare two such models, give method: 'audit'` : found.flaw
+    if ('note' in found) yield found
+    else if (isFlaw(found.reference))
+      throw flawError(`the reference, at token ${found.at} of its reply to ${printable(id)},`, found.reference)
+    else if (isFlaw(found.candidate)) return `${found.candidate.flaw}, at token ${found.at} of the reference's reply`
+    else {
+      rows.reference.push(found.reference)
+      rows.candidate.push(found.candidate)
+    }
+  }
+  return rows
+}
