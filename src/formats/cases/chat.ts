@@ -77,8 +77,10 @@ function bodyOf(row: SourceRow): Record<string, unknown> {
     throw new GateInputError(`${row.place} must be a chat request, its messages or a text, not ${describeValue(state)}`)
 
   const beside = row.takeRest().filter(([name, value]) => name !== field && !isBlank(value))
-  const { url = '/chat/completions', method: _, ...rest } = Object.fromEntries(beside)
-  if (!String(url).endsWith('/chat/completions') && field === 'body')
+  const all = Object.fromEntries(beside)
+  const { url = '/chat/completions', method: _, ...inBatch } = all
+  const rest = field === 'body' ? inBatch : all
+  if (field === 'body' && !String(url).endsWith('/chat/completions'))
     throw new GateInputError(`${row.place} is a request to ${printable(String(url))}, not to /v1/chat/completions`)
   const unread = row.isNamed('state') ? Object.keys(rest).filter((name) => !KNOWN.includes(name)) : []
   if (unread.length > 0) row.note(`with fields that were not read: ${listNames(unread, 12)}`)
