@@ -4,11 +4,13 @@ import { servedModels } from '../served-model.ts'
 import { chatAbilities } from './chat-abilities.ts'
 import { Chat } from './chat.ts'
 import { Client } from './client.ts'
+import { conversationAbilities } from './conversation.ts'
 import { discover, type Offer } from './discover.ts'
 import { forcingAbilities } from './forcing.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 import { Retrieval } from './retrieval.ts'
 import { samplerNote } from './sampler.ts'
+import { statedTokens } from './tokens.ts'
 
 export async function openServer(options: OpenAiCompatibleOptions, context: OpenContext): Promise<Abilities> {
   const client = new Client(options, context.signal)
@@ -32,8 +34,14 @@ async function servedAbilities(
   { truncate }: OpenContext,
 ): Promise<Abilities> {
   const chat = new Chat(client, offer, options)
-  const chatting = { ...chatAbilities(client, chat, offer), ...forcingAbilities(client, offer, options) }
-  const sampler = offer.whole && (await samplerNote(client, options.extraBody))
+  const specialTokens = offer.dialect && (await statedTokens(client, options.model, offer.props))
+  const chatting = {
+    ...chatAbilities(client, chat, offer),
+    ...conversationAbilities(client, offer, options),
+    ...forcingAbilities(client, offer, options),
+    ...(specialTokens && { specialTokens }),
+  }
+  const sampler = offer.whole && samplerNote(offer.settings, options.extraBody)
   if (sampler) chatting.abilityNotes = { ...chatting.abilityNotes, classify: sampler, topTokens: sampler }
   const retrieval = new Retrieval(client, offer, options, truncate === true)
   if (options.serves === 'chat') return chatting

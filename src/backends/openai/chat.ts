@@ -1,18 +1,33 @@
-import { randomUUID } from 'node:crypto'
-import { DoesNotFitError } from '../../base/errors.ts'
-import { formatCount, plural } from '../../base/text.ts'
 import type { Image } from '../answers.ts'
 import type { GenerateReply, GenerateRequest } from '../backend.ts'
+import { messageFrom } from '../chat.ts'
 import { readImage } from '../image-bytes.ts'
 import type { Client } from './client.ts'
+import {
+  avoidingCache,
+  CHAT_PATH,
+  type Completion,
+  readUsage,
+  refuseImages,
+  refuseTooLong,
+  refuseWithheld,
+  type Usage,
+} from './completion.ts'
 import { leastTokens, type Offer } from './discover.ts'
 import { Members } from './members.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 import { refuseOverruled, type TopToken } from './sampler.ts'
 
-const PATH = 'v1/chat/completions'
-/** A template may trim the message, and tokens may merge where the two meet. */
-const TOKENS_LOST_AT_JOINS = 4
+const HINTS = [
+  'chat_template_kwargs',
+  'cache_prompt',
+  'cache_salt',
+  'continue_final_message',
+  'add_generation_prompt',
+  'stream_options',
+]
+/** The tokens with which models start to think. A server hides one that stands alone, so the reply looks empty. */
+const STARTS_THOUGHT = /^\s*(<(\w+:)?think(ing)?>|\[THINK\]|<\|channel\|?>|<\|START_THINKING\|>)/
 const GREETING = { message: 'Hello', reuse: false }
 /** One token in any vocabulary. */
 const FORCED_GREETING = { ...GREETING, answerPrefix: 'A' }
@@ -24,33 +39,6 @@ export interface Turn {
   answerPrefix?: string | undefined
   /** Whether the server may use what it has cached. */
   reuse: boolean
-}
-
-export interface Usage {
-  promptTokens: number
-  /** `undefined` when the server does not say. */
-  cachedTokens: number | undefined
-  /** What the prompt holds beyond its text and template, which is its images. */
-  imageTokens: number
-}
-
-interface ReplyPart {
-  content?: string | null
-  refusal?: string | null
-  reasoning?: string | null
-  reasoning_content?: string | null
-}
-
-/** The members of a reply, or of a streamed chunk, that are read here. A server may leave out any of them. */
-interface Completion {
-  choices?: {
-    finish_reason?: string | null
-    message?: ReplyPart
-    delta?: ReplyPart
-    logprobs?: { content?: (Partial<TopToken> & { top_logprobs?: TopToken[] })[] | null } | null
-  }[]
-  usage?: { prompt_tokens?: number; prompt_tokens_details?: { cached_tokens?: number } | null } | null
-  timings?: { cache_n?: number }
 }
 
 interface Chunk {
@@ -72,7 +60,7 @@ export class Chat {
     this.#client = client
     this.#offer = offer
     this.#options = options
-    this.#members = new Members(options.extraBody)
+    this.#members = new Members(HINTS, options.extraBody)
     this.topLogprobs = options.topLogprobs ?? (offer.templated ? 1000 : 20)
   }
 
@@ -94,11 +82,12 @@ export class Chat {
     const body = await this.#body(turn, { max_tokens: 1, logprobs: true, top_logprobs: this.topLogprobs })
     const reply = await this.#complete(body)
     // A count shows a cut only in a reply to the prompt.
-    if (!reply.choices?.[0]) throw this.#client.error(`answered /${PATH} with no choices`)
+    if (!reply.choices?.[0]) throw this.#client.error(`answered /${CHAT_PATH} with no choices`)
     const usage = this.#usage(reply, expected, turn)
     const { message, finish_reason: ending, logprobs } = reply.choices[0]
     this.#refuseUnanswered([reply])
     const { top_logprobs: top, ...chosen } = logprobs?.content?.[0] ?? {}
+    if (STARTS_THOUGHT.test(chosen.token ?? message?.content ?? '')) throw this.#onlyReasoning()
     if (!Array.isArray(top) || top.length === 0) {
       const hint =
         ending === 'stop' && !message?.content ? '. Its reply was empty, so a stop word may have ended it' : ''
@@ -123,6 +112,7 @@ export class Chat {
     if (first?.text.startsWith(answerPrefix)) first.text = first.text.slice(answerPrefix.length)
     const written = pieces.filter(({ text }) => text !== '')
     const text = this.#client.withoutSecret(written.map((piece) => piece.text).join(''))
+    this.#refuseBareThought(text)
     const { obeys, ollama } = this.#offer
     const keptCache = !obeys && (ollama || this.#client.isLmStudio || cachedTokens)
     return { text, promptTokens, ...(!keptCache && { tokenTimesMs: written.map(({ ms }) => ms) }) }
@@ -143,7 +133,7 @@ export class Chat {
   }
 
   #complete(body: object): Promise<Completion> {
-    return this.#members.send(body, (taken) => this.#client.json(PATH, taken))
+    return this.#members.send(body, (taken) => this.#client.json(CHAT_PATH, taken))
   }
 
   async #stream(turn: Turn, maxTokens: number, expected: number): Promise<Usage & { chunks: Chunk[] }> {
@@ -152,7 +142,7 @@ export class Chat {
       stream: true,
       stream_options: { include_usage: true },
     })
-    const chunks: Chunk[] = await this.#members.send(body, (taken) => this.#client.events(PATH, taken))
+    const chunks: Chunk[] = await this.#members.send(body, (taken) => this.#client.events(CHAT_PATH, taken))
     if (!chunks.some(({ data }) => data.choices?.[0]?.finish_reason)) {
       throw this.#client.error('ended its stream before the reply was finished, so it may have died')
     }
@@ -180,21 +170,26 @@ export class Chat {
     }
     const { text, promptTokens } = await ollama!.complete(opening + turn.answerPrefix, maxTokens)
     const usage = this.#usage({ usage: { prompt_tokens: promptTokens } }, expected, turn)
+    this.#refuseBareThought(text)
     return { text: this.#client.withoutSecret(text), promptTokens: usage.promptTokens }
   }
 
   /** `pieces` are one reply, or the chunks of its stream. */
   #refuseUnanswered(pieces: Completion[]): void {
-    const choices = pieces.map((piece) => piece.choices?.[0])
-    const parts = choices.map((choice) => choice?.delta ?? choice?.message)
-    if (choices.some((choice) => choice?.finish_reason === 'content_filter') || parts.some((part) => part?.refusal))
-      throw this.#client.error('withheld its reply, by a content filter or a refusal, so its users get no answer')
-    if (
-      parts.some((part) => part?.content?.trim()) ||
-      !parts.some((part) => part?.reasoning || part?.reasoning_content)
-    )
-      return
-    throw this.#client.error(
+    refuseWithheld(this.#client, pieces)
+    const parts = pieces.map(({ choices }) => choices?.[0]?.delta ?? choices?.[0]?.message)
+    const hasThought = parts.some((part) => part?.reasoning || part?.reasoning_content)
+    if (hasThought && !parts.some((part) => part?.content?.trim())) throw this.#onlyReasoning()
+  }
+
+  /** A server that does not parse reasoning leaves it in the text. */
+  #refuseBareThought(text: string): void {
+    const { content, reasoning_content } = messageFrom(text, { messages: [] })
+    if (reasoning_content && !content?.trim()) throw this.#onlyReasoning()
+  }
+
+  #onlyReasoning(): Error {
+    return this.#client.error(
       "gave only reasoning, and no answer: the model thinks first. Turn that off on the server, or with extraBody, as in { reasoning_effort: 'none' }.",
     )
   }
@@ -213,25 +208,22 @@ export class Chat {
       chat_template_kwargs: { enable_thinking: false },
       ...(this.#offer.ollama && { reasoning_effort: 'none' }),
       ...(answerPrefix && { continue_final_message: true, add_generation_prompt: false }),
-      // The first is llama-server's. A salt that is never used again does the same for vLLM and SGLang.
-      ...(reuse ? { cache_prompt: true } : { cache_prompt: false, cache_salt: randomUUID() }),
+      // An application sends no flag to turn a cache on, and one would hide a server that has it off.
+      ...(!reuse && avoidingCache()),
       ...members,
     }
   }
 
   /** How many tokens the server must report for this turn's text. It throws when those and the reply do not fit. */
   async #countWithRoom(turn: Turn, maxTokens: number): Promise<number> {
-    const { templated, vocabulary, contextSize = Infinity, vision } = this.#offer
-    if (turn.images?.length && !vision)
-      throw new DoesNotFitError('the server takes no images. If it does, give vision: true.')
+    const { templated, vocabulary } = this.#offer
+    if (turn.images?.length) refuseImages(this.#offer)
     const text = turn.message + (turn.answerPrefix ?? '')
     let count: number
     if (templated) count = (await this.#templated({ ...turn, images: [] })).length
     else count = (await leastTokens(this.#offer, text)) + (vocabulary ? await this.#measureTemplate() : 0)
-    if (count + maxTokens <= contextSize) return count
-    throw new DoesNotFitError(
-      `the prompt has ${plural(count, 'token')}, with ${maxTokens} more for the reply, and ${formatCount(contextSize)} fit`,
-    )
+    refuseTooLong(this.#offer, count, maxTokens)
+    return count
   }
 
   /** What the chat template adds to a message. Without it, a cut smaller than the template would not show. */
@@ -241,27 +233,8 @@ export class Chat {
     return Math.max(0, this.#usage(reply, 0, GREETING).promptTokens - own.length)
   })
 
-  #usage({ usage, timings }: Completion, expected: number, { images }: Turn): Usage {
-    const promptTokens = usage?.prompt_tokens
-    if (typeof promptTokens !== 'number' || promptTokens <= 0) {
-      throw this.#client.error('gave no usage.prompt_tokens, so nothing shows that it took the prompt whole')
-    }
-    if (promptTokens < expected - TOKENS_LOST_AT_JOINS) {
-      const hint = this.#options.tokenizer ? ', or check that tokenizer is the right one' : ''
-      const fault = `cut the prompt: it read ${formatCount(promptTokens)} of ${formatCount(expected)} or more tokens`
-      throw new DoesNotFitError(this.#client.error(`${fault}. Raise its context size${hint}.`).message)
-    }
-    // Ollama cuts a prompt to its context, which words alone may not show.
-    if (this.#offer.ollama && promptTokens >= (this.#offer.contextSize ?? Infinity)) {
-      const fault = `cut the prompt: it filled the context of ${plural(promptTokens, 'token')}. Raise its context size.`
-      throw new DoesNotFitError(this.#client.error(fault).message)
-    }
-    const imageTokens = images?.length ? promptTokens - expected : 0
-    if (images?.length && imageTokens <= TOKENS_LOST_AT_JOINS) {
-      throw this.#client.error('dropped an image: it counted no more tokens than the text has')
-    }
-    const cached = usage?.prompt_tokens_details?.cached_tokens ?? timings?.cache_n
-    return { promptTokens, cachedTokens: typeof cached === 'number' ? cached : undefined, imageTokens }
+  #usage(reply: Completion, expected: number, { images = [] }: Turn): Usage {
+    return readUsage(this.#client, this.#offer, reply, expected, images.length > 0)
   }
 }
 

@@ -3,17 +3,20 @@ import { loadTokenizer } from '../tokenizer.ts'
 import type { Client } from './client.ts'
 import { findOllama, type Ollama } from './ollama.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
-
-export interface Vocabulary {
-  tokenize: (text: string) => Promise<number[]>
-  detokenize(tokens: number[]): Promise<string>
-}
+import { llamaPrompts, type Prompts, tokenizedPrompts } from './prompts.ts'
+import { readTokens, serverVocabulary, tokenizeBody, type Vocabulary } from './tokens.ts'
 
 /** What a server offers beyond chat. */
 export interface Offer {
   /** Whether it is known to obey the members that continue a message and avoid the cache, as vLLM and SGLang do. */
   obeys: boolean
+  /** Whose own endpoints and members it has. */
+  dialect: 'llama-server' | 'vllm' | 'sglang' | undefined
   ollama: Ollama | undefined
+  /** llama-server's `/props`, and the sampling settings among them. Empty for any other. */
+  props: Record<string, unknown>
+  settings: Record<string, unknown>
+  prompts: Prompts | undefined
   /** A chat request as the model reads it. Only llama-server and Ollama show this. */
   render: ((request: object) => Promise<unknown>) | undefined
   contextSize: number | undefined
@@ -21,8 +24,10 @@ export interface Offer {
   servedModel: string | undefined
   vision: boolean
   vocabulary: Vocabulary | undefined
+  /** `vocabulary` is the user's file, which may not be the server's. */
+  hasOwnTokenizer: boolean
   /** The tokens of a chat request after its template. Only llama-server has this. */
-  templated: ((request: object) => Promise<number[]>) | undefined
+  templated: ((request: Record<string, unknown>) => Promise<number[]>) | undefined
   /** A text's tokens with the special ones, and how many tokens there are. Likewise. */
   whole: { tokenize(text: string): Promise<number[]>; vocabulary: number } | undefined
 }
@@ -50,7 +55,12 @@ export async function discover(client: Client, options: OpenAiCompatibleOptions,
   const tokenize = async (content: unknown): Promise<number[]> =>
     readTokens(client, await client.json('tokenize', { model, content, add_special: true }))
   const render = async (request: object): Promise<unknown> => (await client.json('apply-template', request)).prompt
-  const templated = async (request: object): Promise<number[]> => tokenize(await render(request))
+  const dialect = templates ? 'llama-server' : (['vllm', 'sglang'] as const).find((one) => one === entry.owned_by)
+  const prompts = templates
+    ? llamaPrompts(client, tokenize)
+    : dialect && (await tokenizedPrompts(client, hello, served))
+  const props = (templates && (await client.jsonIfOffered('props'))) || {}
+  const defaults = props.default_generation_settings
   const obeys = templates || 'max_model_len' in entry
   const ollama = obeys ? undefined : await findOllama(client, options)
   // Ollama cuts a prompt to this, whatever contextSize says.
@@ -58,7 +68,11 @@ export async function discover(client: Client, options: OpenAiCompatibleOptions,
 
   return {
     obeys,
+    dialect,
     ollama,
+    props,
+    settings: isRecord(defaults) && isRecord(defaults.params) ? defaults.params : {},
+    prompts,
     render: templates ? render : ollama?.render,
     contextSize: loaded
       ? Math.min(loaded, options.contextSize ?? loaded)
@@ -70,7 +84,8 @@ export async function discover(client: Client, options: OpenAiCompatibleOptions,
       : tokenizes
         ? served
         : undefined,
-    templated: templates ? templated : undefined,
+    hasOwnTokenizer: own !== undefined,
+    templated: templates ? prompts!.tokens : undefined,
     whole: templates && typeof meta.n_vocab === 'number' ? { tokenize, vocabulary: meta.n_vocab } : undefined,
   }
 }
@@ -79,27 +94,4 @@ export async function discover(client: Client, options: OpenAiCompatibleOptions,
 function pick(models: unknown, key: string, name: string): Record<string, unknown> {
   const entries = Array.isArray(models) ? models.filter(isRecord) : []
   return entries.find((entry) => entry[key] === name) ?? (entries.length === 1 ? entries[0]! : {})
-}
-
-// llama-server reads `content`; vLLM and SGLang read `prompt`. Each ignores the other's members.
-function tokenizeBody(model: string, text: string): object {
-  return { model, content: text, add_special: false, parse_special: false, prompt: text, add_special_tokens: false }
-}
-
-function readTokens(client: Client, { tokens }: Record<string, unknown>): number[] {
-  if (Array.isArray(tokens) && tokens.every(Number.isSafeInteger)) return tokens as number[]
-  throw client.error('answered /tokenize without token ids')
-}
-
-function serverVocabulary(client: Client, model: string): Vocabulary {
-  return {
-    tokenize: async (text) =>
-      text ? readTokens(client, await client.json('tokenize', tokenizeBody(model, text))) : [],
-    async detokenize(tokens) {
-      const reply = await client.json('detokenize', { model, tokens, skip_special_tokens: false })
-      const text = reply.content ?? reply.prompt ?? reply.text
-      if (typeof text !== 'string') throw client.error('answered /detokenize without text')
-      return text
-    },
-  }
 }

@@ -1,6 +1,8 @@
-import { GateInputError, isRecord } from '../../base/errors.ts'
+import { DoesNotFitError, GateInputError, isRecord } from '../../base/errors.ts'
 import { given } from '../../base/options.ts'
 import { listNames, printable } from '../../base/text.ts'
+import type { ChatRequest } from '../../kinds/reply/chat.ts'
+import { refuseMembers } from '../chat.ts'
 import type { Client } from './client.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 
@@ -29,6 +31,10 @@ const READ = [
 export interface Ollama {
   /** A chat request as the model reads it. An old release does not say. */
   render: (request: object) => Promise<unknown>
+  /** Throws on a member of a case that Ollama would ignore. */
+  refuseIgnored: (request: ChatRequest) => void
+  /** Ollama drops the oldest turns of a conversation until it fits, and says nothing. `texts` has one for each message. */
+  refuseDroppedTurns: (request: Record<string, unknown>, texts: string[]) => Promise<void>
   /** The context with which the model is loaded. */
   contextSize: () => Promise<number | undefined>
   /** Writes on from a prompt, with no template. */
@@ -50,10 +56,37 @@ export async function findOllama(client: Client, options: OpenAiCompatibleOption
     )
   }
 
+  async function render(request: object): Promise<unknown> {
+    const reply = await client.json('v1/chat/completions', { ...request, max_tokens: 1, _debug_render_only: true })
+    return isRecord(reply._debug_info) ? reply._debug_info.rendered_template : undefined
+  }
+
   return {
-    async render(request) {
-      const reply = await client.json('v1/chat/completions', { ...request, max_tokens: 1, _debug_render_only: true })
-      return isRecord(reply._debug_info) ? reply._debug_info.rendered_template : undefined
+    render,
+
+    refuseIgnored(request) {
+      // Its default penalty is not 1, so that value is not neutral here.
+      if (request.repeat_penalty != null) {
+        throw new GateInputError("Ollama ignores the request's repeat_penalty. Set it with PARAMETER in the Modelfile.")
+      }
+      refuseMembers('Ollama', request, [...READ, 'messages'])
+    },
+
+    async refuseDroppedTurns(request, texts) {
+      const { messages } = request as ChatRequest
+      const first = messages.findIndex(({ role }, at) => role !== 'system' && texts[at]!.trim() !== '')
+      if (first < 0 || first === messages.length - 1) return
+      const keeps = async (body: object, text: string, all: string[]): Promise<boolean> => {
+        const rendered = await render(body)
+        return typeof rendered !== 'string' || rendered.split(text).length >= all.join('\0').split(text).length
+      }
+      if (await keeps(request, texts[first]!.trim(), texts)) return
+      // A template that drops the turn at any length is a fault, which the gate must see.
+      const short = messages.map(({ role }, at) => ({ role, content: at === first ? 'qx7' : 'a' }))
+      if (!(await keeps({ model, messages: short }, 'qx7', ['qx7']))) return
+      throw new DoesNotFitError(
+        client.error('cut the prompt: it dropped the first turns of the conversation. Raise its context size.').message,
+      )
     },
 
     async contextSize() {

@@ -1,5 +1,4 @@
 // A server lists probabilities from before its sampler, and its users get the token from after it.
-import { isRecord } from '../../base/errors.ts'
 import { formatNumber } from '../../base/text.ts'
 import type { Client } from './client.ts'
 
@@ -20,12 +19,8 @@ const PENALTIES = {
 const TIE = 0.01
 
 /** A note on llama-server's penalties, where any is on. */
-export async function samplerNote(client: Client, extraBody: object = {}): Promise<string | undefined> {
-  const defaults = (await client.jsonIfOffered('props'))?.default_generation_settings
-  const settings: Record<string, unknown> = {
-    ...(isRecord(defaults) && isRecord(defaults.params) && defaults.params),
-    ...extraBody,
-  }
+export function samplerNote(defaults: object, extraBody: object = {}): string | undefined {
+  const settings: Record<string, unknown> = { ...defaults, ...extraBody }
   const active = Object.entries(PENALTIES).flatMap(([name, neutral]) => {
     const value = settings[name]
     return typeof value === 'number' && value !== neutral ? `${name} ${formatNumber(value)}` : []
