@@ -3,17 +3,22 @@ import type { Abilities, OpenContext } from '../backend.ts'
 import { servedModels } from '../served-model.ts'
 import { chatAbilities } from './chat-abilities.ts'
 import { Chat } from './chat.ts'
-import { Client } from './client.ts'
+import { Client, type Ending } from './client.ts'
 import { conversationAbilities } from './conversation.ts'
-import { discover, type Offer } from './discover.ts'
+import { discover } from './discover.ts'
 import { forcingAbilities } from './forcing.ts'
+import type { Offer } from './offer.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 import { Retrieval } from './retrieval.ts'
 import { samplerNote } from './sampler.ts'
 import { statedTokens } from './tokens.ts'
 
-export async function openServer(options: OpenAiCompatibleOptions, context: OpenContext): Promise<Abilities> {
-  const client = new Client(options, context.signal)
+export async function openServer(
+  options: OpenAiCompatibleOptions,
+  context: OpenContext,
+  ending?: Ending,
+): Promise<Abilities> {
+  const client = new Client(options, context.signal, ending)
   const offer = await discover(client, options, context.signal)
   const { contextSize, vocabulary } = offer
   const abilities = {

@@ -7,7 +7,7 @@ import { classifyPrompt } from '../heads/prompts.ts'
 import type { Chat } from './chat.ts'
 import type { Client } from './client.ts'
 import type { Usage } from './completion.ts'
-import type { Offer } from './discover.ts'
+import type { Offer } from './offer.ts'
 import { OLLAMA_TOP_LOGPROBS } from './ollama.ts'
 import type { TopToken } from './sampler.ts'
 

@@ -13,7 +13,7 @@ import {
   refuseWithheld,
   type Usage,
 } from './completion.ts'
-import { leastTokens, type Offer } from './discover.ts'
+import { leastTokens, type Offer } from './offer.ts'
 import { Members } from './members.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 import { refuseOverruled, type TopToken } from './sampler.ts'

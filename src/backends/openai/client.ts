@@ -32,6 +32,9 @@ interface Reply {
 /** The server would not take a request as it was written. */
 export class BadRequest extends Error {}
 
+/** For a server that this process started: why it ended, if it has. */
+export type Ending = () => Promise<Error | undefined>
+
 /** Takes a server-sent event's data, and the milliseconds since the request was sent. */
 type OnEvent = (data: string, ms: number) => void
 
@@ -50,10 +53,12 @@ export class Client {
   readonly #signal: AbortSignal
   readonly #transport: typeof http | typeof https
   readonly #agent: http.Agent
+  readonly #ending: Ending | undefined
   readonly #closing = new AbortController()
   #isLmStudio = false
 
-  constructor(options: OpenAiCompatibleOptions, signal: AbortSignal) {
+  constructor(options: OpenAiCompatibleOptions, signal: AbortSignal, ending?: Ending) {
+    this.#ending = ending
     this.#base = new URL(options.baseUrl)
     this.#base.pathname = this.#base.pathname.replace(/\/*$/, '/')
     this.#model = options.model
@@ -218,6 +223,8 @@ export class Client {
           `did not answer ${url.pathname} within ${formatCount(this.#timeout)} ms. If it needs longer, raise timeout.`,
         )
       }
+      const ending = await this.#ending?.()
+      if (ending) throw ending
       const { code = '' } = error as NodeJS.ErrnoException
       throw this.error(`failed in ${url.pathname}: ${NETWORK_CAUSES[code] ?? this.quote(messageOf(error))} (${code})`)
     } finally {

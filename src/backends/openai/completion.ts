@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { DoesNotFitError } from '../../base/errors.ts'
 import { formatCount, plural } from '../../base/text.ts'
 import type { Client } from './client.ts'
-import type { Offer } from './discover.ts'
+import type { Offer } from './offer.ts'
 import type { TopToken } from './sampler.ts'
 
 export const CHAT_PATH = 'v1/chat/completions'

@@ -17,7 +17,7 @@ import {
   type ReplyPart,
   TOKENS_LOST_AT_JOINS,
 } from './completion.ts'
-import { leastTokens, type Offer } from './discover.ts'
+import { leastTokens, type Offer } from './offer.ts'
 import { Members } from './members.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 import { isTokenList } from './tokens.ts'

@@ -1,48 +1,17 @@
 import { isRecord } from '../../base/errors.ts'
 import { loadTokenizer } from '../tokenizer.ts'
 import type { Client } from './client.ts'
-import { findOllama, type Ollama } from './ollama.ts'
+import type { Offer } from './offer.ts'
+import { findOllama } from './ollama.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
-import { llamaPrompts, type Prompts, tokenizedPrompts } from './prompts.ts'
-import { readTokens, serverVocabulary, tokenizeBody, type Vocabulary } from './tokens.ts'
-
-/** What a server offers beyond chat. */
-export interface Offer {
-  /** Whether it is known to obey the members that continue a message and avoid the cache, as vLLM and SGLang do. */
-  obeys: boolean
-  /** Whose own endpoints and members it has. */
-  dialect: 'llama-server' | 'vllm' | 'sglang' | undefined
-  ollama: Ollama | undefined
-  /** llama-server's `/props`, and the sampling settings among them. Empty for any other. */
-  props: Record<string, unknown>
-  settings: Record<string, unknown>
-  prompts: Prompts | undefined
-  /** A chat request as the model reads it. Only llama-server and Ollama show this. */
-  render: ((request: object) => Promise<unknown>) | undefined
-  contextSize: number | undefined
-  /** llama-server's own name for the model that answers. */
-  servedModel: string | undefined
-  vision: boolean
-  vocabulary: Vocabulary | undefined
-  /** `vocabulary` is the user's file, which may not be the server's. */
-  hasOwnTokenizer: boolean
-  /** The tokens of a chat request after its template. Only llama-server has this. */
-  templated: ((request: Record<string, unknown>) => Promise<number[]>) | undefined
-  /** A text's tokens with the special ones, and how many tokens there are. Likewise. */
-  whole: { tokenize(text: string): Promise<number[]>; vocabulary: number } | undefined
-}
-
-/** The text's own tokens. With no tokenizer, words give a floor: a token does not span two. */
-export async function leastTokens({ vocabulary }: Offer, text: string): Promise<number> {
-  return vocabulary ? (await vocabulary.tokenize(text)).length : (text.match(/\S+/g)?.length ?? 0)
-}
+import { llamaPrompts, tokenizedPrompts } from './prompts.ts'
+import { readTokens, serverVocabulary, tokenizeBody } from './tokens.ts'
 
 export async function discover(client: Client, options: OpenAiCompatibleOptions, signal: AbortSignal): Promise<Offer> {
   const { model } = options
   const list = await client.jsonIfOffered('v1/models')
   const entry = pick(list?.data, 'id', model)
   const meta = isRecord(entry.meta) ? entry.meta : {}
-  const size = [entry.max_model_len, meta.n_ctx].find(Number.isSafeInteger)
   const { capabilities } = pick(list?.models, 'model', model)
 
   const served = serverVocabulary(client, model)
@@ -60,7 +29,8 @@ export async function discover(client: Client, options: OpenAiCompatibleOptions,
     ? llamaPrompts(client, tokenize)
     : dialect && (await tokenizedPrompts(client, hello, served))
   const props = (templates && (await client.jsonIfOffered('props'))) || {}
-  const defaults = props.default_generation_settings
+  const defaults = isRecord(props.default_generation_settings) ? props.default_generation_settings : {}
+  const size = [entry.max_model_len, meta.n_ctx, defaults.n_ctx || undefined].find(Number.isSafeInteger)
   const obeys = templates || 'max_model_len' in entry
   const ollama = obeys ? undefined : await findOllama(client, options)
   // Ollama cuts a prompt to this, whatever contextSize says.
@@ -71,7 +41,7 @@ export async function discover(client: Client, options: OpenAiCompatibleOptions,
     dialect,
     ollama,
     props,
-    settings: isRecord(defaults) && isRecord(defaults.params) ? defaults.params : {},
+    settings: isRecord(defaults.params) ? defaults.params : {},
     prompts,
     render: templates ? render : ollama?.render,
     contextSize: loaded

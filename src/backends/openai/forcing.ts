@@ -3,7 +3,7 @@ import { formatCount } from '../../base/text.ts'
 import type { TopRow } from '../../kinds/top-tokens/row.ts'
 import type { Abilities } from '../backend.ts'
 import type { Client } from './client.ts'
-import type { Offer } from './discover.ts'
+import type { Offer } from './offer.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 
 /** The members of llama-server's reply that are read here. */

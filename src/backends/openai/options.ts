@@ -1,5 +1,5 @@
 import { GateInputError, isRecord } from '../../base/errors.ts'
-import { checkOptions, is } from '../../base/options.ts'
+import { checkOptions, is, type Rules } from '../../base/options.ts'
 import { isPrompts, type Prompts } from '../role-prompts.ts'
 
 export interface OpenAiCompatibleOptions {
@@ -32,17 +32,38 @@ export interface OpenAiCompatibleOptions {
   extraBody?: Record<string, unknown> | undefined
 }
 
+/** The options that shape requests, whoever starts the server. */
+export type RequestOptions = Pick<
+  OpenAiCompatibleOptions,
+  'serves' | 'prompts' | 'topLogprobs' | 'timeout' | 'concurrency' | 'extraBody'
+>
+
+export const REQUEST_RULES: Rules<RequestOptions> = {
+  serves: is.oneOf('chat', 'embeddings', 'rerank'),
+  prompts: isPrompts,
+  topLogprobs: is.positiveCount,
+  timeout: is.positive,
+  concurrency: is.positiveCount,
+  extraBody: is.object,
+}
+
 /** `documents` is one too, but only to rank: a chat template may take some of its own. */
 const INPUT_MEMBERS = ['messages', 'prompt', 'input', 'query', 'texts']
 const ENDPOINT = /\/(completions|embeddings|rerank)\/?$/
 
-export function refuseInputs({ extraBody = {} }: OpenAiCompatibleOptions, members: string[]): void {
+export function refuseInputs({ extraBody = {} }: RequestOptions, members: string[], where = 'openaiCompatible'): void {
   const member = members.find((name) => name in extraBody)
   if (member) {
     throw new GateInputError(
-      `openaiCompatible: extraBody cannot hold ${member}, which would take the place of every case. Put that text in the cases.`,
+      `${where}: extraBody cannot hold ${member}, which would take the place of every case. Put that text in the cases.`,
     )
   }
+}
+
+export function checkExtraBody(where: string, options: RequestOptions & { model: string }): void {
+  refuseInputs(options, INPUT_MEMBERS, where)
+  if ((options.extraBody?.model ?? options.model) !== options.model)
+    throw new GateInputError(`${where}: extraBody names another model. Give it as model.`)
 }
 
 // No message shows `apiKey` or `baseUrl`: a key is sometimes pasted into the address.
@@ -61,24 +82,17 @@ export function checkServerOptions(options: OpenAiCompatibleOptions): void {
       apiKey: is.anything,
       tokenizer: is.text,
       name: is.text,
-      serves: is.oneOf('chat', 'embeddings', 'rerank'),
-      prompts: isPrompts,
       contextSize: is.positiveCount,
       vision: is.boolean,
-      topLogprobs: is.positiveCount,
-      timeout: is.positive,
       retries: is.count,
-      concurrency: is.positiveCount,
-      extraBody: is.object,
+      ...REQUEST_RULES,
     },
     ['baseUrl', 'model'],
   )
-  refuseInputs(options, INPUT_MEMBERS)
+  checkExtraBody('openaiCompatible', options)
   const refuse = (problem: string): never => {
     throw new GateInputError(`openaiCompatible: ${problem}`)
   }
-  if ((options.extraBody?.model ?? options.model) !== options.model)
-    refuse('extraBody names another model. Give it as model.')
   const { baseUrl, apiKey = '' } = options
   if (typeof apiKey !== 'string' || /[^ -~]/.test(apiKey.trim())) refuse('apiKey must be one line of ASCII text')
   const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined

@@ -1,15 +1,10 @@
 import type { ChatPrompt } from '../backend.ts'
 import type { Client } from './client.ts'
 import { avoidingCache, CHAT_PATH } from './completion.ts'
+import type { Prompts } from './offer.ts'
 import { isTokenList, readTokens, type Vocabulary } from './tokens.ts'
 
 type Body = Record<string, unknown>
-
-/** A chat request as the model reads it. */
-export interface Prompts {
-  tokens: (request: Body) => Promise<number[]>
-  whole(request: Body): Promise<ChatPrompt>
-}
 
 /** llama-server renders a request with the code that answers one. */
 export function llamaPrompts(client: Client, tokenize: (text: string) => Promise<number[]>): Prompts {

@@ -4,7 +4,7 @@ import type { Tensor } from '../../base/tensor.ts'
 import { formatCount, plural } from '../../base/text.ts'
 import type { Abilities, InputTokens, RankInput, TextRole } from '../backend.ts'
 import type { Client } from './client.ts'
-import { leastTokens, type Offer } from './discover.ts'
+import { leastTokens, type Offer } from './offer.ts'
 import { type OpenAiCompatibleOptions, refuseInputs } from './options.ts'
 
 const EMBEDDINGS = 'v1/embeddings'
