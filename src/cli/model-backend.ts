@@ -5,6 +5,8 @@ import { type DeviceName, GPU_APIS, isDeviceName, requestFor } from '../backends
 import { REVISION } from '../backends/hub/name.ts'
 import { llamaCpp } from '../backends/llama-cpp/index.ts'
 import type { LlamaCppOptions } from '../backends/llama-cpp/options.ts'
+import { llamaServer } from '../backends/llama-server/index.ts'
+import type { LlamaServerOptions } from '../backends/llama-server/options.ts'
 import { onnx } from '../backends/onnx/index.ts'
 import { openaiCompatible } from '../backends/openai/index.ts'
 import type { CoreMlOptions } from '../backends/python/coreml.ts'
@@ -51,6 +53,12 @@ export function backendForModel(model: string, flags: BackendFlags, apiKey?: str
       backend: openaiCompatible({ baseUrl, model: served, apiKey, tokenizer, contextSize }),
       honours: ['tokenizer'],
     }
+  const [, file, serverFlags = ''] = /^llama-server:(.+?\.gguf)(?:#(.*))?$/is.exec(model) ?? []
+  if (file) {
+    const args = serverFlags.match(/\S+/g) ?? []
+    const backend = llamaServer({ model: file, name: model, args, device, contextSize } as LlamaServerOptions)
+    return { backend, honours: ['device'] }
+  }
   const common = { model, name: model, device, contextSize }
   if (/\.(onnx|ort)$/i.test(model)) return { backend: onnx({ ...common, tokenizer }), honours: ['device', 'tokenizer'] }
   if (/\.gguf$/i.test(model)) return { backend: llamaCpp(common as LlamaCppOptions), honours: ['device'] }

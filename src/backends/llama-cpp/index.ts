@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os'
 import { basename } from 'node:path'
 import { runtimeVersion } from '../../formats/peer.ts'
 import type { Backend } from '../backend.ts'
+import { partsOf } from '../gguf-file.ts'
 import { openLlamaCpp } from './abilities.ts'
 import { checkLlamaOptions, DEFAULT_BATCH_SIZE, kvTypes, type LlamaCppOptions, type LlamaSettings } from './options.ts'
 
@@ -37,13 +38,6 @@ function describe(settings: LlamaSettings): Backend {
       ])
     },
   }
-}
-
-/** Every file of a split model, from the name of any one. */
-function partsOf(model: string): string[] {
-  const [, stem, count] = /^(.*)-\d{5}-of-(\d{5})\.gguf$/s.exec(model) ?? []
-  if (count === undefined) return [model]
-  return Array.from({ length: Number(count) }, (_, at) => `${stem}-${String(at + 1).padStart(5, '0')}-of-${count}.gguf`)
 }
 
 function defaultName(settings: LlamaSettings): string {

@@ -2,10 +2,9 @@ import { availableParallelism } from 'node:os'
 import type { GgmlType, LlamaModel } from 'node-llama-cpp'
 import { GateInputError } from '../../base/errors.ts'
 import { showPath } from '../../formats/files.ts'
-import { readGguf } from '../../formats/gguf/read.ts'
 import type { OpenContext } from '../backend.ts'
 import type { Device } from '../device.ts'
-import { resolveModelFile } from '../model-file.ts'
+import { openGguf } from '../gguf-file.ts'
 import { kvTypes, type LlamaSettings } from './options.ts'
 import { openRuntime, placeModel } from './placement.ts'
 import { withCause } from './runtime.ts'
@@ -17,13 +16,7 @@ export interface Loaded {
 }
 
 export async function loadModel(settings: LlamaSettings, { device: request, signal }: OpenContext): Promise<Loaded> {
-  // Reading the headers first names the damage in a file, and fetches every part of a split one.
-  const beside = (name: string): Promise<string> =>
-    resolveModelFile(
-      settings.model.replace(/[^/\\]*$/, () => name),
-      signal,
-    )
-  const { files, metadata } = await readGguf(await resolveModelFile(settings.model, signal), beside)
+  const { files, metadata } = await openGguf(settings.model, signal)
   const cannotLoad = (cause: string): Error =>
     new GateInputError(`llama.cpp cannot load ${showPath(settings.model)}: ${cause}`)
   if (!metadata.has('general.architecture')) throw cannotLoad('it names no architecture, so it is not a model')

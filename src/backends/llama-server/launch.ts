@@ -54,7 +54,7 @@ export async function identityOf(options: LlamaServerOptions): Promise<BackendId
     .map((folder) => join(folder, 'llama.cpp', 'config.ini'))
     .filter((file) => existsSync(file))
 
-  const { command, topLogprobs, prompts, extraBody } = options
+  const { command, contextSize, topLogprobs, prompts, extraBody } = options
   const version = await versionOf(commandOf(options), env)
   return {
     ...(version && { runtime: `llama-server ${version}`, versions: { 'llama-server': version } }),
@@ -65,6 +65,7 @@ export async function identityOf(options: LlamaServerOptions): Promise<BackendId
     settings: {
       args,
       env: variables.length > 0 ? Object.fromEntries(variables) : undefined,
+      contextSize,
       topLogprobs,
       prompts,
       extraBody: withoutBodySecrets(extraBody),

@@ -50,6 +50,9 @@ export function deviceIn(log: string, request: DeviceRequest, path: string): Dev
   return withNote(device, offloaded !== layers && `only ${offloaded} of ${layers} layers ran on it`)
 }
 
+/** What one request may hold. Several slots may each have only a share of `--ctx-size`. */
+export const contextIn = (log: string): number => Number(/new slot, n_ctx = (\d+)/.exec(log)?.[1] ?? Infinity)
+
 /** As llama.cpp settled them, from the file, `--override-kv`, and the spellings that it takes for an end. */
 export function tokensIn(log: string, path: string): SpecialTokens {
   const load = loadOf(log, path)

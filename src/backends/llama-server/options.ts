@@ -14,6 +14,8 @@ export interface LlamaServerOptions extends RequestOptions {
   env?: Record<string, string> | undefined
   /** Default: `gpu` when `args` put layers on one, and otherwise where the gate says. */
   device?: 'cpu' | 'gpu' | 'cuda' | 'vulkan' | 'metal' | undefined
+  /** The most tokens that fit. It is the server's `--ctx-size`, unless `args` give one. */
+  contextSize?: number | undefined
   name?: string | undefined
   /** How long the server may take to load the model, in milliseconds. Default: 10 minutes. */
   startTimeout?: number | undefined
@@ -70,6 +72,7 @@ export function checkLlamaServerOptions(options: LlamaServerOptions): void {
       command: is.text,
       env: rule('an object of strings', (env) => isRecord(env) && Object.values(env).every(isWord)),
       device: is.oneOf('cpu', 'gpu', 'cuda', 'vulkan', 'metal'),
+      contextSize: is.positiveCount,
       name: is.text,
       startTimeout: is.positive,
       ...REQUEST_RULES,

@@ -106,7 +106,7 @@ export async function startServer(
   }
 }
 
-/** Its first complaints name the cause, and may be followed by a long backtrace or by its usage. */
+/** Its first complaints name the cause, and may be followed by its usage. */
 function lastWords(recent: string[]): string {
   if (recent.length === 0) return 'It wrote nothing.'
   const complaints = recent.slice(0, -8).filter((line) => COMPLAINT.test(line))

@@ -11,6 +11,7 @@ import type { Offer } from './offer.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 import { Retrieval } from './retrieval.ts'
 import { samplerNote } from './sampler.ts'
+import { scoringAbilities } from './scoring.ts'
 import { statedTokens } from './tokens.ts'
 
 export async function openServer(
@@ -40,10 +41,14 @@ async function servedAbilities(
 ): Promise<Abilities> {
   const chat = new Chat(client, offer, options)
   const specialTokens = offer.dialect && (await statedTokens(client, options.model, offer.props))
-  const chatting = {
-    ...chatAbilities(client, chat, offer),
+  const choosing = chatAbilities(client, chat, offer)
+  const scoresPrompts = (offer.dialect === 'vllm' || offer.dialect === 'sglang') && (options.serves ?? 'chat') === 'chat'
+  const forcing = await (scoresPrompts ? scoringAbilities : forcingAbilities)(client, offer, options)
+  const chatting: Abilities = {
+    ...choosing,
     ...conversationAbilities(client, offer, options),
-    ...forcingAbilities(client, offer, options),
+    ...forcing,
+    abilityNotes: { ...choosing.abilityNotes, ...forcing.abilityNotes },
     ...(specialTokens && { specialTokens }),
   }
   const sampler = offer.whole && samplerNote(offer.settings, options.extraBody)

@@ -9,10 +9,8 @@ import type { Client } from './client.ts'
 import type { Usage } from './completion.ts'
 import type { Offer } from './offer.ts'
 import { OLLAMA_TOP_LOGPROBS } from './ollama.ts'
-import type { TopToken } from './sampler.ts'
+import { flattenedError, isFlattened, type TopToken } from './sampler.ts'
 
-/** No model puts its second token this far below certainty, and float32 could not hold it. */
-const FLATTENED_LOGPROB = -100
 /** What servers write for a token that their sampler has ruled out. */
 const RULED_OUT_LOGPROB = -9999
 const NO_TOKENIZER = "The server has no /tokenize, so give tokenizer: the model's tokenizer.json, or its hf: repository"
@@ -95,12 +93,8 @@ function optionWeigher(client: Client, chat: Chat, { vocabulary, ollama }: Offer
   return async ({ prefix, suffix, replies, options }, images, reuse) => {
     const starts = await Promise.all(replies.map(startsOf))
     const { top, ...usage } = await chat.firstToken({ message: prefix + suffix, images, reuse })
-    if (top.length > 1 && top.filter((token) => isBelow(token, FLATTENED_LOGPROB)).length >= top.length - 1) {
-      throw client.error(
-        'gave one token all the probability, so these log-probabilities are those after sampling, and would hide any change. ' +
-          "Have it report the model's own (vLLM: --logprobs-mode raw_logprobs), or give extraBody: { temperature: 1 }.",
-      )
-    }
+    if (isFlattened(top.map(({ logprob }) => logprob)))
+      throw flattenedError(client, ', or give extraBody: { temperature: 1 }')
     const ranked = top.filter((token) => !isBelow(token, RULED_OUT_LOGPROB))
     // JSON has no NaN: a server writes `null`, which arithmetic would take for 0.
     const listed = ranked.map(({ token, logprob }) => ({

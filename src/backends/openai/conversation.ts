@@ -3,7 +3,7 @@ import { DoesNotFitError, GateInputError, isRecord } from '../../base/errors.ts'
 import { given } from '../../base/options.ts'
 import { sum } from '../../base/statistics.ts'
 import { formatCount, plural, printable } from '../../base/text.ts'
-import type { ChatMessage, ChatReply, ChatRequest, ToolCall } from '../../kinds/reply/chat.ts'
+import { type ChatMessage, type ChatReply, type ChatRequest, textIn, type ToolCall } from '../../kinds/reply/chat.ts'
 import type { Abilities, ChatOptions } from '../backend.ts'
 import type { Client } from './client.ts'
 import {
@@ -48,8 +48,8 @@ export function conversationAbilities(client: Client, offer: Offer, options: Ope
     const messages = request.messages.map(withoutMedia)
     if (prompts) return (await prompts.tokens(write({ ...request, messages }))).length
     // Templates may leave out what the model thought in earlier turns.
-    const texts = messages.map((message) =>
-      message.role === 'assistant' ? textOf(message).split('</think>').at(-1)! : textOf(message),
+    const texts = messages.flatMap((message) =>
+      textsOf(message).map((text) => (message.role === 'assistant' ? text.split('</think>').at(-1)! : text)),
     )
     return sum(await Promise.all(texts.map((text) => leastTokens(offer, text.trim()))))
   }
@@ -61,7 +61,7 @@ export function conversationAbilities(client: Client, offer: Offer, options: Ope
     const maxTokens = request.max_tokens ?? 1
     const expected = await leastCount(request)
     refuseTooLong(offer, expected, maxTokens)
-    await ollama?.refuseDroppedTurns(write(request), request.messages.map(textOf))
+    await ollama?.refuseDroppedTurns(write(request), request.messages.map(textsOf))
 
     const hints = { ...askingForTokens(offer, { ...own, ...extraBody }), ...(cache === 'cold' && avoidingCache()) }
     const reply: Completion = await members.send({ ...ours, ...hints }, (body) => client.json(CHAT_PATH, body), own)
@@ -116,7 +116,8 @@ function refuseOverrides(request: ChatRequest, extraBody: Record<string, unknown
   for (const [name, value] of Object.entries(extraBody)) {
     const names = value === undefined ? [name] : (SYNONYMS.find((group) => group.includes(name)) ?? [name])
     const taken = names.find((one) => one in settings && !isDeepStrictEqual(settings[one], value))
-    if (taken === undefined || name === 'model' || (value === undefined && !(name in request))) continue
+    // A seed changes no greedy reply.
+    if (taken === undefined || name === 'seed' || (value === undefined && !(name in request))) continue
     throw new GateInputError(
       `extraBody's ${printable(name)} would take the place of the request's ${printable(taken)}. Leave it out of extraBody.`,
     )
@@ -140,7 +141,7 @@ function writtenTokens({ choices, usage, __verbose }: Completion): number[] | un
 
 function readMessage(client: Client, message: ReplyPart): ChatReply['message'] {
   const { content = null, tool_calls: calls, reasoning_content, reasoning } = message
-  const text = Array.isArray(content) ? textOf({ role: 'assistant', content }) : content
+  const text = Array.isArray(content) ? textsOf({ role: 'assistant', content }).join('') : content
   if (text !== null && typeof text !== 'string') throw client.error('gave a message whose content is not text')
   if (calls != null && !Array.isArray(calls)) throw client.error('gave tool_calls that are not a list')
   const thought = [reasoning_content, reasoning].find((one) => one && typeof one === 'string')
@@ -156,10 +157,7 @@ type Parts = Exclude<NonNullable<ChatMessage['content']>, string>
 const partsOf = ({ content }: ChatMessage): Parts =>
   typeof content === 'string' ? [{ type: 'text', text: content }] : (content ?? [])
 
-const textOf = (message: ChatMessage): string =>
-  partsOf(message)
-    .map(({ text = '' }) => text)
-    .join('')
+const textsOf = (message: ChatMessage): string[] => partsOf(message).flatMap(({ text }) => text ?? [])
 
 const withoutMedia = (message: ChatMessage): ChatMessage =>
-  partsOf(message).every(({ type }) => type === 'text') ? message : { ...message, content: textOf(message) }
+  partsOf(message).every(({ type }) => type === 'text') ? message : { ...message, content: textIn(message) }

@@ -12,10 +12,19 @@ interface ForcedCompletion {
   completion_probabilities?: { top_logprobs?: { id: number; logprob: number | null }[] }[]
 }
 
+const CANNOT_SCORE =
+  "The server cannot score given tokens, as llama-server, vLLM and SGLang can, so only task: 'chat' and cases can hold it"
+
+export function refuseLongText({ contextSize = Infinity }: Offer, length: number, spare: number): void {
+  if (length + spare <= contextSize) return
+  const sizes = `${formatCount(length + spare)} tokens, and the context holds ${formatCount(contextSize)}`
+  throw new DoesNotFitError(`the text, with ${spare} for the reply, needs ${sizes}`)
+}
+
 /** `topTokens` through llama-server's own `/completion`, which takes token ids. Each position is one request. */
 export function forcingAbilities(client: Client, offer: Offer, options: OpenAiCompatibleOptions): Abilities {
-  const { whole, contextSize = Infinity } = offer
-  if (!whole) return {}
+  const { whole } = offer
+  if (!whole) return { abilityNotes: { topTokens: CANNOT_SCORE, scoreTokens: CANNOT_SCORE } }
   const { model, topLogprobs = Infinity, extraBody } = options
 
   async function topAfter(prompt: number[], count: number, reuse: boolean): Promise<TopRow> {
@@ -42,10 +51,7 @@ export function forcingAbilities(client: Client, offer: Offer, options: OpenAiCo
 
   return {
     async *topTokens({ tokens, from, count, also }) {
-      if (tokens.length >= contextSize) {
-        const sizes = `${formatCount(tokens.length + 1)} tokens, and the context holds ${formatCount(contextSize)}`
-        throw new DoesNotFitError(`the text, with 1 for the reply, needs ${sizes}`)
-      }
+      refuseLongText(offer, tokens.length, 1)
       // It cannot name tokens, so a longer top stands in for `also`. No text starts from what another left in the cache.
       for (let at = from; at < tokens.length; at++)
         yield await topAfter(tokens.slice(0, at + 1), also ? 2 * count : count, at > from)

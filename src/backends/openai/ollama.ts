@@ -33,8 +33,8 @@ export interface Ollama {
   render: (request: object) => Promise<unknown>
   /** Throws on a member of a case that Ollama would ignore. */
   refuseIgnored: (request: ChatRequest) => void
-  /** Ollama drops the oldest turns of a conversation until it fits, and says nothing. `texts` has one for each message. */
-  refuseDroppedTurns: (request: Record<string, unknown>, texts: string[]) => Promise<void>
+  /** Ollama drops the oldest turns of a conversation until it fits, and says nothing. `texts` are by message. */
+  refuseDroppedTurns: (request: Record<string, unknown>, texts: string[][]) => Promise<void>
   /** The context with which the model is loaded. */
   contextSize: () => Promise<number | undefined>
   /** Writes on from a prompt, with no template. */
@@ -74,13 +74,13 @@ export async function findOllama(client: Client, options: OpenAiCompatibleOption
 
     async refuseDroppedTurns(request, texts) {
       const { messages } = request as ChatRequest
-      const first = messages.findIndex(({ role }, at) => role !== 'system' && texts[at]!.trim() !== '')
+      const first = messages.findIndex(({ role }, at) => role !== 'system' && texts[at]![0]?.trim())
       if (first < 0 || first === messages.length - 1) return
       const keeps = async (body: object, text: string, all: string[]): Promise<boolean> => {
         const rendered = await render(body)
         return typeof rendered !== 'string' || rendered.split(text).length >= all.join('\0').split(text).length
       }
-      if (await keeps(request, texts[first]!.trim(), texts)) return
+      if (await keeps(request, texts[first]![0]!.trim(), texts.flat())) return
       // A template that drops the turn at any length is a fault, which the gate must see.
       const short = messages.map(({ role }, at) => ({ role, content: at === first ? 'qx7' : 'a' }))
       if (!(await keeps({ model, messages: short }, 'qx7', ['qx7']))) return

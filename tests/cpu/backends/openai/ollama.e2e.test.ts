@@ -154,3 +154,20 @@ test('it keeps the contract, but for options outside its top tokens', async () =
   expect(checksWith('passed', result).join()).toContain('generate: answerPrefix is fed to the model')
   expect(checksWith('failed', result)).toEqual(Array(2).fill(expect.stringContaining('Ollama gives at most 20')))
 })
+
+test('chat refuses what it would ignore, and a conversation whose first turns it drops', async () => {
+  const model = await opened(served('probe', { tokenizer: undefined, serves: 'chat' }))
+  const turns = (...texts: string[]) => ({
+    messages: texts.map((content, at) => ({ role: at % 2 ? 'assistant' : 'user', content })),
+    temperature: 0,
+    max_tokens: 4,
+  })
+  const request = turns('kx71q: 7H2K. ', 'Noted. ', 'kx71q: ')
+  expect(await model.chat(request)).toMatchObject({ message: { content: '7H2K' }, finish_reason: 'length' })
+  for (const members of [{ tool_choice: 'required' }, { repeat_penalty: 1 }, { logit_bias: { 49: -100 } }])
+    await expect(model.chat({ ...request, ...members })).rejects.toThrow(`the request's ${Object.keys(members)[0]}`)
+  await expect(model.chat(turns('x'.repeat(2200), 'Noted. ', 'And then?'))).rejects.toMatchObject({
+    name: 'DoesNotFitError',
+    message: expect.stringContaining('dropped the first turns'),
+  })
+})
