@@ -3,15 +3,23 @@ import type { Abilities, OpenContext } from '../backend.ts'
 import { servedModels } from '../served-model.ts'
 import { chatAbilities } from './chat-abilities.ts'
 import { Chat } from './chat.ts'
-import { Client } from './client.ts'
-import { discover, type Offer } from './discover.ts'
+import { Client, type Ending } from './client.ts'
+import { conversationAbilities } from './conversation.ts'
+import { discover } from './discover.ts'
 import { forcingAbilities } from './forcing.ts'
+import type { Offer } from './offer.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 import { Retrieval } from './retrieval.ts'
 import { samplerNote } from './sampler.ts'
+import { scoringAbilities } from './scoring.ts'
+import { statedTokens } from './tokens.ts'
 
-export async function openServer(options: OpenAiCompatibleOptions, context: OpenContext): Promise<Abilities> {
-  const client = new Client(options, context.signal)
+export async function openServer(
+  options: OpenAiCompatibleOptions,
+  context: OpenContext,
+  ending?: Ending,
+): Promise<Abilities> {
+  const client = new Client(options, context.signal, ending)
   const offer = await discover(client, options, context.signal)
   const { contextSize, vocabulary } = offer
   const abilities = {
@@ -32,8 +40,18 @@ async function servedAbilities(
   { truncate }: OpenContext,
 ): Promise<Abilities> {
   const chat = new Chat(client, offer, options)
-  const chatting = { ...chatAbilities(client, chat, offer), ...forcingAbilities(client, offer, options) }
-  const sampler = offer.whole && (await samplerNote(client, options.extraBody))
+  const specialTokens = offer.dialect && (await statedTokens(client, options.model, offer.props))
+  const choosing = chatAbilities(client, chat, offer)
+  const scoresPrompts = (offer.dialect === 'vllm' || offer.dialect === 'sglang') && (options.serves ?? 'chat') === 'chat'
+  const forcing = await (scoresPrompts ? scoringAbilities : forcingAbilities)(client, offer, options)
+  const chatting: Abilities = {
+    ...choosing,
+    ...conversationAbilities(client, offer, options),
+    ...forcing,
+    abilityNotes: { ...choosing.abilityNotes, ...forcing.abilityNotes },
+    ...(specialTokens && { specialTokens }),
+  }
+  const sampler = offer.whole && samplerNote(offer.settings, options.extraBody)
   if (sampler) chatting.abilityNotes = { ...chatting.abilityNotes, classify: sampler, topTokens: sampler }
   const retrieval = new Retrieval(client, offer, options, truncate === true)
   if (options.serves === 'chat') return chatting

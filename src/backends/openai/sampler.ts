@@ -1,5 +1,4 @@
 // A server lists probabilities from before its sampler, and its users get the token from after it.
-import { isRecord } from '../../base/errors.ts'
 import { formatNumber } from '../../base/text.ts'
 import type { Client } from './client.ts'
 
@@ -19,13 +18,25 @@ const PENALTIES = {
 /** Closer than this, in nats, the rounding of a listed figure may decide. */
 const TIE = 0.01
 
+/** No model puts its second token this far below certainty, and float32 could not hold it. */
+const FLATTENED_LOGPROB = -100
+
+/** Whether one token has all the probability, as after greedy sampling. */
+export function isFlattened(logprobs: unknown[]): boolean {
+  const ruledOut = logprobs.filter((logprob) => typeof logprob === 'number' && logprob <= FLATTENED_LOGPROB)
+  return logprobs.length > 1 && ruledOut.length >= logprobs.length - 1
+}
+
+export function flattenedError(client: Client, cure = ''): Error {
+  return client.error(
+    'gave one token all the probability, so these log-probabilities are those after sampling, and would hide any change. ' +
+      `Have it report the model's own (vLLM: --logprobs-mode raw_logprobs)${cure}.`,
+  )
+}
+
 /** A note on llama-server's penalties, where any is on. */
-export async function samplerNote(client: Client, extraBody: object = {}): Promise<string | undefined> {
-  const defaults = (await client.jsonIfOffered('props'))?.default_generation_settings
-  const settings: Record<string, unknown> = {
-    ...(isRecord(defaults) && isRecord(defaults.params) && defaults.params),
-    ...extraBody,
-  }
+export function samplerNote(defaults: object, extraBody: object = {}): string | undefined {
+  const settings: Record<string, unknown> = { ...defaults, ...extraBody }
   const active = Object.entries(PENALTIES).flatMap(([name, neutral]) => {
     const value = settings[name]
     return typeof value === 'number' && value !== neutral ? `${name} ${formatNumber(value)}` : []
