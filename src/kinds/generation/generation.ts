@@ -2,7 +2,7 @@ import { isRecord } from '../../base/errors.ts'
 import { isTypedArray, namedEntries, type TypedArray } from '../../base/tensor.ts'
 import { describeValue, formatCount, printable } from '../../base/text.ts'
 import { type Flaw, isFlaw } from '../flaw.ts'
-import { fieldsOf, type GenerationFields, isOneGeneration, unreadIn } from './fields.ts'
+import { fieldsOf, type GenerationFields, isOneGeneration, replyFlaw, unreadIn } from './fields.ts'
 import { readToolCalls } from './tool-calls.ts'
 
 interface TokenLogprob {
@@ -27,7 +27,7 @@ interface ReplyMessage {
   tool_calls?: readonly object[] | null
 }
 
-/** Text, token ids, or both with the log-probabilities at each token. Also a server's choice, or its message. */
+/** Text, token ids, or both with the log-probabilities at each token. Also a server's completion, choice or message. */
 export type Generation =
   | string
   | readonly number[]
@@ -40,6 +40,7 @@ export type Generation =
       message?: ReplyMessage
     }
   | ReplyMessage
+  | { choices: readonly object[] }
 
 /** As in a choice of a chat completion, or of a plain one. */
 type ServedLogprobs =
@@ -109,6 +110,8 @@ function readGeneration(value: unknown): ReadGeneration | Flaw {
   if (typeof value === 'string') return { text: value }
   const given = listOf(value) ? { tokens: value } : value
   if (!isRecord(given)) return { flaw: `is ${describeValue(value)}, not a generation` }
+  const unanswered = replyFlaw(given)
+  if (unanswered) return unanswered
   const fields = fieldsOf(given)
   const [spelled, calls, unread] = [readFields(fields), readToolCalls(fields.tool_calls), unreadIn(given)]
   if (isFlaw(spelled)) return spelled

@@ -4,6 +4,12 @@ import { compareGenerationOutputs, kind } from '../../../../src/kinds/generation
 
 const compare: (candidate: any, reference: any, limits?: object) => any = compareGenerationOutputs
 const times = (count: number, one: unknown) => Array<unknown>(count).fill(one)
+const completion = (message: object, more = {}) => ({
+  id: 'chatcmpl-1',
+  object: 'chat.completion',
+  usage: { completion_tokens: 2 },
+  choices: [{ index: 0, message: { role: 'assistant', ...message }, ...more }],
+})
 
 describe('bytes', () => {
   const piece = (bytes: number[] | null, logprob = -0.1, top_logprobs: object[] = []) => ({
@@ -47,6 +53,7 @@ describe('tool calls', () => {
     ['in a batch', (tool_calls) => ['yes', { text: '', tool_calls }]],
     ['in a message', (tool_calls) => ({ role: 'assistant', content: null, tool_calls })],
     ['in a choice', (tool_calls) => ({ index: 0, message: { content: null, tool_calls }, logprobs: null })],
+    ['in a completion', (tool_calls) => completion({ content: null, tool_calls })],
   ])('%s', ([, reply]) => {
     test('agree by value, whatever their ids, also as a baseline keeps them', () => {
       const same = reply([call('{ "count": 1.0, "parcel": "A17" }', 'b')])
@@ -68,6 +75,22 @@ describe('tool calls', () => {
     })
   })
 
+  test('agree in any order, and as text or as an object', () => {
+    const [one, other] = [tracking, call('{"id":12345678901234567891}', 'b', 'cancel')]
+    const asObject = { function: { name: 'cancel', arguments: { id: 12345678901234567891n } } }
+    expect(compare({ tool_calls: [asObject, one] }, { tool_calls: [one, other] }).pass).toBe(true)
+    expect(compare({ tool_calls: [other, one, other] }, { tool_calls: [one, other, one] }).pass).toBe(false)
+  })
+
+  test.for([
+    ['{"x":0.10000000000000000001}', '{"x":0.1}'],
+    ['{"x":1e999}', '{"x":null}'],
+    ['{"x":12345678901234567891}', '{"x":"12345678901234567891n"}'],
+    ['abc', '"abc"'],
+  ])('%s is not %s', ([one, other]) => {
+    expect(compare({ tool_calls: [call(one)] }, { tool_calls: [call(other)] }).pass).toBe(false)
+  })
+
   test('a failure shows both, to the last digit of a long id', () => {
     const reply = (id: string) => ({ text: 'On it.', tool_calls: [call(`{"id":123456789012345678${id}}`)] })
     expect(compare(reply('1'), reply('2')).message).toMatch(/their tool calls differ[^]*678▸2[^]*678▸1/)
@@ -87,6 +110,35 @@ test.for<(logprob: number) => object>([
   expect(compare(choice(-0.9), choice(-0.2)).message).toContain("a token's probability moves")
   expect(compare('yes', choice(-0.2)).pass).toBe(false)
 })
+
+test('a whole completion stands for its one choice', () => {
+  const [yes, no] = ['yes', 'no'].map((content) => completion({ content }))
+  expect(compare({ ...yes, id: 'chatcmpl-2' }, yes)).toMatchObject({ pass: true, cases: 1, notes: [] })
+  expect(compare([yes, no], ['yes', 'yes'])).toMatchObject({ pass: false, matches: 1 })
+  expect(compare({ choices: [{ text: 'yes' }] }, kind.keep!(yes)).pass).toBe(true)
+  expect(compare({ ...yes, choices: [...yes.choices, ...no.choices] }, yes).message).toContain('with 2 choices')
+  expect(compare({ ...yes, choices: [] }, yes).message).toContain('with 0 choices')
+  expect(compare({ choices: [1, 2], b: [3] }, { choices: [1, 2], b: [4] })).toMatchObject({ cases: 2, matches: 1 })
+})
+
+test.for([
+  { content: '', reasoning_content: 'Hm.' },
+  { content: null, reasoning: 'Hm.' },
+  { content: '\n', thinking: 'Hm.', tool_calls: [] },
+  { reasoning_content: 'Hm.' },
+  { content: '<think>Hm.' },
+  { content: '<think>Hm.</think>\n' },
+])('a reply that holds only reasoning fails by that name: %j', (message) => {
+  const thinking = completion(message, { finish_reason: 'length' })
+  for (const reply of [thinking, thinking.choices[0], thinking.choices[0].message])
+    expect(compare(reply, 'yes')).toMatchObject({ pass: false, message: expect.stringContaining('only reasoning') })
+  expect(() => compare(['yes', thinking], ['yes', thinking])).toThrow(/reference.*only reasoning.*ran out of tokens/)
+})
+
+test.for([{ content: '<think>Hm.</think>yes' }, { content: null, reasoning: 'Hm.', tool_calls: [{ name: 'track' }] }])(
+  'reasoning before an answer is no fault: %j',
+  (message) => expect(compare(completion(message), completion(message)).pass).toBe(true),
+)
 
 test('any other member is noted', () => {
   const reply = { message: { content: 'no', reasoning_content: 'Hm.', refusal: null }, finish_reason: 'stop' }
