@@ -37,6 +37,8 @@ _LENGTHS = struct.Struct("<II")
 _LARGEST_EXACT_INTEGER = 2**53 - 1
 # These names have always been the protocol's, so a wrong value under one is an error.
 _OWN_FACTS = ("context_size", "vision", "device")
+# These are called unasked, so a script's own helper of such a name must not pass for one. Each needs this parameter.
+_KNOWN_BY = {"input_tokens": "role", "top_tokens": "also", "chat": "request", "chat_prompt": "request"}
 _STRUCT_CODES = {
     "float16": "e",
     "float32": "f",
@@ -195,8 +197,7 @@ class _Worker:
                 raise GateInputError("the function given to serve() returned None. Return the backend's abilities.")
             calls, facts = json.loads(os.environ["MODEL_GATES_ABILITIES"])
             methods = [name for name in calls if callable(self.member(name))]
-            # These are called unasked, so a script's own helper of such a name must not pass for one.
-            for name, parameter in (("input_tokens", "role"), ("top_tokens", "also")):
+            for name, parameter in _KNOWN_BY.items():
                 if name in methods and not _parameter(self.member(name), parameter):
                     methods.remove(name)
             return {"methods": methods, **{name: self.fact(name) for name in facts}}
@@ -210,7 +211,9 @@ class _Worker:
         if method == "close" and self.member("close") is None:
             return None
         if method in ("embed", "input_tokens"):
-            kwargs = _role_argument(self.member(method), kwargs.get("role"))
+            kwargs = _optional_argument(self.member(method), "role", kwargs.get("role"))
+        if method == "chat":
+            kwargs = _optional_argument(self.member(method), "cache", kwargs.get("cache"))
         result = self.member(method)(*args, **kwargs)
         if method != "score_tokens":
             return result
@@ -228,10 +231,10 @@ def _parameter(function: Callable[..., object], name: str) -> inspect.Parameter 
         return None
 
 
-def _role_argument(function: Callable[..., object], role: str | None) -> dict[str, object]:
-    """A model that treats queries and documents alike need not name the parameter."""
-    parameter = _parameter(function, "role")
-    return {"role": role} if parameter and (role or parameter.default is parameter.empty) else {}
+def _optional_argument(function: Callable[..., object], name: str, value: str | None) -> dict[str, object]:
+    """A model that treats queries and documents alike, or keeps no cache, need not name the parameter."""
+    parameter = _parameter(function, name)
+    return {name: value} if parameter and (value or parameter.default is parameter.empty) else {}
 
 
 def _describe(error: Exception) -> dict[str, str]:

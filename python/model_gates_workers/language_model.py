@@ -1,4 +1,4 @@
-"""Forced scoring, greedy generation, and questions on a forked KV cache."""
+"""Forced scoring, greedy generation, conversations, and questions on a forked KV cache."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from typing import Any
 import torch
 
 from model_gates import DoesNotFitError, GateInputError
+from model_gates_workers import conversations
 from model_gates_workers.prompts import Pictures, Prompts
 
 # Bounds on what one forward pass holds: its activations, and its logits when every position's are kept.
@@ -26,9 +27,11 @@ class LanguageModel:
         parameters = inspect.signature(model.forward).parameters
         self._cache_name = next((name for name in ("cache", "cache_params") if name in parameters), "past_key_values")
         self._can_keep = "logits_to_keep" in parameters
-        stops = model.generation_config.eos_token_id
-        self._stops = {prompts.tokenizer.eos_token_id, *(stops if isinstance(stops, list) else [stops])}
+        self._stops = {prompts.tokenizer.eos_token_id, *conversations.end_tokens(model)}
 
+        self.special_tokens = conversations.special_tokens(model, prompts.tokenizer)
+        self.has_template = bool((prompts.processor or prompts.tokenizer).chat_template)
+        self.adjustments = conversations.adjustments(model)
         self.vision = prompts.processor is not None
         trained = getattr(model.config.get_text_config(), "max_position_embeddings", None)
         self.context_size: int | None = options.get("contextSize", trained)
@@ -36,8 +39,8 @@ class LanguageModel:
     def tokenize(self, text: str) -> list[int]:
         return self._prompts.tokenize(text)
 
-    def detokenize(self, tokens: list[int]) -> Any:
-        return self._prompts.tokenizer.decode(tokens, clean_up_tokenization_spaces=False)
+    def detokenize(self, tokens: list[int], control: bool = True) -> Any:
+        return self._prompts.tokenizer.decode(tokens, skip_special_tokens=not control, clean_up_tokenization_spaces=False)
 
     def score_tokens(self, tokens: list[int]) -> Iterator[Any]:
         self._refuse_overflow(len(tokens))
@@ -75,14 +78,36 @@ class LanguageModel:
                 break
             logits, cache = self._forward([[token]], cache)
 
-        # Decoded after the prompt's end, since some tokenizers drop the space that a text starts with.
-        lead, whole = self.detokenize(fed[-4:]), self.detokenize(fed[-4:] + tokens)
-        text = whole[len(lead) :] if whole.startswith(lead) else self.detokenize(tokens)
+        text = self._text_after(fed, tokens)
         reply = {"text": text, "prompt_tokens": len(fed), "tokens": tokens, "token_times_ms": times}
         if device.type == "cuda":
             reply["peak_vram_bytes"] = torch.cuda.max_memory_allocated(device)
             reply["peak_reserved_bytes"] = torch.cuda.max_memory_reserved(device)
         return reply
+
+    def render_chat(self, variables: Mapping[str, Any]) -> dict[str, object]:
+        text = conversations.render(self._prompts, variables)
+        return {"text": text, "tokens": self._prompts.tokenize(text, control=True)}
+
+    def write_reply(
+        self, fed: list[int], max_tokens: int, stops: list[str], settings: Mapping[str, Any]
+    ) -> dict[str, object]:
+        """`tokens` has the end token. `text` has no control token, as a server's does not."""
+        self._refuse_overflow(len(fed) + max_tokens, f"the prompt, with {max_tokens} for the reply,")
+
+        def has_stop(tokens: list[int]) -> bool:
+            return any(stop in self._text_after(fed, tokens, control=False) for stop in stops)
+
+        tokenizer = self._prompts.tokenizer
+        tokens = conversations.write(self._model, tokenizer, fed, has_stop, max_new_tokens=max_tokens, **settings)
+        ended = tokens[-1] in conversations.end_tokens(self._model)
+        text = self._text_after(fed, tokens[:-1] if ended else tokens, control=False)
+        return {"text": text, "tokens": tokens, "stopped": ended or len(tokens) < max_tokens or has_stop(tokens)}
+
+    def _text_after(self, fed: list[int], tokens: list[int], control: bool = True) -> Any:
+        """Decoded after the prompt's end, since some tokenizers drop the space that a text starts with."""
+        lead, whole = self.detokenize(fed[-4:], control), self.detokenize(fed[-4:] + tokens, control)
+        return whole[len(lead) :] if whole.startswith(lead) else self.detokenize(tokens, control)
 
     def weigh_replies(
         self, document: str, questions: list[dict[str, Any]], shared: bool, images: Sequence[bytes] = ()

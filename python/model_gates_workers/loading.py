@@ -48,6 +48,8 @@ def load_backend(context: Context) -> object:
         "problem_type": getattr(model.config, "problem_type", None),
         "rank_notes": cross_encoder_notes(files, config) if task == "classifier" else [],
         "has_role_prompts": getattr(backend, "has_role_prompts", False),
+        "has_template": getattr(backend, "has_template", False),
+        "adjustments": getattr(backend, "adjustments", []),
     }
     backend.describe = lambda: description
     return backend

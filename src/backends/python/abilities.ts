@@ -2,6 +2,7 @@ import { join, resolve } from 'node:path'
 import { isRecord } from '../../base/errors.ts'
 import { arrayKind, isTensor, isTypedArray, type Tensor, tensorNumbers } from '../../base/tensor.ts'
 import { describeValue } from '../../base/text.ts'
+import type { ChatReply } from '../../kinds/reply/chat.ts'
 import type { TopRow } from '../../kinds/top-tokens/row.ts'
 import { ABILITIES, abilitiesWhere, FACT_NAMES, factsIn, snakeCase } from '../abilities.ts'
 import type { Image } from '../answers.ts'
@@ -9,6 +10,7 @@ import type { Abilities, ClassifyInput, InputTokens, OpenContext } from '../back
 import { cpuDevice } from '../cpu.ts'
 import { type Device, gpuKind } from '../device.ts'
 import { readImage } from '../image-bytes.ts'
+import { isSpecialTokens } from '../special-tokens.ts'
 import { inUtf16 } from './code-points.ts'
 import { packTensor } from './frames.ts'
 import { PYTHON_FOLDER } from './process.ts'
@@ -64,6 +66,8 @@ export async function openWorker(
   ])
   const abilities: Abilities = { ...Object.fromEntries(calls), ...factsIn(offer), close: () => worker.close() }
   for (const name of COMMON_NAMES) if (ABILITIES[name].fact!(abilities[name])) delete abilities[name]
+  abilities.specialTokens = camelCaseKeys(abilities.specialTokens)
+  if (isSpecialTokens(abilities.specialTokens)) delete abilities.specialTokens
   if (abilities.device) abilities.device = completeDevice(abilities.device)
   return { worker, abilities }
 }
@@ -100,6 +104,11 @@ function convertingAbilities(worker: Worker): Abilities {
     },
     generate: async ({ prompt, maxTokens, answerPrefix = '' }) =>
       camelCaseKeys(await worker.call('generate', [prompt, maxTokens, answerPrefix])),
+    async chat(request, options) {
+      const reply = await worker.call<ChatReply>('chat', [request], { cache: options?.cache })
+      return isRecord(reply) ? { ...reply, tokens: asList(reply.tokens) ?? undefined } : reply
+    },
+    chatPrompt: async (request) => camelCaseKeys(await worker.call('chat_prompt', [request])),
     answer: async ({ state, questions, mode, images }) =>
       camelCaseKeys(await worker.call('answer', [state, questions, mode], await imagesArgument(images))),
   }

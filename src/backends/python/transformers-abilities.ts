@@ -20,6 +20,7 @@ import { taggerHead } from '../heads/tagger.ts'
 import { UNUSED_PROMPTS, WITHOUT_QUERIES } from '../role-prompts.ts'
 import { camelCaseKeys, imagesArgument, openWorker, readyWorker } from './abilities.ts'
 import { inUtf16 } from './code-points.ts'
+import { chatAbilities } from './transformers-chat.ts'
 import { type Settings, type TransformersTask, unusedOptions } from './transformers-options.ts'
 import type { Worker, WorkerOptions } from './worker.ts'
 
@@ -31,6 +32,8 @@ interface ModelDescription {
   problemType?: string
   rankNotes: string[]
   hasRolePrompts: boolean
+  hasTemplate: boolean
+  adjustments: string[]
 }
 
 /** The worker runs the model. Prompts and the reading of options stay here, shared with every other backend. */
@@ -51,7 +54,8 @@ export async function openTransformers(
       return abilities[ability] && said.flat().length > 0 ? [[ability, said.flat().join('; ')]] : []
     })
     if (description.hasRolePrompts) notes.push([WITHOUT_QUERIES, UNUSED_PROMPTS])
-    return { ...abilities, ...(notes.length > 0 && { abilityNotes: Object.fromEntries(notes) }) }
+    const abilityNotes = { ...abilities.abilityNotes, ...Object.fromEntries(notes) }
+    return { ...abilities, ...(Object.keys(abilityNotes).length > 0 && { abilityNotes }) }
   } catch (error) {
     await worker.close()
     throw error
@@ -83,7 +87,7 @@ function headOf(worker: Worker, own: Abilities, description: ModelDescription, s
       return imageAbilities(worker, classes)
     case 'language-model':
     case 'vision-language-model':
-      return languageAbilities(worker)
+      return { ...languageAbilities(worker), ...chatAbilities(worker, description) }
     default:
       return {}
   }

@@ -99,9 +99,28 @@ test.for([
   'input_ports = "x"; ability_notes = 3; rank = 0',
   'def input_tokens(self, text): return text.split()',
   'def top_tokens(self, text): return text.split()',
+  'def chat(self, text): return text\ndef chat_prompt(self, text): return text\nspecial_tokens = {"eos": "</s>"}',
+  'special_tokens = ["<s>", "</s>"]',
 ])('a script with its own `%s` opens without that ability', async (member) => {
   const model = await open(`${member}\ndef classify(self, state, options): return [0.5, 0.5]`)
   expect(Object.keys(model).sort()).toEqual(['classify', 'close'])
+})
+
+test('a script chats, shows its prompt and states its special tokens', async () => {
+  const model = await open(`
+special_tokens = {"bos": None, "adds_bos": False, "ends": (2, 7)}
+def chat_prompt(self, request):
+    return {"text": request["messages"][0]["content"], "tokens": Tensor.of([4, 5], (2,), "int64")}
+def chat(self, request, cache="none"):
+    return {"message": {"content": f"{request['max_tokens']} {cache}"}, "finish_reason": "stop", "tokens": Tensor.of([7], (1, 1), "int64")}`)
+  const request = { messages: [{ role: 'user', content: 'Hi' }], max_tokens: 3 }
+  expect(model.specialTokens).toEqual({ addsBos: false, ends: [2, 7] })
+  expect(await model.chatPrompt(request)).toEqual({ text: 'Hi', tokens: [4, 5] })
+  expect(await model.chat(request)).toEqual({ message: { content: '3 none' }, finish_reason: 'stop', tokens: [7] })
+  expect((await model.chat(request, { cache: 'warm' })).message.content).toBe('3 warm')
+
+  const plain = await open('def chat(self, request): return {"message": {"content": "Hello"}, "tokens": None}')
+  expect(await plain.chat(request, { cache: 'cold' })).toEqual({ message: { content: 'Hello' } })
 })
 
 test('the contract takes a cut that input_tokens declares, and no other', async () => {

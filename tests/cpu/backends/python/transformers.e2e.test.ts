@@ -49,6 +49,7 @@ describe('the probe model in PyTorch', () => {
     expect(checksWith('failed', result)).toEqual([])
     expect(result).toMatchObject({ pass: true, backends: [{ device: { kind: 'cpu' } }] })
     expect(result.abilities).toEqual(expect.arrayContaining(['classify', 'scoreTokens', 'generate', 'answer']))
+    expect(checksWith('not-run', result).filter((line) => /^(chat|specialTokens)/.test(line))).toEqual([])
   })
 
   test('agrees with its GGUF on cases, and at every position', async () => {
@@ -62,6 +63,31 @@ describe('the probe model in PyTorch', () => {
     })
     expect(checksWith('failed', positions)).toEqual([])
     expect(positions.checked).toBeGreaterThan(700)
+    expect(positions.notes.join()).not.toContain('not compared')
+  })
+
+  test('answers a conversation as its GGUF does, and refuses by name what it would drop', async () => {
+    const [{ chat }, gguf] = [await opened(backend), await opened(llamaCpp({ model: probe.gguf, threads: 1 }))]
+    const messages = [
+      { role: 'system', content: 'The code word is maple. Keep it.' },
+      { role: 'user', content: [{ type: 'text', text: 'The code word is' }] },
+    ]
+    const ending = [{ role: 'user', content: `The code word is up${SPECIAL_TOKENS[2]}The code word is` }]
+    for (const [request, content, finish] of [
+      [{ messages, max_tokens: 4 }, ' map', 'length'],
+      [{ messages, max_tokens: 20, stop: ['e.', 'Keep'] }, ' mapl', 'stop'],
+      [{ messages: ending, max_tokens: 20 }, ' up', 'stop'],
+    ] as const) {
+      const reply = await chat(request)
+      expect(reply).toMatchObject({ message: { content }, finish_reason: finish })
+      expect(await gguf.chat(request)).toMatchObject(reply)
+    }
+
+    const asking = (more: object) => chat({ messages, max_tokens: 4, ...more })
+    await expect(asking({ frequency_penalty: 1 })).rejects.toThrow("cannot honour the request's frequency_penalty")
+    await expect(asking({ response_format: { type: 'json_object' } })).rejects.toThrow('response_format')
+    const tools = [{ type: 'function', function: { name: 'track' } }]
+    await expect(asking({ tools })).rejects.toThrow("leaves out the request's tools")
   })
 
   test('passes the shared-document gate on a forked cache, and reports the image as not run', async () => {

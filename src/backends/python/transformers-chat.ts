@@ -1,0 +1,52 @@
+import { GateInputError } from '../../base/errors.ts'
+import { checkValue, given, is } from '../../base/options.ts'
+import type { ChatReply, ChatRequest } from '../../kinds/reply/chat.ts'
+import type { Abilities, ChatPrompt } from '../backend.ts'
+import { beforeStop, messageFrom, refuseMembers, stopsOf } from '../chat.ts'
+import { templateVariables } from '../template-variables.ts'
+import type { Worker } from './worker.ts'
+
+const NAME = 'python.transformers'
+const HONOURED = [
+  'messages',
+  'tools',
+  'chat_template_kwargs',
+  'max_tokens',
+  'stop',
+  'repetition_penalty',
+  'repeat_penalty',
+]
+const NO_TEMPLATE = 'The model has no chat template'
+
+/** `adjustments` are the settings of generation_config.json that change a reply, as in "repetition_penalty to 1.1". */
+export function chatAbilities(worker: Worker, model: { hasTemplate: boolean; adjustments: string[] }): Abilities {
+  if (!model.hasTemplate) return { abilityNotes: { chat: NO_TEMPLATE, chatPrompt: NO_TEMPLATE } }
+
+  const chatPrompt = async (request: ChatRequest): Promise<ChatPrompt> =>
+    worker.call('render_chat', [templateVariables(NAME, request)])
+
+  async function chat(request: ChatRequest): Promise<ChatReply> {
+    refuseMembers(NAME, request, HONOURED)
+    const penalty = request.repetition_penalty ?? request.repeat_penalty ?? undefined
+    if (penalty !== undefined) checkValue(`${NAME}: the repetition penalty`, penalty, is.positive)
+    checkValue(`${NAME}: max_tokens`, request.max_tokens, is.positiveCount)
+    const { text: prompt, tokens: fed } = await chatPrompt(request)
+    if (request.tools?.length && prompt === (await chatPrompt({ ...request, tools: undefined })).text)
+      throw new GateInputError(`${NAME}: the model's chat template leaves out the request's tools`)
+
+    const { text, tokens, stopped } = await worker.call<{ text: string; tokens: number[]; stopped: boolean }>(
+      'write_reply',
+      [fed, request.max_tokens, stopsOf(request), given({ repetition_penalty: penalty })],
+    )
+    const message = messageFrom(beforeStop(text, request) ?? text, request)
+    return {
+      message,
+      finish_reason: !stopped ? 'length' : message.tool_calls ? 'tool_calls' : 'stop',
+      tokens,
+      usage: { prompt_tokens: fed.length, completion_tokens: tokens.length },
+    }
+  }
+
+  const adjusted = `generation_config.json sets ${model.adjustments.join(', ')}. Its replies follow that, and its scores do not`
+  return { chat, chatPrompt, ...(model.adjustments.length > 0 && { abilityNotes: { chat: adjusted } }) }
+}

@@ -1,0 +1,16 @@
+import { isRecord } from '../base/errors.ts'
+import { is, type Rule, rule } from '../base/options.ts'
+
+const isIds = (ids: unknown): boolean => Array.isArray(ids) && ids.every((id) => !is.count(id))
+const MEMBERS: Record<string, Rule> = {
+  bos: is.count,
+  addsBos: is.boolean,
+  eos: is.count,
+  ends: rule('token ids', isIds),
+}
+
+/** A backend may keep something of its own by this name, such as the tokens' spellings. That breaks this rule. */
+export const isSpecialTokens: Rule = rule('{ bos, addsBos, eos, ends }, with tokens as ids', (value) => {
+  const stated = Object.keys(MEMBERS).filter((name) => isRecord(value) && value[name] !== undefined)
+  return stated.length > 0 && stated.every((name) => !MEMBERS[name]!((value as Record<string, unknown>)[name]))
+})
