@@ -14,8 +14,8 @@ import { demand, type Rung } from './rung.ts'
 
 const GIVE_OUTPUTS = abilitiesWhere(({ givesOutputs }) => givesOutputs)
 
-/** Many a backend has a `label`, `tags` or `rand` of its own. */
-const COMMON_WORDS: string[] = ['rank', 'tag', 'detect', 'labels']
+/** Many a backend has a `label`, `tags`, `rand` or `chart` of its own. */
+const COMMON_WORDS: string[] = ['rank', 'tag', 'detect', 'labels', 'chat', 'chatPrompt', 'specialTokens']
 
 const expected = (name: AbilityName | 'close', value: unknown): ReturnType<Rule> =>
   (name === 'close' ? is.function : ruleFor(name))(value)

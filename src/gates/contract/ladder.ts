@@ -9,6 +9,7 @@ import { failed, notRun, type Outcome, passed } from '../engine/result.ts'
 import { type Session, underTest } from '../engine/session.ts'
 import { override } from '../engine/tape.ts'
 import { ANSWER_RUNGS } from './answer-rungs.ts'
+import { CHAT_RUNGS } from './chat-rungs.ts'
 import { declared } from './declared.ts'
 import { FINDER_RUNGS } from './finder-rungs.ts'
 import { INPUT_TOKEN_RUNGS } from './input-token-rungs.ts'
@@ -58,6 +59,7 @@ const ABILITY_RUNGS = [
   ...INPUT_TOKEN_RUNGS,
   ...TOKEN_RUNGS,
   ...TOP_TOKEN_RUNGS,
+  ...CHAT_RUNGS,
   ...ANSWER_RUNGS,
 ]
 
@@ -140,6 +142,7 @@ export class Ladder {
     return {
       abilities: abilities as Required<Abilities>,
       samples: { ...DEFAULT_SAMPLES, ...given(samples) },
+      promised: this.#options.abilities ?? [],
       independent,
       maxError,
       maxRepeatError,

@@ -7,6 +7,8 @@ export interface RungContext {
   /** A rung may use those in its `needs`. */
   abilities: Required<Abilities>
   samples: Required<ContractSamples>
+  /** The option `abilities`. */
+  promised: AbilityName[]
   independent: boolean
   maxError: number
   maxRepeatError: number

@@ -4,6 +4,7 @@ import { isRecord } from '../../base/errors.ts'
 import { is, rule, type Rules } from '../../base/options.ts'
 import { isTensor, type Tensor } from '../../base/tensor.ts'
 import { solidPng } from '../../formats/solid-png.ts'
+import type { ChatRequest } from '../../kinds/reply/chat.ts'
 
 /** What the contract feeds each ability. Give your own where the built-in ones do not suit the model. */
 export interface ContractSamples {
@@ -22,6 +23,8 @@ export interface ContractSamples {
   /** The paths of two or more audio files with speech. There are no built-in ones. */
   transcribe?: string[]
   generate?: GenerateRequest[]
+  /** Two or more requests with `max_tokens`, for `chat` and `chatPrompt`. */
+  chat?: ChatRequest[]
   /** Each with two or more questions. */
   answer?: Omit<AnswerRequest, 'mode'>[]
 }
@@ -57,6 +60,10 @@ export const SAMPLE_RULES: Rules<ContractSamples> = {
       (request) => isRecord(request) && typeof request.prompt === 'string' && !is.positiveCount(request.maxTokens),
     ),
   ),
+  chat: twoOrMore(
+    'of { messages, max_tokens }',
+    (request) => isRecord(request) && !is.listOf(is.object)(request.messages) && !is.positiveCount(request.max_tokens),
+  ),
   answer: is.listOf(
     rule(
       '{ state, questions } with two or more questions',
@@ -73,6 +80,16 @@ const TEAMS = [
   { key: 'shipping', label: 'Delivery' },
 ]
 
+export const CODE_WORDS = ['maple', 'harbour']
+
+/** Only a message of `role` has the word. The last is unfinished, for a model that only continues a text. */
+export function withCodeWord(word: string, role: 'system' | 'assistant'): ChatRequest {
+  const told = { role, content: `The code word is ${word}. Keep that in mind.` }
+  const asked = { role: 'user', content: 'Say it again. The code word is' }
+  const opening = role === 'system' ? [] : [{ role: 'user', content: 'Pick one.' }]
+  return { messages: [...opening, told, asked], max_tokens: 10 }
+}
+
 export const DEFAULT_SAMPLES: Required<ContractSamples> = {
   // The last has fewer options, so that a batch cannot assume one width.
   classify: TEXTS.map((state, at) => ({ state, options: TEAMS.slice(at === 2 ? 1 : 0) })),
@@ -88,6 +105,10 @@ export const DEFAULT_SAMPLES: Required<ContractSamples> = {
     { prompt: 'Count on from here: one, two, three,', maxTokens: 6 },
     { prompt: 'The largest city in France is', maxTokens: 6 },
   ],
+  chat: [
+    'Count on: one, two, three, four. Again: one, two,',
+    'Answer in one word. The capital of France is Paris. The capital of France is',
+  ].map((content) => ({ messages: [{ role: 'user', content }], max_tokens: 10 })),
   answer: [
     {
       state:

@@ -97,7 +97,7 @@ const scoreTokens: Subject<number[]> = {
     return scaled(all)
   },
 }
-const scores = wellFormed(scoreTokens)
+export const scores = wellFormed(scoreTokens)
 
 const scoreRungs: Rung[] = [
   scores,

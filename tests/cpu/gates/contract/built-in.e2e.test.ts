@@ -21,5 +21,7 @@ test.for([
     expect.arrayContaining([...abilities, 'tokenize', 'detokenize', 'scoreTokens', 'contextSize', 'device']),
   )
   expect(checksWith('failed', result)).toEqual([])
+  const chatRungs = checksWith('not-run', result).filter((line) => /^(chat|specialTokens)/.test(line))
+  if (name !== 'onnx') expect(chatRungs).toEqual([])
   expect(result.pass).toBe(true)
 })

@@ -25,6 +25,10 @@ const countedIn = (length: (text: string) => number) =>
     const start = length(text.slice(0, span.start))
     return { ...span, start, end: Math.min(text.length, start + span.end - span.start) }
   })
+const sending = (ability: string, edit: (messages: any[]) => any[]) => ({
+  [ability]: (request: any) => toy[ability]({ ...request, messages: edit(request.messages) }),
+})
+const withoutRole = (lost: string) => (messages: any[]) => messages.filter(({ role }) => role !== lost)
 let calls = 0
 /** The faults that vary count their calls. This starts the count again. */
 export const resetCalls = () => void (calls = 0)
@@ -85,6 +89,30 @@ export const FAULTS: [rung: string, message: string | RegExp, fault: object][] =
   ['generate: answerPrefix', '36 without it, and 36 with it', { generate: (request: any) => toy.generate({ ...request, answerPrefix: '' }) }],
   ['generate: answerPrefix', 'holds the prefix', editing('generate', ({ text }, { answerPrefix = '' }) => ({ text: answerPrefix + text }))],
   ['generate: an input that is too long', 'was accepted', { generate: (request: any) => toy.generate({ ...request, prompt: cut(request.prompt) }) }],
+  ['chat: results', 'content is undefined', editing('chat', () => ({ message: { text: 'hi' } }))],
+  ['chat: results', 'tool_calls must be', editing('chat', () => ({ message: { content: null, tool_calls: [{ name: 'track' }] } }))],
+  ['chat: results', 'tokens has "a" at index 0', editing('chat', () => ({ tokens: ['a'] }))],
+  ['chat: results', 'finish_reason is 1', editing('chat', () => ({ finish_reason: 1 }))],
+  ['chat: results', 'usage.prompt_tokens is NaN', editing('chat', () => ({ usage: { prompt_tokens: NaN } }))],
+  ['chat: results', 'out of memory', { chat: raise('out of memory') }],
+  ['chat: a repeat', 'on the repeat', sending('chat', (messages) => [...messages, { role: 'user', content: calls++ }])],
+  ['chat: the result depends', 'very same', sending('chat', () => [])],
+  ['chat: the reply depends on the system prompt', 'whichever code word', sending('chat', withoutRole('system'))],
+  ['chat: the reply depends on earlier turns', 'whichever code word', sending('chat', withoutRole('assistant'))],
+  ['chat: it keeps to max_tokens', 'max_tokens is 2, and 7 or more', { chat: (request: any) => toy.chat({ ...request, max_tokens: 99 }) }],
+  ['chat: it keeps to max_tokens', 'finish_reason is "stop"', editing('chat', () => ({ finish_reason: 'stop' }))],
+  ['chat: its tokens spell', 'and content is', editing('chat', ({ tokens }) => ({ tokens: tokens.slice(1) }))],
+  ['chat: an input that is too long', 'was accepted', sending('chat', (messages) => messages.map((one) => ({ ...one, content: cut(one.content) })))],
+  ['chatPrompt: results', 'tokens is empty', editing('chatPrompt', () => ({ tokens: [] }))],
+  ['chatPrompt: results', 'text is undefined', editing('chatPrompt', () => ({ text: undefined }))],
+  ['chatPrompt: a repeat', 'on the repeat', editing('chatPrompt', () => ({ tokens: [calls++] }))],
+  ['chatPrompt: it holds the system prompt', "lacks the system's message", sending('chatPrompt', withoutRole('system'))],
+  ['chatPrompt: it holds the system prompt', 'tokens are the same', editing('chatPrompt', () => ({ tokens: [1] }))],
+  ['chatPrompt: it holds earlier turns', "lacks the assistant's message", sending('chatPrompt', withoutRole('assistant'))],
+  ['chatPrompt: its tokens are as many', 'gives 56 tokens, and chat counted 57', editing('chatPrompt', ({ tokens }) => ({ tokens: tokens.slice(1) }))],
+  ['specialTokens: they are tokens', 'there is no token 256', { specialTokens: { eos: 256 } }],
+  ['specialTokens: a reply ends', 'stops after token 2, which is none of ends', { specialTokens: { ends: [3] } }],
+  ['specialTokens: a reply ends', 'goes on after token', { specialTokens: { ends: [...Array(256).keys()] } }],
   ['answer: results', 'the answer to damaged is undefined', editing('answer', () => ({ answers: {} }))],
   ['answer: results', 'has noul 2, but', editingAnswer('damaged', { noul: 2 })],
   ['answer: results', 'not its most probable key', editingAnswer('wish', { choice: 'A' })],

@@ -16,7 +16,7 @@ test('a sound backend passes every rung, and is closed once', async () => {
   const result = await climb({ ...toy, close })
   expect(having('passed', result)).toEqual(result.checks)
   expect(result.pass).toBe(true)
-  expect(result.abilities).toHaveLength(23)
+  expect(result.abilities).toHaveLength(26)
   expect(close).toHaveBeenCalledOnce()
 
   const neverRed = result.checks.filter(({ name }) => !FAULTS.some(([rung]) => name.startsWith(rung)))
@@ -103,6 +103,32 @@ test("members of a backend's own, named like a later ability, do not fail it unl
     { message: expect.stringContaining('tag must be a function, not "v2"') },
   ])
   expect(having('failed', await climb({ tags() {} }))[0].message).toContain('Did you mean "tag"?')
+})
+
+test.for<[string, object]>([
+  ['chat', { chat: (text: string) => text.trim() }],
+  ['chat', { chat: () => 'Hello.', chart() {}, chat_prompt() {} }],
+  ['chatPrompt', { chatPrompt: (text: string) => `<user>${text}` }],
+  ['specialTokens', { specialTokens: { eos: '</s>' } }],
+])("a backend's own %s fails it only when that was promised: %#", async ([name, own]) => {
+  const result = await climb({ classify: toy.classify, ...own })
+  expect([result.pass, having('failed', result)]).toEqual([true, []])
+  expect(result.checks.some(({ message }) => message.match(`its ${name} .*is taken as its own`))).toBe(true)
+  expect((await climb({ classify: toy.classify, ...own }, { abilities: ['classify', name] })).pass).toBe(false)
+})
+
+test('a chat that is all that a backend has must be the ability, and a prompt alone proves nothing', async () => {
+  expect(having('failed', await climb({ chat: () => 'Hello.' }))[0].message).toContain('"Hello.", with no message')
+  expect((await climb({ chat: toy.chat })).pass).toBe(true)
+  expect((await climb({ run: toy.run, chatPrompt: toy.chatPrompt }, { samples: {} })).pass).toBe(false)
+})
+
+test('a template that refuses a system prompt by name is not held to one', async () => {
+  const chat = (request: any) =>
+    request.messages[0].role === 'system' ? Promise.reject(new GateInputError('no system role')) : toy.chat(request)
+  const result = await climb({ chat })
+  expect(result.pass).toBe(true)
+  expect(having('not-run', result).map(({ message }) => message)).toContain('it refuses a system prompt: no system role')
 })
 
 test('takes a class with private members, labels of its own and independent outputs', async () => {

@@ -96,6 +96,22 @@ export const toy: any = {
     const promptTokens = fitting(prompt + answerPrefix)
     return { text: Buffer.from(tokens).toString(), tokens, promptTokens, tokenTimesMs: [...tokens.keys()] }
   },
+  specialTokens: { bos: 1, addsBos: true, eos: 2, ends: [2] },
+  chatPrompt({ messages }) {
+    const text = messages.map(({ role, content }) => `${role}: ${content as string}\n`).join('')
+    return { text, tokens: [1, ...tokenize(text)] }
+  },
+  chat(request) {
+    const prompt = toy.chatPrompt(request)
+    const letters = toy.generate({ prompt: prompt.text, maxTokens: 6 }).tokens
+    const tokens = [...letters, 2].slice(0, request.max_tokens)
+    return {
+      message: { content: toy.detokenize(letters.slice(0, tokens.length)) },
+      finish_reason: tokens.at(-1) === 2 ? 'stop' : 'length',
+      tokens,
+      usage: { prompt_tokens: prompt.tokens.length, completion_tokens: tokens.length },
+    }
+  },
   answer({ state, questions, images, mode }) {
     const answers = Object.entries(questions).map(([name, question]) => {
       const keys = question.type === 'noul' ? ['yes', 'no'] : Object.keys(question.criteria)
