@@ -1,7 +1,6 @@
-import type { Abilities } from '../backends/backend.ts'
 import { deepCopy } from '../base/copy.ts'
 import { GateInputError } from '../base/errors.ts'
-import { is } from '../base/options.ts'
+import { is, type Rule } from '../base/options.ts'
 import { formatCount, plural, printable } from '../base/text.ts'
 import type { Case } from '../formats/manifest.ts'
 import { kind } from '../kinds/distribution/index.ts'
@@ -13,6 +12,8 @@ import type { Side } from '../kinds/kind.ts'
 import { kind as topKind } from '../kinds/top-tokens/index.ts'
 import type { TopRow } from '../kinds/top-tokens/row.ts'
 import { describeOtherTokens } from './other-tokens.ts'
+import { compareSettings, type Setting, SETTINGS } from './settings/index.ts'
+import { type Spell, speller } from './spelling.ts'
 import { type BySide, type Mismatch, type Note, type Sides, Skip, type StreamTask } from './task.ts'
 import { type Forced, otherVocabulary, topPairs } from './top-pairs.ts'
 
@@ -26,10 +27,15 @@ export interface ForcedTextOptions {
   fromPosition?: number
   /** With `texts`: compare only so many of the reference's likeliest tokens, and the rest as one. The KL is then a lower bound. */
   topTokens?: number
+  /** With `texts`: the settings that may differ between the two sides. The result notes each change. */
+  acceptChanges?: readonly Setting[]
 }
 
+const isSettings: Rule = (value) =>
+  Array.isArray(value) && value.length === 0 ? undefined : is.listOf(is.oneOf(...SETTINGS))(value)
+
 const FORCING = {
-  options: { fromPosition: is.count, topTokens: is.positiveCount },
+  options: { fromPosition: is.count, topTokens: is.positiveCount, acceptChanges: isSettings },
   reading: () => ({ activation: 'softmax', whole: true }),
   noun: 'text',
   unit: 'position',
@@ -80,6 +86,8 @@ function alongText<Value>(positions: Positions<Value>): StreamTask<Case, Value, 
   const pairs: Pairs = async function* (one, sides, options) {
     const { fromPosition: from = 0 } = options
     const text = one.state as ForcedText
+    // Each text carries these, so that no shard or skip can lose them.
+    yield* await compareSettings(sides, options.acceptChanges)
     // Until its tokens are known, its characters stand for them.
     let outputs = text.length
     try {
@@ -108,9 +116,7 @@ function alongText<Value>(positions: Positions<Value>): StreamTask<Case, Value, 
     if (mismatch) yield { mismatch: mismatch.text }
     if (mismatch?.fatal) return yield { id: name, flaw: mismatch.text }
 
-    // A recording has only the spellings that earlier candidates needed.
-    const { reference, candidate } = sides
-    const spell = speller(reference.replayed && !candidate.replayed && candidate.detokenize ? candidate : reference)
+    const spell = speller(sides)
     for await (const found of positions(sides, id, { tokens, from }, options)) {
       if ('mismatch' in found) yield { mismatch: found.mismatch }
       if ('note' in found) yield found
@@ -202,20 +208,6 @@ async function findMismatch(
   const theirs = await sides.call('candidate', id, () => candidate.tokenize!(text))
   const other = describeOtherTokens(theirs, tokens)
   return other === undefined ? undefined : { text: other, fatal: !canSpell }
-}
-
-type Spell = (token: string) => Promise<string>
-
-function speller(model: Abilities): Spell {
-  const known = new Map<string, string>()
-  return async (token) => {
-    if (!known.has(token)) {
-      // A padded vocabulary has rows that no token spells.
-      const text = await (async () => model.detokenize?.([Number(token)]))().catch(() => undefined)
-      known.set(token, text && !text.includes('\ufffd') ? `"${text}"` : `#${token}`)
-    }
-    return known.get(token)!
-  }
 }
 
 async function withTokenNames(measure: CaseMeasure, spell: Spell): Promise<CaseMeasure> {

@@ -1,15 +1,14 @@
-import { readFile } from 'node:fs/promises'
-import { GateInputError, messageOf } from '../../base/errors.ts'
+import { GateInputError } from '../../base/errors.ts'
 import { checkValue, is } from '../../base/options.ts'
-import { plural, printable } from '../../base/text.ts'
+import { plural } from '../../base/text.ts'
 import { argmax } from '../../kinds/distribution/measure-row.ts'
 import type { Abilities, GenerateReply, GenerateRequest } from '../backend.ts'
 import type { Classes } from '../heads/classifier.ts'
-import { findBeside, readBeside, resolveModelFile } from '../model-file.ts'
 import type { Tokenizer } from '../tokenizer.ts'
 import { fixedSize } from './graph.ts'
 import type { OnnxOptions } from './options.ts'
 import { isPast, type Past, presentsOf } from './past.ts'
+import { statedEnds, templateOf } from './stated.ts'
 import { batchRows, feedsFor, refuseIfLong, runTokens, type TokenFeeder, tokenRows } from './token-feeds.ts'
 
 /** Feeds more tokens of one text, and gives the logits after each of them. */
@@ -127,34 +126,17 @@ function throughCache({ feeder, applied }: Decoder, presents: Map<string, string
   }
 }
 
-async function stopTokens({ feeder, tokenizer, signal }: Decoder, { model }: OnnxOptions): Promise<unknown[]> {
-  const { eos_token_id: own = feeder.config.eos_token_id } = await readBeside(model, 'generation_config.json', signal)
-  return [own, tokenizer.special('eos_token')?.id].flat()
+async function stopTokens(decoder: Decoder, options: OnnxOptions): Promise<unknown[]> {
+  return [...(await statedEnds(decoder, options)), decoder.tokenizer.special('eos_token')?.id]
 }
 
 /** One user message in the tokenizer's chat template, or else the prompt as it is. */
 async function promptEncoder(
-  { tokenizer, signal }: Decoder,
+  decoder: Decoder,
   options: OnnxOptions,
 ): Promise<(prompt: string, answerPrefix: string) => number[]> {
-  const file = await findBeside(tokenizer.file, 'chat_template.jinja', signal)
-  const stated = file ? await readFile(await resolveModelFile(file, signal), 'utf8') : tokenizer.config.chat_template
-  const own: unknown = Array.isArray(stated) ? stated.find(({ name }) => name === 'default')?.template : stated
-  const source = options.chatTemplate ?? own
-  if (typeof source !== 'string') return (prompt, answerPrefix) => tokenizer.encode([prompt + answerPrefix]).ids
-
-  const { Template } = await import('@huggingface/jinja')
-  const specials = Object.fromEntries(
-    ['bos_token', 'eos_token'].map((name) => [name, tokenizer.special(name)?.text ?? '']),
-  )
-  return (content, answerPrefix) => {
-    const variables = { messages: [{ role: 'user', content }], add_generation_prompt: true, enable_thinking: false }
-    try {
-      return tokenizer.tokenize(new Template(source).render({ ...variables, ...specials }) + answerPrefix)
-    } catch (error) {
-      throw new GateInputError(
-        `onnx: the chat template does not render (${printable(messageOf(error), 200)}). Give another as chatTemplate, or false for none.`,
-      )
-    }
-  }
+  const [{ tokenizer }, render] = [decoder, await templateOf(decoder, options)]
+  if (!render) return (prompt, answerPrefix) => tokenizer.encode([prompt + answerPrefix]).ids
+  return (content, answerPrefix) =>
+    tokenizer.tokenize(render({ messages: [{ role: 'user', content }], enable_thinking: false }) + answerPrefix)
 }

@@ -77,6 +77,39 @@ test("generate words its prompt in the tokenizer's chat template, or the user's"
   await expect(reply({ chatTemplate: '{% if' }, {})).rejects.toThrow('the chat template does not render')
 })
 
+test('it states the special tokens and the chat template of its files, and no others', async ({ model }) => {
+  const files = {
+    'tokenizer_config.json': { bos_token: '<|probe_begin|>', chat_template: '{{ bos_token }}{{ messages[0].content }}' },
+    'config.json': { eos_token_id: 2 },
+  }
+  const reference = await decoder({}, {}, files)
+  const { specialTokens, chatPrompt } = await model(reference)
+  expect(specialTokens).toEqual({ bos: 1, addsBos: false, eos: 2, ends: [2] })
+  expect(await chatPrompt!({ messages: [{ role: 'user', content: 'a' }] })).toEqual({
+    text: '<|probe_begin|>a',
+    tokens: [1, 100],
+  })
+  const bare = await model(await decoder())
+  expect([bare.specialTokens, bare.chatPrompt]).toEqual([{ addsBos: false }, undefined])
+
+  const post_processor = {
+    type: 'TemplateProcessing',
+    single: [{ SpecialToken: { id: 'begin', type_id: 0 } }, { Sequence: { id: 'A', type_id: 0 } }],
+    pair: [],
+    special_tokens: { begin: { id: 'begin', ids: [1], tokens: ['<|probe_begin|>'] } },
+  }
+  const changed = {
+    'generation_config.json': { eos_token_id: [0] },
+    'chat_template.jinja': '{{ messages[0].content }}',
+    'tokenizer.json': { ...JSON.parse(readFileSync(probe.tokenizer, 'utf8')), post_processor },
+  }
+  const candidate = await decoder({}, {}, { ...files, ...changed })
+  const { checks } = await runBackendAgreement({ reference, candidate, texts, limits: { preset: 'port' } })
+  expect(checks.filter(({ status }) => status === 'failed')).toMatchObject([
+    { message: expect.stringContaining('other settings: bos, eos, chatTemplate') },
+  ])
+})
+
 test('a way to decode that the graph does not allow is refused', async ({ model }) => {
   await expect(model(onnx({ model: probe.onnx, decoding: 'token-by-token' }))).rejects.toThrow(
     'does not take past_key_values',

@@ -1,0 +1,25 @@
+import type { Side } from '../../kinds/kind.ts'
+
+export const SETTINGS = ['bos', 'eos', 'chatTemplate'] as const
+
+/** What forced tokens cannot show, and users get all the same. */
+export type Setting = (typeof SETTINGS)[number]
+
+/** A setting in which the two sides differ. */
+export interface Difference {
+  setting: Setting
+  /** It follows "the candidate". */
+  what: string
+  /** Lines that show both sides, or name the keys that hold the setting. */
+  details: string[]
+}
+
+/** What was not compared, since these sides do not state it. */
+export interface Unstated {
+  unstated: string
+  by: Side[]
+}
+
+export type Finding = Difference | Unstated | { note: string }
+
+export const SIDES = ['reference', 'candidate'] as const
