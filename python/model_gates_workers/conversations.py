@@ -51,16 +51,15 @@ def end_tokens(model: Any) -> list[int]:
 
 
 def special_tokens(model: Any, tokenizer: Any) -> dict[str, object]:
-    """The tokenizer's, or else those of config.json, which is also where a conversion to GGUF takes them from."""
-    config = model.config.get_text_config()
+    """The tokenizer's, or else the model's own. Its config is not asked, since that fills in its class's defaults."""
 
     def stated(name: str) -> int | None:
-        return next(iter(_listed(getattr(tokenizer, name)) or _listed(getattr(config, name, None))), None)
+        return next(iter(_listed(getattr(tokenizer, name)) or _listed(getattr(model.generation_config, name))), None)
 
     first, own = (tokenizer("a", add_special_tokens=adds)["input_ids"][:1] for adds in (True, False))
     adds_bos = first != own
-    bos = first[0] if adds_bos else stated("bos_token_id")
-    return {"bos": bos, "adds_bos": adds_bos, "eos": stated("eos_token_id"), "ends": end_tokens(model)}
+    bos, eos = first[0] if adds_bos else stated("bos_token_id"), stated("eos_token_id")
+    return {"bos": bos, "adds_bos": adds_bos, "eos": eos, "ends": None if eos is None else end_tokens(model)}
 
 
 def _listed(ids: int | list[int] | None) -> list[int]:

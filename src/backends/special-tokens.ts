@@ -1,12 +1,13 @@
 import { isRecord } from '../base/errors.ts'
 import { is, type Rule, rule } from '../base/options.ts'
 
-const isIds = (ids: unknown): boolean => Array.isArray(ids) && ids.every((id) => !is.count(id))
+const isIds = rule('token ids', (ids) => Array.isArray(ids) && ids.every((id) => !is.count(id)))
 const MEMBERS: Record<string, Rule> = {
   bos: is.count,
   addsBos: is.boolean,
   eos: is.count,
-  ends: rule('token ids', isIds),
+  ends: isIds,
+  addedEnds: isIds,
 }
 
 /** A backend may keep something of its own by this name, such as the tokens' spellings. That breaks this rule. */

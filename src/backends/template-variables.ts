@@ -13,8 +13,7 @@ export function templateVariables(backend: string, request: ChatRequest): Record
 /** Templates take a message's content as one text, and a call's arguments as an object. */
 function forTemplate(backend: string, { content, tool_calls: calls, ...rest }: ChatMessage): object {
   const parts = typeof content === 'string' ? [{ type: 'text', text: content }] : (content ?? [])
-  if (parts.some(({ type }) => type !== 'text'))
-    throw new DoesNotFitError(`${backend} takes no images or audio in a conversation`)
+  if (parts.some(({ type }) => type !== 'text')) throw new DoesNotFitError(`${backend} takes no images or audio`)
   const parsed = calls?.map((call) => {
     const given = call.function.arguments
     const isJson = typeof given === 'string' && isRecord(readJson(given))

@@ -36,7 +36,7 @@ export async function statedEnds({ feeder, signal }: Files, { model }: OnnxOptio
   return idsIn(own)
 }
 
-/** As `python.transformers` reads them: the tokenizer's, or else those of config.json. */
+/** The tokenizer's, or else those of config.json. */
 async function specialTokensOf(files: Files, options: OnnxOptions): Promise<SpecialTokens> {
   const { tokenizer, feeder } = files
   const stated = (name: string): number | undefined =>

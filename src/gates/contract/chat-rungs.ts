@@ -91,12 +91,14 @@ const LONG_REPLY = 128
 function dependsOn(what: string, role: 'system' | 'assistant'): [Rung, Rung] {
   const next = 'give the chat template every message, in order.'
   const requests = CODE_WORDS.map((word) => withCodeWord(word, role))
-  const unlessRefused = (check: Rung['check']): Rung['check'] => (context) =>
-    check(context).catch((error: unknown) => {
-      // Gemma's template has no system role, and says so.
-      if (role !== 'system' || !isGateInputError(error)) throw error
-      return notRun(`it refuses a system prompt: ${printable(messageOf(error), 200)}`)
-    })
+  const unlessRefused =
+    (check: Rung['check']): Rung['check'] =>
+    (context) =>
+      check(context).catch((error: unknown) => {
+        // Gemma's template has no system role, and says so.
+        if (role !== 'system' || !isGateInputError(error)) throw error
+        return notRun(`it refuses a system prompt: ${printable(messageOf(error), 200)}`)
+      })
   return [
     {
       name: `chat: the reply depends on ${what}`,

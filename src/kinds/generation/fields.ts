@@ -2,6 +2,7 @@
 import { isRecord } from '../../base/errors.ts'
 import { plural } from '../../base/text.ts'
 import type { Flaw } from '../flaw.ts'
+import { splitThought } from '../reply/read.ts'
 
 export interface GenerationFields {
   text: unknown
@@ -18,7 +19,6 @@ const ENVELOPE = ['id', 'object', 'created', 'model', 'system_fingerprint', 'usa
 const KNOWN = new Set([...OWN, ...COSTS, ...ENVELOPE, 'tool_calls', 'message', 'content', 'role', 'index', 'choices'])
 /** Where llama-server, vLLM and Ollama put a model's reasoning. */
 const REASONING = ['reasoning_content', 'reasoning', 'thinking']
-const ONLY_THOUGHT = /^\s*<think>(?:(?!<\/think>).)*(?:<\/think>\s*)?$/s
 
 const isMessage = (value: unknown): value is Record<string, unknown> =>
   isRecord(value) &&
@@ -36,7 +36,9 @@ const isCompletion = (value: Record<string, unknown>): value is { choices: Recor
   (value.choices.length > 0 || typeof value.object === 'string')
 
 function messageIn({ message }: Record<string, unknown>): Record<string, unknown> | undefined {
-  return isRecord(message) && ('content' in message || 'tool_calls' in message || hasReasoning(message)) ? message : undefined
+  return isRecord(message) && ('content' in message || 'tool_calls' in message || hasReasoning(message))
+    ? message
+    : undefined
 }
 
 /** It is one generation, and not a batch by case id. */
@@ -59,10 +61,10 @@ export function replyFlaw(given: Record<string, unknown>): Flaw | undefined {
   const message = messageIn(value) ?? value
   const { text = '', tool_calls: calls } = fieldsOf(value)
   if (typeof text !== 'string' || (Array.isArray(calls) && calls.length > 0)) return undefined
-  const onlyReasons = text.trim() === '' ? hasReasoning(message) : 'content' in message && ONLY_THOUGHT.test(text)
-  if (!onlyReasons) return undefined
+  const { text: answer, reasoning } = 'content' in message ? splitThought(text) : { text, reasoning: '' }
+  if (answer.trim() !== '' || !(reasoning || hasReasoning(message))) return undefined
   const cut = value.finish_reason === 'length' ? ', since it ran out of tokens' : ''
-  return { flaw: `holds only reasoning, and no answer${cut}. Raise max_tokens, or turn reasoning off` }
+  return { flaw: `holds only reasoning, and no answer${cut}. Raise max_tokens, or turn thinking off` }
 }
 
 /** From those members themselves, a chat or plain completion, its choice, or a chat message. */

@@ -16,9 +16,13 @@ export async function compareSettings(sides: Sides, accepted: readonly Setting[]
   const differences = findings.filter((one) => 'setting' in one)
   const unmeant = differences.filter(({ setting }) => !accepted.includes(setting))
   const notes = [
-    ...differences.flatMap((one) => (unmeant.includes(one) ? [] : `acceptChanges accepted that the candidate ${one.what}`)),
+    ...differences.flatMap((one) =>
+      unmeant.includes(one) ? [] : `acceptChanges accepted that the candidate ${one.what}`,
+    ),
     ...[...new Set(accepted)].flatMap((name) =>
-      differences.some(({ setting }) => setting === name) ? [] : `acceptChanges has ${name}, and no change was found in it`,
+      differences.some(({ setting }) => setting === name)
+        ? []
+        : `acceptChanges has ${name}, and no change was found in it`,
     ),
     ...findings.flatMap((one) => ('note' in one ? one.note : [])),
     ...unstatedNotes(

@@ -63,7 +63,6 @@ export async function compareSpecialTokens(sides: Sides, templateTokens: number[
   // llama.cpp ends at more tokens than a faithful GGUF's source does. But a reply must end where the template closes it.
   const isRuntimes = (side: keyof typeof only, id: number): boolean =>
     stated[side].addedEnds?.includes(id) === true &&
-    !(reference.addedEnds && candidate.addedEnds) &&
     !(side === 'reference' && id !== reference.bos && templateTokens.includes(id))
   const clauses = []
   for (const side of SIDES) {

@@ -93,7 +93,8 @@ function compare(pair: BySide<NonNullable<Rendering>>, name: Probe, sides: Sides
   const [ours, theirs] = SIDES.map((side) => prompts[side].text.replace(DATE, '(date)')) as [string, string]
   const character = firstDifference(ours, theirs)
   if (character !== undefined) return both((side) => textAround(side === 'reference' ? ours : theirs, character))
-  if (reference.text !== candidate.text) return { note: 'the two chat templates write other dates, and are otherwise alike' }
+  if (reference.text !== candidate.text)
+    return { note: 'the two chat templates write other dates, and are otherwise alike' }
 
   const [before, after] = SIDES.map((side) => {
     const [{ tokens }, { addsBos, bos }] = [prompts[side], statedBy(sides[side])]

@@ -97,6 +97,7 @@ describe('between runtimes', () => {
 
   test.for<[string, Abilities, Abilities]>([
     ['runtime also ends a reply at "~"', adding(OTHER), {}],
+    ['runtime also ends a reply at "~"', adding(OTHER), adding()],
     ['runtime puts a BOS before what the chat template renders', withBos, stating({ addsBos: true })],
     ['write other dates', dated('09 Jan 2027'), dated('31 Dec 2026')],
     ['neither side renders a conversation with a system prompt', refusing('system'), refusing('system')],
@@ -116,9 +117,8 @@ describe('between runtimes', () => {
     expect((await run(withBos, {}, { acceptChanges: ['bos'] })).pass).toBe(true)
   })
 
-  test("a runtime's own end counts when it closes a turn, or when both sides add their own", async () => {
+  test("a runtime's own end counts when it closes a turn", async () => {
     expect((await run({}, adding(TURN_END))).pass).toBe(false)
-    expect((await run(adding(OTHER), adding())).pass).toBe(false)
   })
 })
 

@@ -79,7 +79,10 @@ test("generate words its prompt in the tokenizer's chat template, or the user's"
 
 test('it states the special tokens and the chat template of its files, and no others', async ({ model }) => {
   const files = {
-    'tokenizer_config.json': { bos_token: '<|probe_begin|>', chat_template: '{{ bos_token }}{{ messages[0].content }}' },
+    'tokenizer_config.json': {
+      bos_token: '<|probe_begin|>',
+      chat_template: '{{ bos_token }}{{ messages[0].content }}',
+    },
     'config.json': { eos_token_id: 2 },
   }
   const reference = await decoder({}, {}, files)

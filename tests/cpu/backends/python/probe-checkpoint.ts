@@ -54,6 +54,8 @@ export function writeProbeCheckpoint(folder: string) {
       max_position_embeddings: 4096,
       rms_norm_eps: NORM_EPSILON,
       rope_theta: ROPE_BASE,
+      bos_token_id: 1,
+      eos_token_id: 2,
     }),
     'tokenizer.json': tokenizerJson(),
     'tokenizer_config.json': JSON.stringify({

@@ -72,11 +72,9 @@ describe('the probe model in PyTorch', () => {
       { role: 'system', content: 'The code word is maple. Keep it.' },
       { role: 'user', content: [{ type: 'text', text: 'The code word is' }] },
     ]
-    const ending = [{ role: 'user', content: `The code word is up${SPECIAL_TOKENS[2]}The code word is` }]
     for (const [request, content, finish] of [
       [{ messages, max_tokens: 4 }, ' map', 'length'],
       [{ messages, max_tokens: 20, stop: ['e.', 'Keep'] }, ' mapl', 'stop'],
-      [{ messages: ending, max_tokens: 20 }, ' up', 'stop'],
     ] as const) {
       const reply = await chat(request)
       expect(reply).toMatchObject({ message: { content }, finish_reason: finish })

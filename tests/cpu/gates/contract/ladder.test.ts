@@ -128,7 +128,9 @@ test('a template that refuses a system prompt by name is not held to one', async
     request.messages[0].role === 'system' ? Promise.reject(new GateInputError('no system role')) : toy.chat(request)
   const result = await climb({ chat })
   expect(result.pass).toBe(true)
-  expect(having('not-run', result).map(({ message }) => message)).toContain('it refuses a system prompt: no system role')
+  expect(having('not-run', result).map(({ message }) => message)).toContain(
+    'it refuses a system prompt: no system role',
+  )
 })
 
 test('takes a class with private members, labels of its own and independent outputs', async () => {
