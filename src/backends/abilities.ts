@@ -1,6 +1,7 @@
 import { isRecord } from '../base/errors.ts'
 import { given, is, type Rule, rule } from '../base/options.ts'
 import type { Abilities } from './backend.ts'
+import { isSpecialTokens } from './special-tokens.ts'
 
 export type AbilityName = Exclude<keyof Abilities, 'close' | 'replayed' | 'unverified'>
 
@@ -66,7 +67,7 @@ export const ABILITIES: Record<AbilityName, Ability> = {
     givesOutputs: true,
   },
   chatPrompt: { signature: 'chatPrompt(request), which returns the rendered prompt as { text, tokens }' },
-  specialTokens: { signature: 'specialTokens: { bos, addsBos, eos, ends }, as token ids', fact: is.object },
+  specialTokens: { signature: 'specialTokens: { bos, addsBos, eos, ends }, as token ids', fact: isSpecialTokens },
   answer: {
     signature: 'answer({ state, questions, mode }), which returns { answers, documentTokens, evaluatedTokens }',
     givesOutputs: true,

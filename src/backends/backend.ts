@@ -96,6 +96,8 @@ export interface SpecialTokens {
   eos?: number
   /** Every token that ends a reply. */
   ends?: number[]
+  /** Those of `ends` that the runtime adds to what the model's files state, as llama.cpp does by their names. */
+  addedEnds?: number[]
 }
 
 /** What an open backend can do. It has only some of these, and a gate that needs a missing one says which. */

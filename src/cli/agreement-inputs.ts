@@ -51,6 +51,12 @@ export const INPUT_FLAGS = {
     help: 'With --task chat: how the replies are judged (default: the first that both sides can do)',
   },
   'max-tokens': numberFlag('N', is.positiveCount, 'With --task chat: for a case that has no max_tokens (default 64)'),
+  'accept-changes': {
+    value: 'NAMES',
+    as: 'list',
+    rule: INPUT_RULES.acceptChanges,
+    help: 'With --texts: the settings that may differ, of bos, eos and chatTemplate',
+  },
   tokenizer: { value: 'PATH', help: 'A tokenizer.json or its folder (default: beside the model)' },
   length: numberFlag(
     'N',
@@ -102,6 +108,7 @@ export async function readInputs(where: string, flags: InputFlags): Promise<Agre
     topTokens: flags['top-tokens'],
     method: flags.method as AgreementInputs['method'],
     maxTokens: flags['max-tokens'],
+    acceptChanges: flags['accept-changes'] as AgreementInputs['acceptChanges'],
     maxOptions,
     [MAX_OWN_OPTIONS]: USUAL_MOST_OPTIONS,
     maxSkipRate: flags['max-skip-rate'],

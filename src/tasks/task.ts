@@ -108,6 +108,8 @@ export interface Pair<Value = unknown> {
 /** The two sides read the input differently. The text follows "the candidate". */
 export interface Mismatch {
   mismatch: string
+  /** It lies in the two sides' settings, and not in this case. The text is then a whole message. */
+  inSettings?: true
 }
 
 /** A side cannot show how it read the input. */

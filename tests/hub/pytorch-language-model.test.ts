@@ -10,7 +10,7 @@ import {
   runBackendContract,
   runSharedDocument,
 } from '../../src/core.ts'
-import { checksWith, keptOpen, opened } from '../support/backends.ts'
+import { check, checksWith, keptOpen, opened } from '../support/backends.ts'
 import { startLlamaServer, WITHOUT_LLAMA_SERVER } from '../support/llama-server.ts'
 import { ROOT } from '../support/project.ts'
 import { without } from '../support/python.ts'
@@ -49,6 +49,16 @@ test.for([
   console.log({ type, checked, choice_agreement, max_probability_error, mean_kl })
   expect(checked).toBeGreaterThan(300)
   expect(result.pass).toBe(pass)
+  expect(check(result, 'reads the same tokens').status).toBe('passed')
+})
+
+test('it replies as its F16 GGUF does, up to the end token', async () => {
+  const request = { messages: [{ role: 'user', content: 'What is the capital of France?' }], max_tokens: 16 }
+  const [torch, gguf] = [await opened(reference), await opened(llamaCpp({ model: await smolLm2Gguf('F16') }))]
+  const reply = await torch.chat(request)
+  expect(reply).toMatchObject({ message: { content: 'The capital of France is Paris.' }, finish_reason: 'stop' })
+  expect(reply.tokens!.at(-1)).toBe(torch.specialTokens.eos)
+  expect(await gguf.chat(request)).toMatchObject(reply)
 })
 
 test('its forked cache gives the answers of fresh evaluation', async () => {

@@ -1,10 +1,10 @@
 import type { LlamaGrammar, Token } from 'node-llama-cpp'
-import { DoesNotFitError, GateInputError, isRecord } from '../../base/errors.ts'
-import { checkValue, is } from '../../base/options.ts'
-import type { ChatMessage, ChatReply, ChatRequest } from '../../kinds/reply/chat.ts'
-import { readJson } from '../../kinds/reply/json-value.ts'
+import { GateInputError } from '../../base/errors.ts'
+import { checkValue, given, is } from '../../base/options.ts'
+import type { ChatReply, ChatRequest } from '../../kinds/reply/chat.ts'
 import type { Abilities, ChatOptions, ChatPrompt, SpecialTokens } from '../backend.ts'
 import { beforeStop, messageFrom, refuseMembers } from '../chat.ts'
+import { templateVariables } from '../template-variables.ts'
 import type { Engine, Sequence } from './engine.ts'
 import { vocabularySize } from './forcing.ts'
 import { grammarFor, JSON_END } from './grammar.ts'
@@ -24,29 +24,18 @@ export function chatAbilities(engine: Engine): Abilities {
 
 function specialTokensOf(engine: Engine): SpecialTokens {
   const { model } = engine
-  const { bos, eos, shouldPrependBosToken: addsBos } = model.tokens
+  const stated = model.fileInfo.metadata.tokenizer.ggml as Record<string, unknown> as Record<string, Token | undefined>
+  // node-llama-cpp hides a BOS or an EOS that is no control token.
+  const [bos, eos] = [model.tokens.bos ?? stated.bos_token_id, model.tokens.eos ?? stated.eos_token_id]
   const ends = Array.from({ length: vocabularySize(engine) }, (_, id) => id as Token).filter((id) =>
     model.isEogToken(id),
   )
-  return { ...(bos !== null && { bos }), addsBos, ...(eos !== null && { eos }), ends }
+  const addedEnds = ends.filter((id) => ![eos, stated.eot_token_id, stated.eom_token_id].includes(id))
+  return given({ bos, addsBos: model.tokens.shouldPrependBosToken, eos, ends, addedEnds })
 }
 
 function promptOf({ encoder }: Engine, request: ChatRequest): ChatPrompt & { tokens: Token[] } {
-  checkValue('chat: messages', request.messages, is.listOf(is.object))
-  const { messages, tools, chat_template_kwargs: own } = request
-  return encoder.conversation!({ ...(own as object), messages: messages.map(forTemplate), ...(tools && { tools }) })
-}
-
-/** Templates take a message's content as one text, and a call's arguments as an object. */
-function forTemplate({ content, tool_calls: calls, ...rest }: ChatMessage): object {
-  const parts = typeof content === 'string' ? [{ type: 'text', text: content }] : (content ?? [])
-  if (parts.some(({ type }) => type !== 'text')) throw new DoesNotFitError('node-llama-cpp takes no images or audio')
-  const parsed = calls?.map((call) => {
-    const given = call.function.arguments
-    const isJson = typeof given === 'string' && isRecord(readJson(given))
-    return { ...call, function: { ...call.function, arguments: isJson ? (JSON.parse(given) as object) : given } }
-  })
-  return { ...rest, content: parts.map(({ text }) => text).join('\n'), ...(parsed && { tool_calls: parsed }) }
+  return encoder.conversation!(templateVariables('node-llama-cpp', request))
 }
 
 async function chat(engine: Engine, request: ChatRequest, { cache }: ChatOptions): Promise<ChatReply> {

@@ -14,6 +14,7 @@ import { type OnnxOptions, type OnnxTask, refuseUnfitOptions } from './options.t
 import { isPast } from './past.ts'
 import { onlyRuns } from './refusing.ts'
 import { readSentenceFiles } from './sentence-files.ts'
+import { statedAbilities } from './stated.ts'
 import { type OutputRow, runTokens, type TokenFeeder, tokenRows } from './token-feeds.ts'
 
 export interface TextModel {
@@ -85,8 +86,10 @@ export async function textAbilities(model: TextModel, options: OnnxOptions, cont
     ...(Number.isFinite(contextSize) && { contextSize }),
     tokenize: (text) => tokenizer.tokenize(text),
   }
-  if (task === 'language-model')
-    return { ...common, ...decoderAbilities({ feeder, tokenizer, applied: ending.applied, signal }, options) }
+  if (task === 'language-model') {
+    const decoder = { feeder, tokenizer, applied: ending.applied, signal }
+    return { ...common, ...decoderAbilities(decoder, options), ...(await statedAbilities(decoder, options)) }
+  }
 
   // Sentence Transformers always cuts, but only at its own length.
   const cuts = options.truncate ?? context.truncate ?? (sentence !== undefined && contextSize === own)

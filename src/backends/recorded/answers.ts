@@ -1,6 +1,6 @@
 // How any ability's answer is kept and given back. Recordings and approved answers share this.
 import { hash } from 'node:crypto'
-import { DoesNotFitError, isDoesNotFit, isRecord } from '../../base/errors.ts'
+import { DoesNotFitError, GateInputError, isDoesNotFit, isGateInputError, isRecord } from '../../base/errors.ts'
 import { type Behind, behindOf, withBehind } from '../../kinds/distribution/behind.ts'
 import { abilitiesWhere, type AbilityName, FACT_NAMES, has, snakeCase } from '../abilities.ts'
 import type { Abilities, TopTokensRequest } from '../backend.ts'
@@ -34,7 +34,7 @@ export function describeAbilities(live: Abilities): { abilities: string[] } {
   return { abilities: CALLS.filter((call) => has(live, servedBy(live, call))), ...Object.fromEntries(facts) }
 }
 
-/** Asks `live`, and keeps what it answers. Only "too long" is an answer among its errors. */
+/** Asks `live`, and keeps what it answers. Only "too long" and a template's refusal are answers among its errors. */
 export async function takeAnswer(
   shelf: Shelf,
   key: string,
@@ -60,6 +60,7 @@ export async function takeAnswer(
       ...(behind.some(Boolean) && { behind: { key: behindKey, ...(await storeOutput(shelf, behindKey, behind)) } }),
     }
   } catch (error) {
+    if (call === 'chatPrompt' && isGateInputError(error)) return { key, call, output: { refused: error.message } }
     if (!isDoesNotFit(error)) throw error
     return { key, call, does_not_fit: error.message }
   }
@@ -81,6 +82,8 @@ export function replaying(shelf: Shelf, names: readonly string[], lookup: Lookup
   async function value(call: AbilityName, args: unknown[]): Promise<unknown> {
     const entry = await answered(call, args)
     const output = await loadOutput(shelf, entry)
+    if (call === 'chatPrompt' && isRecord(output) && typeof output.refused === 'string')
+      throw new GateInputError(output.refused)
     const behind = (entry.behind ? await loadOutput(shelf, entry.behind) : []) as (Behind | undefined)[]
     for (const [at, row] of rowsIn(call, output).entries()) withBehind(row as object, behind[at])
     return output

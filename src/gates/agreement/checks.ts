@@ -128,12 +128,14 @@ function judgeMismatches({ noun, sameInput }: StreamTask, { rows, verdicts }: Ju
     mismatch ? `  on ${noun} ${printable(String(index))}, the candidate ${mismatch}` : [],
   )
   if (rows.every(({ unshown, skipped }) => unshown || skipped)) return notRun('a side cannot show what it reads')
-  if (lines.length === 0) return passed(sameInput.passed)
+  const settings = rows.find(({ otherSettings }) => otherSettings)?.otherSettings
+  if (lines.length === 0) return settings ? failed(settings) : passed(sameInput.passed)
   return failed(
     paragraphs(
       `${countOf(lines.length, rows.length, noun)} are read differently`,
-      lines.slice(0, WORST_SHOWN),
+      lines.slice(0, settings ? 3 : WORST_SHOWN),
       sameInput.advice && `  ${sameInput.advice}`,
+      settings,
     ),
   )
 }

@@ -41,6 +41,8 @@ export interface CaseRow extends Pick<Case, 'suite' | 'index'>, Fed {
   measures: Compared[]
   /** How the two sides read it could not be compared. */
   unshown?: true
+  /** How the two sides' settings differ, which every case repeats. */
+  otherSettings?: string
   /** What its task left out. */
   notes?: string[]
   /** The candidate in a batch, against itself alone. */
@@ -125,7 +127,7 @@ export async function* measurePairs(
           // A stream's faults start afresh, so that no output is swapped with another case's.
           faults = newFaults()
           for await (const found of (task as StreamTask).pairs(one, sides, work.options)) {
-            if ('mismatch' in found) row.mismatch = found.mismatch
+            if ('mismatch' in found) row[found.inSettings ? 'otherSettings' : 'mismatch'] = found.mismatch
             else if ('unshown' in found) row.unshown = true
             else if ('note' in found) (row.notes ??= []).push(found.note)
             else if (isFlaw(found)) row.measures.push(found)

@@ -14,7 +14,10 @@ import { statedBy } from './special-tokens.ts'
 type Rendering = ChatPrompt | { refusal: string } | undefined
 type Renderings = Partial<Record<Probe, Rendering>>
 
-const KEYS = 'See tokenizer.chat_template in a GGUF; chat_template.jinja, or chat_template in tokenizer_config.json'
+const KEYS = [
+  'See the chat template: tokenizer.chat_template in a GGUF; chat_template.jinja or tokenizer_config.json',
+  'What a runtime gives it counts too, such as enable_thinking',
+]
 const NAMES = Object.keys(PROBES) as Probe[]
 const NOT_STORED = /has no (approved )?answer to chatPrompt/
 
@@ -48,8 +51,8 @@ function findingsOf(all: BySide<Renderings>, sides: Sides): Finding[] {
     else if (found) findings.push(found)
   }
   if (differing.length === 0) return findings
-  const what = `has another chat template: its prompt differs with ${differing.map(({ name }) => name).join(', with ')}`
-  return [{ setting: 'chatTemplate', what, details: [...differing[0]!.details, KEYS] }, ...findings]
+  const what = `renders another prompt for a conversation with ${differing.map(({ name }) => name).join('; ')}`
+  return [{ setting: 'chatTemplate', what, details: [...differing[0]!.details, ...KEYS] }, ...findings]
 }
 
 const isPrompt = (one: unknown): one is ChatPrompt =>
