@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto'
+import { has } from '../../backends/abilities.ts'
 import type { Abilities, Backend } from '../../backends/backend.ts'
 
 /** Keeps what a backend answers in a healthy run, so that the runs with faults need not compute it again. */
@@ -38,10 +39,10 @@ export class Tape {
   }
 
   #intercept(abilities: Abilities, through: (key: string, call: () => unknown) => Promise<unknown>): Abilities {
-    const wrapped = (['answer', 'generate'] as const).flatMap((name) => {
-      const call = (request: never): unknown =>
-        through(hash('sha256', JSON.stringify([name, request])), () => abilities[name]!(request))
-      return abilities[name] ? [[name, call]] : []
+    const wrapped = (['answer', 'generate', 'chat'] as const).flatMap((name) => {
+      const call = (...args: [never]): unknown =>
+        through(hash('sha256', JSON.stringify([name, ...args])), () => abilities[name]!(...args))
+      return has(abilities, name) ? [[name, call]] : []
     })
     return override(abilities, Object.fromEntries(wrapped) as Abilities)
   }

@@ -1,15 +1,16 @@
 import { isDoesNotFit } from '../../base/errors.ts'
 import { formatNumber, printable } from '../../base/text.ts'
 import { isMeasure } from '../../kinds/judge.ts'
-import { notRun, type Outcome, passed } from '../engine/result.ts'
+import { failed, notRun, type Outcome, passed } from '../engine/result.ts'
 import { judgeAnswers, withNote } from './judge-answers.ts'
-import { type LimitsByType, readLimits } from './limits.ts'
+import { type LimitsByType, readLimits, RELEASE_LIMIT } from './limits.ts'
 import { type AnswerMeasure, measureAnswers } from './measure-answers.ts'
 import { LOW_OPTION_MASS, optionMass } from './result.ts'
 import type { Exchange, ScenarioRun } from './scenario-run.ts'
 import { changeMiddle } from './second-document.ts'
 
 const EXACT: LimitsByType = readLimits('exact', { maxError: 0 })
+const STALE = "These are the first document's answers: the cache is stale."
 
 const namesOf = ({ scenario }: ScenarioRun): string[] => Object.keys(scenario.questions)
 
@@ -136,13 +137,16 @@ export async function checkSecondDocument(run: ScenarioRun): Promise<Outcome> {
     ])
 
   const outcome = judge(sequential, shared)
-  if (outcome.status === 'failed') {
-    const stale = isIdentical(measureAnswers(first, shared))
-    return stale ? withNote(outcome, "These are the first document's answers: the cache is stale.") : outcome
-  }
+  const repeated = isIdentical(measureAnswers(first, shared))
+  if (outcome.status === 'failed') return repeated ? withNote(outcome, STALE) : outcome
+  // A preset allows for rounding, which never gives exactly the other document's answers.
+  const across = measureAnswers((await run.bothWays()).sequential, sequential)
+  if (repeated && across.some((one) => isMeasure(one) && one.error > RELEASE_LIMIT))
+    return withNote(failed('the second document changes the sequential answers, and not the shared ones'), STALE)
   const moved = judge(sequential, first).status === 'failed'
   // The middle of a user's own document need not bear on its questions.
-  if (moved || secondDocument || builtIn) run.variety.addSecondDocument(isIdentical(measureAnswers(sequential, first)))
+  if (moved || secondDocument || builtIn)
+    run.gate.variety.addSecondDocument(isIdentical(measureAnswers(sequential, first)))
   if (moved) return outcome
   return notRun(`the two documents' answers are too alike to show a stale cache. ${advice}`)
 }

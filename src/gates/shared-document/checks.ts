@@ -10,8 +10,9 @@ import {
   checkSecondDocument,
 } from './answer-checks.ts'
 import { judgeExpected } from './expected.ts'
+import { checkConversation, checkDecode, checkSecondReplies } from './reply-checks.ts'
 import type { ScenarioRun } from './scenario-run.ts'
-import type { CheckedScenario } from './scenario.ts'
+import { type CheckedScenario, hasOptions } from './scenario.ts'
 import { checkBatching, checkLength, checkReuse, checkSplit } from './token-checks.ts'
 
 export const CHECK_KINDS = [
@@ -25,11 +26,13 @@ export const CHECK_KINDS = [
   'rename',
   'interleave',
   'second-document',
+  'decode',
+  'conversation',
 ] as const
 export type CheckKind = (typeof CHECK_KINDS)[number]
 
 /** The others ask again and again, which takes too long on a long document. */
-const FOR_LONG_DOCUMENTS: readonly CheckKind[] = ['agreement', 'reuse']
+const FOR_LONG_DOCUMENTS: readonly CheckKind[] = ['agreement', 'reuse', 'decode']
 
 export interface ScenarioCheck {
   name: string
@@ -62,7 +65,11 @@ const CHECKS: Record<CheckKind, ScenarioCheck[]> = {
   rename: [{ name: 'a renamed question keeps its answer', run: checkRename }],
   interleave: [{ name: 'A, then B, then A gives the same A', run: checkInterleave, needsTwoQuestions: true }],
   'second-document': [{ name: 'a second document gets its own answers', run: checkSecondDocument }],
+  decode: [{ name: 'a warm cache writes what a cold one does', run: checkDecode }],
+  conversation: [{ name: 'a growing conversation keeps its replies', run: checkConversation }],
 }
+
+const SECOND_REPLIES: ScenarioCheck = { name: 'a second document gets its own replies', run: checkSecondReplies }
 
 const LENGTH: ScenarioCheck = { name: 'the document has its full token count', run: checkLength, preparatory: true }
 
@@ -74,11 +81,19 @@ const EXPECTED: ScenarioCheck = {
   },
 }
 
-export function checksFor({ length, expected }: CheckedScenario, wanted: readonly CheckKind[]): ScenarioCheck[] {
+function checksOf(kind: CheckKind, scenario: CheckedScenario): ScenarioCheck[] {
+  if (kind === 'conversation') return scenario.conversation ? CHECKS[kind] : []
+  if (hasOptions(scenario)) return CHECKS[kind]
+  if (kind === 'second-document') return [SECOND_REPLIES]
+  return kind === 'decode' && scenario.texts ? CHECKS[kind] : []
+}
+
+export function checksFor(scenario: CheckedScenario, wanted: readonly CheckKind[]): ScenarioCheck[] {
+  const { length, expected } = scenario
   const kinds = (length ? FOR_LONG_DOCUMENTS : CHECK_KINDS).filter((kind) => wanted.includes(kind))
   return [
     ...(length ? [LENGTH] : []),
-    ...kinds.flatMap((kind) => CHECKS[kind].map((check) => ({ ...check, kind }))),
+    ...kinds.flatMap((kind) => checksOf(kind, scenario).map((check) => ({ ...check, kind }))),
     ...(expected ? [EXPECTED] : []),
   ]
 }

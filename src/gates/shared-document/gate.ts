@@ -1,6 +1,6 @@
 import { isBackend } from '../../backends/backend.ts'
 import { GateInputError, isDoesNotFit } from '../../base/errors.ts'
-import { checkOptions, is, rule, unknownName } from '../../base/options.ts'
+import { checkOptions, given, is, rule, unknownName } from '../../base/options.ts'
 import { printable } from '../../base/text.ts'
 import { loadLimits } from '../../formats/calibration.ts'
 import type { Gate } from '../engine/gate.ts'
@@ -8,18 +8,25 @@ import { GATE_RULES } from '../engine/options.ts'
 import { notRun, type Outcome } from '../engine/result.ts'
 import { runGate } from '../engine/run.ts'
 import { BUILT_IN_NAMES, builtInScenario, DEFAULT_SCENARIOS } from './built-in.ts'
-import { CHECK_KINDS, checksFor, type ScenarioCheck } from './checks.ts'
+import { CHECK_KINDS, type CheckKind, checksFor, type ScenarioCheck } from './checks.ts'
 import { plantInSharedDocument } from './faults.ts'
-import { readLimits } from './limits.ts'
+import { readGateLimits, type WarmLimits } from './limits.ts'
 import type { SharedDocumentOptions } from './options.ts'
-import { lowMassNotes, scenarioFigures, type SharedDocumentFigures, type SharedDocumentResult } from './result.ts'
-import { ScenarioRun } from './scenario-run.ts'
-import { type CheckedScenario, readScenario } from './scenario.ts'
+import {
+  lowMassNotes,
+  repliesOf,
+  scenarioFigures,
+  type SharedDocumentFigures,
+  type SharedDocumentResult,
+} from './result.ts'
+import { type CacheGate, ScenarioRun } from './scenario-run.ts'
+import { type CheckedScenario, hasOptions, readScenario } from './scenario.ts'
 import { Variety } from './variety.ts'
 import { sharedDocumentView } from './view.ts'
 
 const WHERE = 'the shared-document gate'
 const SHORTEST_LONG_DOCUMENT = 256
+const DEFAULT_MAX_TOKENS = 16
 
 function readScenarios({
   scenarios = DEFAULT_SCENARIOS,
@@ -36,6 +43,44 @@ function readScenarios({
     throw new GateInputError(`${WHERE}: longDocumentTokens has no effect, since no long scenario is among scenarios`)
   }
   return read
+}
+
+/** Refuses what `checks` would leave without effect. */
+function refuseUnused(scenarios: CheckedScenario[], options: SharedDocumentOptions, limits: WarmLimits): void {
+  const { checks = CHECK_KINDS, maxTokens } = options
+  if (!checks.includes('agreement') && scenarios.some(hasOptions)) {
+    throw new GateInputError(`${WHERE}: checks must include "agreement", on which the others rest`)
+  }
+  const need = (kind: CheckKind, what: string, scenario: CheckedScenario | undefined): void => {
+    if (!scenario || checks.includes(kind)) return
+    throw new GateInputError(
+      `${WHERE}: the scenario "${printable(scenario.name)}" has ${what}, so checks must include "${kind}"`,
+    )
+  }
+  need(
+    'decode',
+    'a free-form question',
+    scenarios.find(({ texts }) => texts),
+  )
+  need(
+    'conversation',
+    'a conversation',
+    scenarios.find(({ conversation }) => conversation),
+  )
+  const [unused] = Object.keys(given({ maxTokens, ...limits }))
+  if (unused && !checks.includes('decode') && !scenarios.some(({ conversation }) => conversation)) {
+    throw new GateInputError(`${WHERE}: ${unused} has no effect, since checks lacks "decode"`)
+  }
+  const asksWithOptions = scenarios.some(hasOptions)
+  const idle = options.checks?.find(
+    (kind) => !scenarios.some((one) => checksFor(one, [kind]).some((check) => check.kind)),
+  )
+  if (idle && (idle === 'conversation' || !asksWithOptions)) {
+    throw new GateInputError(`${WHERE}: checks has "${idle}", which suits none of the scenarios`)
+  }
+  if (options.branchBatchSize !== undefined && !asksWithOptions) {
+    throw new GateInputError(`${WHERE}: branchBatchSize has no effect, since no question has options`)
+  }
 }
 
 export const sharedDocumentGate: Gate<SharedDocumentOptions, SharedDocumentFigures> = {
@@ -56,16 +101,17 @@ export const sharedDocumentGate: Gate<SharedDocumentOptions, SharedDocumentFigur
         ),
         checks: is.listOf(is.oneOf(...CHECK_KINDS)),
         branchBatchSize: is.positiveCount,
+        maxTokens: rule('a whole number of 2 or more', (value) => Number.isSafeInteger(value) && (value as number) > 1),
       },
       ['backend'],
     )
-    const { backend, checks = CHECK_KINDS, branchBatchSize } = options
-    if (!checks.includes('agreement')) {
-      throw new GateInputError(`${WHERE}: checks must include "agreement", on which the others rest`)
-    }
-    const limits = readLimits(WHERE, loadLimits(options.limits ?? {}))
-    const variety = new Variety()
-    const runs = readScenarios(options).map((scenario) => new ScenarioRun(scenario, limits, session, backend, variety))
+    const { backend, checks = CHECK_KINDS, branchBatchSize, maxTokens = DEFAULT_MAX_TOKENS } = options
+    const limits = readGateLimits(WHERE, loadLimits(options.limits ?? {}))
+    const read = readScenarios(options)
+    refuseUnused(read, options, limits.written)
+    const gate: CacheGate = { backend, session, limits, maxTokens, variety: new Variety(), notes: new Set() }
+    const runs = read.map((scenario) => new ScenarioRun(scenario, gate))
+    const tunesDecoding = options.maxTokens !== undefined || Object.keys(limits.written).length > 0
     const runsLong = options.gpu === true || options.longDocumentTokens !== undefined
     const skipped = new Map<string, string>()
     const ran = new Set<string | undefined>()
@@ -78,7 +124,7 @@ export const sharedDocumentGate: Gate<SharedDocumentOptions, SharedDocumentFigur
       }
       if (length && !runsLong) return skip('a long scenario runs only with gpu: true, or with longDocumentTokens')
       try {
-        await run.bothWays()
+        if (hasOptions(run.scenario)) await run.bothWays()
       } catch (error) {
         if (isDoesNotFit(error)) return skip(`the scenario does not fit the backend: ${printable(error.message, 200)}`)
         throw error
@@ -92,7 +138,9 @@ export const sharedDocumentGate: Gate<SharedDocumentOptions, SharedDocumentFigur
     // One scenario that suits a check is enough, but a second document was written for its own.
     const wasRequested = ({ scenario }: ScenarioRun, { kind, name, sizesBatches }: ScenarioCheck): boolean =>
       !skipped.has(scenario.name) &&
-      ((kind === 'second-document' && scenario.secondDocument !== undefined && !scenario.builtIn) ||
+      ((kind === 'decode' && (scenario.texts !== undefined || (tunesDecoding && !ran.has(kind)))) ||
+        kind === 'conversation' ||
+        (kind === 'second-document' && scenario.secondDocument !== undefined && !scenario.builtIn) ||
         (kind !== undefined && options.checks !== undefined && !ran.has(kind)) ||
         (sizesBatches === true && branchBatchSize !== undefined && !ran.has(name)))
 
@@ -112,9 +160,15 @@ export const sharedDocumentGate: Gate<SharedDocumentOptions, SharedDocumentFigur
         const skips = Array.from(skipped, ([name, reason]) => ({ name, reason }))
         const notes = skips.map(({ name, reason }) => `the scenario "${name}" did not run: ${reason}`)
         return {
-          notes: [...notes, ...scenarios.flatMap(lowMassNotes)],
-          blockers: variety.blockers(),
-          figures: { limits, scenarios, skipped: skips },
+          notes: [...notes, ...scenarios.flatMap(lowMassNotes), ...gate.notes],
+          blockers: gate.variety.blockers(),
+          figures: {
+            limits: limits.answers,
+            scenarios,
+            skipped: skips,
+            reply_limits: limits.replies,
+            replies: runs.flatMap(repliesOf),
+          },
         }
       },
     }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import { GateInputError } from '../../base/errors.ts'
 import { largest } from '../../base/statistics.ts'
 import { formatNumber, MAX_MESSAGE_LINES, plural, printable, roundUp } from '../../base/text.ts'
@@ -8,11 +9,16 @@ import { probability } from '../../kinds/distribution/probability.ts'
 import { isMeasure, judge, judgeFlaws } from '../../kinds/judge.ts'
 import { canFail, isLifted } from '../../kinds/limits.ts'
 import { failed, type Outcome, passed } from '../engine/result.ts'
-import type { LimitsByType, TypeLimits } from './limits.ts'
+import { type LimitsByType, readLimits, type TypeLimits } from './limits.ts'
 import type { AnswerMeasure } from './measure-answers.ts'
+import { CACHE_PRESETS, PRESET_HINT } from './presets.ts'
 
 /** A check adds at most this many lines of its own to a failure. */
 const NOTE_LINES = 3
+const DEFAULTS = readLimits('defaults', {})
+
+/** A preset is no advice where none would pass. */
+const isRounding = (one: AnswerMeasure): boolean => isMeasure(one) && one.error <= CACHE_PRESETS['4-bit'].maxError
 
 /** Types with equal limits are judged together, so that a rate or a mean is taken over all of their questions. */
 function groupsOf(measures: AnswerMeasure[], limits: LimitsByType): [TypeLimits, AnswerMeasure[]][] {
@@ -63,13 +69,11 @@ export function judgeAnswers(measures: AnswerMeasure[], limits: LimitsByType, si
     : groupsOf(measures, limits)
         .flatMap(verdictsOf)
         .filter(({ pass }) => !pass)
-  if (red.length > 0)
-    return failed(
-      fit(
-        heading,
-        red.map(({ message }) => message),
-      ),
-    )
+  if (red.length > 0) {
+    const messages = red.map(({ message }) => message)
+    const hint = isDeepStrictEqual(limits, DEFAULTS) && measures.every(isRounding) ? [`  ${PRESET_HINT}`] : []
+    return failed([fit(heading, messages), ...hint].join('\n'))
+  }
 
   const cases = measures.flatMap((one) => (isMeasure(one) ? { ...one, strict: limits[one.type].maxError } : []))
   const differing = cases.filter(({ type, splits }) => type !== 'score' && splits.length > 0).length

@@ -1,10 +1,12 @@
 import type { Question } from '../../backends/answers.ts'
 import { GateInputError } from '../../base/errors.ts'
-import { checkOptions, given, is } from '../../base/options.ts'
+import { checkOptions, given, is, rule, type Rule } from '../../base/options.ts'
 import { kind } from '../../kinds/distribution/index.ts'
 import type { Limits, ProbabilityLimits } from '../../kinds/distribution/options.ts'
 import { probability } from '../../kinds/distribution/probability.ts'
 import { resolveLimits, rulesOf, withDefaults } from '../../kinds/limits.ts'
+import { type Preset, PRESET_NAMES } from '../../tasks/presets.ts'
+import { CACHE_PRESETS } from './presets.ts'
 
 export const RELEASE_LIMIT = 0.03
 
@@ -13,8 +15,18 @@ interface Characterised {
   characterisation?: number
 }
 
+/** For a warm reply that differs from the cold one. */
+export interface WarmLimits {
+  /** The cold model's best logit less its logit for the token written, at the worst token. Default 0.1. With `false`, text is compared. */
+  maxRegret?: number | false
+  /** Where the backend cannot score: how often the warm text may leave the cold one, for each word. Default 0.05. */
+  maxPartingRate?: number
+}
+
 /** `maxError` defaults to 0.03 here. A question type's own limits replace the general ones, one by one. */
-export interface SharedDocumentLimits extends Limits, Characterised {
+export interface SharedDocumentLimits extends Limits, Characterised, WarmLimits {
+  /** Measured starting limits for the type of the weights. A limit beside it overrides the preset's. */
+  preset?: Preset
   noul?: Limits & Characterised
   choice?: Limits & Characterised
   /** A score chooses nothing, so only its probabilities have limits. */
@@ -27,9 +39,50 @@ export interface TypeLimits extends Required<Limits> {
 
 export type LimitsByType = Record<Question['type'], TypeLimits>
 
-export function readLimits(where: string, limits: SharedDocumentLimits): LimitsByType {
-  const rules = { ...rulesOf(kind.criteria), characterisation: is.fraction }
-  checkOptions<object>(`${where}: limits`, limits, { ...rules, noul: is.object, choice: is.object, score: is.object })
+export interface CacheGateLimits {
+  answers: LimitsByType
+  replies: Required<WarmLimits>
+  /** Those of `replies` that the user wrote, and that must therefore take effect. */
+  written: WarmLimits
+  /** `replies` are the defaults, so a failure should point to the presets. */
+  onDefaults: boolean
+}
+
+// At 0.5, a reply that is garbage after its first word passes.
+const isPartingRate = rule(
+  'a number from 0 to below 0.5',
+  (value) => is.nonNegative(value) === undefined && (value as number) < 0.5,
+)
+
+export function readGateLimits(where: string, limits: SharedDocumentLimits): CacheGateLimits {
+  checkOptions<object>(`${where}: limits`, limits, {
+    ...typeRules(),
+    noul: is.object,
+    choice: is.object,
+    score: is.object,
+    preset: is.oneOf(...PRESET_NAMES),
+    maxRegret: is.either(is.nonNegative, is.oneOf(false)),
+    maxPartingRate: isPartingRate,
+  })
+  const { preset, maxRegret, maxPartingRate, ...own } = given(limits)
+  const { maxError, tieMargin, ...replies } = CACHE_PRESETS[preset ?? 'port']
+  const written = given({ maxRegret, maxPartingRate }) as WarmLimits
+  const answers = readLimits(where, { ...(preset && { maxError, tieMargin }), ...own })
+  return {
+    answers,
+    replies: { ...replies, ...written },
+    written,
+    onDefaults: preset === undefined && Object.keys(written).length === 0,
+  }
+}
+
+const typeRules = (): Record<string, Rule> => ({ ...rulesOf(kind.criteria), characterisation: is.fraction })
+
+export function readLimits(
+  where: string,
+  limits: Omit<SharedDocumentLimits, 'preset' | keyof WarmLimits>,
+): LimitsByType {
+  const rules = typeRules()
   const { noul = {}, choice = {}, score = {}, ...general } = limits
   checkOptions<object>(`${where}: limits.noul`, noul, rules)
   checkOptions<object>(`${where}: limits.choice`, choice, rules)

@@ -7,7 +7,7 @@ import type { SharedDocumentLimits } from './limits.ts'
 import type { Scenario } from './scenario.ts'
 
 export interface SharedDocumentOptions extends GateOptions {
-  /** It needs only the `answer` ability. */
+  /** Questions with options need its `answer` ability, and decoding needs `chat`. */
   backend: Backend
   /** Your own, and built-in ones by name. Default: `support`, `mixed`, `long`, `image` and `long-image`. */
   scenarios?: readonly (Scenario | BuiltInScenario)[]
@@ -19,4 +19,6 @@ export interface SharedDocumentOptions extends GateOptions {
   checks?: readonly CheckKind[]
   /** How many questions the backend must evaluate together. Without it, any batching passes. */
   branchBatchSize?: number
+  /** The most tokens in each decoded reply. Default 16. */
+  maxTokens?: number
 }

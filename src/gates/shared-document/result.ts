@@ -6,9 +6,9 @@ import { percent } from '../../base/view.ts'
 import { isFlaw } from '../../kinds/flaw.ts'
 import { isMeasure } from '../../kinds/judge.ts'
 import type { ResultWith } from '../engine/result.ts'
-import { type LimitsByType, RELEASE_LIMIT } from './limits.ts'
+import { type LimitsByType, RELEASE_LIMIT, type WarmLimits } from './limits.ts'
 import { answerIn, measureAnswers } from './measure-answers.ts'
-import type { BothWays, Exchange } from './scenario-run.ts'
+import type { BothWays, Exchange, ReplyFigures, ScenarioRun } from './scenario-run.ts'
 import { countFlaw, documentPrefills } from './token-checks.ts'
 
 export interface QuestionFigures {
@@ -50,6 +50,9 @@ export interface SharedDocumentFigures {
   /** The scenarios that were answered both ways. */
   scenarios: ScenarioFigures[]
   skipped: { name: string; reason: string }[]
+  reply_limits: Required<WarmLimits>
+  /** Each reply that was decoded from a warm cache. `check` is the kind of check that asked for it. */
+  replies: ({ scenario: string; check: string } & ReplyFigures)[]
 }
 
 export type SharedDocumentResult = ResultWith<SharedDocumentFigures>
@@ -63,6 +66,10 @@ export function lowMassNotes({ name, questions }: ScenarioFigures): string[] {
     .map((one) => one.name)
   const held = `held under ${percent(LOW_OPTION_MASS)} of the model's probability, and the rest was not compared`
   return low.length > 0 ? [`in the scenario "${name}", the options of ${listNames(low)} ${held}`] : []
+}
+
+export function repliesOf({ scenario, replies }: ScenarioRun): SharedDocumentFigures['replies'] {
+  return [...replies].flatMap(([check, some]) => some.map((one) => ({ scenario: scenario.name, check, ...one })))
 }
 
 export function optionMass({ answers }: Exchange, name: string): number | null {

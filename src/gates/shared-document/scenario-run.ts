@@ -1,15 +1,16 @@
 import type { AnswerReply, AnswerRequest, Question } from '../../backends/answers.ts'
-import type { Backend } from '../../backends/backend.ts'
+import type { Abilities, Backend, ChatOptions } from '../../backends/backend.ts'
 import type { WithAbilities } from '../../backends/open.ts'
 import { deepCopy } from '../../base/copy.ts'
 import { DoesNotFitError, GateInputError, isDoesNotFit, isRecord, messageOf } from '../../base/errors.ts'
 import { describeValue, formatCount, plural, printable } from '../../base/text.ts'
 import { hasLooseImage, LOOSE_IMAGE } from '../../formats/cases/case.ts'
+import type { ChatReply, ChatRequest } from '../../kinds/reply/chat.ts'
 import { once } from '../engine/gate.ts'
 import { type Session, underTest } from '../engine/session.ts'
-import type { LimitsByType } from './limits.ts'
+import type { CacheGateLimits, LimitsByType } from './limits.ts'
 import { sizeDocument } from './long-document.ts'
-import type { CheckedScenario, Document } from './scenario.ts'
+import { type CheckedScenario, type Document, hasOptions } from './scenario.ts'
 import type { Variety } from './variety.ts'
 
 export type Questions = Record<string, Question>
@@ -27,34 +28,57 @@ export interface BothWays {
   sequential: Exchange
 }
 
+/** One reply from a warm cache, beside the cold one. A figure that could not be worked out is `null`. */
+export interface ReplyFigures {
+  name: string
+  /** `audit`: the cold model scored it. `replies`: the two texts were compared. */
+  method: 'audit' | 'replies'
+  warm: string
+  cold: string
+  /** Of the warm request, as the backend counted them. */
+  prompt_tokens: number | null
+  cached_tokens: number | null
+  /** The figure of its method, which `maxRegret` or `maxPartingRate` bounds. */
+  regret: number | null
+  parting_rate: number | null
+  /** Why it could not be compared. */
+  flaw: string | null
+}
+
+/** What all of a gate's scenarios have in common. */
+export interface CacheGate {
+  backend: Backend
+  session: Session
+  limits: CacheGateLimits
+  maxTokens: number
+  variety: Variety
+  notes: Set<string>
+}
+
 /** One scenario on the backend. Its checks share the measurements here, and each is made when first needed. */
 export class ScenarioRun {
   readonly scenario: CheckedScenario
   readonly limits: LimitsByType
-  /** The gate's, which all of its scenarios add to. */
-  readonly variety: Variety
+  readonly gate: CacheGate
   /** What `bothWays` gave, once it has. */
   measured: BothWays | undefined
+  /** By the kind of check that asked for them. */
+  readonly replies: Map<string, ReplyFigures[]> = new Map()
 
-  readonly #session: Session
-  readonly #backend: Backend
-
-  constructor(scenario: CheckedScenario, limits: LimitsByType, session: Session, backend: Backend, variety: Variety) {
-    this.variety = variety
+  constructor(scenario: CheckedScenario, gate: CacheGate) {
     this.scenario = scenario
-    this.limits = limits
-    this.#session = session
-    this.#backend = backend
+    this.limits = gate.limits.answers
+    this.gate = gate
   }
 
-  open(): Promise<WithAbilities<'answer'>> {
-    return this.#session.open(underTest('backend', this.#backend), 'answer')
+  open<Name extends keyof Abilities = never>(...needs: Name[]): Promise<WithAbilities<Name>> {
+    return this.gate.session.open(underTest('backend', this.gate.backend), ...needs)
   }
 
   /** The scenario's document. Throws `DoesNotFitError` when the backend is known not to take it. */
   readonly document: () => Promise<Document & { leastTokens?: number }> = once(async () => {
     const { state, images, length } = this.scenario
-    const abilities = await this.#openFor(this.scenario)
+    const abilities = await this.#openFor(this.scenario, ...(hasOptions(this.scenario) ? (['answer'] as const) : []))
     const pictures = images && { images }
     if (!length) return { state, ...pictures }
 
@@ -85,11 +109,8 @@ export class ScenarioRun {
   async ask(mode: Exchange['mode'], questions: Questions, other?: Document): Promise<Exchange> {
     const document = other ?? (await this.document())
     const { state, images } = document
-    const abilities = await this.#openFor(document)
-    await this.#session.pause()
-    this.#session.progress(
-      `${printable(this.scenario.name)}: ${plural(Object.keys(questions).length, `${mode} question`)}`,
-    )
+    const abilities = await this.#openFor(document, 'answer')
+    await this.#announce(plural(Object.keys(questions).length, `${mode} question`))
 
     // Copies both ways: a backend that reuses its objects must not change what was asked, or an earlier reply.
     const request = { ...structuredClone({ state, questions }), ...(images && { images: deepCopy(images) }), mode }
@@ -101,16 +122,44 @@ export class ScenarioRun {
       throw new Error(`the ${mode} reply must be { answers, documentTokens, evaluatedTokens }, but ${got}`)
     }
     const { answers, documentTokens, evaluatedTokens, branchBatches } = reply
-    this.variety.addReply(document, questions, reply)
+    this.gate.variety.addReply(document, questions, reply)
     return { answers: structuredClone(answers), documentTokens, evaluatedTokens, branchBatches, mode, questions, ms }
   }
 
-  async #openFor({ state, images }: Document): Promise<WithAbilities<'answer'>> {
-    const abilities = await this.open()
+  async chat(cache: NonNullable<ChatOptions['cache']>, request: ChatRequest): Promise<ChatReply> {
+    const abilities = await this.open('chat')
+    await this.#announce(`a ${cache} reply`)
+    let reply: ChatReply
+    try {
+      reply = await abilities.chat({ ...structuredClone(request), temperature: 0 }, { cache })
+    } catch (cause) {
+      if (cache === 'cold' || !isDoesNotFit(cause)) throw cause
+      await this.chat('cold', request)
+      throw new Error(`only the warm cache refuses the request: ${messageOf(cause)}`, { cause })
+    }
+    if (!isRecord(reply) || !isRecord(reply.message)) {
+      const got = isRecord(reply) ? `its message is ${describeValue(reply.message)}` : `it is ${describeValue(reply)}`
+      throw new Error(`the ${cache} reply must be { message: { content } }, but ${got}`)
+    }
+    return structuredClone(reply)
+  }
+
+  async #announce(asked: string): Promise<void> {
+    await this.gate.session.pause()
+    this.gate.session.progress(`${printable(this.scenario.name)}: ${asked}`)
+  }
+
+  async #openFor<Name extends 'answer' = never>(
+    { state, images }: Document,
+    ...needs: Name[]
+  ): Promise<WithAbilities<Name>> {
+    const abilities = await this.open(...needs)
     if (abilities.vision && hasLooseImage(state))
       throw new GateInputError(`the scenario "${printable(this.scenario.name)}" ${LOOSE_IMAGE}`)
     if (images && abilities.vision !== true) {
-      throw new DoesNotFitError(`it has an image, and ${printable(this.#backend.name)} does not report vision: true`)
+      throw new DoesNotFitError(
+        `it has an image, and ${printable(this.gate.backend.name)} does not report vision: true`,
+      )
     }
     return abilities
   }

@@ -6,6 +6,7 @@ import { checkOptions, checkValue, is, rule } from '../../base/options.ts'
 import { arrayKind } from '../../base/tensor.ts'
 import { printable } from '../../base/text.ts'
 import { checkExpected, type Expected } from './expected.ts'
+import { isWording, takeFreeForm, type TextQuestion } from './free-form.ts'
 
 export interface Document {
   /** Text or any JSON value. Exactly `{ text, images }` is split into the text and its images. */
@@ -17,7 +18,10 @@ export interface Document {
 /** One document, and the questions that share it. */
 export interface Scenario extends Document {
   name: string
-  questions: Readonly<Record<string, WrittenQuestion>>
+  /** A string is a free-form question. It may be left out where there is a `conversation`. */
+  questions?: Readonly<Record<string, WrittenQuestion | TextQuestion | string>>
+  /** The user's turns, in order. The first follows the document, and each later one the model's own reply. */
+  conversation?: readonly string[]
   /** The right answers, by question: `{ refund: { atLeast: 0.9 }, team: 'billing' }`. */
   expected?: Readonly<Record<string, Expected>>
   /** The document that shows a stale cache. Default: this one with its middle third changed. */
@@ -34,7 +38,10 @@ export interface Length {
 }
 
 export interface CheckedScenario extends Scenario {
+  /** Those with options. */
   questions: Record<string, Question>
+  /** The wording of the free-form ones. */
+  texts?: Record<string, string>
   length?: Length
   /** Its second document is known to have other answers. */
   builtIn?: true
@@ -50,19 +57,40 @@ const isImages = rule(
 export function readScenario(where: string, index: number, scenario: Scenario): CheckedScenario {
   const place = `${where}: scenario ${typeof scenario.name === 'string' ? `"${printable(scenario.name)}"` : index + 1}`
   const rules = { ...DOCUMENT_RULES, name: is.text, questions: is.object, expected: is.object, model: is.text }
-  checkOptions(place, scenario, { ...rules, secondDocument: is.object }, ['name', 'state', 'questions'])
-  const { name, expected, secondDocument } = scenario
-  const questions = readQuestions(place, scenario.questions)
+  const { name, expected, secondDocument, conversation } = scenario
+  checkOptions(place, scenario, { ...rules, secondDocument: is.object, conversation: is.listOf(isWording) }, [
+    'name',
+    'state',
+    ...(conversation ? [] : (['questions'] as const)),
+  ])
+  const { texts, others } = takeFreeForm(place, scenario.questions ?? {})
+  const hasTexts = Object.keys(texts).length > 0
+  const chats = hasTexts || conversation !== undefined
+  const questions = chats && Object.keys(others).length === 0 ? {} : readQuestions(place, others)
+  const free = Object.keys(expected ?? {}).find((one) => Object.hasOwn(texts, one))
+  if (free !== undefined) {
+    throw new GateInputError(
+      `${place}: expected.${printable(free)} is for a free-form question, whose reply is held only to the cold one`,
+    )
+  }
   if (expected) checkExpected(`${place}: expected`, expected, questions)
   if (secondDocument) checkOptions(`${place}: secondDocument`, secondDocument, DOCUMENT_RULES, ['state'])
-  return {
+  const checked: CheckedScenario = {
     name,
     questions,
+    ...(hasTexts && { texts }),
+    ...(conversation && { conversation }),
     ...readDocument(place, scenario),
     ...(expected && { expected }),
     ...(secondDocument && { secondDocument: readDocument(`${place}: secondDocument`, secondDocument) }),
   }
+  if (chats && (checked.images ?? checked.secondDocument?.images)) {
+    throw new GateInputError(`${place}: free-form questions and a conversation take no images. Ask with options.`)
+  }
+  return checked
 }
+
+export const hasOptions = ({ questions }: CheckedScenario): boolean => Object.keys(questions).length > 0
 
 const DOCUMENT_RULES = { state: is.anything, images: isImages }
 

@@ -4,7 +4,7 @@ import { failed, notRun, type Outcome, passed } from '../engine/result.ts'
 import type { BothWays, ScenarioRun } from './scenario-run.ts'
 
 /** A cache that works in blocks evaluates the document's last, partial block again for each question. */
-const BLOCK_TOKENS = 16
+export const BLOCK_TOKENS = 16
 
 export async function checkSplit(run: ScenarioRun): Promise<Outcome> {
   const abilities = await run.open()

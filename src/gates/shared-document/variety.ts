@@ -8,6 +8,7 @@ import type { Document } from './scenario.ts'
 /** Whether the backend's answers depend on what it is asked. Two modes that ignore it alike agree in every check. */
 export class Variety {
   readonly #seen = noOutputs()
+  readonly #texts = noOutputs()
   /** For each answer: all of its options are equally likely. */
   readonly #even = new Set<boolean>()
   /** For each second document that should have other answers: it got exactly the first one's. */
@@ -22,6 +23,10 @@ export class Variety {
     }
   }
 
+  addText(asked: unknown, text: string): void {
+    addOutput(this.#texts, asked, text)
+  }
+
   addSecondDocument(sameAnswers: boolean): void {
     this.#unmoved.add(sameAnswers)
   }
@@ -31,6 +36,7 @@ export class Variety {
     const symptom =
       (always(this.#even) && 'every answer gives all of its options the same probability') ||
       (isConstant(this.#seen) && 'every question got the same answer') ||
+      (this.#even.size === 0 && isConstant(this.#texts) && 'every question got the same reply') ||
       (always(this.#unmoved) && "every second document got exactly the first one's answers, in both modes")
     return symptom ? [{ kind: 'constantOutputs', message: `${symptom}, so the backend may ignore its input` }] : []
   }

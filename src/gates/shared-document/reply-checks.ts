@@ -1,0 +1,74 @@
+import { has } from '../../backends/abilities.ts'
+import { isDoesNotFit } from '../../base/errors.ts'
+import { printable } from '../../base/text.ts'
+import { failed, notRun, type Outcome } from '../engine/result.ts'
+import { describeMisses } from './cache-hits.ts'
+import { continuations } from './free-form.ts'
+import { judgeReplies, NO_HITS_REPORTED } from './judge-replies.ts'
+import { measureReplies } from './measure-replies.ts'
+import type { ReplyFigures, ScenarioRun } from './scenario-run.ts'
+import { changeMiddle } from './second-document.ts'
+import { askFreely, converse, type WarmReply } from './warm-replies.ts'
+
+const NO_CHAT = 'the backend has no chat, so only the first token of each answer came from its cache'
+
+/** `key` names the replies among the scenario's figures. */
+async function holdToCold(
+  run: ScenarioRun,
+  key: string,
+  ask: (state: unknown) => Promise<WarmReply[]>,
+): Promise<Outcome> {
+  const leftOut = (reason: string, where = ''): Outcome => {
+    run.gate.notes.add(`${where}no warm reply was held to a cold one: ${reason}`)
+    return notRun(reason)
+  }
+  const here = `in the scenario "${printable(run.scenario.name, 200)}", `
+  if (!has(await run.open(), 'chat')) return leftOut(NO_CHAT)
+  const { state, images } = await run.document()
+  if (images) return leftOut('the gate sends no image to chat', here)
+
+  let replies: ReplyFigures[]
+  let misses: string | undefined
+  try {
+    const warm = await ask(state)
+    misses = describeMisses(warm)
+    replies = await measureReplies(run, warm)
+  } catch (error) {
+    if (isDoesNotFit(error)) return leftOut(`a request does not fit: ${printable(error.message, 200)}`, here)
+    throw error
+  }
+  run.replies.set(key, replies)
+  const outcome = judgeReplies(replies, run.gate.limits)
+  if (outcome.status === 'failed') return outcome
+  if (misses) return failed(misses)
+  if (outcome.status === 'not-run') return leftOut(outcome.message, outcome.message === NO_HITS_REPORTED ? '' : here)
+  if (replies[0]!.method === 'replies')
+    run.gate.notes.add('warm replies were compared as text, which shows less than scoring them would')
+  return outcome
+}
+
+export function checkDecode(run: ScenarioRun): Promise<Outcome> {
+  return holdToCold(run, 'decode', (state) => askFreely(run, state, run.scenario.texts ?? continuations(state)))
+}
+
+export function checkConversation(run: ScenarioRun): Promise<Outcome> {
+  return holdToCold(run, 'conversation', (state) => converse(run, state, run.scenario.conversation!))
+}
+
+/** For a scenario that has no question with options. */
+export async function checkSecondReplies(run: ScenarioRun): Promise<Outcome> {
+  const { state, texts, conversation, secondDocument } = run.scenario
+  const advice = 'Give the scenario a secondDocument that has other answers.'
+  const second = secondDocument ? secondDocument.state : changeMiddle(state)
+  if (second === undefined) return notRun(`the document has no middle to change. ${advice}`)
+
+  const asked = texts ?? { 'turn 1': conversation![0]! }
+  const firsts: (string | null)[] = []
+  const outcome = await holdToCold(run, 'second-document', async () => {
+    firsts.push(...(await askFreely(run, state, asked)).map(({ reply }) => reply.message.content))
+    return askFreely(run, second, asked)
+  })
+  if (outcome.status !== 'passed') return outcome
+  const moved = run.replies.get('second-document')!.some(({ cold }, at) => !cold.endsWith(firsts[at] ?? ''))
+  return moved ? outcome : notRun(`the two documents get the same replies, so a stale cache would not show. ${advice}`)
+}
