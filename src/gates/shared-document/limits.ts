@@ -20,7 +20,7 @@ export interface WarmLimits {
   /** The cold model's best logit less its logit for the token written, at the worst token. Default 0.1. With `false`, text is compared. */
   maxRegret?: number | false
   /** Where the backend cannot score: how often the warm text may leave the cold one, for each word. Default 0.05. */
-  maxPartingRate?: number
+  maxSplitRate?: number
 }
 
 /** `maxError` defaults to 0.03 here. A question type's own limits replace the general ones, one by one. */
@@ -49,7 +49,7 @@ export interface CacheGateLimits {
 }
 
 // At 0.5, a reply that is garbage after its first word passes.
-const isPartingRate = rule(
+const isSplitRate = rule(
   'a number from 0 to below 0.5',
   (value) => is.nonNegative(value) === undefined && (value as number) < 0.5,
 )
@@ -62,11 +62,11 @@ export function readGateLimits(where: string, limits: SharedDocumentLimits): Cac
     score: is.object,
     preset: is.oneOf(...PRESET_NAMES),
     maxRegret: is.either(is.nonNegative, is.oneOf(false)),
-    maxPartingRate: isPartingRate,
+    maxSplitRate: isSplitRate,
   })
-  const { preset, maxRegret, maxPartingRate, ...own } = given(limits)
+  const { preset, maxRegret, maxSplitRate, ...own } = given(limits)
   const { maxError, tieMargin, ...replies } = CACHE_PRESETS[preset ?? 'port']
-  const written = given({ maxRegret, maxPartingRate }) as WarmLimits
+  const written = given({ maxRegret, maxSplitRate }) as WarmLimits
   const answers = readLimits(where, { ...(preset && { maxError, tieMargin }), ...own })
   return {
     answers,

@@ -1,84 +1,134 @@
+import type { Abilities } from '../../backends/backend.ts'
 import { GateInputError } from '../../base/errors.ts'
-import type { ChatReply } from '../../kinds/reply/chat.ts'
+import { largest } from '../../base/statistics.ts'
+import { plural } from '../../base/text.ts'
+import type { Answered } from '../../kinds/chat/answered.ts'
+import { measureEnding } from '../../kinds/chat/ends.ts'
+import { type Flaw, isFlaw } from '../../kinds/flaw.ts'
+import type { ChatReply, ChatRequest } from '../../kinds/reply/chat.ts'
+import { readReply } from '../../kinds/reply/read.ts'
+import { measureText, rateOf } from '../../kinds/reply/splits.ts'
+import { compareConversation } from '../../tasks/chat/conversation.ts'
+import { canScore } from '../../tasks/chat/method.ts'
+import type { Sides } from '../../tasks/task.ts'
+import { override } from '../engine/tape.ts'
 import { cachedTokens, promptTokens } from './cache-hits.ts'
-import { LEADS, partingRate, writtenIn } from './partings.ts'
-import { canScore, worstRegret } from './regret.ts'
 import type { ReplyFigures, ScenarioRun } from './scenario-run.ts'
 import type { WarmReply } from './warm-replies.ts'
 
-/** It refuses a limit that the user wrote and that the method would not use. */
-async function chooseMethod(run: ScenarioRun): Promise<ReplyFigures['method']> {
+/** Each moves a near-tie, and leaves the cached prefix as it is. */
+const LEADS = ['Now: ', 'Please answer this. ', 'One more thing. ', 'I would like to know: ']
+
+/** It refuses a limit that the user wrote and that would not be used. */
+function scoresReplies(run: ScenarioRun, model: Abilities): boolean {
   const { replies, written } = run.gate.limits
-  const scores = replies.maxRegret !== false && canScore(await run.open())
-  if (scores && written.maxPartingRate !== undefined) {
+  const scores = replies.maxRegret !== false && canScore(model)
+  if (scores && written.maxSplitRate !== undefined) {
     throw new GateInputError(
-      'maxPartingRate has no effect, since the backend can score its replies. Use maxRegret, or give maxRegret: false.',
+      'maxSplitRate has no effect, since the backend can score its replies. Use maxRegret, or give maxRegret: false.',
     )
   }
   if (!scores && typeof written.maxRegret === 'number') {
     throw new GateInputError(
-      'maxRegret needs a backend that can score a reply, with chatPrompt and topTokens. Use maxPartingRate.',
+      'maxRegret needs a backend that can score a reply, with chatPrompt and topTokens. Use maxSplitRate.',
     )
   }
-  return scores ? 'audit' : 'replies'
+  return scores
 }
 
 /** Holds each warm reply to a cold one. It comes after all of them, since a cold request may replace what is cached. */
 export async function measureReplies(run: ScenarioRun, replies: WarmReply[]): Promise<ReplyFigures[]> {
-  const method = await chooseMethod(run)
+  const scores = scoresReplies(run, await run.open())
   const figures: ReplyFigures[] = []
   for (const one of replies) {
-    const { id, reply } = one
     const cold = await run.chat('cold', one.worded())
     run.gate.variety.addText(one.worded(), writtenIn(cold))
-    const flaw = flawIn(reply, cold)
-    const same = writtenIn(reply) === writtenIn(cold)
-    const distance = flaw
-      ? { flaw }
-      : same
-        ? 0
-        : await (method === 'audit' ? worstRegret(run, one) : reworded(run, one, cold))
-    const measured = typeof distance === 'number' ? distance : null
     figures.push({
-      name: id,
-      method,
-      warm: writtenIn(reply),
+      name: one.id,
+      warm: writtenIn(one.reply),
       cold: writtenIn(cold),
-      prompt_tokens: promptTokens(reply),
-      cached_tokens: cachedTokens(reply),
-      regret: method === 'audit' ? measured : null,
-      parting_rate: method === 'replies' ? measured : null,
-      flaw: typeof distance === 'number' ? null : distance.flaw,
+      prompt_tokens: promptTokens(one.reply),
+      cached_tokens: cachedTokens(one.reply),
+      regret: null,
+      split_rate: null,
+      flaw: null,
+      ...(await distance(run, one, cold, scores)),
     })
   }
   return figures
 }
 
-const onlyReasons = ({ message }: ChatReply): boolean =>
-  Boolean(message.reasoning_content?.trim()) && !message.content?.trim() && !message.tool_calls?.length
+async function distance(
+  run: ScenarioRun,
+  one: WarmReply,
+  cold: ChatReply,
+  scores: boolean,
+): Promise<{ regret: number } | { split_rate: number } | Flaw> {
+  const flaw = flawIn('cold', cold) ?? flawIn('warm', one.reply) ?? flawInCounts(one.reply, cold)
+  if (flaw) return flaw
+  // The cache has no part in the regret of a reply that the model also writes without it.
+  const isSame = writtenIn(one.reply) === writtenIn(cold)
+  const compared = await compare(run, one, cold, scores && !isSame)
+  if (isFlaw(compared)) return compared
+  if (isSame) return scores ? { regret: 0 } : { split_rate: 0 }
+  if (compared.steps) return { regret: largest(compared.steps, ({ regret }) => regret) }
+  return { split_rate: await splitRate(run, one, cold) }
+}
 
-function flawIn(warm: ChatReply, cold: ChatReply): string | undefined {
-  if (onlyReasons(warm) || onlyReasons(cold)) {
-    const side = onlyReasons(warm) ? 'warm' : 'cold'
-    return `the ${side} reply holds only reasoning, and no answer. Turn thinking off, or raise maxTokens`
-  }
-  const [taken, prompts] = [cachedTokens(cold), [promptTokens(warm), promptTokens(cold)]]
-  if (taken) return `the cold request took ${taken} of its tokens from the cache, so it is no reference`
-  if (!prompts.includes(null) && prompts[0] !== prompts[1])
-    return `the prompt has ${prompts[0]} tokens warm, and ${prompts[1]} cold`
-  const [ours, theirs] = [writtenIn(warm), writtenIn(cold)]
-  if (ours.trim() === '' && theirs.trim() !== '') return 'the warm reply is empty'
+/** All that the model wrote. A call's id is the server's own. */
+export function writtenIn(given: ChatReply): string {
+  const reply = readReply(given)
+  const calls = isFlaw(reply) ? [] : reply.calls.map((call) => `${call.name}(${call.arguments})`)
+  const parts = [given.message.reasoning_content, isFlaw(reply) ? undefined : reply.text, ...calls]
+  return parts.filter((part) => typeof part === 'string' && part !== '').join('\n')
+}
+
+function flawIn(cache: string, given: ChatReply): Flaw | undefined {
+  const reply = readReply(given)
+  return isFlaw(reply) ? { flaw: `the ${cache} reply ${reply.flaw.replace('max_tokens', 'maxTokens')}` } : undefined
+}
+
+function flawInCounts(warm: ChatReply, cold: ChatReply): Flaw | undefined {
+  const [taken, ours, theirs] = [cachedTokens(cold), promptTokens(warm), promptTokens(cold)]
+  if (taken) return { flaw: `the cold request took ${plural(taken, 'token')} from the cache, so it is no reference` }
+  if (ours && theirs && ours !== theirs)
+    return { flaw: `the prompt has ${plural(ours, 'token')} warm, and ${theirs} cold` }
   return undefined
 }
 
-/** One parting may be a near-tie. A broken cache parts in other wordings too. */
-async function reworded(run: ScenarioRun, one: WarmReply, cold: ChatReply): Promise<number> {
-  const pairs: [string, string][] = [[writtenIn(one.reply), writtenIn(cold)]]
-  for (const lead of LEADS) {
-    // The cold request that came last may have emptied the cache.
-    await run.chat('warm', { ...one.worded(), max_tokens: 1 })
-    const warm = await run.chat('warm', one.worded(lead))
-    pairs.push([writtenIn(warm), writtenIn(await run.chat('cold', one.worded(lead)))])
+/** The chat task's comparison, of two replies that are already written. */
+async function compare(run: ScenarioRun, one: WarmReply, cold: ChatReply, scores: boolean): Promise<Answered | Flaw> {
+  const { session } = run.gate
+  const sides: Sides = {
+    // A recording of this backend holds the scores of the very reply that it gave.
+    reference: override<Abilities>(await run.open(), { chat: () => cold, replayed: false }),
+    candidate: { chat: () => one.reply },
+    call: async (_side, _id, call) => (await session.pause(), call()),
+    truncate: false,
+    step: session.progress,
+    pause: () => session.pause(),
   }
-  return partingRate(pairs)
+  const request: ChatRequest = { ...one.worded(), temperature: 0 }
+  for await (const found of compareConversation(sides, one.id, request, { method: scores ? 'audit' : 'replies' })) {
+    if (!('candidate' in found) || isFlaw(found.candidate) || isFlaw(found.reference)) continue
+    const { wrong } = measureEnding(found.candidate, found.reference)
+    return wrong ? { flaw: `the warm reply ${wrong.replace('reference', 'cold one')}` } : found.candidate
+  }
+  return { flaw: 'the warm reply could not be compared' }
+}
+
+/** One split may be a near-tie. A broken cache splits in other wordings too. */
+async function splitRate(run: ScenarioRun, one: WarmReply, cold: ChatReply): Promise<number> {
+  const splitsOf = (ours: ChatReply, theirs: ChatReply): ReturnType<typeof measureText>['across'] =>
+    measureText(writtenIn(ours), [writtenIn(theirs)]).across
+  // A cold request may have replaced what was cached.
+  await run.chat('warm', { ...one.worded(), max_tokens: 1 })
+  const warm: ChatReply[] = []
+  for (const lead of LEADS) warm.push(await run.chat('warm', one.worded(lead)))
+  const found = [splitsOf(one.reply, cold)]
+  for (const [at, reply] of warm.entries()) {
+    // One that missed the cache would only thin out the rate.
+    if (cachedTokens(reply) !== 0) found.push(splitsOf(reply, await run.chat('cold', one.worded(LEADS[at]))))
+  }
+  return rateOf(found)
 }

@@ -5,7 +5,7 @@ import { failed, notRun, type Outcome } from '../engine/result.ts'
 import { describeMisses } from './cache-hits.ts'
 import { continuations } from './free-form.ts'
 import { judgeReplies, NO_HITS_REPORTED } from './judge-replies.ts'
-import { measureReplies } from './measure-replies.ts'
+import { measureReplies, writtenIn } from './measure-replies.ts'
 import type { ReplyFigures, ScenarioRun } from './scenario-run.ts'
 import { changeMiddle } from './second-document.ts'
 import { askFreely, converse, type WarmReply } from './warm-replies.ts'
@@ -42,13 +42,21 @@ async function holdToCold(
   if (outcome.status === 'failed') return outcome
   if (misses) return failed(misses)
   if (outcome.status === 'not-run') return leftOut(outcome.message, outcome.message === NO_HITS_REPORTED ? '' : here)
-  if (replies[0]!.method === 'replies')
+  if (replies.some(({ split_rate }) => split_rate !== null))
     run.gate.notes.add('warm replies were compared as text, which shows less than scoring them would')
   return outcome
 }
 
-export function checkDecode(run: ScenarioRun): Promise<Outcome> {
-  return holdToCold(run, 'decode', (state) => askFreely(run, state, run.scenario.texts ?? continuations(state)))
+export async function checkDecode(run: ScenarioRun): Promise<Outcome> {
+  const { texts } = run.scenario
+  const decode = (members?: object): Promise<Outcome> =>
+    holdToCold(run, 'decode', (state) => askFreely(run, state, texts ?? continuations(state), members))
+  const outcome = await decode()
+  const thinks = run.replies.get('decode')?.some(({ flaw }) => flaw?.startsWith('the cold reply holds only reasoning'))
+  if (texts || !thinks) return outcome
+  // Those with options are asked in the same way. It is not sent at once, since a strict server refuses the member.
+  run.gate.notes.add("the model thinks first, so the gate's own questions were asked with enable_thinking: false")
+  return decode({ chat_template_kwargs: { enable_thinking: false } })
 }
 
 export function checkConversation(run: ScenarioRun): Promise<Outcome> {
@@ -63,12 +71,12 @@ export async function checkSecondReplies(run: ScenarioRun): Promise<Outcome> {
   if (second === undefined) return notRun(`the document has no middle to change. ${advice}`)
 
   const asked = texts ?? { 'turn 1': conversation![0]! }
-  const firsts: (string | null)[] = []
+  const firsts: string[] = []
   const outcome = await holdToCold(run, 'second-document', async () => {
-    firsts.push(...(await askFreely(run, state, asked)).map(({ reply }) => reply.message.content))
+    firsts.push(...(await askFreely(run, state, asked)).map(({ reply }) => writtenIn(reply)))
     return askFreely(run, second, asked)
   })
   if (outcome.status !== 'passed') return outcome
-  const moved = run.replies.get('second-document')!.some(({ cold }, at) => !cold.endsWith(firsts[at] ?? ''))
+  const moved = run.replies.get('second-document')!.some(({ cold }, at) => cold !== firsts[at])
   return moved ? outcome : notRun(`the two documents get the same replies, so a stale cache would not show. ${advice}`)
 }

@@ -31,16 +31,14 @@ export interface BothWays {
 /** One reply from a warm cache, beside the cold one. A figure that could not be worked out is `null`. */
 export interface ReplyFigures {
   name: string
-  /** `audit`: the cold model scored it. `replies`: the two texts were compared. */
-  method: 'audit' | 'replies'
   warm: string
   cold: string
   /** Of the warm request, as the backend counted them. */
   prompt_tokens: number | null
   cached_tokens: number | null
-  /** The figure of its method, which `maxRegret` or `maxPartingRate` bounds. */
+  /** It has the first where the cold model scored it, and the second where the texts were compared. */
   regret: number | null
-  parting_rate: number | null
+  split_rate: number | null
   /** Why it could not be compared. */
   flaw: string | null
 }

@@ -1,10 +1,11 @@
 import { formatCount, printable, roundUp } from '../../base/text.ts'
 import { figure, percent, type Point, tableOf, type View } from '../../base/view.ts'
 import { probabilityPlots } from '../../kinds/distribution/view.ts'
-import { textAround } from '../../kinds/generation/excerpt.ts'
-import { firstDifference } from '../../kinds/generation/split.ts'
-import { distanceOf, METHODS } from './judge-replies.ts'
+import { excerptsOf } from '../../kinds/reply/splits.ts'
+import { figureOf, sayFigure, worstFirst } from './judge-replies.ts'
 import type { SharedDocumentFigures } from './result.ts'
+
+const REPLIES_SHOWN = 12
 
 export function sharedDocumentView(figures: SharedDocumentFigures): View {
   return [...answersView(figures), ...repliesView(figures)]
@@ -12,23 +13,19 @@ export function sharedDocumentView(figures: SharedDocumentFigures): View {
 
 // A result from an older release has no replies.
 function repliesView({ replies = [], reply_limits: limits }: SharedDocumentFigures): View {
-  if (replies.length === 0) return []
-  const { limit, figure: heading } = METHODS[replies[0]!.method]
-  const rows = replies
-    .toSorted((a, b) => (distanceOf(b) ?? Number.MAX_VALUE) - (distanceOf(a) ?? Number.MAX_VALUE))
-    .slice(0, 12)
+  const rows = worstFirst(replies)
+    .slice(0, REPLIES_SHOWN)
     .map((one) => {
-      const [distance, at] = [distanceOf(one), firstDifference(one.warm, one.cold)]
+      const excerpts = excerptsOf(one.warm, one.cold)
       return [
         `${one.scenario}: ${one.name}${one.check === 'second-document' ? ' (second document)' : ''}`,
-        at === undefined ? `"${printable(one.cold)}"` : textAround(one.cold, at),
-        at === undefined ? 'the same' : textAround(one.warm, at),
+        excerpts?.reference ?? `"${printable(one.cold)}"`,
+        excerpts?.candidate ?? 'the same',
         `${figure(one.cached_tokens)} of ${figure(one.prompt_tokens)}`,
-        figure(distance && roundUp(distance, 3)),
+        one.flaw === null ? `${sayFigure(one)} of ${limits[figureOf(one).limit]}` : 'broken',
       ]
     })
-  const title = `Worst replies from a warm cache (${limit} ${limits[limit]})`
-  return [tableOf(title, ['reply', 'cold', 'warm', 'tokens cached', heading], rows, 3)]
+  return [tableOf('Worst replies from a warm cache', ['reply', 'cold', 'warm', 'tokens cached', 'distance'], rows, 3)]
 }
 
 function answersView({ scenarios, limits }: SharedDocumentFigures): View {

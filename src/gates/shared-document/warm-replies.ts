@@ -15,16 +15,22 @@ export interface WarmReply {
 const user = (content: string): ChatMessage => ({ role: 'user', content })
 
 /** The document alone, so that even the first question finds it in the cache. */
-const warmUp = (run: ScenarioRun, state: unknown): Promise<ChatReply> =>
-  run.chat('warm', { messages: [user(documentPrefix(state))], max_tokens: 1 })
+const warmUp = (run: ScenarioRun, state: unknown, members: object = {}): Promise<ChatReply> =>
+  run.chat('warm', { messages: [user(documentPrefix(state))], max_tokens: 1, ...members })
 
-export async function askFreely(run: ScenarioRun, state: unknown, texts: Record<string, string>): Promise<WarmReply[]> {
-  const earlier = await warmUp(run, state)
+export async function askFreely(
+  run: ScenarioRun,
+  state: unknown,
+  texts: Record<string, string>,
+  members: object = {},
+): Promise<WarmReply[]> {
+  const earlier = await warmUp(run, state, members)
   const replies: WarmReply[] = []
   for (const [id, text] of Object.entries(texts)) {
     const worded = (lead = ''): ChatRequest => ({
       messages: [user(`${documentPrefix(state)} ${lead}${text}`)],
       max_tokens: run.gate.maxTokens,
+      ...members,
     })
     replies.push({ id, worded, earlier, reply: await run.chat('warm', worded()) })
   }
