@@ -18,3 +18,11 @@ export const documents = {
   review:
     'We had dinner at the Green Door on Sunday. The soup was excellent and the staff were kind, though the room was loud. At 30 pounds a head, we will go again.',
 }
+
+export const texts = {
+  summary: 'Sum this up in one sentence.',
+  answer: 'Write a short answer to the writer.',
+  title: 'Suggest a title for it.',
+}
+
+export const conversation = ['What is this about?', 'What should happen next?', 'Say that more simply.']

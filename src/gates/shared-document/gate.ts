@@ -10,7 +10,7 @@ import { runGate } from '../engine/run.ts'
 import { BUILT_IN_NAMES, builtInScenario, DEFAULT_SCENARIOS } from './built-in.ts'
 import { CHECK_KINDS, type CheckKind, checksFor, type ScenarioCheck } from './checks.ts'
 import { plantInSharedDocument } from './faults.ts'
-import { readGateLimits, type WarmLimits } from './limits.ts'
+import { type CacheGateLimits, readGateLimits } from './limits.ts'
 import type { SharedDocumentOptions } from './options.ts'
 import {
   lowMassNotes,
@@ -46,7 +46,7 @@ function readScenarios({
 }
 
 /** Refuses what `checks` would leave without effect. */
-function refuseUnused(scenarios: CheckedScenario[], options: SharedDocumentOptions, limits: WarmLimits): void {
+function refuseUnused(scenarios: CheckedScenario[], options: SharedDocumentOptions, limits: CacheGateLimits): void {
   const { checks = CHECK_KINDS, maxTokens } = options
   if (!checks.includes('agreement') && scenarios.some(hasOptions)) {
     throw new GateInputError(`${WHERE}: checks must include "agreement", on which the others rest`)
@@ -67,7 +67,7 @@ function refuseUnused(scenarios: CheckedScenario[], options: SharedDocumentOptio
     'a conversation',
     scenarios.find(({ conversation }) => conversation),
   )
-  const [unused] = Object.keys(given({ maxTokens, ...limits }))
+  const [unused] = Object.keys(given({ maxTokens, ...limits.written }))
   if (unused && !checks.includes('decode') && !scenarios.some(({ conversation }) => conversation)) {
     throw new GateInputError(`${WHERE}: ${unused} has no effect, since checks lacks "decode"`)
   }
@@ -78,9 +78,9 @@ function refuseUnused(scenarios: CheckedScenario[], options: SharedDocumentOptio
   if (idle && (idle === 'conversation' || !asksWithOptions)) {
     throw new GateInputError(`${WHERE}: checks has "${idle}", which suits none of the scenarios`)
   }
-  if (options.branchBatchSize !== undefined && !asksWithOptions) {
-    throw new GateInputError(`${WHERE}: branchBatchSize has no effect, since no question has options`)
-  }
+  const [stray] = options.branchBatchSize === undefined ? limits.onAnswers : ['branchBatchSize']
+  if (stray && !asksWithOptions)
+    throw new GateInputError(`${WHERE}: ${stray} has no effect, since no question has options`)
 }
 
 export const sharedDocumentGate: Gate<SharedDocumentOptions, SharedDocumentFigures> = {
@@ -108,7 +108,7 @@ export const sharedDocumentGate: Gate<SharedDocumentOptions, SharedDocumentFigur
     const { backend, checks = CHECK_KINDS, branchBatchSize, maxTokens = DEFAULT_MAX_TOKENS } = options
     const limits = readGateLimits(WHERE, loadLimits(options.limits ?? {}))
     const read = readScenarios(options)
-    refuseUnused(read, options, limits.written)
+    refuseUnused(read, options, limits)
     const gate: CacheGate = { backend, session, limits, maxTokens, variety: new Variety(), notes: new Set() }
     const runs = read.map((scenario) => new ScenarioRun(scenario, gate))
     const tunesDecoding = options.maxTokens !== undefined || Object.keys(limits.written).length > 0

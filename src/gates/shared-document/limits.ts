@@ -44,6 +44,8 @@ export interface CacheGateLimits {
   replies: Required<WarmLimits>
   /** Those of `replies` that the user wrote, and that must therefore take effect. */
   written: WarmLimits
+  /** The names of the user's limits on answers. */
+  onAnswers: string[]
   /** `replies` are the defaults, so a failure should point to the presets. */
   onDefaults: boolean
 }
@@ -72,6 +74,7 @@ export function readGateLimits(where: string, limits: SharedDocumentLimits): Cac
     answers,
     replies: { ...replies, ...written },
     written,
+    onAnswers: Object.keys(own),
     onDefaults: preset === undefined && Object.keys(written).length === 0,
   }
 }

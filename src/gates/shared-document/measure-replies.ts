@@ -11,10 +11,11 @@ import { measureText, rateOf } from '../../kinds/reply/splits.ts'
 import { compareConversation } from '../../tasks/chat/conversation.ts'
 import { canScore } from '../../tasks/chat/method.ts'
 import type { Sides } from '../../tasks/task.ts'
+import { once } from '../engine/gate.ts'
 import { override } from '../engine/tape.ts'
 import { cachedTokens, promptTokens } from './cache-hits.ts'
 import type { ReplyFigures, ScenarioRun } from './scenario-run.ts'
-import type { WarmReply } from './warm-replies.ts'
+import type { WarmReply, WarmSeries } from './warm-replies.ts'
 
 /** Each moves a near-tie, and leaves the cached prefix as it is. */
 const LEADS = ['Now: ', 'Please answer this. ', 'One more thing. ', 'I would like to know: ']
@@ -37,12 +38,23 @@ function scoresReplies(run: ScenarioRun, model: Abilities): boolean {
 }
 
 /** Holds each warm reply to a cold one. It comes after all of them, since a cold request may replace what is cached. */
-export async function measureReplies(run: ScenarioRun, replies: WarmReply[]): Promise<ReplyFigures[]> {
+export async function measureReplies(
+  run: ScenarioRun,
+  replies: WarmReply[],
+  series: WarmSeries,
+): Promise<ReplyFigures[]> {
   const scores = scoresReplies(run, await run.open())
+  // One split may be a near-tie, and a broken cache splits in other wordings too. The whole series is asked again,
+  // since a fault may need what the earlier requests left behind.
+  const reworded = once(async () => {
+    const all: WarmReply[] = []
+    for (const lead of LEADS) all.push(...(await series(lead)))
+    return all
+  })
   const figures: ReplyFigures[] = []
   for (const one of replies) {
-    const cold = await run.chat('cold', one.worded())
-    run.gate.variety.addText(one.worded(), writtenIn(cold))
+    const cold = await run.chat('cold', one.request)
+    run.gate.variety.addText(one.request, writtenIn(cold))
     figures.push({
       name: one.id,
       warm: writtenIn(one.reply),
@@ -52,7 +64,7 @@ export async function measureReplies(run: ScenarioRun, replies: WarmReply[]): Pr
       regret: null,
       split_rate: null,
       flaw: null,
-      ...(await distance(run, one, cold, scores)),
+      ...(await distance(run, one, cold, scores, reworded)),
     })
   }
   return figures
@@ -63,6 +75,7 @@ async function distance(
   one: WarmReply,
   cold: ChatReply,
   scores: boolean,
+  reworded: () => Promise<WarmReply[]>,
 ): Promise<{ regret: number } | { split_rate: number } | Flaw> {
   const flaw = flawIn('cold', cold) ?? flawIn('warm', one.reply) ?? flawInCounts(one.reply, cold)
   if (flaw) return flaw
@@ -72,7 +85,8 @@ async function distance(
   if (isFlaw(compared)) return compared
   if (isSame) return scores ? { regret: 0 } : { split_rate: 0 }
   if (compared.steps) return { regret: largest(compared.steps, ({ regret }) => regret) }
-  return { split_rate: await splitRate(run, one, cold) }
+  const others = (await reworded()).filter(({ id }) => id === one.id)
+  return { split_rate: await splitRate(run, one.reply, cold, others) }
 }
 
 /** All that the model wrote. A call's id is the server's own. */
@@ -108,7 +122,7 @@ async function compare(run: ScenarioRun, one: WarmReply, cold: ChatReply, scores
     step: session.progress,
     pause: () => session.pause(),
   }
-  const request: ChatRequest = { ...one.worded(), temperature: 0 }
+  const request: ChatRequest = { ...one.request, temperature: 0 }
   for await (const found of compareConversation(sides, one.id, request, { method: scores ? 'audit' : 'replies' })) {
     if (!('candidate' in found) || isFlaw(found.candidate) || isFlaw(found.reference)) continue
     const { wrong } = measureEnding(found.candidate, found.reference)
@@ -117,18 +131,10 @@ async function compare(run: ScenarioRun, one: WarmReply, cold: ChatReply, scores
   return { flaw: 'the warm reply could not be compared' }
 }
 
-/** One split may be a near-tie. A broken cache splits in other wordings too. */
-async function splitRate(run: ScenarioRun, one: WarmReply, cold: ChatReply): Promise<number> {
-  const splitsOf = (ours: ChatReply, theirs: ChatReply): ReturnType<typeof measureText>['across'] =>
-    measureText(writtenIn(ours), [writtenIn(theirs)]).across
-  // A cold request may have replaced what was cached.
-  await run.chat('warm', { ...one.worded(), max_tokens: 1 })
-  const warm: ChatReply[] = []
-  for (const lead of LEADS) warm.push(await run.chat('warm', one.worded(lead)))
-  const found = [splitsOf(one.reply, cold)]
-  for (const [at, reply] of warm.entries()) {
-    // One that missed the cache would only thin out the rate.
-    if (cachedTokens(reply) !== 0) found.push(splitsOf(reply, await run.chat('cold', one.worded(LEADS[at]))))
-  }
-  return rateOf(found)
+async function splitRate(run: ScenarioRun, warm: ChatReply, cold: ChatReply, reworded: WarmReply[]): Promise<number> {
+  const pairs = [[warm, cold]]
+  // One that missed the cache would only thin out the rate.
+  for (const { reply, request } of reworded)
+    if (cachedTokens(reply) !== 0) pairs.push([reply, await run.chat('cold', request)])
+  return rateOf(pairs.map(([ours, theirs]) => measureText(writtenIn(ours!), [writtenIn(theirs!)]).across))
 }

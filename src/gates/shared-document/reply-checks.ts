@@ -8,16 +8,12 @@ import { judgeReplies, NO_HITS_REPORTED } from './judge-replies.ts'
 import { measureReplies, writtenIn } from './measure-replies.ts'
 import type { ReplyFigures, ScenarioRun } from './scenario-run.ts'
 import { changeMiddle } from './second-document.ts'
-import { askFreely, converse, type WarmReply } from './warm-replies.ts'
+import { askFreely, converse, type WarmSeries } from './warm-replies.ts'
 
 const NO_CHAT = 'the backend has no chat, so only the first token of each answer came from its cache'
 
 /** `key` names the replies among the scenario's figures. */
-async function holdToCold(
-  run: ScenarioRun,
-  key: string,
-  ask: (state: unknown) => Promise<WarmReply[]>,
-): Promise<Outcome> {
+async function holdToCold(run: ScenarioRun, key: string, seriesOn: (state: unknown) => WarmSeries): Promise<Outcome> {
   const leftOut = (reason: string, where = ''): Outcome => {
     run.gate.notes.add(`${where}no warm reply was held to a cold one: ${reason}`)
     return notRun(reason)
@@ -30,9 +26,10 @@ async function holdToCold(
   let replies: ReplyFigures[]
   let misses: string | undefined
   try {
-    const warm = await ask(state)
+    const series = seriesOn(state)
+    const warm = await series('')
     misses = describeMisses(warm)
-    replies = await measureReplies(run, warm)
+    replies = await measureReplies(run, warm, series)
   } catch (error) {
     if (isDoesNotFit(error)) return leftOut(`a request does not fit: ${printable(error.message, 200)}`, here)
     throw error
@@ -71,12 +68,13 @@ export async function checkSecondReplies(run: ScenarioRun): Promise<Outcome> {
   if (second === undefined) return notRun(`the document has no middle to change. ${advice}`)
 
   const asked = texts ?? { 'turn 1': conversation![0]! }
-  const firsts: string[] = []
-  const outcome = await holdToCold(run, 'second-document', async () => {
-    firsts.push(...(await askFreely(run, state, asked)).map(({ reply }) => writtenIn(reply)))
-    return askFreely(run, second, asked)
+  let firsts: string[] | undefined
+  const outcome = await holdToCold(run, 'second-document', () => async (lead) => {
+    const replies = await askFreely(run, state, asked)(lead)
+    firsts ??= replies.map(({ reply }) => writtenIn(reply))
+    return askFreely(run, second, asked)(lead)
   })
   if (outcome.status !== 'passed') return outcome
-  const moved = run.replies.get('second-document')!.some(({ cold }, at) => cold !== firsts[at])
+  const moved = run.replies.get('second-document')!.some(({ cold }, at) => cold !== firsts![at])
   return moved ? outcome : notRun(`the two documents get the same replies, so a stale cache would not show. ${advice}`)
 }

@@ -39,7 +39,7 @@ async function expectRed(replace, words, message, { only = false } = {}) {
 
 test('the control passes every check', async () => {
   const result = await runWith(inShared((request, answer) => answer(request)))
-  expect(result.checks.map(({ status }) => status)).toEqual(Array(12).fill('passed'))
+  expect(result.checks.map(({ status }) => status)).toEqual(Array(13).fill('passed'))
   expect(result.pass).toBe(true)
 })
 

@@ -45,6 +45,7 @@ describe('the long document', () => {
       ['shared and sequential answers agree', 'passed'],
       ['the document is evaluated at most once', 'passed'],
       ['the branches are batched', 'passed'],
+      ['a warm cache writes what a cold one does', 'passed'],
     ])
     expect(result.scenarios[0].answers).toMatchObject({
       start: { noul: expect.closeTo(1) },

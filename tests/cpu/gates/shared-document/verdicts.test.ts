@@ -177,6 +177,7 @@ test('what cannot be checked is not run, with the reason', async () => {
     'the backend has no splitPrompt',
     expect.stringContaining('reports no branchBatches'),
     expect.stringContaining('too alike to show a stale cache'),
+    expect.stringContaining('the backend has no chat'),
   ])
   expect((await reasons(single)).filter((reason) => reason === 'it needs two or more questions')).toHaveLength(5)
 })
