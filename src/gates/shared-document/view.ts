@@ -1,9 +1,34 @@
-import { formatCount, roundUp } from '../../base/text.ts'
+import { formatCount, printable, roundUp } from '../../base/text.ts'
 import { figure, percent, type Point, tableOf, type View } from '../../base/view.ts'
 import { probabilityPlots } from '../../kinds/distribution/view.ts'
+import { excerptsOf } from '../../kinds/reply/splits.ts'
+import { figureOf, sayFigure, worstFirst } from './judge-replies.ts'
 import type { SharedDocumentFigures } from './result.ts'
 
-export function sharedDocumentView({ scenarios, limits }: SharedDocumentFigures): View {
+const REPLIES_SHOWN = 12
+
+export function sharedDocumentView(figures: SharedDocumentFigures): View {
+  return [...answersView(figures), ...repliesView(figures)]
+}
+
+// A result from an older release has no replies.
+function repliesView({ replies = [], reply_limits: limits }: SharedDocumentFigures): View {
+  const rows = worstFirst(replies)
+    .slice(0, REPLIES_SHOWN)
+    .map((one) => {
+      const excerpts = excerptsOf(one.warm, one.cold)
+      return [
+        `${one.scenario}: ${one.name}${one.check === 'second-document' ? ' (second document)' : ''}`,
+        excerpts?.reference ?? `"${printable(one.cold)}"`,
+        excerpts?.candidate ?? 'the same',
+        `${figure(one.cached_tokens)} of ${figure(one.prompt_tokens)}`,
+        one.flaw === null ? `${sayFigure(one)} of ${limits[figureOf(one).limit]}` : 'broken',
+      ]
+    })
+  return [tableOf('Worst replies from a warm cache', ['reply', 'cold', 'warm', 'tokens cached', 'distance'], rows, 3)]
+}
+
+function answersView({ scenarios, limits }: SharedDocumentFigures): View {
   const questions = scenarios
     .flatMap((scenario) =>
       scenario.questions.flatMap(({ name, type, reference, candidate, option_mass: mass }) => {
