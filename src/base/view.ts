@@ -42,13 +42,23 @@ export interface PlotLine {
  * - `sides`: one side's probabilities against the other's, in the band that the limit allows.
  * - `errors`: each case's error, from the worst down. Those over `limit` stand out.
  * - `series`: lines or dots, over a logarithmic x.
+ * - `points`: dots over a linear x, each with a name and an interval where it has one. `joined` draws a line through them.
  */
 export type Plot = { title: string } & (
   | { type: 'sides'; points: Point[]; limit: number | false; x: string; y: string }
   | { type: 'errors'; errors: number[]; limit: number | false; levels: PlotLine[]; unit: string }
   | { type: 'grid'; cells: GridCell[]; x: Axis; y: Axis }
   | { type: 'series'; series: Point[][]; joined: boolean; levels: PlotLine[]; x: Axis; y: Axis }
+  | { type: 'points'; points: NamedPoint[]; joined: boolean; levels: PlotLine[]; x: Axis; y: Axis }
 )
+
+export interface NamedPoint {
+  at: Point
+  label?: string | undefined
+  /** Of its y. */
+  interval?: [low: number, high: number] | undefined
+  tone?: 'good' | 'bad' | undefined
+}
 
 export interface Axis {
   label: string

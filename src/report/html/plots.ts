@@ -7,6 +7,7 @@ import {
   type Axis,
   figure,
   type GridCell,
+  type NamedPoint,
   percent,
   type Plot as PlotData,
   type Plots,
@@ -19,17 +20,25 @@ type Of<Type> = Extract<PlotData, { type: Type }>
 
 export function drawPlots({ plots, legend: named }: Plots): Content {
   const figures = plots.map((plot) => {
-    const options =
-      plot.type === 'sides'
-        ? sides(plot)
-        : plot.type === 'errors'
-          ? errors(plot)
-          : plot.type === 'grid'
-            ? grid(plot)
-            : series(plot)
+    const options = optionsOf(plot)
     return options && svgFigure(printable(plot.title), options, (options.width ?? 0) > PLOT_WIDTH)
   })
   return [named && legend(named.title, named.series), markup`<div class="plots">${figures}</div>`]
+}
+
+function optionsOf(plot: PlotData): Plot.PlotOptions | false {
+  switch (plot.type) {
+    case 'sides':
+      return sides(plot)
+    case 'errors':
+      return errors(plot)
+    case 'grid':
+      return grid(plot)
+    case 'series':
+      return series(plot)
+    case 'points':
+      return namedPoints(plot)
+  }
 }
 
 const errorColour = (error: number, limit: number | false): string =>
@@ -140,6 +149,71 @@ function series({ series: all, joined, levels, x, y }: Of<'series'>): Plot.PlotO
       }),
     ],
   }
+}
+
+const LABEL_LENGTH = 28
+
+function namedPoints({ points: all, joined, levels, x, y }: Of<'points'>): Plot.PlotOptions | false {
+  const points = all.filter(({ at }) => at.every(Number.isFinite))
+  if (points.length === 0) return false
+  const spanned = points.filter(({ interval }) => interval?.every(Number.isFinite))
+  const values = [
+    ...points.map(({ at }) => at[1]),
+    ...spanned.flatMap(({ interval }) => interval!),
+    ...levels.map(({ value }) => value),
+  ].sort((a, b) => a - b)
+  const wideRange = values[0]! > 0 && values.at(-1)! / values[0]! > 30
+  const xs = points.map(({ at }) => at[0]).sort((a, b) => a - b)
+  const position = { x: ({ at }: NamedPoint) => at[0], y: ({ at }: NamedPoint) => at[1] }
+  const colour = ({ tone }: NamedPoint): string => `var(--${tone ?? 'series-0'})`
+  // A name points to the middle, so that it stays inside the frame.
+  const names = (onRight: boolean): Plot.Markish =>
+    Plot.text(
+      points.filter(({ at, label }) => label && at[0] > (xs[0]! + xs.at(-1)!) / 2 === onRight),
+      {
+        ...position,
+        text: ({ label }: NamedPoint) => lastOf(printable(label!, 300)),
+        textAnchor: onRight ? 'end' : 'start',
+        dx: onRight ? -7 : 7,
+        dy: -7,
+        fill: 'currentColor',
+        stroke: 'var(--card)',
+      },
+    )
+  return {
+    ...(joined && { width: 2 * PLOT_WIDTH }),
+    marginLeft: 54,
+    x: { label: x.label, inset: 12, ticks: 5, grid: !joined, tickFormat: formatOf(x) },
+    y: {
+      label: y.label,
+      grid: true,
+      ticks: 4,
+      insetTop: 14,
+      insetBottom: 6,
+      ...(wideRange ? { type: 'log' } : { nice: true, tickFormat: formatOf(y) }),
+    },
+    color: { type: 'identity' },
+    marks: [
+      levels.map((level) => drawLine(level)),
+      joined ? Plot.line(points, { ...position, stroke: 'var(--series-0)', strokeWidth: 1 }) : null,
+      Plot.ruleX(spanned, {
+        x: position.x,
+        y1: ({ interval }: NamedPoint) => interval![0],
+        y2: ({ interval }: NamedPoint) => interval![1],
+        stroke: colour,
+        strokeWidth: 1.5,
+      }),
+      Plot.dot(points, { ...position, fill: colour, r: joined ? radius(points) : 4 }),
+      names(false),
+      names(true),
+    ],
+  }
+}
+
+/** Names of files and nodes differ at their ends. */
+function lastOf(label: string): string {
+  const characters = Array.from(label)
+  return characters.length > LABEL_LENGTH ? `…${characters.slice(1 - LABEL_LENGTH).join('')}` : label
 }
 
 function formatOf({ unit }: Axis): (value: number) => string {
