@@ -1,4 +1,6 @@
-import type { Writer } from 'protobufjs/minimal.js'
+import { onnxCodec } from './codec.ts'
+import { ATTRIBUTE_TYPES, type AttributeProto, type ValueInfoProto } from './schema.ts'
+import { typeId } from './tensors.ts'
 
 export interface OnnxValue {
   name: string
@@ -31,26 +33,19 @@ export interface OnnxWeight {
 
 const IR_VERSION = 8
 const OPSET = 17
-const ELEMENT_TYPES = { float32: 1, int32: 6, int64: 7, float16: 10 }
-const ATTRIBUTE_TYPES = { float: 1, int: 2, ints: 7 }
 
-/** A message's fields, by their numbers in onnx.proto. A number is an integer, and a list is a nested message. */
-type Field = readonly [id: number, value: number | string | Uint8Array | { float: number } | Message]
-type Message = readonly Field[]
-
-const repeated = <T>(id: number, items: readonly T[], encode: (item: T) => Field[1]): Field[] =>
-  items.map((item) => [id, encode(item)])
-
-function valueInfo({ name, type, dims }: OnnxValue): Message {
-  const shape = repeated(1, dims, (size) => [[typeof size === 'number' ? 1 : 2, size]])
-  const tensorType: Message = [
-    [1, ELEMENT_TYPES[type]],
-    [2, shape],
-  ]
-  return [
-    [1, name],
-    [2, [[1, tensorType]]],
-  ]
+/** With no `dims`, any shape. */
+export function valueInfo({
+  name,
+  type,
+  dims,
+}: {
+  name: string
+  type: string
+  dims?: OnnxValue['dims']
+}): ValueInfoProto {
+  const dim = dims?.map((size) => (typeof size === 'number' ? { dimValue: size } : { dimParam: size }))
+  return { name, type: { tensorType: { elemType: typeId(type), shape: dim && { dim } } }, metadataProps: [] }
 }
 
 function elementType(data: OnnxWeight['data']): OnnxValue['type'] {
@@ -59,64 +54,31 @@ function elementType(data: OnnxWeight['data']): OnnxValue['type'] {
   return data instanceof Int32Array ? 'int32' : 'int64'
 }
 
-function initializer([name, { data, dims }]: [string, OnnxWeight]): Message {
-  const raw = new Uint8Array(data.buffer, data.byteOffset, data.byteLength)
-  return [...repeated(1, dims, Number), [2, ELEMENT_TYPES[elementType(data)]], [8, name], [9, raw]]
+function initializer([name, { data, dims }]: [string, OnnxWeight]): object {
+  const rawData = new Uint8Array(data.buffer, data.byteOffset, data.byteLength)
+  return { dims, dataType: typeId(elementType(data)), name, rawData }
 }
 
-function attribute([name, value]: [string, NonNullable<OnnxNode['attributes']>[string]]): Message {
-  if (typeof value === 'number')
-    return [
-      [1, name],
-      [3, value],
-      [20, ATTRIBUTE_TYPES.int],
-    ]
-  if ('float' in value)
-    return [
-      [1, name],
-      [2, value],
-      [20, ATTRIBUTE_TYPES.float],
-    ]
-  return [[1, name], ...repeated(8, value, Number), [20, ATTRIBUTE_TYPES.ints]]
+function attribute([name, value]: [string, NonNullable<OnnxNode['attributes']>[string]]): Partial<AttributeProto> {
+  if (typeof value === 'number') return { name, i: value, type: ATTRIBUTE_TYPES.INT }
+  if ('float' in value) return { name, f: value.float, type: ATTRIBUTE_TYPES.FLOAT }
+  return { name, ints: [...value], type: ATTRIBUTE_TYPES.INTS }
 }
 
-function node({ op, inputs, outputs, attributes = {} }: OnnxNode): Message {
-  return [
-    ...repeated(1, inputs, String),
-    ...repeated(2, outputs, String),
-    [3, `${op}:${outputs.join(',')}`],
-    [4, op],
-    ...repeated(5, Object.entries(attributes), attribute),
-  ]
-}
-
-function write(writer: Writer, message: Message): Writer {
-  for (const [id, value] of message) {
-    const tag = (wireType: number): Writer => writer.uint32((id << 3) | wireType)
-    if (typeof value === 'number') tag(0).int64(value)
-    else if (typeof value === 'string') tag(2).string(value)
-    else if (value instanceof Uint8Array) tag(2).bytes(value)
-    else if ('float' in value) tag(5).float(value.float)
-    else write(tag(2).fork(), value).ldelim()
-  }
-  return writer
+function node({ op, inputs, outputs, attributes = {} }: OnnxNode): object {
+  const name = `${op}:${outputs.join(',')}`
+  return { input: inputs, output: outputs, name, opType: op, attribute: Object.entries(attributes).map(attribute) }
 }
 
 /** The bytes of an `.onnx` file that holds this graph. */
 export async function encodeOnnx({ inputs, outputs, weights = {}, nodes }: OnnxGraph): Promise<Uint8Array> {
-  const { default: protobuf } = await import('protobufjs/minimal.js')
-  const graph: Message = [
-    ...repeated(1, nodes, node),
-    [2, 'graph'],
-    ...repeated(5, Object.entries(weights), initializer),
-    ...repeated(11, inputs, valueInfo),
-    ...repeated(12, outputs, valueInfo),
-  ]
-  const model: Message = [
-    [1, IR_VERSION],
-    [2, 'vitest-model-gates'],
-    [7, graph],
-    [8, [[2, OPSET]]],
-  ]
-  return write(protobuf.Writer.create(), model).finish()
+  const graph = {
+    node: nodes.map(node),
+    name: 'graph',
+    initializer: Object.entries(weights).map(initializer),
+    input: inputs.map(valueInfo),
+    output: outputs.map(valueInfo),
+  }
+  const model = { irVersion: IR_VERSION, producerName: 'vitest-model-gates', graph, opsetImport: [{ version: OPSET }] }
+  return (await onnxCodec()).encode('ModelProto', model)
 }
