@@ -1,0 +1,121 @@
+import type { Stepped } from '../gguf/dequantize.ts'
+
+// Rounding to a step leaves an error of step / √12 on average, and of √3 times that at most. Quantisers that search for
+// their scales also clip, and more so under an importance matrix.
+const MOST_NOISE = 3
+const MOST_NOISE_IN_A_PIECE = 6
+/** With fewer values than this, rounding can move them all one way. */
+const VARIED = 64
+
+/** How far two tensors are apart, and how far the steps of their types would put them. Sums are over the values read. */
+export class WeightDistance {
+  count = 0
+  /** Values that are NaN or infinite on one side alone. */
+  notFinite = 0
+  pieces = 0
+  piecesOff = 0
+  /** The first pair that is further apart than its steps. */
+  example: [reference: number, candidate: number] | undefined
+
+  #reference = 0
+  #candidate = 0
+  #product = 0
+  #error = 0
+  #noise = 0
+  #total = 0
+  #gainError = 0
+  readonly #distinct = new Set<number>()
+
+  add(reference: Stepped, candidate: Stepped): void {
+    let [error, noise, ours, theirs, product, total, gainError] = [0, 0, 0, 0, 0, 0, 0]
+    for (let at = 0; at < reference.values.length; at++) {
+      const a = reference.values[at]!
+      const b = candidate.values[at]!
+      if (isSameMask(a, b)) continue
+      const gap = b - a
+      if (!Number.isFinite(gap)) {
+        if (Object.is(a, b)) continue
+        this.notFinite++
+        this.example ??= [a, b]
+        continue
+      }
+      const variance = (reference.steps[at]! ** 2 + candidate.steps[at]! ** 2) / 12
+      if (gap * gap > MOST_NOISE ** 2 * variance) this.example ??= [a, b]
+      error += gap * gap
+      noise += variance
+      ours += a * a
+      theirs += b * b
+      product += a * b
+      total += a
+      gainError += a * a * variance
+    }
+    for (let at = 0; at < reference.values.length && this.#distinct.size < VARIED; at++)
+      this.#distinct.add(reference.values[at]!)
+    this.count += reference.values.length
+    this.pieces++
+    if (error > MOST_NOISE_IN_A_PIECE ** 2 * noise) this.piecesOff++
+    this.#error += error
+    this.#noise += noise
+    this.#reference += ours
+    this.#candidate += theirs
+    this.#product += product
+    this.#total += total
+    this.#gainError += gainError
+  }
+
+  /** Root mean squares. */
+  get sizes(): [reference: number, candidate: number] {
+    return [Math.sqrt(this.#reference / this.count), Math.sqrt(this.#candidate / this.count)]
+  }
+
+  /** As a share of the reference's size, like `noise`. */
+  get error(): number {
+    return Math.sqrt(this.#error / this.#reference)
+  }
+
+  get noise(): number {
+    return Math.sqrt(this.#noise / this.#reference)
+  }
+
+  /** The factor that takes the reference nearest to the candidate. */
+  get gain(): number {
+    return this.#product / this.#reference
+  }
+
+  /** The share of the candidate's energy that no factor explains. */
+  get unexplained(): number {
+    return Math.max(0, 1 - this.#product ** 2 / (this.#reference * this.#candidate))
+  }
+
+  /** A factor alone takes the reference to the candidate, within their steps. */
+  get isMultiple(): boolean {
+    const rest = this.unexplained * this.#candidate
+    const noise = this.#noise * Math.max(1, this.gain ** 2)
+    return this.unexplained < 0.6 && rest <= Math.max(MOST_NOISE ** 2 * noise, 1e-12 * this.#candidate)
+  }
+
+  /** However coarse the steps, a rounded value keeps its side of zero. */
+  get isUnrelated(): boolean {
+    return this.count >= 256 && this.#product < 0.25 * Math.min(this.#reference, this.#candidate)
+  }
+
+  get isOff(): boolean {
+    const overall = this.#error > MOST_NOISE ** 2 * this.#noise
+    return this.notFinite > 0 || this.piecesOff > 0 || overall || this.isUnrelated || this.#isScaled()
+  }
+
+  /** Noise averages out, so a small factor shows through it. Rounding itself shrinks a tensor by its unexplained share. */
+  #isScaled(): boolean {
+    const spread = this.#reference - this.#total ** 2 / this.count
+    if (this.#distinct.size < VARIED || spread < this.#noise) return false
+    const standardError = Math.sqrt(this.#gainError) / this.#reference
+    return Math.abs(this.gain - 1) > 0.01 + 1.5 * this.unexplained + 6 * standardError
+  }
+}
+
+/** Converters to float16 cut a mask's "minus infinity" to 1e4 or to the largest value that fits. */
+function isSameMask(a: number, b: number): boolean {
+  if (!(a * b >= 1e12)) return false
+  const [less, more] = [Math.min(Math.abs(a), Math.abs(b)), Math.max(Math.abs(a), Math.abs(b))]
+  return more >= 1e8 && (less === 1e4 || less === 65_504 || less >= 1e38)
+}

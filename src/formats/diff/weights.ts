@@ -1,0 +1,135 @@
+import { setImmediate } from 'node:timers/promises'
+import { elementCount } from '../../base/tensor.ts'
+import { formatCount, formatNumber, listNames, plural } from '../../base/text.ts'
+import { isReadBySigns } from '../gguf/dequantize.ts'
+import { ABSENT, type DiffFindings, type ModelDifference } from './difference.ts'
+import { WeightDistance } from './distance.ts'
+import { SAMPLE_SIZE, samplePieces } from './sample.ts'
+import { loadAll, type Weight } from './weight.ts'
+
+export interface WeightPair extends Pick<ModelDifference, 'where' | 'node'> {
+  reference: Weight | undefined
+  candidate: Weight | undefined
+  /** A graph's shapes and axes are constants, and no weights. */
+  area?: ModelDifference['area']
+}
+
+export interface Reading {
+  /** Read every value, and not a sample of each tensor. */
+  full?: boolean | undefined
+  signal?: AbortSignal | undefined
+}
+
+export interface WeightCounts {
+  /** The tensors whose values were compared. */
+  compared: number
+  /** The values that those hold, and how many of them were read. */
+  values: number
+  read: number
+}
+
+type Said = Pick<ModelDifference, 'reference' | 'candidate'> & { size: number }
+
+/** Adds the weights that are further off than their types account for, the furthest first. */
+export async function diffWeights(pairs: WeightPair[], found: DiffFindings, reading: Reading): Promise<WeightCounts> {
+  const counts = { compared: 0, values: 0, read: 0 }
+  const off: (ModelDifference & Said)[] = []
+  const unread = new Map<string, string[]>()
+  const [bySigns, crushed] = [new Set<string>(), [] as string[]]
+  for (const { reference, candidate, ...place } of pairs) {
+    const add = (said: Said): void => void off.push({ area: 'weights', ...place, ...said })
+    const unreadable = [reference, candidate].find((one) => one && !one.read)
+    const free = await loadAll([reference, candidate])
+    if (!reference || !candidate) {
+      add({ reference: outline(reference), candidate: outline(candidate), size: Infinity })
+    } else if (shapeOf(reference) !== shapeOf(candidate)) {
+      const turned = await isTransposed(reference, candidate, reading)
+      add({ reference: outline(reference), candidate: outline(candidate) + (turned ? ', transposed' : ''), size: 2 })
+    } else if (unreadable) {
+      unread.set(unreadable.type, [...(unread.get(unreadable.type) ?? []), place.where])
+    } else {
+      const distance = await measure(reference, candidate, reading)
+      counts.compared++
+      counts.values += elementCount(reference.dims)
+      counts.read += distance.count
+      const rough = [reference.type, candidate.type].filter(isReadBySigns)
+      for (const type of rough) bySigns.add(type)
+      if (distance.isOff) add(await describe(reference, candidate, distance, reading))
+      else if (distance.error > 0.5 && distance.count > 1 && rough.length === 0) crushed.push(place.where)
+    }
+    free()
+  }
+
+  off.sort((a, b) => (a.size === b.size ? 0 : b.size - a.size))
+  for (const { size: _, ...difference } of off) found.differences.push(difference)
+  const tensors = (names: string[]): string => `${plural(names.length, 'tensor')} (${listNames(names, 2)})`
+  for (const [type, names] of unread)
+    found.notes.push(`the values of ${tensors(names)} were not compared, since ${type} cannot be read`)
+  if (bySigns.size > 0)
+    found.notes.push(
+      `only the signs and scales of ${listNames([...bySigns])} were read, which shows gross changes alone`,
+    )
+  if (crushed.length > 0)
+    found.notes.push(`quantisation alone puts ${tensors(crushed)} more than 50% off, which can hide a change`)
+  if (counts.read < counts.values) {
+    const share = formatNumber((100 * counts.read) / counts.values)
+    found.notes.push(
+      `at most ${formatCount(SAMPLE_SIZE)} values of each tensor were read, ${share}% of all, so a change to a few rows or values can go unseen`,
+    )
+  }
+  return counts
+}
+
+async function measure(reference: Weight, candidate: Weight, { full, signal }: Reading): Promise<WeightDistance> {
+  const distance = new WeightDistance()
+  for (const piece of samplePieces(reference, candidate, full === true)) {
+    if (distance.pieces % 1024 === 0) {
+      await setImmediate()
+      signal?.throwIfAborted()
+    }
+    distance.add(...piece)
+  }
+  return distance
+}
+
+/** Axes of size 1 hold no information, and converters add them. */
+const shapeOf = ({ dims }: Weight): string => dims.filter((size) => size !== 1).join()
+
+const outline = (weight: Weight | undefined): string => (weight ? `${weight.type} [${weight.dims.join(', ')}]` : ABSENT)
+
+async function isTransposed(reference: Weight, candidate: Weight, { signal }: Reading): Promise<boolean> {
+  const { dims } = reference
+  if (dims.length !== 2 || elementCount(dims) !== elementCount(candidate.dims)) return false
+  if (!reference.read || !candidate.read) return false
+  return !(await measure(reference, { ...candidate, dims, flipped: !candidate.flipped }, { signal })).isOff
+}
+
+const percent = (share: number): string => `${formatNumber(100 * share)}%`
+
+async function describe(ours: Weight, theirs: Weight, distance: WeightDistance, reading: Reading): Promise<Said> {
+  const { sizes, error, example, notFinite, gain } = distance
+  const size = notFinite > 0 ? Infinity : error
+  if (example && distance.count <= 8) {
+    const [reference, candidate] = [ours, theirs].map((weight) => {
+      const { values, steps } = weight.read!(0, distance.count)
+      const shown = Array.from(values, (value, at) => (steps[at] ? formatNumber(value, 6) : String(value)))
+      return shown.length === 1 ? shown[0]! : `[${shown.join(', ')}]`
+    })
+    return { reference: reference!, candidate: candidate!, size }
+  }
+
+  const how = async (): Promise<string> => {
+    if (notFinite > 0) return `${plural(notFinite, 'value')} read are NaN or infinite on one side alone`
+    if (sizes[1] === 0) return 'zeroed'
+    if (sizes[0] === 0) return `rms ${formatNumber(sizes[1])}`
+    if (distance.isMultiple && Math.abs(gain - 1) > error / 4 && distance.piecesOff % distance.pieces === 0)
+      return `scaled by ${formatNumber(gain, Math.abs(gain - 1) < 0.01 ? 6 : 3)}`
+    if (await isTransposed(ours, theirs, reading)) return 'transposed'
+    if (distance.unexplained > 0.9)
+      return `unrelated values of rms ${formatNumber(sizes[1])}, as if shuffled or replaced`
+    if (distance.piecesOff > 0 && distance.piecesOff < distance.pieces / 2)
+      return `off in ${formatCount(distance.piecesOff)} of the ${formatCount(distance.pieces)} places read`
+    return `${percent(error)} off, where rounding gives ${percent(distance.noise)}`
+  }
+  return { reference: `${ours.type}, rms ${formatNumber(sizes[0])}`, candidate: `${theirs.type}, ${await how()}`, size }
+}
