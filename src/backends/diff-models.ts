@@ -1,5 +1,5 @@
 import { readdir, stat } from 'node:fs/promises'
-import { dirname, join, posix } from 'node:path'
+import { dirname, join, posix, resolve } from 'node:path'
 import { GateInputError } from '../base/errors.ts'
 import { checkOptions, is, rule } from '../base/options.ts'
 import { listNames } from '../base/text.ts'
@@ -48,26 +48,31 @@ async function sourceOf(given: string, signal?: AbortSignal): Promise<ModelSourc
   }
 }
 
-/** The same from what is on this machine: it asks no hub. */
-export async function cachedSourceOf(given: string): Promise<ModelSource> {
-  if (!given.startsWith('hf:')) return sourceOf(given)
+/** The same from what is on this machine: it asks no hub. `tokenizer` stands in for the model's own. */
+export async function cachedSourceOf(given: string, tokenizer?: string): Promise<ModelSource> {
   // A backend names a repository by its usual file, also where that is sharded.
-  const model = await mainFile(given.replace(/\/model\.safetensors$/, ''), cachedHubFile)
+  const model = await mainFile(given.replace(/(?<=^hf:[^/]+\/[^/]+)\/model\.safetensors$/, ''), cachedHubFile)
   const cached = async (name: string): Promise<string> => {
-    const path = await cachedHubFile(name)
+    const path = name.startsWith('hf:') ? await cachedHubFile(name) : await resolveModelFile(name)
     if (!path) throw new GateInputError(`${showPath(name)} is not in the cache`)
     return path
   }
-  const folder = posix.dirname(model)
   return {
     path: await cached(model),
-    locate: (name) => cached(`${folder}/${name}`),
-    async beside(name) {
-      const file = `${folder.replace(/\/onnx$/, '')}/${name}`
-      const path = (await cachedHubFile(file)) ?? (await cachedHubFile(`${folder}/${name}`))
-      return path ?? ((await isKnownAbsent(await locate(file))) ? undefined : null)
+    locate: (name) => cached(`${dirname(model)}/${name}`),
+    beside(name) {
+      if (tokenizer && name === 'tokenizer.json') return cached(tokenizer)
+      return cachedBeside((/token|chat_template/.test(name) && tokenizer) || model, name)
     },
   }
+}
+
+async function cachedBeside(model: string, name: string): ReturnType<ModelSource['beside']> {
+  if (!model.startsWith('hf:')) return findBeside(resolve(model), name)
+  const folder = posix.dirname(model)
+  const file = `${folder.replace(/\/onnx$/, '')}/${name}`
+  const path = (await cachedHubFile(file)) ?? (await cachedHubFile(`${folder}/${name}`))
+  return path ?? ((await isKnownAbsent(await locate(file))) ? undefined : null)
 }
 
 /** The file that a folder or a repository stands for. */

@@ -3,7 +3,8 @@ import type { Stepped } from '../gguf/dequantize.ts'
 // Rounding to a step leaves an error of step / √12 on average, and of √3 times that at most. Quantisers that search for
 // their scales also clip, and more so under an importance matrix.
 const MOST_NOISE = 3
-const MOST_NOISE_IN_A_PIECE = 6
+/** One clipped outlier can put a piece this far off. Where most of the piece is lost, the lower figure holds. */
+const MOST_NOISE_IN_A_PIECE = { clipped: 16, lost: 6 }
 /** With fewer values than this, rounding can move them all one way. */
 const VARIED = 64
 
@@ -53,7 +54,7 @@ export class WeightDistance {
       this.#distinct.add(reference.values[at]!)
     this.count += reference.values.length
     this.pieces++
-    if (error > MOST_NOISE_IN_A_PIECE ** 2 * noise) this.piecesOff++
+    if (error > MOST_NOISE_IN_A_PIECE[error > ours / 2 ? 'lost' : 'clipped'] ** 2 * noise) this.piecesOff++
     this.#error += error
     this.#noise += noise
     this.#reference += ours
@@ -107,7 +108,7 @@ export class WeightDistance {
   /** Noise averages out, so a small factor shows through it. Rounding itself shrinks a tensor by its unexplained share. */
   #isScaled(): boolean {
     const spread = this.#reference - this.#total ** 2 / this.count
-    if (this.#distinct.size < VARIED || spread < this.#noise) return false
+    if (this.#distinct.size < VARIED || spread < Math.min(this.#noise, this.#reference / 2)) return false
     const standardError = Math.sqrt(this.#gainError) / this.#reference
     return Math.abs(this.gain - 1) > 0.01 + 1.5 * this.unexplained + 6 * standardError
   }

@@ -44,7 +44,7 @@ const kBlock =
 const EXACT: Record<string, BlockReader> = {
   Q1_0(block, put) {
     const d = half(block, 0)
-    put(128, 2.6 * d, (at) => (bit(block, 2, at) ? d : -d))
+    put(128, 5 * d, (at) => (bit(block, 2, at) ? d : -d))
   },
   Q4_0(block, put) {
     const d = half(block, 0)

@@ -1,0 +1,60 @@
+import { seededRandom } from '../../base/random.ts'
+import { quantile, rateInterval } from '../../base/statistics.ts'
+import type { CaseRow } from '../../gates/agreement/pairs.ts'
+import { type AgreementRun, taskOf } from '../../gates/agreement/part.ts'
+import { isMeasure } from '../../kinds/judge.ts'
+import type { Limit, Measure } from '../../kinds/kind.ts'
+
+/** A 95% interval. The worst case has no bound on its worse side, since more cases can always hold a worse one. */
+export type FigureInterval = [low: number | null, high: number | null]
+
+export const INTERVAL_SEED = 1
+/** Neighbouring positions of a text go together, so they are drawn in blocks of up to this many. */
+const BLOCK = 16
+const RATES = /^(maxFlipRate|minMatchRate)$/
+const COUNTS = /^maxFlips$/
+
+/** How far each figure could move on other cases like these, by the percentile bootstrap over the limit's own formula. */
+export function intervalsOf({ rows, settings }: AgreementRun): Record<string, FigureInterval> {
+  const blocksOf = ({ measures }: CaseRow): Measure[][] => {
+    const sound = measures.filter(isMeasure)
+    const size = settings.unit === 'position' ? BLOCK : sound.length
+    return Array.from({ length: Math.ceil(sound.length / size) || 0 }, (_, at) =>
+      sound.slice(at * size, (at + 1) * size),
+    )
+  }
+  const strata = [true, undefined].map((query) => rows.filter((row) => row.query === query).flatMap(blocksOf))
+  const all = strata.flat(2)
+  if (strata.flat().length < 2) return {}
+
+  const limits = taskOf(settings).kind.criteria.flatMap((criterion) => Object.entries(criterion.limits))
+  const figureOf = (limit: Limit, measures: Measure[]): number => limit.of(measures, settings.limits)
+  const random = seededRandom('intervals', INTERVAL_SEED)
+  const draws = Array.from({ length: all.length > 10_000 ? 200 : 1000 }, () => {
+    const drawn = strata.flatMap((blocks) => blocks.flatMap(() => random.pick(blocks)))
+    return limits.map(([, limit]) => figureOf(limit, drawn))
+  })
+
+  const entries = limits.flatMap(([name, limit], at): [string, FigureInterval][] => {
+    const figure = figureOf(limit, all)
+    const drawn = draws.map((draw) => draw[at]!).filter((one) => !Number.isNaN(one))
+    if (!Number.isFinite(figure) || drawn.length === 0) return []
+    const [low, high] = [Math.min(figure, quantile(drawn, 0.025)), Math.max(figure, quantile(drawn, 0.975))]
+    if (RATES.test(name) || COUNTS.test(name)) {
+      // A bootstrap finds no doubt in a rate of 0, and the exact interval does.
+      const trials = trialsOf(limit, all, settings.limits)
+      const scale = COUNTS.test(name) ? trials : 1
+      const exact = rateInterval(Math.round((figure / scale) * trials), trials)
+      return [[name, [Math.min(low, exact[0] * scale), Math.max(high, exact[1] * scale)]]]
+    }
+    if (low === high) return []
+    const isWorstCase = drawn.every((one) => (limit.bound === 'max' ? one <= figure : one >= figure))
+    return [[name, !isWorstCase ? [low, high] : limit.bound === 'max' ? [low, null] : [null, high]]]
+  })
+  return Object.fromEntries(entries)
+}
+
+/** The measures that count towards a rate. One conversation may hold many positions, so this errs on the wide side. */
+function trialsOf(limit: Limit, measures: Measure[], limits: object): number {
+  return Math.max(1, measures.filter((one) => !Number.isNaN(limit.of([one], limits))).length)
+}

@@ -1,0 +1,83 @@
+import { atLeast, atMost } from '../../base/verdict.ts'
+import { figure, type NamedPoint, type Plot, tableOf, type View } from '../../base/view.ts'
+import { roundUp } from '../../base/text.ts'
+import { roundScore } from '../../kinds/limits.ts'
+import type { ChoiceResult, ChoiceRow } from './result.ts'
+
+const megabytes = (bytes: number | null): number | null => (bytes === null ? null : bytes / 1e6)
+const isScore = (limit: string): boolean => limit.startsWith('min')
+
+/** Towards the worse side, so that a figure that breaks its limit never prints as equal to it. */
+function shown(limit: string, value: number | undefined): string {
+  if (typeof value !== 'number' || !Number.isFinite(value)) return figure(value)
+  return String(isScore(limit) ? roundScore(value) : roundUp(value))
+}
+
+function cell({ measured, intervals }: ChoiceRow, limit: string): string {
+  const [low, high] = (intervals[limit] ?? []).map((bound) => (bound === null ? null : shown(limit, bound)))
+  const range = low === null ? `${high} or less` : high === null ? `${low} or more` : low && `${low} to ${high}`
+  return shown(limit, measured[limit]) + (range ? ` (${range})` : '')
+}
+
+/** The names without the folder that they all share. */
+function shortNames(names: string[]): (name: string) => string {
+  const [first = ''] = names
+  let end = first.lastIndexOf('/')
+  while (end > 0 && !names.every((name) => name.startsWith(first.slice(0, end + 1))))
+    end = first.lastIndexOf('/', end - 1)
+  const folder = end > 0 ? first.slice(0, end + 1) : ''
+  return (name) => {
+    const short = name.startsWith(folder) ? name.slice(folder.length) : name
+    return short.length > 40 ? `…${short.slice(-39)}` : short
+  }
+}
+
+/** A table from the smallest candidate up, and a plot of each limit's figure, and of the time, against the size. */
+export function choiceView({ best, rows: given, reference, unit, limits }: ChoiceResult): View {
+  const rows = given.toSorted((a, b) => (a.bytes ?? Number.MAX_VALUE) - (b.bytes ?? Number.MAX_VALUE))
+  const short = shortNames(rows.map(({ name }) => name))
+  const set = Object.entries(limits) as [string, number][]
+  const time = `ms a ${unit}`
+  const header = [
+    '',
+    'model',
+    'MB',
+    time,
+    ...set.map(([name, limit]) => `${name} ${isScore(name) ? '≥' : '≤'} ${limit}`),
+  ]
+  const start = (verdict: string, { name, bytes, ms }: ChoiceResult['reference']): string[] => [
+    verdict,
+    short(name),
+    figure(megabytes(bytes)),
+    figure(ms),
+  ]
+  const lines = rows.map((row) => [
+    ...start(row.name === best ? '✓ best' : row.pass ? '✓' : '✗', row),
+    ...set.map(([name]) => cell(row, name)),
+  ])
+
+  // Without sizes, as between servers, the time is what there is to save.
+  const bySize = rows.some(({ bytes }) => bytes !== null)
+  const x = { label: bySize ? 'MB' : time }
+  const point = (row: ChoiceResult['reference'], y: number | null | undefined, pass?: boolean): NamedPoint => ({
+    at: [(bySize ? megabytes(row.bytes) : row.ms) ?? NaN, y ?? NaN],
+    label: short(row.name),
+    tone: pass === undefined ? undefined : pass ? 'good' : 'bad',
+  })
+  const plots = set.map(([name, limit]): Plot => {
+    const points = rows.map((row): NamedPoint => {
+      const value = row.measured[name] ?? NaN
+      const [low, high] = row.intervals[name] ?? []
+      const holds = (isScore(name) ? atLeast : atMost)(value, limit)
+      return { ...point(row, value, holds), interval: [low ?? value, high ?? value] }
+    })
+    const levels = [{ value: limit, label: `limit ${limit}` }]
+    return { type: 'points', title: name, points, joined: false, levels, x, y: { label: name } }
+  })
+  if (bySize) {
+    const points = [...rows.map((row) => point(row, row.ms, row.pass)), point(reference, reference.ms)]
+    plots.push({ type: 'points', title: 'Time', points, joined: false, levels: [], x, y: { label: time } })
+  }
+  const referenceLine = [...start('reference', reference), ...set.map(() => '')]
+  return [tableOf('Candidates, with 95% intervals', header, [...lines, referenceLine], 2), { type: 'plots', plots }]
+}
