@@ -1,14 +1,14 @@
 import { readdir, realpath, stat } from 'node:fs/promises'
 import { basename, join } from 'node:path'
-import { type Backend, isBackend } from '../../backends/backend.ts'
+import type { Backend } from '../../backends/backend.ts'
 import { cachedSourceOf } from '../../backends/diff-models.ts'
 import { cachedHubFile } from '../../backends/hub/cache.ts'
 import { llamaCpp } from '../../backends/llama-cpp/index.ts'
+import { resolveModelFile } from '../../backends/model-file.ts'
 import { onnx } from '../../backends/onnx/index.ts'
 import { GateInputError } from '../../base/errors.ts'
-import { checkValue } from '../../base/options.ts'
 import { sum } from '../../base/statistics.ts'
-import { fileError, showPath } from '../../formats/files.ts'
+import { showPath } from '../../formats/files.ts'
 import { readAnyModel } from '../../formats/model/read.ts'
 
 const WILDCARD = /[*?]/
@@ -38,6 +38,8 @@ export async function expandModels(
     const matches = isPattern ? await glob(one) : [one]
     if (matches.length === 0) throw new GateInputError(`choose: no file matches ${showPath(one)}`)
     for (const path of matches) {
+      // A mistyped path is refused before any model has run.
+      if (/^(?!hf:|https?:).*\.(onnx|ort|gguf)$/is.test(path)) await resolveModelFile(path)
       // A shell may have expanded the pattern already.
       const isListed = isPattern || given.length > 1
       if (isListed && LATER_PART.test(path)) continue
@@ -77,17 +79,6 @@ async function glob(pattern: string): Promise<string[]> {
     return (await Promise.all(searches)).flat()
   }
   return (await within(first === 0 ? '.' : `${names.slice(0, first).join('/')}/`, names.slice(first))).sort()
-}
-
-/** A mistyped path is refused before any model has run. */
-export async function backendOf(model: string, make: (model: string) => Backend): Promise<Backend> {
-  if (!/^(hf|https?):/i.test(model) && /\.(onnx|ort|gguf)$/i.test(model))
-    await stat(model).catch((error: unknown) => {
-      throw fileError('read', model, error)
-    })
-  const backend = make(model)
-  checkValue('choose: what backendFor returns', backend, isBackend)
-  return backend
 }
 
 /** The size of a backend's weights, with their other parts and external data. `null` when it names no file that is here. */

@@ -11,7 +11,7 @@ import { measuredRuns } from '../../gates/agreement/measured-runs.ts'
 import { type AgreementOptions, checkAgreementOptions } from '../../gates/agreement/options.ts'
 import { GateRun } from '../../gates/engine/run.ts'
 import { isPartial, readShard } from '../../gates/engine/shard.ts'
-import { backendByEnding, backendOf, bytesOf, expandModels } from './candidates.ts'
+import { backendByEnding, bytesOf, expandModels } from './candidates.ts'
 import { withClock } from './intercept.ts'
 import { INTERVAL_SEED, intervalsOf } from './intervals.ts'
 import { KeptReference } from './kept-reference.ts'
@@ -101,11 +101,15 @@ async function listCandidates(options: ChooseOptions): Promise<{ backends: Backe
   if (options.backendFor && named.length === 0)
     throw new GateInputError('choose: backendFor applies to candidates that are given by name, and none is')
   const { models, notes } = await expandModels(named, (await reference.identity?.())?.files?.[0])
-  const backends: Backend[] = []
-  for (const one of given) {
-    if (typeof one !== 'string') backends.push(one)
-    else for (const model of models.get(one)?.splice(0) ?? []) backends.push(await backendOf(model, backendFor))
-  }
+  const backends = given.flatMap((one) =>
+    typeof one === 'string'
+      ? models
+          .get(one)!
+          .splice(0)
+          .map((model) => backendFor(model))
+      : one,
+  )
+  for (const backend of backends) checkValue('choose: what backendFor returns', backend, isBackend)
   if (backends.length === 0) throw new GateInputError('choose: there is no candidate but the reference itself')
   return { backends, notes }
 }

@@ -19,6 +19,8 @@ const AREA_OF: [RegExp, ModelDifference['area']][] = [
   [/^clip\..*image_(mean|std|size)$/, 'preprocessing'],
 ]
 
+export const decidesOutputs = (key: string): boolean => !OF_THE_FILE.test(key) && !DESCRIPTIVE.test(key)
+
 /** Adds the keys that differ, and gives the tensors in pairs. */
 export function diffGguf(reference: Model, candidate: Model, found: DiffFindings, files: OpenFiles): WeightPair[] {
   const described: string[] = []
@@ -26,7 +28,7 @@ export function diffGguf(reference: Model, candidate: Model, found: DiffFindings
     if (OF_THE_FILE.test(key)) continue
     const differences = diffValues(key, reference.metadata.get(key), candidate.metadata.get(key))
     const area = AREA_OF.find(([pattern]) => pattern.test(key))?.[1] ?? 'settings'
-    if (!DESCRIPTIVE.test(key)) found.differences.push(...differences.map((one) => ({ ...one, area })))
+    if (decidesOutputs(key)) found.differences.push(...differences.map((one) => ({ ...one, area })))
     else if (differences.length > 0) described.push(key)
   }
   if (described.length > 0) found.notes.push(`keys that only describe the model differ too: ${listNames(described)}`)

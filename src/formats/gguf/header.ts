@@ -2,7 +2,7 @@ import { describeValue } from '../../base/text.ts'
 import type { OpenFile } from '../model/bytes.ts'
 import { byPosition, checkRanges, type Model, type ModelTensor, showTensor } from '../model/model.ts'
 import { Cursor } from './cursor.ts'
-import { MAX_NAME_BYTES, readMetadata } from './metadata.ts'
+import { MAX_NAME_BYTES, readMetadata, type ValueSpans } from './metadata.ts'
 import { ggmlType } from './types.ts'
 
 const MAX_TENSORS = 1_000_000
@@ -10,7 +10,7 @@ const MAX_KEYS = 65_536
 const MAX_RANK = 4
 
 /** One GGUF file, which may be a part of a split set. */
-export function readGgufHeader(file: OpenFile): Model {
+export function readGgufHeader(file: OpenFile, spans?: ValueSpans): Model {
   const { path, byteLength } = file
   const cursor = new Cursor(file)
   if (file.start.toString('latin1', 0, 4) !== 'GGUF') cursor.fail('it does not start with "GGUF"')
@@ -21,7 +21,7 @@ export function readGgufHeader(file: OpenFile): Model {
   if (version !== 2 && version !== 3) cursor.fail(`it is GGUF version ${version}, and only 2 and 3 are supported`)
 
   const tensorCount = cursor.count('tensors', 24, MAX_TENSORS)
-  const metadata = readMetadata(cursor, cursor.count('keys', 13, MAX_KEYS))
+  const metadata = readMetadata(cursor, cursor.count('keys', 13, MAX_KEYS), spans)
   const entries = Array.from({ length: tensorCount }, () => readEntry(cursor, path))
 
   const stated = metadata.get('general.alignment') ?? 32

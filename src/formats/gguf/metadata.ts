@@ -23,7 +23,10 @@ const SCALARS: Record<number, [bytes: number, get: (view: DataView, at: number, 
   12: [8, (view, at, little) => view.getFloat64(at, little)],
 }
 
-export function readMetadata(cursor: Cursor, keyCount: number): Map<string, unknown> {
+/** Where each key's type and value lie in the file. */
+export type ValueSpans = Map<string, { offset: number; length: number }>
+
+export function readMetadata(cursor: Cursor, keyCount: number, spans?: ValueSpans): Map<string, unknown> {
   let items = 0
 
   function readValue(key: string, type: number, depth: number): unknown {
@@ -43,7 +46,9 @@ export function readMetadata(cursor: Cursor, keyCount: number): Map<string, unkn
   const metadata = new Map<string, unknown>()
   for (let index = 0; index < keyCount; index++) {
     const key = cursor.string(MAX_NAME_BYTES)
+    const offset = cursor.position
     const value = readValue(key, cursor.u32(), 0)
+    spans?.set(key, { offset, length: cursor.position - offset })
     // Some writers give a key twice. That is harmless until the two differ.
     if (metadata.has(key) && !isDeepStrictEqual(metadata.get(key), value)) {
       cursor.fail(`key "${printable(key)}" is repeated, with another value`)

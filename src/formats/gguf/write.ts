@@ -65,18 +65,22 @@ function encodeEntry([type, value]: GgufEntry): Buffer {
   return Buffer.concat([u32(ARRAY_TYPE), u32(id), u64(value.length), ...value.map(encode)])
 }
 
-/** Writes a little-endian GGUF of version 3, atomically. It honours `general.alignment`. */
+/**
+ * Writes a little-endian GGUF of version 3, atomically. It honours `general.alignment`. An entry that is bytes holds a
+ * type and a value, as another file has them.
+ */
 export async function writeGguf(
   path: string,
-  metadata: Readonly<Record<string, GgufEntry>>,
+  metadata: Readonly<Record<string, GgufEntry | Uint8Array>>,
   tensors: readonly GgufTensorSource[],
 ): Promise<void> {
-  const alignment = Number(metadata['general.alignment']?.[1] ?? 32)
+  const stated = metadata['general.alignment']
+  const alignment = stated instanceof Uint8Array ? Buffer.from(stated).readUInt32LE(4) : Number(stated?.[1] ?? 32)
   const padding = (length: number): number => (alignment - (length % alignment)) % alignment
 
   const entries = Object.entries(metadata)
-  const parts = [Buffer.from('GGUF'), u32(VERSION), u64(tensors.length), u64(entries.length)]
-  for (const [key, entry] of entries) parts.push(string(key), encodeEntry(entry))
+  const parts: Uint8Array[] = [Buffer.from('GGUF'), u32(VERSION), u64(tensors.length), u64(entries.length)]
+  for (const [key, entry] of entries) parts.push(string(key), entry instanceof Uint8Array ? entry : encodeEntry(entry))
   let offset = 0
   for (const { name, type, dims, bytes } of tensors) {
     parts.push(string(name), u32(dims.length), ...dims.map(u64), u32(type), u64(offset))

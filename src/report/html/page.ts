@@ -27,17 +27,7 @@ export async function htmlPage(report: Report): Promise<string> {
     ...notApplicable.map((item) => line(pill('neutral', 'does not apply'), item)),
   ]
   const mode = report.release ? 'Release mode' : 'Not in release mode'
-  const page = markup`<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="${SECURITY_POLICY}">
-<title>${headline} · Model gates</title>
-<style>${new Html(STYLE)}</style>
-</head>
-<body><main>
-<header class="${report.verdict}">
+  const body = markup`<header class="${report.verdict}">
 <h1>${headline}</h1>
 <p>${report.gates.length > 0 ? `Model gates: ${tally}.` : 'There were no gates.'} ${report.gates.length > 0 && coverage(missing.length, exceptions.length + notes.length)}</p>
 <p class="quiet">${mode} · ${report.created_at.slice(0, 16).replace('T', ' ')} UTC</p>
@@ -57,7 +47,22 @@ ${section(
   notes.map((item) => line(false, item)),
 )}
 ${report.gates.length > 0 && markup`<section><h2>Gates</h2>${await gateCards(anchors)}</section>`}
-</main></body>
+`
+  return wholePage(headline, body)
+}
+
+export function wholePage(headline: string, body: Html): string {
+  const page = markup`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="${SECURITY_POLICY}">
+<title>${headline} · Model gates</title>
+<style>${new Html(STYLE)}</style>
+</head>
+<body><main>
+${body}</main></body>
 </html>
 `
   return page.markup
@@ -68,7 +73,7 @@ function coverage(missing: number, remarks: number): string {
   return missing > 0 ? '' : 'No gate was skipped.'
 }
 
-function section(title: string, lines: Content[]): Content {
+export function section(title: string, lines: Content[]): Content {
   return (
     lines.length > 0 &&
     markup`<section><h2>${title}</h2><div class="card">${list(lines, (line) => line)}</div></section>`
