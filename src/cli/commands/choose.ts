@@ -49,7 +49,8 @@ export default defineCommand({
       result.rows.filter(({ pass }) => !pass),
       (rows) => rows.map((row) => `✗ ${printable(row.name, 200)}: ${reasonOf(row)}`),
     )
-    if (flags.html) await writeAtomically(flags.html, await viewPage(headline, view, [...reasons, ...notes]))
+    if (flags.html)
+      await writeAtomically(flags.html, await viewPage({ headline, pass: Boolean(best) }, view, [...reasons, ...notes]))
     // A release holds the choice to all that it holds a gate to.
     const asGate = best && gateOutput(best.result, agreementGate)
     return {

@@ -1,5 +1,5 @@
 import { seededRandom } from '../../base/random.ts'
-import { quantile, rateInterval } from '../../base/statistics.ts'
+import { quantile, rateInterval, sum } from '../../base/statistics.ts'
 import type { CaseRow } from '../../gates/agreement/pairs.ts'
 import { type AgreementRun, taskOf } from '../../gates/agreement/part.ts'
 import { isMeasure } from '../../kinds/judge.ts'
@@ -11,8 +11,8 @@ export type FigureInterval = [low: number | null, high: number | null]
 export const INTERVAL_SEED = 1
 /** Neighbouring positions of a text go together, so they are drawn in blocks of up to this many. */
 const BLOCK = 16
-const RATES = /^(maxFlipRate|minMatchRate)$/
-const COUNTS = /^maxFlips$/
+/** The figures that are a share of something, unlike a word error rate. */
+const SHARE = /(?<!Error)Rate$/
 
 /** How far each figure could move on other cases like these, by the percentile bootstrap over the limit's own formula. */
 export function intervalsOf({ rows, settings }: AgreementRun): Record<string, FigureInterval> {
@@ -40,21 +40,15 @@ export function intervalsOf({ rows, settings }: AgreementRun): Record<string, Fi
     const drawn = draws.map((draw) => draw[at]!).filter((one) => !Number.isNaN(one))
     if (!Number.isFinite(figure) || drawn.length === 0) return []
     const [low, high] = [Math.min(figure, quantile(drawn, 0.025)), Math.max(figure, quantile(drawn, 0.975))]
-    if (RATES.test(name) || COUNTS.test(name)) {
+    const singles = SHARE.test(name) ? all.map((one) => figureOf(limit, [one])).filter((one) => !Number.isNaN(one)) : []
+    if (singles.length > 0 && singles.every((one) => one === 0 || one === 1)) {
       // A bootstrap finds no doubt in a rate of 0, and the exact interval does.
-      const trials = trialsOf(limit, all, settings.limits)
-      const scale = COUNTS.test(name) ? trials : 1
-      const exact = rateInterval(Math.round((figure / scale) * trials), trials)
-      return [[name, [Math.min(low, exact[0] * scale), Math.max(high, exact[1] * scale)]]]
+      const exact = rateInterval(sum(singles), singles.length)
+      return [[name, [Math.min(low, exact[0]), Math.max(high, exact[1])]]]
     }
     if (low === high) return []
     const isWorstCase = drawn.every((one) => (limit.bound === 'max' ? one <= figure : one >= figure))
     return [[name, !isWorstCase ? [low, high] : limit.bound === 'max' ? [low, null] : [null, high]]]
   })
   return Object.fromEntries(entries)
-}
-
-/** The measures that count towards a rate. One conversation may hold many positions, so this errs on the wide side. */
-function trialsOf(limit: Limit, measures: Measure[], limits: object): number {
-  return Math.max(1, measures.filter((one) => !Number.isNaN(limit.of([one], limits))).length)
 }
