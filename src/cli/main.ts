@@ -13,6 +13,8 @@ const COMMANDS: Record<string, string> = {
   generations: "Compare two backends' recorded generations",
   compress: "Check that codecs give back every byte of a model's tensors",
   recall: 'Measure recall and cost at long context lengths',
+  diff: 'List what differs between two model files, beyond quantisation',
+  choose: 'Find the smallest of several candidates that agrees with a reference',
   calibrate: 'Propose limits between the measured noise and planted faults',
   merge: 'Join the parts of a gate that ran with MODEL_GATES_SHARD',
 }

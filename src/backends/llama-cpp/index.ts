@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os'
 import { basename } from 'node:path'
 import { runtimeVersion } from '../../formats/peer.ts'
 import type { Backend } from '../backend.ts'
+import { withOtherFile } from '../other-file.ts'
 import { openLlamaCpp } from './abilities.ts'
 import { checkLlamaOptions, DEFAULT_BATCH_SIZE, kvTypes, type LlamaCppOptions, type LlamaSettings } from './options.ts'
 
@@ -19,7 +20,7 @@ function describe(settings: LlamaSettings): Backend {
     label,
     describe({ ...settings, ...change, name: `${name}, ${label}` }),
   ]
-  return {
+  const backend: Backend = {
     name,
     ...(device && { device }),
     open: (context) => openLlamaCpp(settings, context),
@@ -37,6 +38,7 @@ function describe(settings: LlamaSettings): Backend {
       ])
     },
   }
+  return withOtherFile(backend, (path) => describe({ ...settings, model: path, name: basename(path) }))
 }
 
 /** Every file of a split model, from the name of any one. */

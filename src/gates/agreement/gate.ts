@@ -17,8 +17,10 @@ import { type AgreementCheck, agreementChecks } from './checks.ts'
 import { noDoubts, watchPair, withDoubts } from './doubts.ts'
 import { judgeFaults } from './faults.ts'
 import { type AgreementFigures, agreementFindings, verdictsOf } from './figures.ts'
+import { withFileCauses } from './file-causes.ts'
 import { measureLatency } from './latency.ts'
 import { machineFacts } from './machine.ts'
+import { measuredRuns } from './measured-runs.ts'
 import { type AgreementOptions, checkAgreementOptions, DEFAULT_MAX_SKIP_RATE } from './options.ts'
 import { measurePairs, openSides, type Work } from './pairs.ts'
 import { type AgreementRun, type AgreementSettings, joinRuns, keyOf, mediaOf, toPart } from './part.ts'
@@ -27,7 +29,7 @@ import { agreementView } from './view.ts'
 
 export type AgreementResult = ResultWith<AgreementFigures>
 
-export const agreementGate: Gate<AgreementOptions, AgreementFigures> = withStoredReference({
+const comparingGate: Gate<AgreementOptions, AgreementFigures> = withStoredReference({
   kind: 'agreement',
 
   plan(options, session) {
@@ -54,6 +56,7 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = withStore
     const loadMs: AgreementRun['loadMs'] = { reference: null, candidate: null }
     const doubts = noDoubts()
     const run: AgreementRun = { settings, rows: [], latency: null, machine: null, computeUnits: null, loadMs, doubts }
+    measuredRuns.set(session, run)
     let verdicts: FullVerdict[] = []
     let key = ''
     let identity: PartIdentity | undefined
@@ -143,6 +146,8 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = withStore
 
   view: agreementView,
 })
+
+export const agreementGate = withFileCauses(comparingGate)
 
 /** Holds a candidate to a reference on cases or forced texts. This is `describeBackendAgreement` without a test runner. */
 export function runBackendAgreement(options: AgreementOptions): Promise<AgreementResult> {
