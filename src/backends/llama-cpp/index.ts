@@ -3,6 +3,7 @@ import { basename } from 'node:path'
 import { runtimeVersion } from '../../formats/peer.ts'
 import type { Backend } from '../backend.ts'
 import { partsOf } from '../gguf-file.ts'
+import { withOtherFile } from '../other-file.ts'
 import { openLlamaCpp } from './abilities.ts'
 import { checkLlamaOptions, DEFAULT_BATCH_SIZE, kvTypes, type LlamaCppOptions, type LlamaSettings } from './options.ts'
 
@@ -20,7 +21,7 @@ function describe(settings: LlamaSettings): Backend {
     label,
     describe({ ...settings, ...change, name: `${name}, ${label}` }),
   ]
-  return {
+  const backend: Backend = {
     name,
     ...(device && { device }),
     open: (context) => openLlamaCpp(settings, context),
@@ -38,6 +39,7 @@ function describe(settings: LlamaSettings): Backend {
       ])
     },
   }
+  return withOtherFile(backend, (path) => describe({ ...settings, model: path, name: basename(path) }))
 }
 
 function defaultName(settings: LlamaSettings): string {
