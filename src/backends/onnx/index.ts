@@ -5,16 +5,17 @@ import { unknownName } from '../../base/options.ts'
 import { listNames } from '../../base/text.ts'
 import { runtimeVersion } from '../../formats/peer.ts'
 import type { Abilities, Backend, OpenContext } from '../backend.ts'
-import { findBeside, readBeside } from '../model-file.ts'
+import { findBeside, readBeside, resolveModelFile } from '../model-file.ts'
 import { tokenizerFile } from '../tokenizer.ts'
 import { externalFiles, fetchWholeModel } from './external-data.ts'
 import type { Graph, Port } from './graph.ts'
 import { imageAbilities, takesImages } from './image.ts'
 import { PREPROCESSOR } from './image-steps.ts'
 import { checkOnnxOptions, type OnnxOptions, refuseUnfitOptions } from './options.ts'
-import { isCpuProvider, loadOnDevice } from './placement.ts'
+import { isCpuProvider, loadAsOn, loadOnDevice } from './placement.ts'
 import { onlyRuns } from './refusing.ts'
 import { sentenceFileNames } from './sentence-files.ts'
+import { withGraphSide } from './side.ts'
 import { textAbilities } from './text.ts'
 
 /**
@@ -23,6 +24,24 @@ import { textAbilities } from './text.ts'
  */
 export function onnx(options: OnnxOptions): Backend {
   checkOnnxOptions(options)
+  const { executionProvider, sessionOptions } = options
+  return withGraphSide(backendOn(options.model, options), {
+    fetch: (signal) => fetchWholeModel(options, signal),
+    engine: { executionProvider, sessionOptions },
+    load: (path, device) => loadAsOn(path, device, options),
+    around: (graph, inOnePass) => ({
+      name: options.name ?? basename(options.model),
+      async open(context) {
+        const decoding = inOnePass ? 'one-pass' : options.decoding
+        return graphAbilities(await resolveModelFile(options.model), graph, { ...options, decoding }, context)
+      },
+    }),
+    withFile: (path) => backendOn(path, { ...options, name: basename(path) }),
+  })
+}
+
+/** `file` holds the graph, and `options.model` says beside which model its other files are. */
+function backendOn(file: string, options: OnnxOptions): Backend {
   const { model, tokenizer, name = basename(model), executionProvider, exampleFeeds: _, ...settings } = options
   const device = executionProvider ? (isCpuProvider(executionProvider) ? 'cpu' : 'gpu') : options.device
   const { intraOpNumThreads, ...otherSessionOptions }: Record<string, unknown> = { ...options.sessionOptions }
@@ -31,7 +50,7 @@ export function onnx(options: OnnxOptions): Backend {
     name,
     ...(device && { device }),
     async open(context) {
-      const { path, release } = await fetchWholeModel(options, context.signal)
+      const { path, release } = await fetchWholeModel({ ...options, model: file }, context.signal)
       let loaded: Graph | undefined
       const close = async (): Promise<void> => {
         await loaded?.release()
@@ -40,9 +59,7 @@ export function onnx(options: OnnxOptions): Backend {
       try {
         const { graph, device } = await loadOnDevice(path, context.device, options)
         loaded = graph
-        const abilities = await modelAbilities(path, graph, options, context)
-        const run: Abilities['run'] = (feeds) => graph.run(feeds)
-        return { ...abilities, device, run, inputPorts: graph.inputs, close }
+        return { ...(await graphAbilities(path, graph, options, context)), device, close }
       } catch (error) {
         await close()
         throw error
@@ -52,7 +69,7 @@ export function onnx(options: OnnxOptions): Backend {
       const { main, steps } = await filesBeside(options)
       return {
         ...runtimeVersion('onnxruntime-node'),
-        files: [model, ...(tokenizer ? [tokenizerFile(tokenizer)] : []), ...main, ...steps],
+        files: [file, ...(tokenizer ? [tokenizerFile(tokenizer)] : []), ...main, ...steps],
         found: { beside: steps },
         settings: { ...settings, executionProvider },
       }
@@ -69,6 +86,16 @@ export function onnx(options: OnnxOptions): Backend {
       }),
     }),
   }
+}
+
+async function graphAbilities(
+  path: string,
+  graph: Graph,
+  options: OnnxOptions,
+  context: OpenContext,
+): Promise<Abilities> {
+  const run: Abilities['run'] = (feeds) => graph.run(feeds)
+  return { ...(await modelAbilities(path, graph, options, context)), run, inputPorts: graph.inputs }
 }
 
 async function modelAbilities(

@@ -75,6 +75,16 @@ export async function loadOnDevice(
   throw noGpuError(request, `ONNX Runtime does not run this model on one (${failures.join('; ')})`)
 }
 
+/** Loads a graph that was made from a model, on the device where `loadOnDevice` found that model to run. */
+export function loadAsOn(path: string, device: Device | null, options: PlacementOptions): Promise<Graph> {
+  const { executionProvider, threads } = options
+  // These would write over the user's files.
+  const { optimizedModelFilePath: _, enableProfiling: __, ...sessionOptions } = options.sessionOptions ?? {}
+  const onGpu = device && device.kind !== 'cpu'
+  const executionProviders = onGpu ? [executionProvider ?? providersFor(device, process.platform)[0]] : ['cpu']
+  return loadGraph(path, { ...(threads && { intraOpNumThreads: threads }), ...sessionOptions, executionProviders })
+}
+
 function providersFor({ kind, api }: DeviceRequest, platform: string): string[] {
   if (api === undefined) {
     if (kind === 'software') return ['webgpu']

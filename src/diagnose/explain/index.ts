@@ -1,0 +1,191 @@
+import type { Backend } from '../../backends/backend.ts'
+import { cpuDevice } from '../../backends/cpu.ts'
+import { describeDevice } from '../../backends/device.ts'
+import { instructionSets } from '../../backends/instruction-sets.ts'
+import { isGateInputError, messageOf } from '../../base/errors.ts'
+import { checkOptions, checkValue, given, is } from '../../base/options.ts'
+import { printable } from '../../base/text.ts'
+import { toPlainJson } from '../../formats/plain-json.ts'
+import { type AgreementOptions, checkAgreementOptions } from '../../gates/agreement/options.ts'
+import { override } from '../../gates/engine/tape.ts'
+import { leadingLimit } from '../figure.ts'
+import { pairGraphs } from '../graph/pair.ts'
+import { failureOf, type GateTrial, runTrial } from '../trial.ts'
+import { batchCause } from './batching.ts'
+import { type CausesFound, diffCauses, settingCauses } from './files.ts'
+import { promptCauses, tokenCauses } from './input.ts'
+import { explanationMessage } from './message.ts'
+import { MATTERS, nodeCauses, nodeErrors } from './node-causes.ts'
+import { type NodeFindings, searchNodes } from './nodes.ts'
+import type { DisagreementCause, Explanation, NodeError } from './result.ts'
+import { sampleOf } from './sample.ts'
+
+export interface ExplainOptions extends AgreementOptions {
+  /** On how many cases each ONNX node is tried. Default 24, or 3 texts or conversations. */
+  sample?: number
+  /** The most nodes that are tried alone, those that add most error first. Default 80. */
+  budget?: number
+}
+
+const WHERE = 'explainDisagreement'
+const SEED = 1
+const SAMPLE = { cases: 24, streams: 3 }
+const BUDGET = 80
+const BATCH_CHECK = 'answers a case alone as it does in a batch'
+
+/** Runs an agreement gate, and looks for why its sides differ: in their files, their input, batching, and ONNX nodes. */
+export async function explainDisagreement(all: ExplainOptions): Promise<Explanation> {
+  checkValue(`${WHERE}: the options`, all, is.object)
+  const { sample, budget, ...options } = all
+  checkOptions(WHERE, { sample, budget }, { sample: is.positiveCount, budget: is.positiveCount })
+  checkAgreementOptions(options)
+
+  const { base, causes: seen } = await firstRun(options)
+  const diff = await diffCauses(options, options.signal)
+  const isRed = !base?.result.pass
+  const differs = base?.task && (isRed || base.loss > 0)
+  const graphs = differs ? await inGraphs(options, base, { sample, budget }) : undefined
+  const { found, nodes = [] } = graphs ?? {}
+
+  // A difference that the run has cleared goes last, and one that it has confirmed takes its node's figures.
+  const ofNodes = graphs?.causes ?? []
+  const confirmed = diff.causes.map((one) => {
+    const node = ofNodes.find(({ node }) => node !== undefined && node === one.node)
+    return node ? { ...one, evidence: `${one.evidence}; ${node.evidence}`, share: node.share } : one
+  })
+  const isCleared = ({ node, share }: DisagreementCause): boolean =>
+    node === undefined
+      ? (found?.outside ?? 1) < MATTERS
+      : nodes.some(({ name }) => name === node) && share === undefined
+  const byShare = (a: DisagreementCause, b: DisagreementCause): number => (b.share ?? 0) - (a.share ?? 0)
+  const settings = isRed ? relevant(await settingCauses(options), found, ofNodes) : []
+  const causes = [
+    ...confirmed.filter((one) => !isCleared(one) && one.share === undefined),
+    ...seen.filter(({ stage }) => stage !== 'batching'),
+    ...settings,
+    ...ofNodes.filter(({ share }) => share === undefined),
+    ...[...confirmed, ...ofNodes.filter(({ node }) => !confirmed.some((one) => one.node === node))]
+      .filter(({ share }) => share !== undefined)
+      .sort(byShare),
+    ...confirmed.filter(isCleared),
+  ]
+  const onlyBatches = base?.result.checks.every(({ name, status }) => status !== 'failed' || name === BATCH_CHECK)
+  causes[onlyBatches ? 'unshift' : 'push'](...seen.filter(({ stage }) => stage === 'batching'))
+
+  const explanation: Omit<Explanation, 'message'> = {
+    pass: !isRed,
+    causes,
+    notes: [...(graphs?.notes ?? []), ...diff.notes],
+    figure: (base && leadingLimit(base.result)?.name) ?? null,
+    nodes,
+    processor: cpuDevice().name,
+    instruction_sets: await instructionSets(),
+    seed: SEED,
+    gate: base?.result ?? null,
+  }
+  return toPlainJson({ ...explanation, message: explanationMessage(explanation) })
+}
+
+/** The gate itself, and what shows in it. It has no `base` when the candidate does not load. */
+async function firstRun(options: AgreementOptions): Promise<{ base?: GateTrial; causes: DisagreementCause[] }> {
+  const causes: DisagreementCause[] = []
+  let batching: DisagreementCause | undefined
+  let unloaded: unknown
+  const open: Backend['open'] = async (context) => {
+    try {
+      return await options.candidate.open(context)
+    } catch (error) {
+      throw (unloaded = error)
+    }
+  }
+  const candidate = options.candidate === options.reference ? options.candidate : override(options.candidate, { open })
+  try {
+    const base = await runTrial(
+      'explain',
+      { ...options, candidate },
+      {
+        async inspect({ task, cases, rows, sides }) {
+          const prompts = await promptCauses(task, cases, sides)
+          causes.push(...(prompts.length > 0 ? prompts : tokenCauses(rows)))
+          if (options.batchSize && 'call' in task) batching = await batchCause({ task, cases, rows, sides }, options)
+        },
+      },
+    )
+    if (!base.task) causes.push(thrown(base.result.checks.find(({ status }) => status === 'failed')!.message))
+    if (batching && base.result.checks.some(({ name, status }) => name === BATCH_CHECK && status === 'failed'))
+      causes.push(batching)
+    return { base, causes }
+  } catch (error) {
+    // A file that the runtime refuses is misuse, unless the diff can say what is wrong with it.
+    if (error !== unloaded || (await diffCauses(options, options.signal)).causes.length === 0) throw error
+    return { causes: [thrown(messageOf(error))] }
+  }
+}
+
+/** ONNX Runtime's errors name the node. */
+function thrown(message: string): DisagreementCause {
+  const node = /node\. Name:'([^']+)'|Node \(([^)]+)\)/.exec(message)?.slice(1).find(Boolean)
+  return { where: node ?? 'the candidate', evidence: printable(message, 500), stage: 'run' }
+}
+
+interface InGraphs extends CausesFound {
+  found?: NodeFindings
+  nodes?: NodeError[]
+}
+
+async function inGraphs(
+  options: AgreementOptions,
+  base: GateTrial,
+  sizes: Pick<ExplainOptions, 'sample' | 'budget'>,
+): Promise<InGraphs> {
+  const unsearched = (why: string): InGraphs => ({ causes: [], notes: [`the nodes were not searched: ${why}`] })
+  const deviceOf = (role: string) => base.result.backends.find((one) => one.role === role)?.device ?? null
+  const devices = { reference: deviceOf('reference'), candidate: deviceOf('candidate') }
+  const signal = options.signal ?? new AbortController().signal
+  if (base.loss === 0) return unsearched('case by case, the outputs are equal')
+  if (base.rows.every(({ skipped }) => skipped)) return unsearched(failureOf(base.result))
+
+  let pair
+  try {
+    pair = await pairGraphs(options, signal, devices)
+    if (!pair) return unsearched('that takes onnx() on both sides')
+    if (pair.strangers) {
+      const evidence =
+        'the two graphs share no names for their inner values, so their nodes cannot be matched. Compare the candidate with the file that it was made from'
+      const causes: DisagreementCause[] = base.result.pass
+        ? []
+        : [{ where: 'the whole graph', evidence, stage: 'nodes' }]
+      return { ...unsearched('the graphs share no names'), causes }
+    }
+    const limit = leadingLimit(base.result)
+    const { sample: size = 'pairs' in base.task! ? SAMPLE.streams : SAMPLE.cases, budget = BUDGET } = given(sizes)
+    const sample = sampleOf(base, size, SEED)
+    const found = await searchNodes({ pair, options, devices, base, sample, limit, budget })
+    const { causes, notes } = nodeCauses(found, limit, sample.size)
+    if (devices.reference && devices.candidate && devices.reference.kind !== devices.candidate.kind)
+      notes.push(
+        `the reference's nodes ran on ${describeDevice(devices.reference)}, and the candidate's on ${describeDevice(devices.candidate)}`,
+      )
+    return { causes, notes, found, nodes: nodeErrors(found, pair) }
+  } catch (error) {
+    if (!isGateInputError(error)) throw error
+    return unsearched(printable(error.message, 400))
+  } finally {
+    await pair?.close()
+  }
+}
+
+const OF_THE_ENGINE = /^(sessionOptions|executionProvider)\b/
+
+/** The settings that the search among the nodes has not cleared. */
+function relevant(
+  settings: DisagreementCause[],
+  found: NodeFindings | undefined,
+  ofNodes: DisagreementCause[],
+): DisagreementCause[] {
+  if (!found) return settings
+  const isOutside = (found.outside ?? 1) >= 0.1
+  return settings.filter(({ where }) =>
+    OF_THE_ENGINE.test(where) ? found.vanishesAt || ofNodes.length === 0 : isOutside,
+  )
+}
