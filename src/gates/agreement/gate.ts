@@ -4,6 +4,7 @@ import { isFlaw } from '../../kinds/flaw.ts'
 import type { Side } from '../../kinds/kind.ts'
 import { classify } from '../../tasks/classify.ts'
 import { type Gate, once } from '../engine/gate.ts'
+import { inquiryOf } from '../engine/inquiry.ts'
 import { type PartIdentity, partIdentity } from '../engine/part-identity.ts'
 import type { Outcome, ResultWith } from '../engine/result.ts'
 import { runGate } from '../engine/run.ts'
@@ -34,7 +35,8 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = withStore
     const { task, limits, own, measuring } = checkAgreementOptions(options)
     const { reference, batchSize, maxLatencyRatio, maxSkipRate = DEFAULT_MAX_SKIP_RATE } = options
     const candidate = { backend: options.candidate, batchSize, plantFaults: faultsWanted() }
-    const shard = readShard()
+    const inquiry = inquiryOf(options)
+    const shard = inquiry ? undefined : readShard()
     const settings: AgreementSettings = {
       reference: reference.name,
       candidate: options.candidate.name,
@@ -60,9 +62,10 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = withStore
 
     const measure = once(async (): Promise<Work> => {
       const open = async (): Promise<Abilities> => (await openSides(session, task, reference, candidate)).reference
-      const { cases, notes } = await loadCases(task, options, open)
+      const { cases: all, notes } = await loadCases(task, options, open)
+      const cases = inquiry?.pick(all) ?? all
       if (notes.length > 0) run.caseNotes = notes
-      if (accuracyLimit(limits) !== undefined) needExpected({ cases, notes })
+      if (accuracyLimit(limits) !== undefined) needExpected({ cases: all, notes })
       const work: Work = {
         task,
         cases,
@@ -96,6 +99,7 @@ export const agreementGate: Gate<AgreementOptions, AgreementFigures> = withStore
         if (!differ && !doubts.sameModel && (await sharesWeights(ours, theirs))) doubts.noEffect = true
       }
       verdicts = verdictsOf(run, isPartial(shard))
+      await inquiry?.see({ task, rows: run.rows, sides })
       return work
     })
 
