@@ -53,7 +53,7 @@ export function backendForModel(model: string, flags: BackendFlags, apiKey?: str
       backend: openaiCompatible({ baseUrl, model: served, apiKey, tokenizer, contextSize }),
       honours: ['tokenizer'],
     }
-  const [, file, serverFlags = ''] = /^llama-server:(.+?\.gguf)(?:#(.*))?$/is.exec(model) ?? []
+  const [, file, serverFlags = ''] = /^llama-server:(.+?\.gguf|[^#]+)(?:#(.*))?$/is.exec(model) ?? []
   if (file) {
     const args = serverFlags.match(/\S+/g) ?? []
     const backend = llamaServer({ model: file, name: model, args, device, contextSize } as LlamaServerOptions)

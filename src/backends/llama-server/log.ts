@@ -1,4 +1,5 @@
 // What a server's log says of how it loaded the model.
+import { given } from '../../base/options.ts'
 import { printable } from '../../base/text.ts'
 import type { SpecialTokens } from '../backend.ts'
 import { cpuDevice } from '../cpu.ts'
@@ -59,5 +60,8 @@ export function tokensIn(log: string, path: string): SpecialTokens {
   const idsOf = (name: string): number[] =>
     Array.from(load.matchAll(new RegExp(`: ${name} token += (\\d+) '`, 'g')), ([, id]) => Number(id))
   const [[bos], [eos], ends] = [idsOf('BOS'), idsOf('EOS'), [...new Set(idsOf('EOG'))].sort((a, b) => a - b)]
-  return { ...(bos !== undefined && { bos }), ...(eos !== undefined && { eos }), ...(ends.length > 0 && { ends }) }
+  // The log lists the file's keys, and those that a flag overrides.
+  const stated = ['eot', 'eom'].filter((name) => load.includes(`tokenizer.ggml.${name}_token_id`))
+  const own = [eos, ...stated.flatMap((name) => idsOf(name.toUpperCase()))]
+  return given({ bos, eos, ...(ends.length > 0 && { ends, addedEnds: ends.filter((id) => !own.includes(id)) }) })
 }

@@ -28,7 +28,7 @@ const RESERVED: [flags: RegExp, why: string][] = [
     'it would serve another model. Give the file as model, which may be an hf: name',
   ],
   [
-    /^(-hfr?d|--hf-repo-draft|--spec-draft-hf(-repo)?|-mmu|--mmproj-url)$/,
+    /^(-hfr?[dv]|-hffv|--hf-(repo-draft|repo-v|file-v)|--spec-draft-hf(-repo)?|-mmu|--mmproj-url)$/,
     'it would download a file whose hash is not known. Give the path of that file',
   ],
   [

@@ -7,9 +7,10 @@ import { classifyPrompt } from '../heads/prompts.ts'
 import type { Chat } from './chat.ts'
 import type { Client } from './client.ts'
 import type { Usage } from './completion.ts'
+import { refuseFiltered } from './flattened.ts'
 import type { Offer } from './offer.ts'
 import { OLLAMA_TOP_LOGPROBS } from './ollama.ts'
-import { flattenedError, isFlattened, type TopToken } from './sampler.ts'
+import type { TopToken } from './sampler.ts'
 
 /** What servers write for a token that their sampler has ruled out. */
 const RULED_OUT_LOGPROB = -9999
@@ -93,8 +94,6 @@ function optionWeigher(client: Client, chat: Chat, { vocabulary, ollama }: Offer
   return async ({ prefix, suffix, replies, options }, images, reuse) => {
     const starts = await Promise.all(replies.map(startsOf))
     const { top, ...usage } = await chat.firstToken({ message: prefix + suffix, images, reuse })
-    if (isFlattened(top.map(({ logprob }) => logprob)))
-      throw flattenedError(client, ', or give extraBody: { temperature: 1 }')
     const ranked = top.filter((token) => !isBelow(token, RULED_OUT_LOGPROB))
     // JSON has no NaN: a server writes `null`, which arithmetic would take for 0.
     const listed = ranked.map(({ token, logprob }) => ({
@@ -115,6 +114,7 @@ function optionWeigher(client: Client, chat: Chat, { vocabulary, ollama }: Offer
           `Its likeliest token was "${client.quote(String(top[0]!.token), 40)}". ${advice}`,
       )
     }
+    refuseFiltered(client, [top.map(({ logprob }) => logprob)])
     return { ...usage, weights: found.map((tokens) => sum(tokens.map(({ probability }) => probability))) }
   }
 }

@@ -11,12 +11,15 @@ import {
   refuseImages,
   refuseTooLong,
   refuseWithheld,
+  type ReplyPart,
   type Usage,
 } from './completion.ts'
+import { mayBeSampled, refuseGreedy, refuseSampled, UNSAMPLED } from './flattened.ts'
 import { leastTokens, type Offer } from './offer.ts'
 import { Members } from './members.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 import { refuseOverruled, type TopToken } from './sampler.ts'
+import { closesThought, opensThought, startsThought } from './thought.ts'
 
 const HINTS = [
   'chat_template_kwargs',
@@ -26,8 +29,6 @@ const HINTS = [
   'add_generation_prompt',
   'stream_options',
 ]
-/** The tokens with which models start to think. A server hides one that stands alone, so the reply looks empty. */
-const STARTS_THOUGHT = /^\s*(<(\w+:)?think(ing)?>|\[THINK\]|<\|channel\|?>|<\|START_THINKING\|>)/
 const GREETING = { message: 'Hello', reuse: false }
 /** One token in any vocabulary. */
 const FORCED_GREETING = { ...GREETING, answerPrefix: 'A' }
@@ -55,12 +56,15 @@ export class Chat {
   readonly #options: OpenAiCompatibleOptions
   readonly #members: Members
   #prepared: { message: string; images: Image[] | undefined; count: number } | undefined
+  /** Whether its log-probabilities are known to be those before sampling. */
+  #listsOwnLogprobs: boolean
 
   constructor(client: Client, offer: Offer, options: OpenAiCompatibleOptions) {
     this.#client = client
     this.#offer = offer
     this.#options = options
     this.#members = new Members(HINTS, options.extraBody)
+    this.#listsOwnLogprobs = offer.dialect === 'llama-server' || offer.ollama !== undefined
     this.topLogprobs = options.topLogprobs ?? (offer.templated ? 1000 : 20)
   }
 
@@ -79,23 +83,39 @@ export class Chat {
     const ready = this.#prepared
     const isReady = ready?.message === turn.message && ready.images === turn.images
     const expected = isReady ? ready.count : await this.#countWithRoom(turn, 1)
-    const body = await this.#body(turn, { max_tokens: 1, logprobs: true, top_logprobs: this.topLogprobs })
-    const reply = await this.#complete(body)
+    const reply = await this.#askFirstToken(turn)
     // A count shows a cut only in a reply to the prompt.
     if (!reply.choices?.[0]) throw this.#client.error(`answered /${CHAT_PATH} with no choices`)
     const usage = this.#usage(reply, expected, turn)
     const { message, finish_reason: ending, logprobs } = reply.choices[0]
     this.#refuseUnanswered([reply])
     const { top_logprobs: top, ...chosen } = logprobs?.content?.[0] ?? {}
-    if (STARTS_THOUGHT.test(chosen.token ?? message?.content ?? '')) throw this.#onlyReasoning()
+    if ([chosen.token, message?.content].some(startsThought) || (await this.#opensThought()))
+      throw this.#onlyReasoning()
     if (!Array.isArray(top) || top.length === 0) {
       const hint =
         ending === 'stop' && !message?.content ? '. Its reply was empty, so a stop word may have ended it' : ''
       throw this.#client.error(`gave no top_logprobs, so options cannot be scored${hint}`)
     }
-    if ({ temperature: 0, ...this.#options.extraBody }.temperature === 0)
-      refuseOverruled(this.#client, chosen, top, this.#offer.ollama !== undefined)
+    const sampling = { temperature: 0, ...this.#options.extraBody }
+    if (sampling.temperature === 0) refuseOverruled(this.#client, chosen, top, this.#offer.ollama !== undefined)
+    refuseGreedy(this.#client, [top.map(({ logprob }) => logprob)], ', or give extraBody: { temperature: 1 }')
+    if (!this.#listsOwnLogprobs && mayBeSampled(sampling, top)) {
+      const again = await this.#askFirstToken({ ...turn, reuse: false }, UNSAMPLED)
+      const unsampled = again.choices?.[0]?.logprobs?.content?.[0]?.top_logprobs
+      // At that temperature, the token that was drawn may be an end, which has no list.
+      if (Array.isArray(unsampled)) {
+        refuseSampled(this.#client, sampling.temperature, top, unsampled)
+        this.#listsOwnLogprobs = true
+      }
+    }
     return { ...usage, top }
+  }
+
+  /** `overrides` take the place of `extraBody`'s members too. */
+  async #askFirstToken(turn: Turn, overrides: object = {}): Promise<Completion> {
+    const body = await this.#body(turn, { max_tokens: 1, logprobs: true, top_logprobs: this.topLogprobs })
+    return this.#complete(body, overrides)
   }
 
   async generate({ prompt, answerPrefix = '', maxTokens }: GenerateRequest): Promise<GenerateReply> {
@@ -113,6 +133,8 @@ export class Chat {
     const written = pieces.filter(({ text }) => text !== '')
     const text = this.#client.withoutSecret(written.map((piece) => piece.text).join(''))
     this.#refuseBareThought(text)
+    const isUnparsed = !answerPrefix && !hasThought(chunks.map(({ data }) => data))
+    if (isUnparsed && !closesThought(text) && (await this.#opensThought())) throw this.#onlyReasoning()
     const { obeys, ollama } = this.#offer
     const keptCache = !obeys && (ollama || this.#client.isLmStudio || cachedTokens)
     return { text, promptTokens, ...(!keptCache && { tokenTimesMs: written.map(({ ms }) => ms) }) }
@@ -132,8 +154,8 @@ export class Chat {
     return this.#offer.templated!(this.#members.write(await this.#body(turn)))
   }
 
-  #complete(body: object): Promise<Completion> {
-    return this.#members.send(body, (taken) => this.#client.json(CHAT_PATH, taken))
+  #complete(body: object, overrides: object = {}): Promise<Completion> {
+    return this.#members.send(body, (taken) => this.#client.json(CHAT_PATH, { ...taken, ...overrides }))
   }
 
   async #stream(turn: Turn, maxTokens: number, expected: number): Promise<Usage & { chunks: Chunk[] }> {
@@ -177,10 +199,12 @@ export class Chat {
   /** `pieces` are one reply, or the chunks of its stream. */
   #refuseUnanswered(pieces: Completion[]): void {
     refuseWithheld(this.#client, pieces)
-    const parts = pieces.map(({ choices }) => choices?.[0]?.delta ?? choices?.[0]?.message)
-    const hasThought = parts.some((part) => part?.reasoning || part?.reasoning_content)
-    if (hasThought && !parts.some((part) => part?.content?.trim())) throw this.#onlyReasoning()
+    if (hasThought(pieces) && !partsOf(pieces).some((part) => part?.content?.trim())) throw this.#onlyReasoning()
   }
+
+  readonly #opensThought = remembered(async () =>
+    opensThought(this.#offer, this.#members.write(await this.#body({ ...GREETING, reuse: true }))),
+  )
 
   /** A server that does not parse reasoning leaves it in the text. */
   #refuseBareThought(text: string): void {
@@ -237,6 +261,12 @@ export class Chat {
     return readUsage(this.#client, this.#offer, reply, expected, images.length > 0)
   }
 }
+
+const partsOf = (pieces: Completion[]): (ReplyPart | undefined)[] =>
+  pieces.map(({ choices }) => choices?.[0]?.delta ?? choices?.[0]?.message)
+
+const hasThought = (pieces: Completion[]): boolean =>
+  partsOf(pieces).some((part) => part?.reasoning || part?.reasoning_content)
 
 /** Keeps the first answer. A failure is not kept. */
 function remembered<T>(ask: () => Promise<T>): () => Promise<T> {

@@ -3,7 +3,14 @@ import { DoesNotFitError, GateInputError, isRecord } from '../../base/errors.ts'
 import { given } from '../../base/options.ts'
 import { sum } from '../../base/statistics.ts'
 import { formatCount, plural, printable } from '../../base/text.ts'
-import { type ChatMessage, type ChatReply, type ChatRequest, textIn, type ToolCall } from '../../kinds/reply/chat.ts'
+import {
+  type ChatMessage,
+  type ChatReply,
+  type ChatRequest,
+  textIn,
+  type ToolCall,
+  wantsJson,
+} from '../../kinds/reply/chat.ts'
 import type { Abilities, ChatOptions } from '../backend.ts'
 import type { Client } from './client.ts'
 import {
@@ -17,9 +24,11 @@ import {
   type ReplyPart,
   TOKENS_LOST_AT_JOINS,
 } from './completion.ts'
+import { refuseIdleEffort, refuseIgnored } from './ignored.ts'
 import { leastTokens, type Offer } from './offer.ts'
 import { Members } from './members.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
+import { closesThought, opensThought } from './thought.ts'
 import { isTokenList } from './tokens.ts'
 
 const HINTS = ['cache_prompt', 'cache_salt', 'logprobs', 'top_logprobs', 'return_token_ids', 'return_tokens', 'verbose']
@@ -38,6 +47,7 @@ export function conversationAbilities(client: Client, offer: Offer, options: Ope
   /** Only `max_tokens` may go under another name. */
   function split(request: ChatRequest): [ours: object, own: object] {
     refuseOverrides(request, extraBody)
+    refuseIgnored(offer, request)
     ollama?.refuseIgnored(request)
     const { max_tokens, ...own } = request
     return [{ max_tokens }, { ...given(own), model }]
@@ -61,6 +71,7 @@ export function conversationAbilities(client: Client, offer: Offer, options: Ope
     const maxTokens = request.max_tokens ?? 1
     const expected = await leastCount(request)
     refuseTooLong(offer, expected, maxTokens)
+    if (request.reasoning_effort) await refuseIdleEffort(offer, write(request))
     await ollama?.refuseDroppedTurns(write(request), request.messages.map(textsOf))
 
     const hints = { ...askingForTokens(offer, { ...own, ...extraBody }), ...(cache === 'cold' && avoidingCache()) }
@@ -78,7 +89,7 @@ export function conversationAbilities(client: Client, offer: Offer, options: Ope
       )
     }
     return given({
-      message: readMessage(client, choice.message),
+      message: await withThoughtMarked(readMessage(client, choice.message), request),
       finish_reason: choice.finish_reason ?? undefined,
       tokens: writtenTokens(reply),
       usage: given({
@@ -86,6 +97,16 @@ export function conversationAbilities(client: Client, offer: Offer, options: Ope
         prompt_tokens_details: cachedTokens === undefined ? undefined : { cached_tokens: cachedTokens },
       }),
     }) as ChatReply
+  }
+
+  /** A text that never closes the thought which its prompt opened is all reasoning. */
+  async function withThoughtMarked(message: ChatReply['message'], request: ChatRequest): Promise<ChatReply['message']> {
+    const { content, reasoning_content, tool_calls } = message
+    // A grammar can leave the model no room to think.
+    const isFree = !wantsJson(request) && !request.grammar
+    if (!isFree || !content || reasoning_content || tool_calls || closesThought(content)) return message
+    const isOpen = await opensThought(offer, write({ ...request, messages: request.messages.map(withoutMedia) }))
+    return isOpen ? { content: null, reasoning_content: content } : message
   }
 
   /** A prompt that fits the context and still came up short was not too long, and earns no skip. */

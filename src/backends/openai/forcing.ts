@@ -21,6 +21,11 @@ export function refuseLongText({ contextSize = Infinity }: Offer, length: number
   throw new DoesNotFitError(`the text, with ${spare} for the reply, needs ${sizes}`)
 }
 
+export function refuseUnread(client: Client, prompt: number[], read: unknown): void {
+  if (read !== prompt.length)
+    throw client.error(`was given ${formatCount(prompt.length)} tokens, and does not report that it read them all`)
+}
+
 /** `topTokens` through llama-server's own `/completion`, which takes token ids. Each position is one request. */
 export function forcingAbilities(client: Client, offer: Offer, options: OpenAiCompatibleOptions): Abilities {
   const { whole } = offer
@@ -40,8 +45,7 @@ export function forcingAbilities(client: Client, offer: Offer, options: OpenAiCo
       // The server lists nothing beside a token that is part of a character. The probabilities are those before this.
       grammar: 'root ::= [a-z]',
     })
-    if (reply.tokens_evaluated !== prompt.length)
-      throw client.error(`was given ${formatCount(prompt.length)} tokens, and does not report that it read them all`)
+    refuseUnread(client, prompt, reply.tokens_evaluated)
     const top = reply.completion_probabilities?.[0]?.top_logprobs
     if (!Array.isArray(top)) throw client.error('gave no top_logprobs from /completion, so tokens cannot be scored')
     // JSON has no NaN: a server writes `null`.

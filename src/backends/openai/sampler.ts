@@ -18,22 +18,6 @@ const PENALTIES = {
 /** Closer than this, in nats, the rounding of a listed figure may decide. */
 const TIE = 0.01
 
-/** No model puts its second token this far below certainty, and float32 could not hold it. */
-const FLATTENED_LOGPROB = -100
-
-/** Whether one token has all the probability, as after greedy sampling. */
-export function isFlattened(logprobs: unknown[]): boolean {
-  const ruledOut = logprobs.filter((logprob) => typeof logprob === 'number' && logprob <= FLATTENED_LOGPROB)
-  return logprobs.length > 1 && ruledOut.length >= logprobs.length - 1
-}
-
-export function flattenedError(client: Client, cure = ''): Error {
-  return client.error(
-    'gave one token all the probability, so these log-probabilities are those after sampling, and would hide any change. ' +
-      `Have it report the model's own (vLLM: --logprobs-mode raw_logprobs)${cure}.`,
-  )
-}
-
 /** A note on llama-server's penalties, where any is on. */
 export function samplerNote(defaults: object, extraBody: object = {}): string | undefined {
   const settings: Record<string, unknown> = { ...defaults, ...extraBody }

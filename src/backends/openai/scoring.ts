@@ -5,10 +5,10 @@ import { formatCount } from '../../base/text.ts'
 import type { TopRow } from '../../kinds/top-tokens/row.ts'
 import type { Abilities, TopTokensRequest } from '../backend.ts'
 import { BadRequest, type Client } from './client.ts'
-import { refuseLongText } from './forcing.ts'
+import { refuseFiltered, refuseGreedy } from './flattened.ts'
+import { refuseLongText, refuseUnread } from './forcing.ts'
 import type { Offer } from './offer.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
-import { flattenedError, isFlattened } from './sampler.ts'
 
 type Entry = [token: number, logprob: number]
 
@@ -36,7 +36,9 @@ export async function scoringAbilities(
     refuseLongText(offer, tokens.length, 2)
     // A prompt's last row is not scored, so one more token follows the text.
     const positions = await score([...tokens, tokens.at(-1)!], from, count, also)
-    if (positions.every(({ top }) => isFlattened(top.map(([, logprob]) => logprob)))) throw flattenedError(client)
+    const logprobs = positions.map(({ top }) => top.map(([, logprob]) => logprob))
+    refuseGreedy(client, logprobs)
+    refuseFiltered(client, logprobs)
     for (const [at, position] of positions.entries()) yield rowOf(position, also?.[at])
   }
 
@@ -56,12 +58,10 @@ function rowOf({ top, others }: Position, also: number[] = []): TopRow {
 }
 
 /** JSON has no NaN: a server writes `null`. */
-const toEntry = (token: unknown, logprob: unknown): Entry => [Number(token), typeof logprob === 'number' ? logprob : NaN]
-
-function refuseUnread(client: Client, prompt: number[], read: unknown): void {
-  if (read !== prompt.length)
-    throw client.error(`was given ${formatCount(prompt.length)} tokens, and does not report that it read them all`)
-}
+const toEntry = (token: unknown, logprob: unknown): Entry => [
+  Number(token),
+  typeof logprob === 'number' ? logprob : NaN,
+]
 
 interface VllmCompletion {
   choices?: { prompt_logprobs?: (Record<string, { logprob?: unknown } | null> | null)[] | null }[]
@@ -88,7 +88,8 @@ function vllmScore(client: Client, { model, extraBody, topLogprobs = Infinity }:
         cache_salt: randomUUID(),
       })
     } catch (error) {
-      const allowed = error instanceof BadRequest ? Number(/greater than max allowed: (\d+)/.exec(error.message)?.[1]) : 0
+      const allowed =
+        error instanceof BadRequest ? Number(/greater than max allowed: (\d+)/.exec(error.message)?.[1]) : 0
       if (!(allowed > 0 && allowed < count)) throw error
       most = allowed
       return score(prompt, from, wanted, also)
@@ -103,7 +104,8 @@ function vllmScore(client: Client, { model, extraBody, topLogprobs = Infinity }:
         throw client.error('gave prompt_logprobs that are not those of the tokens that it was given')
       const entries = Object.entries(row).map(([id, one]) => toEntry(id, one?.logprob))
       // In a shorter row, nothing tells the prompt's own token from the likeliest ones.
-      if (entries.length < count) throw client.error(`listed fewer than the ${formatCount(count)} prompt_logprobs that it took`)
+      if (entries.length < count)
+        throw client.error(`listed fewer than the ${formatCount(count)} prompt_logprobs that it took`)
       entries.sort(([, a], [, b]) => Number(Number.isNaN(b)) - Number(Number.isNaN(a)) || b - a)
       return { top: entries.slice(0, count), others: entries.slice(count) }
     })

@@ -3,6 +3,7 @@ import { expect, onTestFinished, test, vi } from 'vitest'
 import { llamaServer } from '../../../../src/backends/llama-server/index.ts'
 import { envOf } from '../../../../src/backends/llama-server/launch.ts'
 import { deviceIn, tokensIn } from '../../../../src/backends/llama-server/log.ts'
+import { otherFileOf } from '../../../../src/backends/other-file.ts'
 import { compareProvenance, provenanceOf } from '../../../../src/backends/provenance.ts'
 import { backendForModel } from '../../../../src/cli/model-backend.ts'
 import { scratch } from '../../../support/project.ts'
@@ -38,7 +39,8 @@ test('its identity follows the files, flags and variables, and holds no path', a
     return provenanceOf(await llamaServer({ model, args, command: join(folder, 'absent') }).identity!())
   }
   const first = await stored()
-  const changes = async (...change: Parameters<typeof stored>) => compareProvenance(first, await stored(...change)).changed
+  const changes = async (...change: Parameters<typeof stored>) =>
+    compareProvenance(first, await stored(...change)).changed
   expect(first.settings.args).toEqual(['--chat-template-file', '<file>', '--lora-scaled', '<file>:0.5,<file>:1'])
 
   vi.stubEnv('LLAMA_ARG_PORT', '8080')
@@ -60,6 +62,12 @@ test('the command takes it as llama-server:FILE#FLAGS', async () => {
   })
 })
 
+test('on another file it keeps its options', async () => {
+  const other = otherFileOf(llamaServer({ model: 'a.gguf', args: ['-ctk', 'q8_0'], name: 'mine' }))!('b.gguf')
+  expect(other.name).toBe('b.gguf on llama-server -ctk q8_0')
+  expect(await other.identity!()).toMatchObject({ files: ['b.gguf'], settings: { args: ['-ctk', 'q8_0'] } })
+})
+
 /** One load of a file, in llama.cpp's words. */
 const load = (path: string, card: string, layers: number, buffer: string, end = 2) =>
   [
@@ -75,7 +83,11 @@ const hardware = { kind: 'hardware' } as const
 test.for([
   [H100, 'CUDA0', { kind: 'hardware', api: 'cuda', name: 'NVIDIA H100' }],
   ['MTL0 (Apple M2) (unknown id)', 'MTL0_Mapped', { kind: 'hardware', api: 'metal', name: 'Apple M2' }],
-  ['Vulkan0 (llvmpipe (LLVM 23)) (unknown id)', 'Vulkan0', { kind: 'software', api: 'vulkan', name: 'llvmpipe (LLVM 23)' }],
+  [
+    'Vulkan0 (llvmpipe (LLVM 23)) (unknown id)',
+    'Vulkan0',
+    { kind: 'software', api: 'vulkan', name: 'llvmpipe (LLVM 23)' },
+  ],
 ] as const)('reads the device %s from the log', ([card, buffer, device]) => {
   const log = load('/a.gguf', card, 31, buffer)
   expect(deviceIn(log, hardware, '/a.gguf')).toEqual(device)
@@ -86,7 +98,14 @@ test("neither a trial of what fits nor a draft model stands for the model's own 
   const around = (own: string) => load('/a.gguf', H100, 31, 'CUDA0') + own + load('/draft.gguf', H100, 31, 'CUDA0', 7)
   const onHost = around(load('/a.gguf', H100, 0, 'CUDA_Host'))
   expect(() => deviceIn(onHost, hardware, '/a.gguf')).toThrow('put none of the model on NVIDIA H100')
-  expect(tokensIn(onHost, '/a.gguf')).toEqual({ ends: [2] })
+  expect(tokensIn(onHost, '/a.gguf')).toEqual({ ends: [2], addedEnds: [2] })
   const partly = around(load('/a.gguf', H100, 9, 'CUDA0'))
   expect(deviceIn(partly, hardware, '/a.gguf').note).toBe('only 9 of 31 layers ran on it')
+})
+
+test('an end token is one that llama.cpp added, unless the file or a flag states it', () => {
+  const tokens = ["EOS token = 2 '<end>'", "EOT token = 4 '<eot>'", "EOG token = 4 '<eot>'"]
+  const log = load('/a.gguf', H100, 31, 'CUDA0') + tokens.map((line) => `print_info: ${line}\n`).join('')
+  expect(tokensIn(log, '/a.gguf')).toEqual({ eos: 2, ends: [2, 4], addedEnds: [4] })
+  expect(tokensIn(`${log}- kv 9: tokenizer.ggml.eot_token_id u32 = 4`, '/a.gguf').addedEnds).toEqual([])
 })

@@ -4,8 +4,15 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { llamaServer } from '../../../../src/backends/llama-server/index.ts'
-import { llamaCpp, probeModel, runBackendAgreement, runSharedDocument } from '../../../../src/core.ts'
-import { checksWith, opened } from '../../../support/backends.ts'
+import {
+  llamaCpp,
+  probeModel,
+  question,
+  runBackendAgreement,
+  runBackendContract,
+  runSharedDocument,
+} from '../../../../src/core.ts'
+import { checksWith, collect, keptOpen, opened, toInput } from '../../../support/backends.ts'
 import { WITHOUT_LLAMA_SERVER } from '../../../support/llama-server.ts'
 import { isRunning } from '../../../support/processes.ts'
 import { ROOT, scratch } from '../../../support/project.ts'
@@ -26,10 +33,20 @@ const endingOn = (token: string) => ['--override-kv', `tokenizer.ggml.eos_token_
 
 beforeEach(({ skip }) => skip(...WITHOUT_LLAMA_SERVER))
 
+test('it keeps the contract', async () => {
+  const result = await runBackendContract({ backend: served() })
+  expect(checksWith('failed', result)).toEqual([])
+  expect(checksWith('not-run', result).filter((line) => /^(chat|specialTokens|topTokens)/.test(line))).toEqual([])
+  expect(result.abilities).toEqual(
+    expect.arrayContaining(['chat', 'chatPrompt', 'specialTokens', 'topTokens', 'device']),
+  )
+  expect(result.pass).toBe(true)
+})
+
 test('chat gives its tokens when it knows them all, and uses the cache unless it is cold', async () => {
   const model = await opened(served(endingOn('.')))
   expect(model).toMatchObject({ device: { kind: 'cpu' }, contextSize: 4096 })
-  expect(model.specialTokens).toEqual({ bos: 1, addsBos: false, eos: 49, ends: [49] })
+  expect(model.specialTokens).toEqual({ bos: 1, addsBos: false, eos: 49, ends: [49], addedEnds: [] })
   expect(await model.chat(asking('7H2K'))).toMatchObject({ finish_reason: 'stop', tokens: idsOf('7H2K.') })
 
   const cached = async (options?: { cache: 'cold' }) =>
@@ -56,7 +73,7 @@ test('chatPrompt is what chat is fed, with its tools and a BOS, and a forced too
   const parameters = { type: 'object', properties: { id: { enum: ['A17'] } }, required: ['id'] }
   const tools = [{ type: 'function', function: { name: 'track', parameters } }]
   const call = '<tool_call>{"name": "track", "arguments": {"id": "A17"}}</tool_call>'
-  const request = asking(call, { tools, tool_choice: 'required', parallel_tool_calls: false, max_tokens: 120 })
+  const request = asking(call, { tools, tool_choice: 'required', max_tokens: call.length })
 
   const [{ text, tokens }, reply] = [await model.chatPrompt(request), await model.chat(request)]
   expect(text).toMatch(/"track".*kx71q: $/)
@@ -78,9 +95,43 @@ test('the chat gate holds it against llama.cpp in this process, and is red for a
   expect(checksWith('failed', await gate(served(endingOn('-')))).join()).toMatch(/\bend/)
 })
 
+test('its sampler does not reach the probabilities, even when that runs with the model', async () => {
+  const request = { tokens: idsOf('kx71q: 7H. kx71q: 7'), from: 17, count: 8 }
+  const outputs = async (...flags: (string | number)[]) => {
+    const model = await opened(served(flags))
+    return [await collect(model.topTokens(request)), await model.classify(toInput(probe.cases[0]))]
+  }
+  expect(await outputs('--backend-sampling', '--top-k', 2, '--temp', 0.3)).toEqual(await outputs())
+})
+
+test.for(['deepseek', 'none'])(
+  'a model that only thinks fails by that name, with --reasoning-format %s',
+  async (form) => {
+    // As some reasoning models' templates do, it opens the thought itself, whatever the request says.
+    const template = `{% for one in messages %}{% if one.reasoning_content %}<think>{{ one.reasoning_content }}</think>{% endif %}{{ one.content }}{% endfor %}{% if add_generation_prompt %}<think>{% endif %}`
+    const file = join(scratch({ 'thinks.jinja': template }), 'thinks.jinja')
+    const backend = keptOpen(served(['--chat-template-file', file, '--reasoning-format', form]))
+    onTestFinished(() => backend.release())
+    const model = await opened(backend)
+    const state = '<think>Also, hm.'
+    const questions = { one: question.choice('Which?', { x: null, y: null }) }
+    const thinks = 'gave only reasoning'
+    await expect(model.classify(toInput({ ...probe.cases[0], state }))).rejects.toThrow(thinks)
+    await expect(model.answer({ state, questions, mode: 'shared' })).rejects.toThrow(thinks)
+    await expect(model.generate({ prompt: state, maxTokens: 4 })).rejects.toThrow(thinks)
+    const reference = llamaCpp({ model: probe.gguf, threads: 1 })
+    const result = await runBackendAgreement({ task: 'chat', reference, candidate: backend, cases: [asking(state)] })
+    expect(checksWith('failed', result).join()).toContain('only reasoning')
+  },
+)
+
 test('the shared-document gate is red on a server whose cache is off', async () => {
   const checks = ['agreement', 'reuse'] as const
-  const result = await runSharedDocument({ backend: served(['--no-cache-prompt']), scenarios: ['probe-support'], checks })
+  const result = await runSharedDocument({
+    backend: served(['--no-cache-prompt']),
+    scenarios: ['probe-support'],
+    checks,
+  })
   expect(checksWith('failed', result)).toContainEqual(expect.stringContaining('the cache never hits'))
 })
 
@@ -144,16 +195,29 @@ describe.skipIf(process.platform === 'win32')('it is stopped', () => {
     expect(isRunning(pid())).toBe(false)
   })
 
-  test('when the process that started it is killed', async () => {
+  test('when its gate throws', async () => {
+    const { command, pid } = watched()
+    const cases = [asking('7H2K', { repetition_penalty: 1.1 })]
+    const gate = runBackendAgreement({ task: 'chat', reference: served([], { command }), candidate: served(), cases })
+    await expect(gate).rejects.toThrow("llama-server ignores the request's repetition_penalty")
+    expect(isRunning(pid())).toBe(false)
+  })
+
+  // Ctrl-C signals a terminal's whole group, which the server is not in.
+  test.for(['SIGKILL', 'SIGINT'] as const)('when the group that started it gets %s', async (signal) => {
     const { command, started } = watched('sleep 600')
     const source = pathToFileURL(join(ROOT, 'src/backends/llama-server/process.ts')).href
     const launch = JSON.stringify({ command, args: [], timeout: 600_000 })
     const script = `import('${source}').then((m) => m.startServer(${launch}, new AbortController().signal))`
-    const parent = spawn(process.execPath, ['--import', 'tsx', '-e', script], { cwd: ROOT, stdio: 'ignore' })
+    const parent = spawn(process.execPath, ['--import', 'tsx', '-e', script], {
+      cwd: ROOT,
+      stdio: 'ignore',
+      detached: true,
+    })
     onTestFinished(() => void parent.kill('SIGKILL'))
     const pid = await started()
     await new Promise((resolve) => setTimeout(resolve, 500))
-    parent.kill('SIGKILL')
+    process.kill(-parent.pid!, signal)
     await gone(pid)
   })
 

@@ -76,6 +76,25 @@ test.for<[object, object, string]>([
   expect(sent).toEqual([])
 })
 
+test.for([
+  ['vllm', { repeat_penalty: 1.1 }, "vllm ignores the request's repeat_penalty. Give repetition_penalty"],
+  ['sglang', { grammar: 'root ::= "a"' }, "sglang ignores the request's grammar"],
+] as const)('%s is not sent %j, which it would ignore', async ([owned_by, members, cause]) => {
+  const { model, sent } = await serve(undefined, {}, listed({ owned_by }))
+  await expect(model.chat({ ...plain, ...members })).rejects.toThrow(cause)
+  await model.chat({ ...plain, repeat_penalty: 1, repetition_penalty: 1.1 })
+  expect(sent).toMatchObject([{ repetition_penalty: 1.1 }])
+})
+
+test('a llama-server is sent reasoning_effort only if that reaches its prompt', async () => {
+  const chat = async (render: Handler) => {
+    const { model } = await serve(undefined, {}, { '/apply-template': render, '/tokenize': () => ({ tokens: [1] }) })
+    return model.chat({ ...plain, reasoning_effort: 'low' })
+  }
+  expect(await chat((body) => ({ prompt: `${body.reasoning_effort}` }))).toHaveProperty('message')
+  await expect(chat(() => ({ prompt: 'a' }))).rejects.toThrow("ignores the request's reasoning_effort")
+})
+
 test('extraBody may add to a request, or repeat it', async () => {
   const { model, sent } = await serve(undefined, { extraBody: { tools, temperature: 0, n: undefined } })
   await model.chat(plain)

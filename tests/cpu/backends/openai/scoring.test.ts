@@ -11,7 +11,7 @@ const logitsAfter = (token: number, gain = 1) =>
   Float32Array.from({ length: SIZE }, (_, id) => 4 * gain * Math.sin(1.7 * id + 0.9 * token))
 const reference = defineBackend({
   name: 'rows',
-  open: () => ({ scoreTokens: (tokens) => tokens.map((token) => logitsAfter(token)) }),
+  open: () => ({ tokenize: () => [7], scoreTokens: (tokens) => tokens.map((token) => logitsAfter(token)) }),
 })
 
 /** `[logprob, id]`, the likeliest first. */
@@ -46,11 +46,15 @@ function sglang(gain = 1): Handler {
 }
 
 const SERVERS = { vllm: ['/v1/completions', vllm], sglang: ['/generate', sglang] } as const
+const VOCABULARY: Record<string, Handler> = {
+  '/tokenize': ({ prompt }) => ({ tokens: prompt ? [7] : undefined }),
+  '/detokenize': ({ tokens }) => ({ prompt: tokens.join() }),
+}
 type Name = keyof typeof SERVERS
 
 function served(owned_by: Name, score: Handler = SERVERS[owned_by][1](), options = {}) {
   const models = () => ({ data: [{ id: 'mine', owned_by, max_model_len: 9 }] })
-  return scriptedServer({ '/v1/models': models, [SERVERS[owned_by][0]]: score }, options)
+  return scriptedServer({ '/v1/models': models, ...VOCABULARY, [SERVERS[owned_by][0]]: score }, options)
 }
 
 const gate = async (candidate: ReturnType<typeof served>, options = {}) =>
@@ -72,14 +76,17 @@ const spoiled =
     return reply
   }
 
-test.for(['vllm', 'sglang'] as const)('forced text holds %s at every position, and is red for other weights', async (name) => {
-  const result = await gate(served(name), { texts: [...texts, [1, 2, 3, 4, 5, 6, 7, 8], [9, 4]] })
-  expect(checksWith('failed', result)).toEqual([])
-  expect(result).toMatchObject({ pass: true, checked: 8, skipped: [{ index: 1 }] })
-  expect(checksWith('failed', await gate(served(name, SERVERS[name][1](0.8))))).toEqual([
-    expect.stringContaining('is within probability'),
-  ])
-})
+test.for(['vllm', 'sglang'] as const)(
+  'forced text holds %s at every position, and is red for other weights',
+  async (name) => {
+    const result = await gate(served(name), { texts: [...texts, [1, 2, 3, 4, 5, 6, 7, 8], [9, 4]] })
+    expect(checksWith('failed', result)).toEqual([])
+    expect(result).toMatchObject({ pass: true, checked: 8, skipped: [{ index: 1 }] })
+    expect(checksWith('failed', await gate(served(name, SERVERS[name][1](0.8))))).toEqual([
+      expect.stringContaining('is within probability'),
+    ])
+  },
+)
 
 test.for(['vllm', 'sglang'] as const)("%s's rows start at `from`, and hold only the likeliest tokens", async (name) => {
   const rows = await collect((await opened(await served(name))).topTokens({ tokens: texts[0], from: 3, count: 2 }))
@@ -97,7 +104,11 @@ test('SGLang scores named tokens, each at its own position', async () => {
 
 test("SGLang is told the adapter that the model's name holds", async () => {
   const adapters: string[] = []
-  await opened(await served('sglang', (body, ...rest) => (adapters.push(body.lora_path), sglang()(body, ...rest)), { model: 'mine:sql' }))
+  await opened(
+    await served('sglang', (body, ...rest) => (adapters.push(body.lora_path), sglang()(body, ...rest)), {
+      model: 'mine:sql',
+    }),
+  )
   expect(adapters).toEqual(['sql'])
 })
 
@@ -134,6 +145,14 @@ test.for<[Name, string, (reply: any) => unknown]>([
       for (const row of meta_info.input_top_logprobs.slice(1)) row.forEach((one, rank) => (one[0] = flatten(one, rank)))
     },
   ],
+  [
+    'sglang',
+    'gave 2 tokens all the probability',
+    ({ meta_info }) => {
+      for (const row of meta_info.input_top_logprobs.slice(1))
+        row.forEach((one, rank) => (one[0] = rank < 2 ? Math.log(0.5) : -9999))
+    },
+  ],
 ])('%s is red when it "%s": %#', async ([name, cause, spoil]) => {
   expect(checksWith('failed', await gate(served(name, spoiled(name, spoil)))).join()).toContain(cause)
 })
@@ -149,5 +168,7 @@ test('a model that is certain at some positions is not taken for a flattened one
 test('texts say what to add, or why the server cannot take them', async () => {
   await expect(gate(served('vllm'), { topTokens: undefined })).rejects.toThrow('give topTokens: 256')
   for (const topTokens of [undefined, 8])
-    await expect(gate(scriptedServer({}), { topTokens })).rejects.toThrow(/cannot score given tokens.*task: 'chat'/)
+    await expect(gate(scriptedServer(VOCABULARY), { topTokens })).rejects.toThrow(
+      /cannot score given tokens.*task: 'chat'/,
+    )
 })
