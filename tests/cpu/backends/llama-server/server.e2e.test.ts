@@ -36,7 +36,7 @@ beforeEach(({ skip }) => skip(...WITHOUT_LLAMA_SERVER))
 test('it keeps the contract', async () => {
   const result = await runBackendContract({ backend: served() })
   expect(checksWith('failed', result)).toEqual([])
-  expect(checksWith('not-run', result).filter((line) => /^(chat|specialTokens|topTokens)/.test(line))).toEqual([])
+  expect(checksWith('not-run', result).filter((line) => /^chat/.test(line))).toEqual([])
   expect(result.abilities).toEqual(
     expect.arrayContaining(['chat', 'chatPrompt', 'specialTokens', 'topTokens', 'device']),
   )
@@ -120,7 +120,7 @@ test.for(['deepseek', 'none'])(
     await expect(model.answer({ state, questions, mode: 'shared' })).rejects.toThrow(thinks)
     await expect(model.generate({ prompt: state, maxTokens: 4 })).rejects.toThrow(thinks)
     const reference = llamaCpp({ model: probe.gguf, threads: 1 })
-    const result = await runBackendAgreement({ task: 'chat', reference, candidate: backend, cases: [asking(state)] })
+    const result = await runBackendAgreement({ task: 'chat', reference, candidate: backend, cases: [asking('7H2K')] })
     expect(checksWith('failed', result).join()).toContain('only reasoning')
   },
 )

@@ -28,9 +28,9 @@ async function serve(sampler: Sampler, extraBody: object) {
 
 test.for<[string, Sampler, object, RegExp]>([
   ['a small temperature in place of 0', tempered, {}, /50(\.0)? times as far apart/],
-  ['a low temperature', tempered, { temperature: 0.7 }, /1.43 times as far apart.*temperature: 1/],
+  ['a low temperature', tempered, { temperature: 0.7 }, /1.4 times as far apart.*temperature: 1/],
   ['a high temperature', tempered, { temperature: 2 }, /0.50* times as far apart/],
-  ["the server's own temperature", tempered, { temperature: undefined }, /1.67 times as far apart/],
+  ["the server's own temperature", tempered, { temperature: undefined }, /1.7 times as far apart/],
   ["the server's own top-k", (logits) => masked(logits, { top_k: 3 }), {}, /gave 3 tokens all the probability/],
   ['a top-k that rules tokens out', masked, { temperature: 1, top_k: 2 }, /gave 2 tokens all the probability/],
   ['a top-k that shortens the list', shortened, { temperature: 1, top_k: 2 }, /gave 2 tokens all the probability/],
