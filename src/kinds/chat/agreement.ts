@@ -84,7 +84,6 @@ function describe(judged: Judged<ChatMeasure, ChatLimits>): Description {
         reference: excerpts?.reference ?? 'the same text',
         candidate: excerpts?.candidate ?? '',
       }),
-      widest: 66,
       shown: 5,
       details: [
         spans.length > 0 && `95% intervals, by conversation: ${spans.join('; ')}`,

@@ -1,6 +1,7 @@
 // Whether a reply ends where it should.
 import { largest } from '../../base/statistics.ts'
 import { formatCount, formatNumber, plural, printable } from '../../base/text.ts'
+import type { Reply } from '../reply/read.ts'
 import type { Answered, Step } from './answered.ts'
 
 export interface Ending {
@@ -45,6 +46,8 @@ function brokenPromise(candidate: Answered, reference: Answered): string | undef
   const count = Math.max(written ?? 0, Math.floor(steps.length / 1.1) - 3)
   if (count > Math.max(most, reference.written ?? 0))
     return `writes ${plural(Math.max(written ?? 0, steps.length), 'token')}, and max_tokens is ${formatCount(most)}`
+  if (written === undefined && outgrows(reply, theirs))
+    return `writes far past where a max_tokens of ${formatCount(most)} cuts the reference`
   const cutAt = theirs.finish === 'length' ? Math.min(most, reference.written ?? most) : most
   if (reply.finish === 'length' && written !== undefined && written < cutAt)
     return `is cut after ${plural(written, 'token')}, and max_tokens is ${formatCount(most)}`
@@ -53,6 +56,12 @@ function brokenPromise(candidate: Answered, reference: Answered): string | undef
   const isSame = reply.text === theirs.text && reply.calls.length === theirs.calls.length
   if (!isSame && ['stop', 'length', 'tool_calls'].includes(reply.finish)) return undefined
   return `finishes by ${printable(reply.finish, 20)}, and the reference by ${printable(theirs.finish, 20)}`
+}
+
+/** Where nothing counts tokens, length must do. One text has a known number of them, and another may be much denser. */
+function outgrows({ text }: Reply, reference: Reply): boolean {
+  if (reference.finish !== 'length' || reference.reasoned || reference.calls.length > 0) return false
+  return text.length > (text.startsWith(reference.text) ? 1.25 : 4) * reference.text.length + 20
 }
 
 function byText({ reply, written, request }: Answered, reference: Answered): Omit<Ending, 'tail'> {

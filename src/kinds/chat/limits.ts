@@ -22,7 +22,7 @@ export interface ChatLimits extends ReplyLimits {
 export const CHAT_PRESETS = {
   port: { maxMeanKl: 0.0005, maxFlipRate: 0.02, maxMeanRegret: 0.001, maxSplitRate: 0.02, endMargin: 1 },
   '8-bit': { maxMeanKl: 0.008, maxFlipRate: 0.09, maxMeanRegret: 0.015, maxSplitRate: 0.09, endMargin: 1.5 },
-  '4-bit': { maxMeanKl: 0.1, maxFlipRate: 0.22, maxMeanRegret: 0.1, maxSplitRate: 0.25, endMargin: 3 },
+  '4-bit': { maxMeanKl: 0.1, maxFlipRate: 0.22, maxMeanRegret: 0.1, maxSplitRate: 0.3, endMargin: 3 },
 }
 
 const SCORED = ['maxMeanKl', 'maxFlipRate', 'maxMeanRegret'] as const

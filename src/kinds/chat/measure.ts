@@ -70,7 +70,7 @@ export function measureChat(candidate: Answered, reference: Answered): Omit<Chat
     ...(text && { text }),
     ...(wavers && { wavers }),
     ...(!hasText && !values && { silent: true }),
-    excerpts: excerptsOf(reply.text, reference.reply.text),
+    excerpts: excerptsOf(reply.text, reference.reply.text, 18),
     ending,
   }
 }

@@ -1,13 +1,11 @@
 import { printable } from '../../base/text.ts'
 
-const AROUND = 30
-
 /** The text on either side of `index`, quoted, with ▸ where the two sides part. */
-export function textAround(text: string, index: number): string {
+export function textAround(text: string, index: number, around = 30): string {
   // Never between the halves of one character.
   const whole = (at: number): number => (/[\ud800-\udbff]/.test(text[at - 1] ?? '') ? at - 1 : at)
-  const [start, middle, end] = [Math.max(0, index - AROUND), index, index + AROUND].map(whole)
-  const shown = printable(`${text.slice(start, middle)}▸${text.slice(middle, end)}`, 4 * AROUND + 1)
+  const [start, middle, end] = [Math.max(0, index - around), index, index + around].map(whole)
+  const shown = printable(`${text.slice(start, middle)}▸${text.slice(middle, end)}`, 4 * around + 1)
   return `"${start! > 0 ? '…' : ''}${shown}${end! < text.length ? '…' : ''}"`
 }
 

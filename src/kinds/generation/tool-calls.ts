@@ -16,7 +16,7 @@ export function keptCalls(calls: unknown): unknown {
   return Array.isArray(calls) ? calls.map(keep) : calls
 }
 
-/** Calls as text that is equal when they name the same tools with the same values, in any order. `''` for none. */
+/** Calls as text that is equal when they name the same tools with the same values, in order. `''` for none. */
 export function readToolCalls(calls: unknown): string | Flaw {
   if (calls == null) return ''
   const kept = keptCalls(calls)
@@ -25,7 +25,7 @@ export function readToolCalls(calls: unknown): string | Flaw {
     const parts = [given, Object.keys(others).length > 0 ? others : undefined].filter((part) => part !== undefined)
     return `${typeof name === 'string' ? name : ''}(${parts.map(byValue).join(', ')})`
   }
-  return kept.map(spell).sort().join(', ')
+  return kept.map(spell).join(', ')
 }
 
 /** Text that is no JSON is compared as it was written. */

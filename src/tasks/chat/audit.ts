@@ -19,6 +19,7 @@ export interface Scored {
 const TOP = 32
 /** From this regret on, a token may be the tokenizer's choice and not the model's. So many are looked into for a reply. */
 const [SUSPECT, MOST_RESPELLINGS] = [1, 2]
+const MOST_BEFORE_STOP = 4
 
 /** A reply that is cut inside a character ends in this, or without it. */
 export const bare = (text: string): string => text.replace(/\ufffd+$/, '')
@@ -61,11 +62,13 @@ export async function audit(
 
   const stops = stopsOf(request)
   if (stops.length > 0 && asked.reply.finish !== 'length') {
-    const [whole = '', last = ''] = await scorer.spell([tokens, tokens.slice(-1)])
+    // A stop word may begin inside a token, whose first part the tokenizer then spells in tokens of its own.
+    const starts = rows.map((_, at) => at).slice(-MOST_BEFORE_STOP - 1)
+    const [whole = '', ...tails] = await scorer.spell([tokens, ...starts.map((at) => tokens.slice(at))])
     if (beforeStop(whole, request) !== undefined) return steps
-    const [after, before] = (await scorer.likelyIn(rows.slice(-2))).toReversed()
-    if (leadsToStop(after!, '', stops)) return steps
-    if (before && leadsToStop(before, last, stops)) return steps.slice(0, -1)
+    const likely = await scorer.likelyIn(starts.map((at) => rows[at]!))
+    const cut = starts.find((_, place) => leadsToStop(likely[place]!, tails[place]!, stops))
+    if (cut !== undefined) return steps.slice(0, cut)
   }
   return [...steps, scorer.step(rows.at(-1)!)]
 }
@@ -102,18 +105,22 @@ async function respelled(scorer: Scorer, first: Scored): Promise<Scored> {
   for (let at = 0, tries = 0; at < best.tokens.length && tries < MOST_RESPELLINGS; at++) {
     const { tokens, rows } = best
     if (scorer.step(rows[at]!, tokens[at]).regret < SUSPECT) continue
-    const [[rest = ''], [likely = []]] = [await scorer.spell([tokens.slice(at)]), await scorer.likelyIn([rows[at]!])]
-    // A server drops the space that some tokenizers put before a reply.
-    const fits = ({ spelling }: Likely): string | undefined =>
-      [spelling, at === 0 ? spelling.trimStart() : ''].find(
-        (one) => one && !one.includes('\ufffd') && rest.startsWith(one),
-      )
-    const other = likely.find((one) => one.regret < SUSPECT && fits(one))
+    // The word before may be the one that was written otherwise.
+    const other = (await otherReading(scorer, best, at)) ?? (at > 0 && (await otherReading(scorer, best, at - 1)))
     if (!other) continue
     tries++
-    const again = [...tokens.slice(0, at), other.token, ...(await scorer.tokenize(rest.slice(fits(other)!.length)))]
-    const scored = await score(scorer, again, best)
+    const scored = await score(scorer, other, best)
     if (regretOf(scored) < regretOf(best)) best = scored
   }
   return best
+}
+
+/** The same text, with another likely token at `at`. */
+async function otherReading(scorer: Scorer, { tokens, rows }: Scored, at: number): Promise<number[] | undefined> {
+  const [[rest = ''], [likely = []]] = [await scorer.spell([tokens.slice(at)]), await scorer.likelyIn([rows[at]!])]
+  // A server drops the space that some tokenizers put before a reply.
+  const fits = ({ spelling }: Likely): string | undefined =>
+    [spelling, at === 0 ? spelling.trimStart() : ''].find((one) => one && !one.includes('\ufffd') && rest.startsWith(one))
+  const other = likely.find((one) => one.token !== tokens[at] && one.regret < SUSPECT && fits(one))
+  return other && [...tokens.slice(0, at), other.token, ...(await scorer.tokenize(rest.slice(fits(other)!.length)))]
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { probeModel } from '../../../src/core.ts'
 import { bagOfBytes, floats, onnxFile, wordPieces } from '../../support/onnx-models.ts'
 import { runCli, scratch } from '../../support/project.ts'
 
@@ -45,4 +46,17 @@ test('other column names are listed, and take one flag', async () => {
 test('a skip names the flag that caused it', async () => {
   const { stdout } = await agree([-9, 9], 'text\ngood\nbad\ngood good good good\n', '--length', '4')
   expect(JSON.parse(stdout).skipped).toMatchObject([{ index: 2, reason: expect.stringContaining('(--length 4)') }])
+})
+
+test('conversations are approved, and then hold another model', async () => {
+  const [probe, unsure] = [await probeModel(), await probeModel({ gain: 0.5 })]
+  const body = { messages: [{ role: 'user', content: 'Parcel A17: in Lyon. Parcel A17: ' }], temperature: 1 }
+  const folder = scratch({ 'batch.jsonl': JSON.stringify({ custom_id: 'where', url: '/v1/chat/completions', body }) })
+  const inputs = ['--task', 'chat', '--cases', join(folder, 'batch.jsonl'), '--max-tokens', '8', '--preset', '8-bit']
+  const chat = (model: string, ...flags: string[]) =>
+    runCli(['agree', '--reference', join(folder, 'approved.jsonl'), '--candidate', model, ...inputs, ...flags])
+
+  expect((await chat(probe.gguf, '--update')).code).toBe(0)
+  expect(JSON.parse((await chat(probe.gguf)).stdout)).toMatchObject({ pass: true, method: 'forced' })
+  expect(await chat(unsure.gguf)).toMatchObject({ code: 1, stderr: expect.stringMatching(/mean KL .*cases\/where/s) })
 })

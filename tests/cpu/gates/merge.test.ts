@@ -6,6 +6,7 @@ import { joinParts } from '../../../src/gates/merge.ts'
 import { backend, seededCases, seededClassifier, shift } from '../../support/classifiers.ts'
 import { failedChecks } from '../../support/backends.ts'
 import { scratch } from '../../support/project.ts'
+import { QUESTIONS, toyChat } from '../../support/toy-chat.ts'
 import { seesLast } from './recall/scripted.ts'
 
 afterEach(() => void vi.unstubAllEnvs())
@@ -50,6 +51,15 @@ test.each([
   const joined = joinParts(parts.toReversed())
   expect(joined.pass).toBe(pass)
   expect(timingsAside(joined)).toEqual(timingsAside(await agreement(more)()))
+})
+
+test.for([false, true])('chat in parts equals one run, from text alone: %s', async (textOnly) => {
+  const candidate = toyChat({ textOnly, bias: { ' nine': -20 } })
+  const sides = { reference: { ...toyChat(), identity: undefined }, candidate: { ...candidate, identity: undefined } }
+  const run = () => runBackendAgreement({ task: 'chat', ...sides, cases: QUESTIONS, limits: { preset: '8-bit' } })
+  const joined = joinParts(await inParts(2, run))
+  expect(joined).toMatchObject({ pass: false, method: textOnly ? 'audit' : 'forced', checked: 3 })
+  expect(timingsAside(joined)).toEqual(timingsAside(await run()))
 })
 
 test('recall in parts equals one run', async () => {

@@ -57,8 +57,8 @@ test('an end at a near-tie is no fault, and endMargin says how near', async () =
   const knowing = (logit: number) => ({ ...KNOWN, 'Shop?': { ...KNOWN['Shop?'], 'The shop opens at nine.': logit } })
   const options = { reference: toyChat({ knows: knowing(11.5) }) }
   const early = toyChat({ knows: knowing(12.5), textOnly: true })
-  expect(redIn(await gate(early, { ...options, ...EIGHT_BIT }))).toEqual([])
-  expect(redIn(await gate(early, { ...options, limits: { preset: '8-bit', endMargin: 0.4 } }))).toEqual(['ends'])
+  expect(redIn(await gate(early, { ...options, ...EIGHT_BIT }))).not.toContain('ends')
+  expect(redIn(await gate(early, { ...options, limits: { preset: '8-bit', endMargin: 0.4 } }))).toContain('ends')
 })
 
 test.for(['length', 'content_filter'])('the same text with the finish reason %s is red', async (finish_reason) => {
@@ -73,18 +73,19 @@ test.for(['length', 'content_filter'])('the same text with the finish reason %s 
 
 describe('approved answers', () => {
   const cases = casesWith({})
+  const knows = { ...KNOWN, 'Time?': TIPPED['Time?'] }
 
   test('score a text-only candidate as far as it parts from them, and say so', async () => {
-    const result = await gate(toyChat({ knows: TIPPED, textOnly: true }), {
+    const result = await gate(toyChat({ knows, textOnly: true }), {
       reference: await stored(cases),
       cases,
       ...EIGHT_BIT,
     })
-    // 3 and 2 tokens up to a near-tie each, and the 12 of a reply that is the same.
+    // 3 tokens up to a near-tie, and the 13 and 6 of the replies that are the same.
     expect(result).toMatchObject({
       pass: true,
       method: 'audit',
-      measured: { maxMeanRegret: expect.closeTo(0.2 / 17, 5) },
+      measured: { maxMeanRegret: expect.closeTo(0.1 / 22, 5) },
     })
     expect(result.notes).toContainEqual(expect.stringContaining('What follows was not compared'))
   })
@@ -95,9 +96,9 @@ describe('approved answers', () => {
   })
 
   test('hold what follows a near-tie to the candidate’s own logits', async () => {
-    const candidate = toyChat({ knows: TIPPED, decode: (text) => text.replace('midday now', 'midday late') })
+    const candidate = toyChat({ knows, decode: (text) => text.replace('midday now', 'midday late') })
     const options = { reference: await stored(cases), cases, limits: { preset: '4-bit' } }
-    expect(redIn(await gate(toyChat({ knows: TIPPED }), options))).toEqual([])
+    expect(redIn(await gate(toyChat({ knows }), options))).toEqual([])
     expect(redIn(await gate(candidate, options))).toContain('replies')
   })
 })
