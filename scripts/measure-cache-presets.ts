@@ -22,8 +22,11 @@ async function measure(backend: Backend): Promise<object> {
   const checks = ['decode', 'conversation'] as const
   const scored = await run({ scenarios: chats, checks })
   const replies = [...asked.replies, ...scored.replies]
-  const changed = chats.filter(({ name }) => scored.replies.some((one) => one.scenario === name && one.warm !== one.cold))
-  const byText = changed.length > 0 ? (await run({ scenarios: changed, checks, limits: { maxRegret: false } })).replies : []
+  const changed = chats.filter(({ name }) =>
+    scored.replies.some((one) => one.scenario === name && one.warm !== one.cold),
+  )
+  const byText =
+    changed.length > 0 ? (await run({ scenarios: changed, checks, limits: { maxRegret: false } })).replies : []
   return {
     backend: backend.name,
     answers: asked.scenarios.flatMap((one) => one.questions).length,

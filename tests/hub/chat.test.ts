@@ -42,7 +42,7 @@ test.for([
 
 const template = (await readGguf(q8)).metadata.get('tokenizer.chat_template') as string
 const withTemplate = (text: string) => withKey('tokenizer.chat_template', ['string', text])
-const ALPACA = "{% for one in messages %}### {{ one.role }}:\n{{ one.content }}\n\n{% endfor %}### assistant:\n"
+const ALPACA = '{% for one in messages %}### {{ one.role }}:\n{{ one.content }}\n\n{% endfor %}### assistant:\n'
 const NO_SYSTEM = template.replace('in messages %}', "in messages if message['role'] != 'system' %}")
 
 test.for([

@@ -42,7 +42,8 @@ async function servedAbilities(
   const chat = new Chat(client, offer, options)
   const specialTokens = offer.dialect && (await statedTokens(client, options.model, offer.props))
   const choosing = chatAbilities(client, chat, offer)
-  const scoresPrompts = (offer.dialect === 'vllm' || offer.dialect === 'sglang') && (options.serves ?? 'chat') === 'chat'
+  const scoresPrompts =
+    (offer.dialect === 'vllm' || offer.dialect === 'sglang') && (options.serves ?? 'chat') === 'chat'
   const forcing = await (scoresPrompts ? scoringAbilities : forcingAbilities)(client, offer, options)
   const chatting: Abilities = {
     ...choosing,

@@ -56,7 +56,10 @@ function rowOf({ top, others }: Position, also: number[] = []): TopRow {
 }
 
 /** JSON has no NaN: a server writes `null`. */
-const toEntry = (token: unknown, logprob: unknown): Entry => [Number(token), typeof logprob === 'number' ? logprob : NaN]
+const toEntry = (token: unknown, logprob: unknown): Entry => [
+  Number(token),
+  typeof logprob === 'number' ? logprob : NaN,
+]
 
 function refuseUnread(client: Client, prompt: number[], read: unknown): void {
   if (read !== prompt.length)
@@ -88,7 +91,8 @@ function vllmScore(client: Client, { model, extraBody, topLogprobs = Infinity }:
         cache_salt: randomUUID(),
       })
     } catch (error) {
-      const allowed = error instanceof BadRequest ? Number(/greater than max allowed: (\d+)/.exec(error.message)?.[1]) : 0
+      const allowed =
+        error instanceof BadRequest ? Number(/greater than max allowed: (\d+)/.exec(error.message)?.[1]) : 0
       if (!(allowed > 0 && allowed < count)) throw error
       most = allowed
       return score(prompt, from, wanted, also)
@@ -103,7 +107,8 @@ function vllmScore(client: Client, { model, extraBody, topLogprobs = Infinity }:
         throw client.error('gave prompt_logprobs that are not those of the tokens that it was given')
       const entries = Object.entries(row).map(([id, one]) => toEntry(id, one?.logprob))
       // In a shorter row, nothing tells the prompt's own token from the likeliest ones.
-      if (entries.length < count) throw client.error(`listed fewer than the ${formatCount(count)} prompt_logprobs that it took`)
+      if (entries.length < count)
+        throw client.error(`listed fewer than the ${formatCount(count)} prompt_logprobs that it took`)
       entries.sort(([, a], [, b]) => Number(Number.isNaN(b)) - Number(Number.isNaN(a)) || b - a)
       return { top: entries.slice(0, count), others: entries.slice(count) }
     })

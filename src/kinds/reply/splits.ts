@@ -53,7 +53,13 @@ export function splitRate(texts: TextMeasure[]): number {
 }
 
 /** Both texts around the place where they part. */
-export function excerptsOf(candidate: string, reference: string, around?: number): { candidate: string; reference: string } | undefined {
+export function excerptsOf(
+  candidate: string,
+  reference: string,
+  around?: number,
+): { candidate: string; reference: string } | undefined {
   const at = firstDifference(candidate, reference)
-  return at === undefined ? undefined : { candidate: textAround(candidate, at, around), reference: textAround(reference, at, around) }
+  return at === undefined
+    ? undefined
+    : { candidate: textAround(candidate, at, around), reference: textAround(reference, at, around) }
 }

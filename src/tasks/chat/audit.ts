@@ -120,7 +120,9 @@ async function otherReading(scorer: Scorer, { tokens, rows }: Scored, at: number
   const [[rest = ''], [likely = []]] = [await scorer.spell([tokens.slice(at)]), await scorer.likelyIn([rows[at]!])]
   // A server drops the space that some tokenizers put before a reply.
   const fits = ({ spelling }: Likely): string | undefined =>
-    [spelling, at === 0 ? spelling.trimStart() : ''].find((one) => one && !one.includes('\ufffd') && rest.startsWith(one))
+    [spelling, at === 0 ? spelling.trimStart() : ''].find(
+      (one) => one && !one.includes('\ufffd') && rest.startsWith(one),
+    )
   const other = likely.find((one) => one.token !== tokens[at] && one.regret < SUSPECT && fits(one))
   return other && [...tokens.slice(0, at), other.token, ...(await scorer.tokenize(rest.slice(fits(other)!.length)))]
 }

@@ -64,7 +64,8 @@ function breachOf(validate: ValidateFunction, json: string): string | undefined 
 async function compile(given: object, what: string): Promise<ValidateFunction> {
   const key = JSON.stringify(given)
   if (compiled.has(key)) return compiled.get(key)!
-  const { $schema, ...schema } = given as Record<string, unknown>
+  // With $async, ajv would answer with a promise, which reads as valid.
+  const { $schema, $async: _, ...schema } = given as Record<string, unknown>
   const isOld = typeof $schema === 'string' && $schema.includes('draft-0')
   const Validator = isOld ? (await import('ajv')).Ajv : (await import('ajv/dist/2020.js')).Ajv2020
   try {

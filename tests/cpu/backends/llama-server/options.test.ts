@@ -38,7 +38,8 @@ test('its identity follows the files, flags and variables, and holds no path', a
     return provenanceOf(await llamaServer({ model, args, command: join(folder, 'absent') }).identity!())
   }
   const first = await stored()
-  const changes = async (...change: Parameters<typeof stored>) => compareProvenance(first, await stored(...change)).changed
+  const changes = async (...change: Parameters<typeof stored>) =>
+    compareProvenance(first, await stored(...change)).changed
   expect(first.settings.args).toEqual(['--chat-template-file', '<file>', '--lora-scaled', '<file>:0.5,<file>:1'])
 
   vi.stubEnv('LLAMA_ARG_PORT', '8080')
@@ -75,7 +76,11 @@ const hardware = { kind: 'hardware' } as const
 test.for([
   [H100, 'CUDA0', { kind: 'hardware', api: 'cuda', name: 'NVIDIA H100' }],
   ['MTL0 (Apple M2) (unknown id)', 'MTL0_Mapped', { kind: 'hardware', api: 'metal', name: 'Apple M2' }],
-  ['Vulkan0 (llvmpipe (LLVM 23)) (unknown id)', 'Vulkan0', { kind: 'software', api: 'vulkan', name: 'llvmpipe (LLVM 23)' }],
+  [
+    'Vulkan0 (llvmpipe (LLVM 23)) (unknown id)',
+    'Vulkan0',
+    { kind: 'software', api: 'vulkan', name: 'llvmpipe (LLVM 23)' },
+  ],
 ] as const)('reads the device %s from the log', ([card, buffer, device]) => {
   const log = load('/a.gguf', card, 31, buffer)
   expect(deviceIn(log, hardware, '/a.gguf')).toEqual(device)

@@ -80,7 +80,11 @@ test('the chat gate holds it against llama.cpp in this process, and is red for a
 
 test('the shared-document gate is red on a server whose cache is off', async () => {
   const checks = ['agreement', 'reuse'] as const
-  const result = await runSharedDocument({ backend: served(['--no-cache-prompt']), scenarios: ['probe-support'], checks })
+  const result = await runSharedDocument({
+    backend: served(['--no-cache-prompt']),
+    scenarios: ['probe-support'],
+    checks,
+  })
   expect(checksWith('failed', result)).toContainEqual(expect.stringContaining('the cache never hits'))
 })
 

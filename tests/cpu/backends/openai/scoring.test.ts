@@ -72,14 +72,17 @@ const spoiled =
     return reply
   }
 
-test.for(['vllm', 'sglang'] as const)('forced text holds %s at every position, and is red for other weights', async (name) => {
-  const result = await gate(served(name), { texts: [...texts, [1, 2, 3, 4, 5, 6, 7, 8], [9, 4]] })
-  expect(checksWith('failed', result)).toEqual([])
-  expect(result).toMatchObject({ pass: true, checked: 8, skipped: [{ index: 1 }] })
-  expect(checksWith('failed', await gate(served(name, SERVERS[name][1](0.8))))).toEqual([
-    expect.stringContaining('is within probability'),
-  ])
-})
+test.for(['vllm', 'sglang'] as const)(
+  'forced text holds %s at every position, and is red for other weights',
+  async (name) => {
+    const result = await gate(served(name), { texts: [...texts, [1, 2, 3, 4, 5, 6, 7, 8], [9, 4]] })
+    expect(checksWith('failed', result)).toEqual([])
+    expect(result).toMatchObject({ pass: true, checked: 8, skipped: [{ index: 1 }] })
+    expect(checksWith('failed', await gate(served(name, SERVERS[name][1](0.8))))).toEqual([
+      expect.stringContaining('is within probability'),
+    ])
+  },
+)
 
 test.for(['vllm', 'sglang'] as const)("%s's rows start at `from`, and hold only the likeliest tokens", async (name) => {
   const rows = await collect((await opened(await served(name))).topTokens({ tokens: texts[0], from: 3, count: 2 }))
@@ -97,7 +100,11 @@ test('SGLang scores named tokens, each at its own position', async () => {
 
 test("SGLang is told the adapter that the model's name holds", async () => {
   const adapters: string[] = []
-  await opened(await served('sglang', (body, ...rest) => (adapters.push(body.lora_path), sglang()(body, ...rest)), { model: 'mine:sql' }))
+  await opened(
+    await served('sglang', (body, ...rest) => (adapters.push(body.lora_path), sglang()(body, ...rest)), {
+      model: 'mine:sql',
+    }),
+  )
   expect(adapters).toEqual(['sql'])
 })
 

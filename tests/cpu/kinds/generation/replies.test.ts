@@ -75,11 +75,11 @@ describe('tool calls', () => {
     })
   })
 
-  test('agree in any order, and as text or as an object', () => {
+  test('agree in order, as text or as an object', () => {
     const [one, other] = [tracking, call('{"id":12345678901234567891}', 'b', 'cancel')]
     const asObject = { function: { name: 'cancel', arguments: { id: 12345678901234567891n } } }
-    expect(compare({ tool_calls: [asObject, one] }, { tool_calls: [one, other] }).pass).toBe(true)
-    expect(compare({ tool_calls: [other, one, other] }, { tool_calls: [one, other, one] }).pass).toBe(false)
+    expect(compare({ tool_calls: [one, asObject] }, { tool_calls: [one, other] }).pass).toBe(true)
+    expect(compare({ tool_calls: [other, one] }, { tool_calls: [one, other] }).pass).toBe(false)
   })
 
   test.for([

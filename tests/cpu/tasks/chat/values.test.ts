@@ -99,5 +99,6 @@ test('an older draft is followed where $schema names it, and a schema that is no
       cases: [{ messages, response_format: { type: 'json_object', schema: one } }],
     })
   expect(redIn(await withSchema({ ...schema, $schema: 'http://json-schema.org/draft-07/schema#' }))).toContain('valid')
+  expect(redIn(await withSchema({ type: 'array', minItems: 9, $async: true }))).toContain('valid')
   await expect(withSchema({ type: 'list' })).rejects.toThrow('the response_format of cases/0 is no JSON Schema')
 })
