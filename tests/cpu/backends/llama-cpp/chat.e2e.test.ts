@@ -64,8 +64,8 @@ test('a schema binds the reply, whatever the model would rather write', async ()
   expect([JSON.parse(message.content!), finish_reason]).toEqual([{ town: 'Oslo' }, 'stop'])
 })
 
-test('a call in tags is a tool call, and a wrong end token that cuts it is red', async () => {
-  const call = '<tool_call>{"name":"track","arguments":{"id":17}}</tool_call>'
+test('a call in JSON is a tool call, and a wrong end token that cuts it is red', async () => {
+  const call = '{"name":"track","arguments":{"id":17}}'
   const request = saying(`${call}~`, { tools, stop: '~' })
   const reference = backend({ chatTemplate: WITH_TOOLS })
   expect(await (await opened(reference)).chat(request)).toMatchObject({
