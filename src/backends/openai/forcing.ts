@@ -42,8 +42,10 @@ export function forcingAbilities(client: Client, offer: Offer, options: OpenAiCo
       post_sampling_probs: false,
       cache_prompt: reuse,
       temperature: 0,
-      // The server lists nothing beside a token that is part of a character. The probabilities are those before this.
-      grammar: 'root ::= [a-z]',
+      // The server lists nothing beside a token that is part of a character, so it must write another. The probabilities
+      // are those before the bias. A grammar would do too, but is matched against every token of the vocabulary.
+      logit_bias: [['a', 1000]],
+      grammar: '',
     })
     refuseUnread(client, prompt, reply.tokens_evaluated)
     const top = reply.completion_probabilities?.[0]?.top_logprobs
