@@ -40,7 +40,9 @@ class LanguageModel:
         return self._prompts.tokenize(text)
 
     def detokenize(self, tokens: list[int], control: bool = True) -> Any:
-        return self._prompts.tokenizer.decode(tokens, skip_special_tokens=not control, clean_up_tokenization_spaces=False)
+        return self._prompts.tokenizer.decode(
+            tokens, skip_special_tokens=not control, clean_up_tokenization_spaces=False
+        )
 
     def score_tokens(self, tokens: list[int]) -> Iterator[Any]:
         self._refuse_overflow(len(tokens))
