@@ -13,8 +13,6 @@ test('llama-server proves its GPU, and its reference stays on the CPU', async ({
   const cases = probe.cases.slice(0, 2)
   const result = await runBackendAgreement({ gpu: true, reference: backend, candidate: backend, cases })
   expect(checksWith('failed', result)).toEqual([])
-  expect(result.backends).toMatchObject([
-    { role: 'reference', device: { kind: 'cpu' } },
-    { role: 'candidate', device: { kind: gpu.kind } },
-  ])
+  const kinds = Object.fromEntries(result.backends.map(({ role, device }) => [role, device?.kind]))
+  expect(kinds).toEqual({ reference: 'cpu', candidate: gpu.kind })
 })

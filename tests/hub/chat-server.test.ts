@@ -1,10 +1,11 @@
 // The chat gate through a real llama-server, on conversations that no limit was set on.
-import { statSync } from 'node:fs'
+import { readdirSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, beforeEach, expect, test } from 'vitest'
 import { remembering } from '../../scripts/chat-trial.ts'
 import { HELD_OUT } from '../../scripts/conversations.ts'
 import { hasLlamaQuantize, NO_LLAMA_QUANTIZE, smolLm2Gguf } from '../../scripts/smollm2.ts'
+import { sum } from '../../src/base/statistics.ts'
 import { approved, type Backend, llamaCpp, llamaServer, runBackendAgreement } from '../../src/core.ts'
 import { readGguf } from '../../src/formats/gguf/read.ts'
 import { check, checksWith, keptOpen } from '../support/backends.ts'
@@ -12,7 +13,7 @@ import { WITHOUT_LLAMA_SERVER } from '../support/llama-server.ts'
 import { scratch } from '../support/project.ts'
 
 const [PROMPT, AGREES, ENDS] = ['renders the same prompt', 'agrees on the replies', 'ends its replies']
-// conda-forge's server has no AVX, so the replies are short and the F16 reference runs in this process.
+// conda-forge's server is built without AVX, and is slow on F16. So the reference runs in this process, and replies are short.
 const TWENTY = HELD_OUT.filter((_, at) => at % 3 === 0)
   .slice(0, 20)
   .map((request) => ({ ...request, max_tokens: 16 }))
@@ -28,24 +29,8 @@ const reference = remembering(f16)
 const q8 = remembering(await served('Q8_0'))
 const wrongRope = remembering(await served('Q8_0', '--rope-freq-base', 10_000))
 
-async function gate(candidate: Backend, cases: typeof TWENTY, against = reference) {
-  const result = await runBackendAgreement({
-    task: 'chat',
-    reference: against,
-    candidate,
-    cases,
-    limits: { preset: '8-bit' },
-  })
-  console.log(
-    candidate.name,
-    cases.length,
-    JSON.stringify(result.measured),
-    result.verdict?.positions,
-    checksWith('failed', result).join('\n'),
-    result.notes,
-  ) // DEBUG
-  return result
-}
+const gate = (candidate: Backend, cases: typeof HELD_OUT, against = reference) =>
+  runBackendAgreement({ task: 'chat', reference: against, candidate, cases, limits: { preset: '8-bit' } })
 
 beforeEach(({ skip }) => skip(...WITHOUT_LLAMA_SERVER))
 afterAll(() => f16.release())
@@ -72,7 +57,12 @@ test.for([
 
 test.for([
   ['a wrong template', 'start|>assistant', 'start|>model', /renders .*model.*and the reference .*assistant/],
-  ['a dropped system prompt', 'in messages', "in messages if message['role'] != 'system'", /the reference .*system/],
+  [
+    'a dropped system prompt',
+    'in messages',
+    "in messages if message['role'] != 'system'",
+    /▸a helpful AI.*and the reference .*▸the support agent/,
+  ],
 ] as const)('%s is red in the prompt, which shows where', async ([, part, fault, where]) => {
   const template = String((await readGguf(await smolLm2Gguf('Q8_0'))).metadata.get('tokenizer.chat_template'))
   const file = join(scratch({ 'faulty.jinja': template.replace(part, fault) }), 'faulty.jinja')
@@ -81,8 +71,9 @@ test.for([
 })
 
 test('a wrong EOS is red in the ends', async () => {
-  // 30 is the full stop.
-  const result = await gate(await served('Q8_0', '--override-kv', 'tokenizer.ggml.eos_token_id=int:30'), FEW)
+  // 30 is the full stop, so the reply must be long enough for a second sentence.
+  const candidate = await served('Q8_0', '--override-kv', 'tokenizer.ggml.eos_token_id=int:30')
+  const result = await gate(candidate, HELD_OUT.slice(0, 1))
   expect(check(result, PROMPT).status).toBe('passed')
   expect(check(result, ENDS)).toMatchObject({
     status: 'failed',
@@ -91,15 +82,18 @@ test('a wrong EOS is red in the ends', async () => {
 })
 
 test('twenty approved conversations take under 3 MB, and gate a server with no reference at hand', async () => {
-  const path = join(scratch(), 'chat.jsonl')
+  const folder = scratch()
+  const path = join(folder, 'chat.jsonl')
   expect(checksWith('failed', await gate(reference, TWENTY, approved(path, { update: true })))).toEqual([])
 
   const healthy = await gate(q8, TWENTY, approved(path))
   expect(checksWith('failed', healthy)).toEqual([])
   expect(healthy).toMatchObject({ pass: true, method: 'forced', checked: 20 })
-  console.log(statSync(path).size) // DEBUG
+  const files = readdirSync(folder, { recursive: true, encoding: 'utf8' })
+  const bytes = sum(files.map((name) => statSync(join(folder, name)).size))
+  console.log(bytes, files.length) // DEBUG
   // Scaled up to replies of 50 tokens and an end, prompts and all.
-  expect((statSync(path).size / healthy.verdict.positions) * 20 * 51).toBeLessThan(3e6)
+  expect((bytes / healthy.verdict.positions) * 20 * 51).toBeLessThan(3e6)
 
   const broken = await gate(wrongRope, FEW, approved(path))
   expect(check(broken, AGREES)).toMatchObject({ status: 'failed', message: expect.stringMatching(/^mean KL/) })

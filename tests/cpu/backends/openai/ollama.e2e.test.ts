@@ -171,3 +171,17 @@ test('chat refuses what it would ignore, and a conversation whose first turns it
     message: expect.stringContaining('dropped the first turns'),
   })
 })
+
+test('the chat gate audits its text, and is red under a template that adds to the prompt', async () => {
+  const reference = llamaCpp({ model: probe.gguf, threads: 1 })
+  const messages = ['kx71q: 7H2K-9P4M. ', 'Noted. ', 'kx71q: '].map((content, at) => ({
+    role: at % 2 ? 'assistant' : 'user',
+    content,
+  }))
+  const gate = (model: string) =>
+    runBackendAgreement({ task: 'chat', reference, candidate: served(model), cases: [{ messages, max_tokens: 9 }] })
+  const result = await gate('probe')
+  expect(checksWith('failed', result)).toEqual([])
+  expect(result).toMatchObject({ pass: true, method: 'audit' })
+  expect(checksWith('failed', await gate('closing'))).toContainEqual(expect.stringMatching(/^renders the same prompt/))
+})
