@@ -91,7 +91,6 @@ test('twenty approved conversations take under 3 MB, and gate a server with no r
   expect(healthy).toMatchObject({ pass: true, method: 'forced', checked: 20 })
   const files = readdirSync(folder, { recursive: true, encoding: 'utf8' })
   const bytes = sum(files.map((name) => statSync(join(folder, name)).size))
-  console.log(bytes, files.length) // DEBUG
   // Scaled up to replies of 50 tokens and an end, prompts and all.
   expect((bytes / healthy.verdict.positions) * 20 * 51).toBeLessThan(3e6)
 
