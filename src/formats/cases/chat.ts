@@ -77,7 +77,7 @@ function bodyOf(row: SourceRow): Record<string, unknown> {
     throw new GateInputError(`${row.place} must be a chat request, its messages or a text, not ${describeValue(state)}`)
 
   const beside = row.takeRest().filter(([name, value]) => name !== field && !isBlank(value))
-  const all = Object.fromEntries(beside)
+  const all = Object.fromEntries(row.untyped ? asMembers(beside, row.place) : beside)
   const { url = '/chat/completions', method: _, ...inBatch } = all
   const rest = field === 'body' ? inBatch : all
   if (field === 'body' && !String(url).endsWith('/chat/completions'))
@@ -90,9 +90,20 @@ function bodyOf(row: SourceRow): Record<string, unknown> {
   return { ...body, ...Object.fromEntries(members.map(([name, value]) => [name, fromCell(value, name, row)])) }
 }
 
+/** A table's header may spell a member as `Max tokens`. */
+function asMembers(cells: [string, unknown][], place: string): [string, unknown][] {
+  const members = cells.map(([header, value]): [string, unknown] => {
+    const name = header.trim().toLowerCase().replaceAll(' ', '_')
+    return [KNOWN.includes(name) ? name : header, value]
+  })
+  const twice = members.find(([name], at) => members.findIndex(([other]) => other === name) < at)
+  if (twice) throw new GateInputError(`${place} has two columns for ${printable(twice[0])}`)
+  return members
+}
+
 function fromCell(value: unknown, name: string, { untyped, place }: SourceRow): unknown {
   if (!untyped || typeof value !== 'string') return value
-  if (name !== 'stop' && /^(true|false|-?\d+(\.\d+)?)$/i.test(value))
+  if (name !== 'stop' && /^(true|false|-?\d+(\.\d+)?(e[+-]?\d+)?)$/i.test(value))
     return Number.isNaN(Number(value)) ? /t/i.test(value) : Number(value)
   return parseCell(value, `${place}: ${printable(name)}`)
 }

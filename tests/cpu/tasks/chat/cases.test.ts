@@ -56,6 +56,12 @@ test.for([
   expect((await sentFor(cases())).sent).toEqual([{ ...hello, ...greedy }])
 })
 
+test("a table's headers and numbers are read as a spreadsheet writes them", async () => {
+  const { sent } = await sentFor(file('a.csv', 'Prompt,Max tokens,PRESENCE_PENALTY\nHello,9,5E-01\n'))
+  expect(sent).toEqual([{ ...hello, temperature: 0, max_tokens: 9, presence_penalty: 0.5 }])
+  await expect(sentFor(file('a.csv', 'prompt,Max tokens,max_tokens\nHello,9,5\n'))).rejects.toThrow('two columns')
+})
+
 test('a batch file names its cases by custom_id', async () => {
   const line = (custom_id: string, url: string) =>
     `${JSON.stringify({ custom_id, method: 'POST', url, body: hello })}\n`
