@@ -12,6 +12,7 @@ import torch
 
 from model_gates import DoesNotFitError, GateInputError
 from model_gates_workers import conversations
+from model_gates_workers.prefix_cache import PrefixCache, can_reuse
 from model_gates_workers.prompts import Pictures, Prompts
 
 # Bounds on what one forward pass holds: its activations, and its logits when every position's are kept.
@@ -33,6 +34,8 @@ class LanguageModel:
         self.has_template = bool((prompts.processor or prompts.tokenizer).chat_template)
         self.adjustments = conversations.adjustments(model)
         self.vision = prompts.processor is not None
+        reuses = not self.vision and self._cache_name == "past_key_values" and can_reuse(model)
+        self._warm = PrefixCache() if reuses else None
         trained = getattr(model.config.get_text_config(), "max_position_embeddings", None)
         self.context_size: int | None = options.get("contextSize", trained)
 
@@ -90,7 +93,7 @@ class LanguageModel:
         return {"text": text, "tokens": self._prompts.tokenize(text, control=True)}
 
     def write_reply(
-        self, fed: list[int], max_tokens: int, stops: list[str], settings: Mapping[str, Any]
+        self, fed: list[int], max_tokens: int, stops: list[str], settings: Mapping[str, Any], warm: bool = False
     ) -> dict[str, object]:
         """`tokens` has the end token. `text` has no control token, as a server's does not."""
         self._refuse_overflow(len(fed) + max_tokens, f"the prompt, with {max_tokens} for the reply,")
@@ -99,10 +102,17 @@ class LanguageModel:
             return any(stop in self._text_after(fed, tokens, control=False) for stop in stops)
 
         tokenizer = self._prompts.tokenizer
+        held, cached = self._warm if warm else None, None
+        if held:
+            cache = held.take(fed)
+            settings, cached = {**settings, "past_key_values": cache}, int(cache.get_seq_length())
         tokens = conversations.write(self._model, tokenizer, fed, has_stop, max_new_tokens=max_tokens, **settings)
+        if held:
+            held.keep(fed + tokens, cache)
         ended = tokens[-1] in conversations.end_tokens(self._model)
         text = self._text_after(fed, tokens[:-1] if ended else tokens, control=False)
-        return {"text": text, "tokens": tokens, "stopped": ended or len(tokens) < max_tokens or has_stop(tokens)}
+        stopped = ended or len(tokens) < max_tokens or has_stop(tokens)
+        return {"text": text, "tokens": tokens, "stopped": stopped, "cached": cached}
 
     def _text_after(self, fed: list[int], tokens: list[int], control: bool = True) -> Any:
         """Decoded after the prompt's end, since some tokenizers drop the space that a text starts with."""

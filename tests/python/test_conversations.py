@@ -51,6 +51,20 @@ def test_a_penalty_in_the_files_is_followed_and_named_unless_the_request_has_its
     assert written(llama(), repetition_penalty=9) == written(penalised)
 
 
+def test_a_warm_reply_reuses_what_it_shares_with_the_last_and_equals_a_cold_one(llama):
+    backend = llama()
+    first = backend.write_reply(FED, 6, [], {}, True)
+    assert first["cached"] == 0
+    for fed, cached in [(FED + first["tokens"] + [10], 9), (FED, 3), ([2, 10, 13, 12], 2), ([10, 11], 0)]:
+        cold, warm = backend.write_reply(fed, 6, [], {}), backend.write_reply(fed, 6, [], {}, True)
+        assert (cold["cached"], warm["cached"], warm["tokens"]) == (None, cached, cold["tokens"])
+
+
+def test_a_cache_that_the_files_choose_is_kept_and_reports_no_hit(llama):
+    backend = llama(cache_implementation="static")
+    assert [backend.write_reply(FED, 3, [], {}, True)["cached"] for _ in range(2)] == [None, None]
+
+
 def test_a_reply_ends_at_any_end_token_of_the_files(llama):
     plain = written(llama())
     backend = llama(eos_token_id=[3, plain[2]])

@@ -1,7 +1,7 @@
 import { GateInputError } from '../../base/errors.ts'
 import { checkValue, given, is } from '../../base/options.ts'
 import type { ChatReply, ChatRequest } from '../../kinds/reply/chat.ts'
-import type { Abilities, ChatPrompt } from '../backend.ts'
+import type { Abilities, ChatOptions, ChatPrompt } from '../backend.ts'
 import { beforeStop, messageFrom, refuseMembers, stopsOf } from '../chat.ts'
 import { templateVariables } from '../template-variables.ts'
 import type { Worker } from './worker.ts'
@@ -18,6 +18,14 @@ const HONOURED = [
 ]
 const NO_TEMPLATE = 'The model has no chat template'
 
+interface Written {
+  text: string
+  tokens: number[]
+  stopped: boolean
+  /** `null` for a cold request, and for a model whose cache cannot be cut back. */
+  cached: number | null
+}
+
 /** `adjustments` are the settings of generation_config.json that change a reply, as in "repetition_penalty to 1.1". */
 export function chatAbilities(worker: Worker, model: { hasTemplate: boolean; adjustments: string[] }): Abilities {
   if (!model.hasTemplate) return { abilityNotes: { chat: NO_TEMPLATE, chatPrompt: NO_TEMPLATE } }
@@ -25,7 +33,7 @@ export function chatAbilities(worker: Worker, model: { hasTemplate: boolean; adj
   const chatPrompt = async (request: ChatRequest): Promise<ChatPrompt> =>
     worker.call('render_chat', [templateVariables(NAME, request)])
 
-  async function chat(request: ChatRequest): Promise<ChatReply> {
+  async function chat(request: ChatRequest, { cache }: ChatOptions = {}): Promise<ChatReply> {
     refuseMembers(NAME, request, HONOURED)
     const penalty = request.repetition_penalty ?? request.repeat_penalty ?? undefined
     if (penalty !== undefined) checkValue(`${NAME}: the repetition penalty`, penalty, is.positive)
@@ -34,16 +42,23 @@ export function chatAbilities(worker: Worker, model: { hasTemplate: boolean; adj
     if (request.tools?.length && prompt === (await chatPrompt({ ...request, tools: undefined })).text)
       throw new GateInputError(`${NAME}: the model's chat template leaves out the request's tools`)
 
-    const { text, tokens, stopped } = await worker.call<{ text: string; tokens: number[]; stopped: boolean }>(
-      'write_reply',
-      [fed, request.max_tokens, stopsOf(request), given({ repetition_penalty: penalty })],
-    )
+    const { text, tokens, stopped, cached } = await worker.call<Written>('write_reply', [
+      fed,
+      request.max_tokens,
+      stopsOf(request),
+      given({ repetition_penalty: penalty }),
+      cache === 'warm',
+    ])
     const message = messageFrom(beforeStop(text, request) ?? text, request)
     return {
       message,
       finish_reason: !stopped ? 'length' : message.tool_calls ? 'tool_calls' : 'stop',
       tokens,
-      usage: { prompt_tokens: fed.length, completion_tokens: tokens.length },
+      usage: {
+        prompt_tokens: fed.length,
+        completion_tokens: tokens.length,
+        ...(cached !== null && { prompt_tokens_details: { cached_tokens: cached } }),
+      },
     }
   }
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { isGateInputError } from '../../base/errors.ts'
 import { printable } from '../../base/text.ts'
 import type { AbilityName } from '../abilities.ts'
-import type { Abilities, OpenContext } from '../backend.ts'
+import type { Abilities, ChatOptions, OpenContext } from '../backend.ts'
 import { needAbilities } from '../open.ts'
 import { type Entry, type Lookup, takeAnswer } from './answers.ts'
 import { looksBroken } from './broken.ts'
@@ -31,7 +31,7 @@ export class Player implements Lookup {
   async find(call: AbilityName, args: unknown[]): Promise<Entry> {
     const [store, source] = [this.#store, this.#source]
     const input = await inputText(call, args)
-    const key = this.#key(call, input)
+    const key = this.#key(call, input, args)
     const asked = (): string => `${call}(${printable(input.slice(1, -1), 80)})${askedWith(call, args)}`
     const stored = store.get(key)
     if (!stored) {
@@ -93,10 +93,12 @@ export class Player implements Lookup {
   }
 
   // The shared-document gate repeats a request to find a leak between branches. Giving it the first answer again would hide one.
-  #key(call: AbilityName, input: string): string {
+  // A warm request must also reach the backend, since the next one counts on what it leaves in the cache.
+  #key(call: AbilityName, input: string, args: unknown[]): string {
     const name = callName(call, this.#context.truncate === true)
     const key = this.#store.key(name, input)
-    if (call !== 'answer') return key
+    const isWarm = call === 'chat' && (args[1] as ChatOptions | undefined)?.cache === 'warm'
+    if (call !== 'answer' && !isWarm) return key
     const repeat = this.#timesAsked.get(key) ?? 0
     this.#timesAsked.set(key, repeat + 1)
     return repeat === 0 ? key : this.#store.key(`${name} ${repeat}`, input)

@@ -18,7 +18,8 @@ const NOTE_LINES = 3
 const DEFAULTS = readLimits('defaults', {})
 
 /** A preset is no advice where none would pass. */
-const isRounding = (one: AnswerMeasure): boolean => isMeasure(one) && one.error <= CACHE_PRESETS['4-bit'].maxError
+const isRounding = (one: AnswerMeasure): boolean =>
+  isMeasure(one) && one.error <= CACHE_PRESETS['4-bit'].answers.maxError
 
 /** Types with equal limits are judged together, so that a rate or a mean is taken over all of their questions. */
 function groupsOf(measures: AnswerMeasure[], limits: LimitsByType): [TypeLimits, AnswerMeasure[]][] {

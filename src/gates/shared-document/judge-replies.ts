@@ -42,7 +42,7 @@ function describeChanges(
   const figures = over.map(figureOf)
   const names = [...new Set(figures.map(({ limit }) => limit))]
   const passing = names.map((name) => `${name} ${roundUp(figures.find(({ limit }) => limit === name)!.value)}`)
-  const isRounding = figures.every(({ value, limit }) => value <= CACHE_PRESETS['4-bit'][limit])
+  const isRounding = figures.every(({ value, limit }) => value <= CACHE_PRESETS['4-bit'].replies[limit])
   const advice = onDefaults ? PRESET_HINT : `Smallest limit that passes: ${passing.join(', with ')}`
   return paragraphs(
     `the warm cache changes ${countOf(over.length, count, 'reply')} by more than ${names.map((name) => `${name} ${limits[name]}`).join(' or ')}`,

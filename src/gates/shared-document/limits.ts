@@ -15,11 +15,11 @@ interface Characterised {
   characterisation?: number
 }
 
-/** For a warm reply that differs from the cold one. */
+/** For a warm reply that differs from the cold one. The defaults are those of the narrowest preset that allows `maxError`. */
 export interface WarmLimits {
-  /** The cold model's best logit less its logit for the token written, at the worst token. Default 0.1. With `false`, text is compared. */
+  /** The cold model's best logit less its logit for the token written, at the worst token of either reply. With `false`, text is compared. */
   maxRegret?: number | false
-  /** Where the backend cannot score: how often the warm text may leave the cold one, for each word. Default 0.05. */
+  /** Where the backend cannot score: how often the warm text may leave the cold one, for each word. */
   maxSplitRate?: number
 }
 
@@ -67,16 +67,24 @@ export function readGateLimits(where: string, limits: SharedDocumentLimits): Cac
     maxSplitRate: isSplitRate,
   })
   const { preset, maxRegret, maxSplitRate, ...own } = given(limits)
-  const { maxError, tieMargin, ...replies } = CACHE_PRESETS[preset ?? 'port']
   const written = given({ maxRegret, maxSplitRate }) as WarmLimits
-  const answers = readLimits(where, { ...(preset && { maxError, tieMargin }), ...own })
+  const answers = readLimits(where, { ...(preset && CACHE_PRESETS[preset].answers), ...own })
+  const forReplies = preset ?? presetLike(answers)
   return {
     answers,
-    replies: { ...replies, ...written },
+    replies: { ...CACHE_PRESETS[forReplies].replies, ...written },
     written,
     onAnswers: Object.keys(own),
-    onDefaults: preset === undefined && Object.keys(written).length === 0,
+    onDefaults: preset === undefined && forReplies === 'port' && Object.keys(written).length === 0,
   }
+}
+
+/** The narrowest that allows as much rounding as the user's own limits on answers, or a calibration's, do. */
+function presetLike(answers: LimitsByType): Preset {
+  const allowed = Object.values(answers).map(({ maxError, characterisation }) => characterisation ?? maxError)
+  const covers = (name: Preset): boolean =>
+    allowed.every((error) => error !== false && error <= CACHE_PRESETS[name].answers.maxError)
+  return PRESET_NAMES.find(covers) ?? '4-bit'
 }
 
 const typeRules = (): Record<string, Rule> => ({ ...rulesOf(kind.criteria), characterisation: is.fraction })

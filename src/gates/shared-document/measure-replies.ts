@@ -1,7 +1,7 @@
 import type { Abilities } from '../../backends/backend.ts'
-import { GateInputError } from '../../base/errors.ts'
+import { GateInputError, isDoesNotFit } from '../../base/errors.ts'
 import { largest } from '../../base/statistics.ts'
-import { plural } from '../../base/text.ts'
+import { plural, printable } from '../../base/text.ts'
 import type { Answered } from '../../kinds/chat/answered.ts'
 import { measureEnding } from '../../kinds/chat/ends.ts'
 import { type Flaw, isFlaw } from '../../kinds/flaw.ts'
@@ -10,7 +10,7 @@ import { readReply } from '../../kinds/reply/read.ts'
 import { measureText, rateOf } from '../../kinds/reply/splits.ts'
 import { compareConversation } from '../../tasks/chat/conversation.ts'
 import { canScore } from '../../tasks/chat/method.ts'
-import type { Sides } from '../../tasks/task.ts'
+import type { BySide, Sides } from '../../tasks/task.ts'
 import { once } from '../engine/gate.ts'
 import { override } from '../engine/tape.ts'
 import { cachedTokens, promptTokens } from './cache-hits.ts'
@@ -48,7 +48,14 @@ export async function measureReplies(
   // since a fault may need what the earlier requests left behind.
   const reworded = once(async () => {
     const all: WarmReply[] = []
-    for (const lead of LEADS) all.push(...(await series(lead)))
+    for (const lead of LEADS) {
+      try {
+        all.push(...(await series(lead)))
+      } catch (error) {
+        // The split that was found still counts.
+        if (!isDoesNotFit(error)) throw error
+      }
+    }
     return all
   })
   const figures: ReplyFigures[] = []
@@ -81,10 +88,18 @@ async function distance(
   if (flaw) return flaw
   // The cache has no part in the regret of a reply that the model also writes without it.
   const isSame = writtenIn(one.reply) === writtenIn(cold)
-  const compared = await compare(run, one, cold, scores && !isSame)
-  if (isFlaw(compared)) return compared
+  const audit = (candidate: ChatReply, reference: ChatReply): Promise<BySide<Answered>> =>
+    compare(run, one, { candidate, reference }, scores && !isSame)
+  const { candidate, reference } = await audit(one.reply, cold)
+  const { wrong } = measureEnding(candidate, reference)
+  if (wrong) return { flaw: `the warm reply ${wrong.replace('reference', 'cold one')}` }
   if (isSame) return scores ? { regret: 0 } : { split_rate: 0 }
-  if (compared.steps) return { regret: largest(compared.steps, ({ regret }) => regret) }
+  if (candidate.steps) {
+    // llama-server scores from the very cache that is under test. A broken one favours the warm reply, and then the
+    // cold one has the regret.
+    const { steps = [] } = (await audit(cold, one.reply)).candidate
+    return { regret: largest([...candidate.steps, ...steps], ({ regret }) => regret) }
+  }
   const others = (await reworded()).filter(({ id }) => id === one.id)
   return { split_rate: await splitRate(run, one.reply, cold, others) }
 }
@@ -111,12 +126,17 @@ function flawInCounts(warm: ChatReply, cold: ChatReply): Flaw | undefined {
 }
 
 /** The chat task's comparison, of two replies that are already written. */
-async function compare(run: ScenarioRun, one: WarmReply, cold: ChatReply, scores: boolean): Promise<Answered | Flaw> {
+async function compare(
+  run: ScenarioRun,
+  one: WarmReply,
+  replies: BySide<ChatReply>,
+  scores: boolean,
+): Promise<BySide<Answered>> {
   const { session } = run.gate
   const sides: Sides = {
     // A recording of this backend holds the scores of the very reply that it gave.
-    reference: override<Abilities>(await run.open(), { chat: () => cold, replayed: false }),
-    candidate: { chat: () => one.reply },
+    reference: override<Abilities>(await run.open(), { chat: () => replies.reference, replayed: false }),
+    candidate: { chat: () => replies.candidate },
     call: async (_side, _id, call) => (await session.pause(), call()),
     truncate: false,
     step: session.progress,
@@ -124,11 +144,10 @@ async function compare(run: ScenarioRun, one: WarmReply, cold: ChatReply, scores
   }
   const request: ChatRequest = { ...one.request, temperature: 0 }
   for await (const found of compareConversation(sides, one.id, request, { method: scores ? 'audit' : 'replies' })) {
-    if (!('candidate' in found) || isFlaw(found.candidate) || isFlaw(found.reference)) continue
-    const { wrong } = measureEnding(found.candidate, found.reference)
-    return wrong ? { flaw: `the warm reply ${wrong.replace('reference', 'cold one')}` } : found.candidate
+    if ('candidate' in found && !isFlaw(found.candidate) && !isFlaw(found.reference))
+      return { candidate: found.candidate, reference: found.reference }
   }
-  return { flaw: 'the warm reply could not be compared' }
+  throw new Error(`the warm reply to "${printable(one.id)}" could not be compared`)
 }
 
 async function splitRate(run: ScenarioRun, warm: ChatReply, cold: ChatReply, reworded: WarmReply[]): Promise<number> {

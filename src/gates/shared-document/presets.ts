@@ -1,17 +1,15 @@
 import type { Preset } from '../../tasks/presets.ts'
 
 export interface CacheLimits {
-  maxError: number
-  tieMargin: number
-  maxRegret: number
-  maxSplitRate: number
+  answers: { maxError: number; tieMargin: number }
+  replies: { maxRegret: number; maxSplitRate: number }
 }
 
 /** The type of the weights sets how far two ways of batching round apart. docs/shared-document.md has the figures. */
 export const CACHE_PRESETS: Record<Preset, CacheLimits> = {
-  port: { maxError: 0.03, tieMargin: 0.03, maxRegret: 0.1, maxSplitRate: 0.05 },
-  '8-bit': { maxError: 0.1, tieMargin: 0.1, maxRegret: 0.6, maxSplitRate: 0.15 },
-  '4-bit': { maxError: 0.15, tieMargin: 0.15, maxRegret: 1, maxSplitRate: 0.2 },
+  port: { answers: { maxError: 0.03, tieMargin: 0.03 }, replies: { maxRegret: 0.1, maxSplitRate: 0.05 } },
+  '8-bit': { answers: { maxError: 0.1, tieMargin: 0.1 }, replies: { maxRegret: 0.6, maxSplitRate: 0.15 } },
+  '4-bit': { answers: { maxError: 0.15, tieMargin: 0.15 }, replies: { maxRegret: 1, maxSplitRate: 0.2 } },
 }
 
 export const PRESET_HINT =

@@ -11,6 +11,7 @@ import { changeMiddle } from './second-document.ts'
 import { askFreely, converse, type WarmSeries } from './warm-replies.ts'
 
 const NO_CHAT = 'the backend has no chat, so only the first token of each answer came from its cache'
+const RECORD_AGAIN = 'If an earlier release made its recording, delete that and record again'
 
 /** `key` names the replies among the scenario's figures. */
 async function holdToCold(run: ScenarioRun, key: string, seriesOn: (state: unknown) => WarmSeries): Promise<Outcome> {
@@ -19,7 +20,8 @@ async function holdToCold(run: ScenarioRun, key: string, seriesOn: (state: unkno
     return notRun(reason)
   }
   const here = `in the scenario "${printable(run.scenario.name, 200)}", `
-  if (!has(await run.open(), 'chat')) return leftOut(NO_CHAT)
+  const model = await run.open()
+  if (!has(model, 'chat')) return leftOut(model.replayed ? `${NO_CHAT}. ${RECORD_AGAIN}` : NO_CHAT)
   const { state, images } = await run.document()
   if (images) return leftOut('the gate sends no image to chat', here)
 

@@ -95,6 +95,16 @@ describe('the probe model in PyTorch', () => {
     expect(result.skipped).toEqual([{ name: 'red image', reason: expect.stringMatching(/image|vision/) }])
   })
 
+  test('keeps its cache through a conversation', async () => {
+    const state =
+      'A note was filed. Handler: Bea from the billing desk. Deadline: Friday at noon, or sooner. That is all.'
+    const scenarios = [{ name: 'talk', state, conversation: ['Handler: ', 'And what is the Deadline: '] }]
+    const { checks, replies } = await runSharedDocument({ backend, scenarios, checks: ['conversation'] })
+    expect(checks).toMatchObject([{ status: 'passed' }])
+    expect(replies[1]).toMatchObject({ warm: 'Friday at noon, ', regret: 0 })
+    expect(replies[1].cached_tokens).toBeGreaterThan(replies[0].prompt_tokens)
+  })
+
   test('passes the recall gate, on a prompt of more than one chunk', async () => {
     const result = await runLongContextRecall({
       backend,

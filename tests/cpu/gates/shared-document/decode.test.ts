@@ -1,9 +1,14 @@
+import { rmSync } from 'node:fs'
+import { join } from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { DoesNotFitError } from '../../../../src/base/errors.ts'
-import { question, runSharedDocument } from '../../../../src/core.ts'
+import { question, recorded, runSharedDocument } from '../../../../src/core.ts'
+import { CACHE_PRESETS } from '../../../../src/gates/shared-document/presets.ts'
 import { sharedDocumentView } from '../../../../src/gates/shared-document/view.ts'
 import { terminalSummary, terminalView } from '../../../../src/report/terminal.ts'
+import type { Preset } from '../../../../src/tasks/presets.ts'
 import { check, failures } from '../../../support/backends.ts'
+import { scratch } from '../../../support/project.ts'
 import { reportOf, suite } from '../../report/support.ts'
 import { cachedChat, chatBackend, garbageAfter, render } from './scripted-chat.ts'
 import { drifting, scenario, scripted } from './scripted.ts'
@@ -165,6 +170,38 @@ test('by text, a fault that a cold request heals is not thinned out by the other
   expect(result.checks[0]).toMatchObject(red('changes 2 of 3 replies'))
 })
 
+test('a backend that scores from its broken cache cannot vouch for the warm reply', async () => {
+  const { chat, scoring } = cachedChat({ choose: garbageAfter(1) })
+  // As llama-server does, it reads the prompt afresh for the first row only.
+  function* topTokens(request) {
+    const [first, ...later] = scoring.topTokens(request)
+    yield first
+    for (const row of later) yield { ...row, tokens: ['!'.codePointAt(0), ...row.tokens.slice(0, -1)] }
+  }
+  const backend = { name: 'scores warm', open: () => ({ chat, ...scoring, topTokens }) }
+  expect(await decoded(backend, { limits: { preset: '4-bit' } })).toMatchObject(red('changes 2 of 2 replies'))
+})
+
+test('by text, a split still counts when the other wordings do not fit', async () => {
+  const change = (_, __, request) => {
+    if (!/Question:( Sum| Who|<)/.test(render(request))) throw new DoesNotFitError('too long')
+  }
+  expect(await decoded(chatBackend('text', { choose: garbageAfter(1), change }))).toMatchObject(red('split rate'))
+})
+
+test('a recording passes on each warm request that is repeated, and replays the same verdict', async () => {
+  vi.spyOn(console, 'warn').mockImplementation(() => {})
+  const file = join(scratch(), 'cache.jsonl')
+  const failing = async (backend, mode) =>
+    failures(await run(recorded(backend, file, { mode }), { scenarios: [free, talk] })).length
+  expect([await failing(chatBackend('regret'), 'record'), await failing(chatBackend('regret'), 'replay')]).toEqual([
+    0, 0,
+  ])
+  rmSync(file)
+  const broken = chatBackend('regret', { choose: garbageAfter(1) })
+  expect([await failing(broken, 'record'), await failing(chatBackend('regret'), 'replay')]).toEqual([4, 4])
+})
+
 test('a stale document is red in a scenario with only free-form questions', async () => {
   const { chat } = cachedChat()
   const stale = (request, options) => {
@@ -225,6 +262,24 @@ describe('beside questions with options', () => {
         .map(([, name]) => name),
     ).toEqual(Array(2).fill('a warm cache writes what a cold one does'))
     expect(terminalSummary(reportOf([suite('cache', result)])).join('\n')).toContain('a warm cache writes')
+  })
+
+  test.for<[object, Preset]>([
+    [{}, 'port'],
+    [{ maxError: 0.01 }, 'port'],
+    [{ maxError: 0.05 }, '8-bit'],
+    [{ score: { characterisation: 0.05 } }, '8-bit'],
+    [{ kind: 'calibration', format_version: 1, limits: { maxError: 0.05, maxMeanKl: 0.01 } }, '8-bit'],
+    [{ maxError: 0.9 }, '4-bit'],
+    [{ preset: 'port', maxError: 0.05 }, 'port'],
+  ])('the limits %j hold replies as %s does', async ([limits, preset]) => {
+    const choose = (ranked, at) => (at === 1 ? ranked[1] : undefined)
+    const result = await run(both({}, { ...cachedChat({ gap: 0.3 }).scoring, chat: cachedChat({ choose }).chat }), {
+      scenarios: [scenario],
+      checks: ['agreement', 'decode'],
+      limits,
+    })
+    expect([result.reply_limits, result.pass]).toEqual([CACHE_PRESETS[preset].replies, preset !== 'port'])
   })
 
   test('a free-form question never reaches answer', async () => {
