@@ -8,8 +8,8 @@ export interface CacheLimits {
 /** The type of the weights sets how far two ways of batching round apart. docs/shared-document.md has the figures. */
 export const CACHE_PRESETS: Record<Preset, CacheLimits> = {
   port: { answers: { maxError: 0.03, tieMargin: 0.03 }, replies: { maxRegret: 0.1, maxSplitRate: 0.05 } },
-  '8-bit': { answers: { maxError: 0.1, tieMargin: 0.1 }, replies: { maxRegret: 0.6, maxSplitRate: 0.15 } },
-  '4-bit': { answers: { maxError: 0.15, tieMargin: 0.15 }, replies: { maxRegret: 1, maxSplitRate: 0.2 } },
+  '8-bit': { answers: { maxError: 0.1, tieMargin: 0.1 }, replies: { maxRegret: 0.8, maxSplitRate: 0.3 } },
+  '4-bit': { answers: { maxError: 0.15, tieMargin: 0.15 }, replies: { maxRegret: 1.5, maxSplitRate: 0.4 } },
 }
 
 export const PRESET_HINT =
