@@ -8,6 +8,7 @@ import { templateVariables } from '../template-variables.ts'
 import type { Engine, Sequence } from './engine.ts'
 import { vocabularySize } from './forcing.ts'
 import { grammarFor, JSON_END } from './grammar.ts'
+import { StateFile } from './prefix-reuse.ts'
 
 const HONOURED = ['messages', 'max_tokens', 'stop', 'tools', 'response_format', 'chat_template_kwargs']
 
@@ -66,9 +67,18 @@ async function chat(engine: Engine, request: ChatRequest, { cache }: ChatOptions
 
 /** The sequence of the last warm request, cut to what it shares with this one. The last token must be read anew. */
 async function reusing(engine: Engine, prompt: Token[], most: number): Promise<Sequence> {
-  const [sequence] = await engine.sequences('chat', 1, prompt.length + most)
-  await sequence!.adaptStateToTokens(prompt.slice(0, -1), false)
-  return sequence!
+  const outgrown = engine.outgrown('chat', prompt.length + most)
+  const file = new StateFile()
+  try {
+    // A conversation that outgrows its context takes its cache along.
+    if (outgrown) await file.save(outgrown)
+    const [sequence] = await engine.sequences('chat', 1, prompt.length + most)
+    if (outgrown) await file.load(outgrown, sequence!)
+    await sequence!.adaptStateToTokens(prompt.slice(0, -1), false)
+    return sequence!
+  } finally {
+    await file.remove()
+  }
 }
 
 async function write(

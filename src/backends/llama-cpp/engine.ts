@@ -87,6 +87,12 @@ export class Engine {
     return sequences
   }
 
+  /** The sequence of a named context that has no room for `tokens`, and that `sequences` would replace. */
+  outgrown(name: 'chat', tokens: number): Sequence | undefined {
+    const held = this.#contexts.get(name)
+    return held && held.context.contextSize <= tokens ? held.sequences[0] : undefined
+  }
+
   /** An empty sequence with room for `tokens`. */
   async fresh(tokens: number): Promise<Sequence> {
     const [sequence] = await this.sequences('fresh', 1, tokens)

@@ -139,14 +139,19 @@ async function copyInMemory(from: Sequence, to: Sequence): Promise<void> {
 }
 
 /** One request's document on disk. It is saved when first needed. */
-class StateFile {
+export class StateFile {
   #folder: string | undefined
 
-  async load(from: Sequence, to: Sequence): Promise<void> {
+  async save(from: Sequence): Promise<string> {
     const saved = this.#folder !== undefined
     this.#folder ??= await mkdtemp(join(tmpdir(), 'model-gates-state-'))
     const path = join(this.#folder, 'document')
     if (!saved) await from.saveStateToFile(path)
+    return path
+  }
+
+  async load(from: Sequence, to: Sequence): Promise<void> {
+    const path = await this.save(from)
     await to.clearHistory()
     await to.loadStateFromFile(path, { acceptRisk: true })
   }
