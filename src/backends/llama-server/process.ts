@@ -14,7 +14,7 @@ const KEPT_LINES = 40
 /** How long the end of a process may lag behind a closed connection, or its last words behind that end. */
 const LAG_MS = 1000
 
-export interface Launch {
+export interface ServerLaunch {
   command: string
   args: string[]
   env: NodeJS.ProcessEnv
@@ -33,7 +33,7 @@ export interface RunningServer {
 
 /** Resolves when the server is ready. It is stopped if it is not, and whenever `signal` aborts. */
 export async function startServer(
-  { command, args, env, timeout }: Launch,
+  { command, args, env, timeout }: ServerLaunch,
   signal: AbortSignal,
 ): Promise<RunningServer> {
   signal.throwIfAborted()

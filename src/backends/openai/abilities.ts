@@ -3,7 +3,7 @@ import type { Abilities, OpenContext } from '../backend.ts'
 import { servedModels } from '../served-model.ts'
 import { chatAbilities } from './chat-abilities.ts'
 import { Chat } from './chat.ts'
-import { Client, type Ending } from './client.ts'
+import { Client, type WhyEnded } from './client.ts'
 import { conversationAbilities } from './conversation.ts'
 import { discover } from './discover.ts'
 import { forcingAbilities } from './forcing.ts'
@@ -17,7 +17,7 @@ import { statedTokens } from './tokens.ts'
 export async function openServer(
   options: OpenAiCompatibleOptions,
   context: OpenContext,
-  ending?: Ending,
+  ending?: WhyEnded,
 ): Promise<Abilities> {
   const client = new Client(options, context.signal, ending)
   const offer = await discover(client, options, context.signal)

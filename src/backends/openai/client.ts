@@ -33,7 +33,7 @@ interface Reply {
 export class BadRequest extends Error {}
 
 /** For a server that this process started: why it ended, if it has. */
-export type Ending = () => Promise<Error | undefined>
+export type WhyEnded = () => Promise<Error | undefined>
 
 /** Takes a server-sent event's data, and the milliseconds since the request was sent. */
 type OnEvent = (data: string, ms: number) => void
@@ -53,11 +53,11 @@ export class Client {
   readonly #signal: AbortSignal
   readonly #transport: typeof http | typeof https
   readonly #agent: http.Agent
-  readonly #ending: Ending | undefined
+  readonly #ending: WhyEnded | undefined
   readonly #closing = new AbortController()
   #isLmStudio = false
 
-  constructor(options: OpenAiCompatibleOptions, signal: AbortSignal, ending?: Ending) {
+  constructor(options: OpenAiCompatibleOptions, signal: AbortSignal, ending?: WhyEnded) {
     this.#ending = ending
     this.#base = new URL(options.baseUrl)
     this.#base.pathname = this.#base.pathname.replace(/\/*$/, '/')

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { DoesNotFitError, GateInputError, isRecord } from '../../base/errors.ts'
+import { GateInputError, isRecord } from '../../base/errors.ts'
 import { given } from '../../base/options.ts'
 import { sum } from '../../base/statistics.ts'
 import { formatCount, plural, printable } from '../../base/text.ts'

@@ -3,7 +3,7 @@ import type { Ollama } from './ollama.ts'
 import type { Vocabulary } from './tokens.ts'
 
 /** A chat request as the model reads it. */
-export interface Prompts {
+export interface PromptRenderer {
   tokens: (request: Record<string, unknown>) => Promise<number[]>
   whole(request: Record<string, unknown>): Promise<ChatPrompt>
 }
@@ -18,7 +18,7 @@ export interface Offer {
   /** llama-server's `/props`, and the sampling settings among them. Empty for any other. */
   props: Record<string, unknown>
   settings: Record<string, unknown>
-  prompts: Prompts | undefined
+  prompts: PromptRenderer | undefined
   /** A chat request as the model reads it. Only llama-server and Ollama show this. */
   render: ((request: object) => Promise<unknown>) | undefined
   contextSize: number | undefined

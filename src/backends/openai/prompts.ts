@@ -1,13 +1,13 @@
 import type { ChatPrompt } from '../backend.ts'
 import type { Client } from './client.ts'
 import { avoidingCache, CHAT_PATH } from './completion.ts'
-import type { Prompts } from './offer.ts'
+import type { PromptRenderer } from './offer.ts'
 import { isTokenList, readTokens, type Vocabulary } from './tokens.ts'
 
 type Body = Record<string, unknown>
 
 /** llama-server renders a request with the code that answers one. */
-export function llamaPrompts(client: Client, tokenize: (text: string) => Promise<number[]>): Prompts {
+export function llamaPrompts(client: Client, tokenize: (text: string) => Promise<number[]>): PromptRenderer {
   async function whole(request: Body): Promise<ChatPrompt> {
     const { prompt: text } = await client.json('apply-template', request)
     if (typeof text !== 'string') throw client.error('answered /apply-template without a prompt')
@@ -17,7 +17,11 @@ export function llamaPrompts(client: Client, tokenize: (text: string) => Promise
 }
 
 /** vLLM and SGLang take messages at /tokenize, though not in every release. */
-export async function tokenizedPrompts(client: Client, hello: Body, served: Vocabulary): Promise<Prompts | undefined> {
+export async function tokenizedPrompts(
+  client: Client,
+  hello: Body,
+  served: Vocabulary,
+): Promise<PromptRenderer | undefined> {
   if (!isTokenList((await client.jsonIfOffered('tokenize', hello))?.tokens)) return undefined
 
   async function tokens(request: Body): Promise<number[]> {

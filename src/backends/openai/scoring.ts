@@ -10,16 +10,16 @@ import { refuseLongText, refuseUnread } from './forcing.ts'
 import type { Offer } from './offer.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 
-type Entry = [token: number, logprob: number]
+type TokenLogprob = [token: number, logprob: number]
 
 /** One position: its likeliest tokens in order, and any others that the server gave. */
-interface Position {
-  top: Entry[]
-  others: Entry[]
+interface ScoredPosition {
+  top: TokenLogprob[]
+  others: TokenLogprob[]
 }
 
 /** Gives the position before each token of `prompt` that follows `from`. */
-type Score = (prompt: number[], from: number, count: number, also: number[][] | undefined) => Promise<Position[]>
+type Score = (prompt: number[], from: number, count: number, also: number[][] | undefined) => Promise<ScoredPosition[]>
 
 /** SGLang scores named tokens at every position, so their number times that of the positions is bounded. */
 const MOST_NAMED = 1_000_000
@@ -51,14 +51,14 @@ export async function scoringAbilities(
 }
 
 /** A row holds all of `also`, or none of those outside its top: its least token bounds every one that it lacks. */
-function rowOf({ top, others }: Position, also: number[] = []): TopRow {
+function rowOf({ top, others }: ScoredPosition, also: number[] = []): TopRow {
   const [row, known] = [new Map(top), new Map([...others, ...top])]
   if (also.every((token) => known.has(token))) for (const token of also) row.set(token, known.get(token)!)
   return { tokens: [...row.keys()], logits: [...row.values()], logSum: 0 }
 }
 
 /** JSON has no NaN: a server writes `null`. */
-const toEntry = (token: unknown, logprob: unknown): Entry => [
+const toEntry = (token: unknown, logprob: unknown): TokenLogprob => [
   Number(token),
   typeof logprob === 'number' ? logprob : NaN,
 ]
@@ -127,7 +127,7 @@ interface SglangGeneration {
 function sglangScore(client: Client, { model, extraBody, topLogprobs = Infinity }: OpenAiCompatibleOptions): Score {
   // Its own endpoint takes no model, and would score without the adapter that "model:adapter" names.
   const [, adapter] = model.split(':')
-  const entriesOf = (row: Triple[] | null | undefined): Entry[] =>
+  const entriesOf = (row: Triple[] | null | undefined): TokenLogprob[] =>
     Array.isArray(row) ? row.map(([logprob, token]) => toEntry(token, logprob)) : []
 
   return async (prompt, from, count, also) => {

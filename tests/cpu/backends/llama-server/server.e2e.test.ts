@@ -36,7 +36,7 @@ beforeEach(({ skip }) => skip(...WITHOUT_LLAMA_SERVER))
 test('it keeps the contract', async () => {
   const result = await runBackendContract({ backend: served() })
   expect(checksWith('failed', result)).toEqual([])
-  expect(checksWith('not-run', result).filter((line) => /^chat/.test(line))).toEqual([])
+  expect(checksWith('not-run', result).filter((line) => line.startsWith('chat'))).toEqual([])
   expect(result.abilities).toEqual(
     expect.arrayContaining(['chat', 'chatPrompt', 'specialTokens', 'topTokens', 'device']),
   )
