@@ -10,12 +10,12 @@ import { refuseLongText, refuseUnread } from './forcing.ts'
 import type { Offer } from './offer.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 
-type TokenLogprob = [token: number, logprob: number]
+type ScoredToken = [token: number, logprob: number]
 
 /** One position: its likeliest tokens in order, and any others that the server gave. */
 interface ScoredPosition {
-  top: TokenLogprob[]
-  others: TokenLogprob[]
+  top: ScoredToken[]
+  others: ScoredToken[]
 }
 
 /** Gives the position before each token of `prompt` that follows `from`. */
@@ -58,7 +58,7 @@ function rowOf({ top, others }: ScoredPosition, also: number[] = []): TopRow {
 }
 
 /** JSON has no NaN: a server writes `null`. */
-const toEntry = (token: unknown, logprob: unknown): TokenLogprob => [
+const toEntry = (token: unknown, logprob: unknown): ScoredToken => [
   Number(token),
   typeof logprob === 'number' ? logprob : NaN,
 ]
@@ -127,7 +127,7 @@ interface SglangGeneration {
 function sglangScore(client: Client, { model, extraBody, topLogprobs = Infinity }: OpenAiCompatibleOptions): Score {
   // Its own endpoint takes no model, and would score without the adapter that "model:adapter" names.
   const [, adapter] = model.split(':')
-  const entriesOf = (row: Triple[] | null | undefined): TokenLogprob[] =>
+  const entriesOf = (row: Triple[] | null | undefined): ScoredToken[] =>
     Array.isArray(row) ? row.map(([logprob, token]) => toEntry(token, logprob)) : []
 
   return async (prompt, from, count, also) => {
