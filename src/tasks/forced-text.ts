@@ -1,6 +1,6 @@
 import { deepCopy } from '../base/copy.ts'
 import { GateInputError } from '../base/errors.ts'
-import { is, type Rule } from '../base/options.ts'
+import { is } from '../base/options.ts'
 import { formatCount, plural, printable } from '../base/text.ts'
 import type { Case } from '../formats/manifest.ts'
 import { kind } from '../kinds/distribution/index.ts'
@@ -12,7 +12,7 @@ import type { Side } from '../kinds/kind.ts'
 import { kind as topKind } from '../kinds/top-tokens/index.ts'
 import type { TopRow } from '../kinds/top-tokens/row.ts'
 import { describeOtherTokens } from './other-tokens.ts'
-import { compareSettings, type Setting, SETTINGS } from './settings/index.ts'
+import { compareSettings, isSettings, type Setting } from './settings/index.ts'
 import { type Spell, speller } from './spelling.ts'
 import { type BySide, type Mismatch, type Note, type Sides, Skip, type StreamTask } from './task.ts'
 import { type Forced, otherVocabulary, topPairs } from './top-pairs.ts'
@@ -27,12 +27,9 @@ export interface ForcedTextOptions {
   fromPosition?: number
   /** With `texts`: compare only so many of the reference's likeliest tokens, and the rest as one. The KL is then a lower bound. */
   topTokens?: number
-  /** With `texts`: the settings that may differ between the two sides. The result notes each change. */
+  /** With `texts` and `chat`: the settings that may differ between the two sides. The result notes each change. */
   acceptChanges?: readonly Setting[]
 }
-
-const isSettings: Rule = (value) =>
-  Array.isArray(value) && value.length === 0 ? undefined : is.listOf(is.oneOf(...SETTINGS))(value)
 
 const FORCING = {
   options: { fromPosition: is.count, topTokens: is.positiveCount, acceptChanges: isSettings },

@@ -33,6 +33,8 @@ export interface Answered {
   steps?: Step[] | undefined
   /** Beside stored answers: all of its reply, scored by itself. */
   ownSteps?: Step[] | undefined
+  /** How the end tokens that it states differ from the reference's. It follows "the candidate". */
+  otherEnds?: string | undefined
   /** It wrote a token that ends the reference's replies, and went on. */
   wentOn?: boolean | undefined
 }

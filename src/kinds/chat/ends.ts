@@ -12,6 +12,8 @@ export interface Ending {
   past?: number
   /** With no model to score it: it ends a sentence earlier or later than the reference's, as an honest change may. */
   unsure?: 'short' | 'past'
+  /** What is wrong with the end tokens that the candidate states, whether or not the reply met one. */
+  stated?: string | undefined
   /** The reply's last words. */
   tail: string
 }
@@ -21,6 +23,10 @@ const ENDS_SENTENCE = /(\p{Sentence_Terminal}[\p{Pe}\p{Pf}"'*]*|\n|```|\p{Extend
 const SYSTEMATIC = 0.25
 
 export function measureEnding(candidate: Answered, reference: Answered): Ending {
+  return { ...endingOf(candidate, reference), stated: candidate.otherEnds }
+}
+
+function endingOf(candidate: Answered, reference: Answered): Ending {
   const { text } = candidate.reply
   const tail = `${text.length > 30 ? '…' : ''}${Array.from(text.slice(-30)).join('')}`
   const wrong = brokenPromise(candidate, reference)
@@ -84,11 +90,11 @@ function byText({ reply, written, request }: Answered, reference: Answered): Omi
 export function wrongEnds(endings: Ending[], margin: number): (string | undefined)[] {
   const leaning = (way: Ending['unsure']): number => endings.filter(({ unsure }) => unsure === way).length
   const odds = (logits: number): string => `${formatCount(Number(formatNumber(Math.exp(Math.min(logits, 20)))))} to 1`
-  return endings.map(({ wrong, short = 0, past = 0, unsure }) => {
+  return endings.map(({ wrong, short = 0, past = 0, unsure, stated }) => {
     if (wrong) return wrong
     if (short > margin) return `stops where the reference would go on, by ${odds(short)}`
     if (past > margin) return `runs past where the reference would end, by ${odds(past)}`
-    if (!unsure || leaning(unsure) < Math.max(2, SYSTEMATIC * endings.length)) return undefined
+    if (!unsure || leaning(unsure) < Math.max(2, SYSTEMATIC * endings.length)) return stated
     return unsure === 'short' ? 'stops where the reference goes on' : "runs past the reference's end"
   })
 }

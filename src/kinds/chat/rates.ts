@@ -43,12 +43,15 @@ export const ends: Criterion<ChatMeasure, ChatLimits> = {
     const found = endsOf(judged.measures, judged.limits)
     const rows = judged.measures.map(({ id, ending }, at) => ({
       id,
-      found: found[at] ? `${found[at]}: "${ending.tail}"` : (true as const),
+      found: !found[at] || (found[at] === ending.stated ? found[at] : `${found[at]}: "${ending.tail}"`),
     }))
+    const isStated = judged.measures.some(({ ending }) => ending.stated)
     return describeRate(judged, rows, {
       sound: 'ended where the reference would',
-      wrong: 'ended in a wrong place',
-      advice: "Look at the candidate's end tokens, its stop words and its own limit on a reply's length.",
+      wrong: 'had a wrong end',
+      advice: isStated
+        ? "The two sides state other end tokens. If that is meant, give acceptChanges: ['eos'] (--accept-changes eos)."
+        : "Look at the candidate's end tokens, its stop words and its own limit on a reply's length.",
     })
   },
 }

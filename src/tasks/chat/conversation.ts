@@ -7,6 +7,8 @@ import { type ChatRequest, wantsJson } from '../../kinds/reply/chat.ts'
 import type { Reply } from '../../kinds/reply/read.ts'
 import type { TopRow } from '../../kinds/top-tokens/row.ts'
 import { printable } from '../../base/text.ts'
+import type { Setting } from '../settings/index.ts'
+import { compareSpecialTokens } from '../settings/special-tokens.ts'
 import type { BySide, Mismatch, Note, Pair, Sides, Unshown } from '../task.ts'
 import { topPairs } from '../top-pairs.ts'
 import { ask, type Asked, promptOf } from './ask.ts'
@@ -22,6 +24,7 @@ export interface ConversationOptions {
   method?: ChatMethod
   topTokens?: number
   sameTokens?: boolean
+  acceptChanges?: readonly Setting[]
 }
 
 export const DEFAULT_TOP_TOKENS = 256
@@ -49,8 +52,8 @@ export async function* compareConversation(
     candidate: { prompt: prompts.candidate, counted: isFlaw(candidate) ? undefined : candidate.counted },
   }
   for (const found of comparePrompts(shown, request)) {
-    if (!('mismatch' in found) || options.sameTokens !== false) yield found
-    else yield { note: 'the two sides render other prompts, which sameTokens: false accepts' }
+    const accepter = 'mismatch' in found && accepterOfPrompts(options)
+    yield accepter ? { note: `the two sides render other prompts, which ${accepter} accepts` } : found
   }
   if (isFlaw(candidate)) return yield { id, ...candidate }
 
@@ -62,6 +65,9 @@ export async function* compareConversation(
     invalid: validate(reply),
   })
   const pair = { id, reference: answered(reference), candidate: answered(candidate) }
+  const otherEnds = await otherEndsOf(sides, prompts.reference?.tokens ?? [])
+  if (!options.acceptChanges?.includes('eos')) pair.candidate.otherEnds = otherEnds
+  else if (otherEnds) yield { note: `acceptChanges accepted that the candidate ${otherEnds}` }
   if (reference.reply.reasoned || candidate.reply.reasoned)
     yield { note: "the text of a reply's reasoning was not compared" }
   if (method === 'replies') pair.reference.repeats = await repeatsOf(sides, id, request)
@@ -78,6 +84,16 @@ export async function* compareConversation(
     if (flaw) return yield { id, flaw }
   }
   yield pair
+}
+
+function accepterOfPrompts({ sameTokens, acceptChanges = [] }: ConversationOptions): string | false {
+  return sameTokens === false ? 'sameTokens: false' : acceptChanges.some((name) => name !== 'eos') && 'acceptChanges'
+}
+
+/** A wrong end token shows in a reply only once the model writes it. */
+async function otherEndsOf(sides: Sides, prompt: number[]): Promise<string | undefined> {
+  const findings = await compareSpecialTokens(sides, prompt)
+  return findings.flatMap((one) => ('setting' in one && one.setting === 'eos' ? one.what : []))[0]
 }
 
 async function askReference(sides: Sides, id: string, request: ChatRequest): Promise<Asked> {

@@ -3,6 +3,7 @@ import type { Case } from '../../formats/manifest.ts'
 import { type Answered, CHAT_METHODS } from '../../kinds/chat/answered.ts'
 import { kind } from '../../kinds/chat/index.ts'
 import { type ChatRequest, wantsJson } from '../../kinds/reply/chat.ts'
+import { isSettings } from '../settings/index.ts'
 import type { StreamTask } from '../task.ts'
 import { compareConversation, type ConversationOptions } from './conversation.ts'
 import { liftUnmeasured, methodFor } from './method.ts'
@@ -19,7 +20,7 @@ export const chat: StreamTask<Case, Answered, ChatTaskOptions> = {
   kind,
   needs: ['chat'],
   holds: 'chat',
-  options: { method: is.oneOf(...CHAT_METHODS), topTokens: is.positiveCount, maxTokens: is.positiveCount },
+  options: { method: is.oneOf(...CHAT_METHODS), topTokens: is.positiveCount, maxTokens: is.positiveCount, acceptChanges: isSettings },
   noun: 'conversation',
   unit: 'case',
   sameInput: {
@@ -38,7 +39,7 @@ export const chat: StreamTask<Case, Answered, ChatTaskOptions> = {
     const given = state as ChatRequest
     const most = given.max_tokens ?? options.maxTokens ?? (given.tools || wantsJson(given) ? FOR_VALUES : FOR_TEXT)
     if (given.max_tokens === undefined && options.maxTokens === undefined)
-      yield { note: `a case with no max_tokens was given ${most}, which the option maxTokens changes` }
+      yield { note: `a case with no max_tokens was given ${most} (maxTokens), so a side's own default limit was not tested` }
     if (given.max_tokens !== undefined && options.maxTokens !== undefined)
       yield { note: 'maxTokens does not apply to a case with a max_tokens of its own' }
     yield* compareConversation(sides, id, { ...given, temperature: 0, max_tokens: most }, options)

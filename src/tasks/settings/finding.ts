@@ -1,9 +1,13 @@
+import { is, type Rule } from '../../base/options.ts'
 import type { Side } from '../../kinds/kind.ts'
 
-export const SETTINGS = ['bos', 'eos', 'chatTemplate'] as const
+const SETTINGS = ['bos', 'eos', 'chatTemplate'] as const
 
 /** What forced tokens cannot show, and users get all the same. */
 export type Setting = (typeof SETTINGS)[number]
+
+export const isSettings: Rule = (value) =>
+  Array.isArray(value) && value.length === 0 ? undefined : is.listOf(is.oneOf(...SETTINGS))(value)
 
 /** A setting in which the two sides differ. */
 export interface Difference {

@@ -5,7 +5,7 @@ import type { Difference, Finding, Setting, Unstated } from './finding.ts'
 import { compareSpecialTokens } from './special-tokens.ts'
 import { compareTemplates } from './templates.ts'
 
-export { type Setting, SETTINGS } from './finding.ts'
+export { isSettings, type Setting } from './finding.ts'
 
 const compared = new WeakMap<Sides, Promise<Finding[]>>()
 

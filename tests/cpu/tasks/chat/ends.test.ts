@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { approved } from '../../../../src/core.ts'
+import { approved, defineBackend } from '../../../../src/core.ts'
 import { scratch } from '../../../support/project.ts'
 import { KNOWN, QUESTIONS, scriptedChat, toyAbilities, toyChat } from '../../../support/toy-chat.ts'
 import { checkOf, EIGHT_BIT, gate, redIn, TIPPED } from './support.ts'
@@ -101,4 +101,14 @@ describe('approved answers', () => {
     expect(redIn(await gate(toyChat({ knows }), options))).toEqual([])
     expect(redIn(await gate(candidate, options))).toContain('replies')
   })
+})
+
+test('an end token that no reply meets is red where both sides state theirs, unless that is meant', async () => {
+  const candidate = defineBackend({ name: 'a', open: () => ({ ...toyAbilities(), specialTokens: { ends: [0, 3] } }) })
+  const result = await gate(candidate)
+  expect(redIn(result)).toEqual(['ends'])
+  expect(checkOf(result, 'ends').message).toMatch(/ends a reply at "is" \(#3\), where.*acceptChanges: \['eos'\]/s)
+  expect(redIn(await gate(candidate, { sameTokens: false, acceptChanges: ['chatTemplate'] }))).toEqual(['ends'])
+  const meant = await gate(candidate, { acceptChanges: ['eos'] })
+  expect([meant.pass, meant.notes.join()]).toEqual([true, expect.stringContaining('acceptChanges accepted')])
 })

@@ -178,6 +178,8 @@ describe('the prompt', () => {
     )
     const meant = await gate(toyChat({ template }), { cases, sameTokens: false })
     expect([meant.pass, meant.notes.join()]).toEqual([true, expect.stringContaining('sameTokens: false accepts')])
+    expect(redIn(await gate(toyChat({ template }), { cases, acceptChanges: ['chatTemplate'] }))).toEqual([])
+    expect(redIn(await gate(toyChat({ template }), { cases, acceptChanges: ['eos'] }))).toEqual(['prompt'])
   })
 
   test('a server that shows only its count of tokens is held to that', async () => {
