@@ -12,7 +12,7 @@ import type { Side } from '../kinds/kind.ts'
 import { kind as topKind } from '../kinds/top-tokens/index.ts'
 import type { TopRow } from '../kinds/top-tokens/row.ts'
 import { describeOtherTokens } from './other-tokens.ts'
-import { compareSettings, isSettings, type Setting } from './settings/index.ts'
+import { compareSettings, isSettings, type ModelSetting } from './settings/index.ts'
 import { type Spell, speller } from './spelling.ts'
 import { type BySide, type Mismatch, type Note, type Sides, Skip, type StreamTask } from './task.ts'
 import { type Forced, otherVocabulary, topPairs } from './top-pairs.ts'
@@ -28,7 +28,7 @@ export interface ForcedTextOptions {
   /** With `texts`: compare only so many of the reference's likeliest tokens, and the rest as one. The KL is then a lower bound. */
   topTokens?: number
   /** With `texts` and `chat`: the settings that may differ between the two sides. The result notes each change. */
-  acceptChanges?: readonly Setting[]
+  acceptChanges?: readonly ModelSetting[]
 }
 
 const FORCING = {

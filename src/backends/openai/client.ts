@@ -23,7 +23,7 @@ const NETWORK_CAUSES: Record<string, string> = {
   ENOTFOUND: 'its name does not resolve',
 }
 
-interface Reply {
+interface HttpReply {
   status: number
   retryAfter: string | undefined
   text: string
@@ -129,7 +129,7 @@ export class Client {
     this.#agent.destroy()
   }
 
-  #accept(path: string, { status, text }: Reply): string {
+  #accept(path: string, { status, text }: HttpReply): string {
     if (status >= 200 && status < 300) return text
     const again = BUSY.includes(status) ? ` after ${plural(this.#retries + 1, 'attempt')}` : ''
     const isMisplaced = status === 404 && !this.#base.pathname.endsWith('/v1/')
@@ -171,7 +171,7 @@ export class Client {
     return value
   }
 
-  async #send(path: string, body?: object, onEvent?: OnEvent): Promise<Reply> {
+  async #send(path: string, body?: object, onEvent?: OnEvent): Promise<HttpReply> {
     for (let attempt = 0; ; attempt++) {
       const reply = await this.#exchange(path, body, onEvent)
       if (!BUSY.includes(reply.status) || attempt >= this.#retries) return reply
@@ -180,7 +180,7 @@ export class Client {
     }
   }
 
-  async #exchange(path: string, body?: object, onEvent?: OnEvent): Promise<Reply> {
+  async #exchange(path: string, body?: object, onEvent?: OnEvent): Promise<HttpReply> {
     const payload = body && JSON.stringify(body)
     const late = new AbortController()
     let timer: NodeJS.Timeout | undefined

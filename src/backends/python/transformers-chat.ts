@@ -18,7 +18,7 @@ const HONOURED = [
 ]
 const NO_TEMPLATE = 'The model has no chat template'
 
-interface Written {
+interface WrittenReply {
   text: string
   tokens: number[]
   stopped: boolean
@@ -42,7 +42,7 @@ export function chatAbilities(worker: Worker, model: { hasTemplate: boolean; adj
     if (request.tools?.length && prompt === (await chatPrompt({ ...request, tools: undefined })).text)
       throw new GateInputError(`${NAME}: the model's chat template leaves out the request's tools`)
 
-    const { text, tokens, stopped, cached } = await worker.call<Written>('write_reply', [
+    const { text, tokens, stopped, cached } = await worker.call<WrittenReply>('write_reply', [
       fed,
       request.max_tokens,
       stopsOf(request),

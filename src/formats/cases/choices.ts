@@ -59,7 +59,7 @@ export const readChoices: ReadOwn<CaseChoices> = {
   },
 }
 
-interface Answered {
+interface AnsweredRow {
   row: SourceRow
   options: Option[]
   answers?: GivenAnswer[]
@@ -69,14 +69,14 @@ interface Answered {
 const MARK = /^([01](\.0*)?|true|false)$/i
 
 /** One-hot and multi-hot rows. As lists of positions, they would make the first two options right whatever they mark. */
-function areMarks(rows: Answered[]): boolean {
+function areMarks(rows: AnsweredRow[]): boolean {
   const labelled = rows.filter(({ answers }) => answers)
-  const marksEach = ({ options, answers, listed }: Answered): boolean =>
+  const marksEach = ({ options, answers, listed }: AnsweredRow): boolean =>
     listed === true && answers!.length === options.length && answers!.every(({ given }) => MARK.test(String(given)))
   return labelled.length > 0 && labelled.every(marksEach)
 }
 
-function fromMarks(one: Answered): Answered {
+function fromMarks(one: AnsweredRow): AnsweredRow {
   if (!one.answers) return one
   one.row.note('whose expected answer is read as a 0 or 1 for each option, in their order')
   const answers = one.answers.flatMap((answer, at) =>

@@ -4,7 +4,7 @@ import { formatCount, formatNumber, plural, printable } from '../../base/text.ts
 import type { Reply } from '../reply/read.ts'
 import type { Answered, Step } from './answered.ts'
 
-export interface Ending {
+export interface ReplyEnd {
   /** What is wrong under any limit. It follows "the candidate". */
   wrong?: string
   /** By how many logits the scoring model would rather have gone on at the reply's end, or have ended before it. */
@@ -22,11 +22,11 @@ const ENDS_SENTENCE = /(\p{Sentence_Terminal}[\p{Pe}\p{Pf}"'*]*|\n|```|\p{Extend
 /** Ends that text alone leaves unsure are wrong once this share of the replies, and two of them, lean one way. */
 const SYSTEMATIC = 0.25
 
-export function measureEnding(candidate: Answered, reference: Answered): Ending {
+export function measureEnding(candidate: Answered, reference: Answered): ReplyEnd {
   return { ...endingOf(candidate, reference), stated: candidate.otherEnds }
 }
 
-function endingOf(candidate: Answered, reference: Answered): Ending {
+function endingOf(candidate: Answered, reference: Answered): ReplyEnd {
   const { text } = candidate.reply
   const tail = `${text.length > 30 ? '…' : ''}${Array.from(text.slice(-30)).join('')}`
   const wrong = brokenPromise(candidate, reference)
@@ -70,7 +70,7 @@ function outgrows({ text }: Reply, reference: Reply): boolean {
   return text.length > (text.startsWith(reference.text) ? 1.25 : 4) * reference.text.length + 20
 }
 
-function byText({ reply, written, request }: Answered, reference: Answered): Omit<Ending, 'tail'> {
+function byText({ reply, written, request }: Answered, reference: Answered): Omit<ReplyEnd, 'tail'> {
   const references = [reference.reply, ...(reference.repeats ?? [])]
   if (reply.calls.length > 0 || references.some(({ calls }) => calls.length > 0)) return {}
   const goesOn = (longer: string, shorter: string): boolean =>
@@ -87,8 +87,8 @@ function byText({ reply, written, request }: Answered, reference: Answered): Omi
 }
 
 /** For each reply, why its end is wrong, if it is. */
-export function wrongEnds(endings: Ending[], margin: number): (string | undefined)[] {
-  const leaning = (way: Ending['unsure']): number => endings.filter(({ unsure }) => unsure === way).length
+export function wrongEnds(endings: ReplyEnd[], margin: number): (string | undefined)[] {
+  const leaning = (way: ReplyEnd['unsure']): number => endings.filter(({ unsure }) => unsure === way).length
   const odds = (logits: number): string => `${formatCount(Number(formatNumber(Math.exp(Math.min(logits, 20)))))} to 1`
   return endings.map(({ wrong, short = 0, past = 0, unsure, stated }) => {
     if (wrong) return wrong

@@ -7,7 +7,7 @@ import { excerptsOf, measureText, rateOf } from '../reply/splits.ts'
 import { hasValues, jsonIn, otherValue } from '../reply/values.ts'
 import { kind as topKind } from '../top-tokens/index.ts'
 import type { Answered, ChatMethod, Step } from './answered.ts'
-import { type Ending, measureEnding } from './ends.ts'
+import { type ReplyEnd, measureEnding } from './ends.ts'
 
 /** A sum over the tokens of one reply. */
 export interface Total {
@@ -25,7 +25,7 @@ export interface ChatMeasure extends ReplyMeasure {
   ownRegret?: Total
   /** Only where the request or the candidate has something to validate: `true`, or what is wrong. */
   valid?: true | string
-  ending: Ending
+  ending: ReplyEnd
   /** The reference gave other tool calls or JSON when it was asked again. */
   wavers?: true
   /** Neither side wrote anything. */

@@ -19,14 +19,14 @@ export interface ReplyVerdict extends ExplainedVerdict<keyof ReplyLimits> {
   differing: number
 }
 
-interface Compared extends ReplyMeasure {
+interface ComparedReply extends ReplyMeasure {
   /** The two finish reasons, where they differ. */
   finishes?: [candidate: string, reference: string]
   reasoned?: true
 }
 
 /** What a chat request was answered with. */
-export const kind: Kind<Reply, Compared, ReplyLimits> = {
+export const kind: Kind<Reply, ComparedReply, ReplyLimits> = {
   criteria: [
     {
       matcher: 'toAgreeOnReply',
@@ -68,7 +68,7 @@ function read(raw: unknown): Reply | Flaw {
   return flaw ? { flaw } : reply
 }
 
-function measure(candidate: Reply, reference: Reply): Omit<Compared, 'id'> {
+function measure(candidate: Reply, reference: Reply): Omit<ComparedReply, 'id'> {
   const values = hasValues(candidate, reference, false) && (otherValue(candidate, reference, false) ?? true)
   const differ = candidate.finish && reference.finish && candidate.finish !== reference.finish
   const isFree = jsonIn(reference, false) === undefined && (candidate.text + reference.text).trim() !== ''
@@ -85,10 +85,10 @@ function measure(candidate: Reply, reference: Reply): Omit<Compared, 'id'> {
   }
 }
 
-function describe(judged: Judged<Compared, ReplyLimits>): Description {
+function describe(judged: Judged<ComparedReply, ReplyLimits>): Description {
   const { measures: cases } = judged
   const differing = cases.filter(({ error }) => error > 0).length
-  const difference = ({ values, excerpts, finishes }: Compared): string => {
+  const difference = ({ values, excerpts, finishes }: ComparedReply): string => {
     if (excerpts && typeof values !== 'string') return `writes ${excerpts.candidate} for ${excerpts.reference}`
     const finish = finishes && `finishes by ${finishes[0]}, and the reference by ${finishes[1]}`
     return typeof values === 'string' && !values.startsWith('finishes') ? values : (finish ?? '')

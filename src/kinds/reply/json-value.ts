@@ -26,7 +26,7 @@ export function writeJson(value: Spelled): string {
 }
 
 /** The first place in which two values differ, as in `.items[2].price`, with what each has there. */
-export function firstChange(one: Spelled | undefined, other: Spelled | undefined, path = ''): Change | undefined {
+export function firstChange(one: Spelled | undefined, other: Spelled | undefined, path = ''): ValueChange | undefined {
   const show = (value: Spelled | undefined): string => (value === undefined ? 'nothing' : writeJson(value))
   if (show(one) === show(other)) return undefined
   const inBoth = Array.isArray(one) ? Array.isArray(other) : isRecord(one) && isRecord(other)
@@ -40,7 +40,7 @@ export function firstChange(one: Spelled | undefined, other: Spelled | undefined
   return undefined
 }
 
-export interface Change {
+export interface ValueChange {
   path: string
   values: [string, string]
 }

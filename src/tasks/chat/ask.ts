@@ -11,7 +11,7 @@ import { readReply, type Reply } from '../../kinds/reply/read.ts'
 import type { Sides } from '../task.ts'
 
 /** A reply, and what its backend said beside it. */
-export interface Asked {
+export interface AskedReply {
   reply: Reply
   tokens: number[] | undefined
   /** The tokens of the reply and of the prompt, as the backend counted them. */
@@ -21,7 +21,7 @@ export interface Asked {
 
 const areIds = (value: unknown): value is number[] => is.listOf(is.count)(value) === undefined
 
-export async function ask(sides: Sides, side: Side, id: string, request: ChatRequest): Promise<Asked | Flaw> {
+export async function ask(sides: Sides, side: Side, id: string, request: ChatRequest): Promise<AskedReply | Flaw> {
   const raw: unknown = await sides.call(side, id, () => sides[side].chat!(deepCopy(request)))
   const reply = readReply(raw)
   if (isFlaw(reply)) return reply

@@ -6,7 +6,7 @@ import type { Step } from '../../kinds/chat/answered.ts'
 import { firstDifference } from '../../kinds/generation/split.ts'
 import type { ChatRequest } from '../../kinds/reply/chat.ts'
 import type { TopRow } from '../../kinds/top-tokens/row.ts'
-import type { Asked } from './ask.ts'
+import type { AskedReply } from './ask.ts'
 import type { Likely, Scorer } from './scorer.ts'
 
 /** A reply's tokens without its end token, and the row before each and after the last. */
@@ -25,7 +25,11 @@ const MOST_BEFORE_STOP = 4
 export const bare = (text: string): string => text.replace(/\ufffd+$/, '')
 
 /** The reply's own tokens, without its end token, if they spell what its user got. */
-export async function ownTokens(scorer: Scorer, asked: Asked, request: ChatRequest): Promise<number[] | undefined> {
+export async function ownTokens(
+  scorer: Scorer,
+  asked: AskedReply,
+  request: ChatRequest,
+): Promise<number[] | undefined> {
   const { tokens: given, reply } = asked
   if (!given) return undefined
   const tokens = scorer.ends.includes(given.at(-1)!) ? given.slice(0, -1) : given
@@ -42,12 +46,12 @@ export async function ownTokens(scorer: Scorer, asked: Asked, request: ChatReque
 }
 
 /** Its text is all that the model wrote. */
-export const isPlain = ({ reply }: Asked): boolean => reply.calls.length === 0 && !reply.reasoned
+export const isPlain = ({ reply }: AskedReply): boolean => reply.calls.length === 0 && !reply.reasoned
 
 /** `undefined` for a reply whose tokens cannot be known. `known` saves scoring again what another reply began with. */
 export async function audit(
   scorer: Scorer,
-  asked: Asked,
+  asked: AskedReply,
   request: ChatRequest,
   known: Scored | undefined,
 ): Promise<Step[] | undefined> {
@@ -74,7 +78,12 @@ export async function audit(
 }
 
 /** It used all of `max_tokens`. A text may be spelled in a few tokens less than it was written in. */
-export function isFull({ reply }: Asked, { max_tokens: most }: ChatRequest, count: number, exact: boolean): boolean {
+export function isFull(
+  { reply }: AskedReply,
+  { max_tokens: most }: ChatRequest,
+  count: number,
+  exact: boolean,
+): boolean {
   return (reply.finish ?? 'length') === 'length' && count + (exact ? 0 : 2 + 0.1 * most!) >= most!
 }
 

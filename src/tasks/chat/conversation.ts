@@ -7,11 +7,11 @@ import { type ChatRequest, wantsJson } from '../../kinds/reply/chat.ts'
 import type { Reply } from '../../kinds/reply/read.ts'
 import type { TopRow } from '../../kinds/top-tokens/row.ts'
 import { printable } from '../../base/text.ts'
-import type { Setting } from '../settings/index.ts'
+import type { ModelSetting } from '../settings/index.ts'
 import { compareSpecialTokens } from '../settings/special-tokens.ts'
 import type { BySide, Mismatch, Note, Pair, Sides, Unshown } from '../task.ts'
 import { topPairs } from '../top-pairs.ts'
-import { ask, type Asked, promptOf } from './ask.ts'
+import { ask, type AskedReply, promptOf } from './ask.ts'
 import { audit, bare, isPlain, ownTokens, type Scored } from './audit.ts'
 import { canScore, methodFor } from './method.ts'
 import { comparePrompts } from './prompts.ts'
@@ -24,13 +24,13 @@ export interface ConversationOptions {
   method?: ChatMethod
   topTokens?: number
   sameTokens?: boolean
-  acceptChanges?: readonly Setting[]
+  acceptChanges?: readonly ModelSetting[]
 }
 
 export const DEFAULT_TOP_TOKENS = 256
 const REPEATS = [1, 2]
 
-type Found = Mismatch | Unshown | Note | (Flaw & { id: string })
+type Aside = Mismatch | Unshown | Note | (Flaw & { id: string })
 
 /** One conversation on both sides. `request` is greedy, and has `max_tokens`. The pair comes last. */
 export async function* compareConversation(
@@ -38,7 +38,7 @@ export async function* compareConversation(
   id: string,
   request: ChatRequest,
   options: ConversationOptions,
-): AsyncGenerator<Pair<Answered> | Found> {
+): AsyncGenerator<Pair<Answered> | Aside> {
   const method = methodFor(sides, options.method)
   const validate = await validatorFor(request, id)
   const reference = await askReference(sides, id, request)
@@ -57,7 +57,7 @@ export async function* compareConversation(
   }
   if (isFlaw(candidate)) return yield { id, ...candidate }
 
-  const answered = ({ reply, written }: Asked): Answered => ({
+  const answered = ({ reply, written }: AskedReply): Answered => ({
     method,
     request,
     reply,
@@ -96,7 +96,7 @@ async function otherEndsOf(sides: Sides, prompt: number[]): Promise<string | und
   return findings.flatMap((one) => ('setting' in one && one.setting === 'eos' ? one.what : []))[0]
 }
 
-async function askReference(sides: Sides, id: string, request: ChatRequest): Promise<Asked> {
+async function askReference(sides: Sides, id: string, request: ChatRequest): Promise<AskedReply> {
   const asked = await ask(sides, 'reference', id, request)
   if (isFlaw(asked)) throw flawError(`the reference's reply to ${printable(id)}`, asked)
   return asked
@@ -109,7 +109,7 @@ async function repeatsOf(sides: Sides, id: string, request: ChatRequest): Promis
   return repeats
 }
 
-function endsOf(model: Abilities, { reply, tokens }: Asked, request: ChatRequest): number[] {
+function endsOf(model: Abilities, { reply, tokens }: AskedReply, request: ChatRequest): number[] {
   const { eos, ends = [] } = has(model, 'specialTokens') ? model.specialTokens! : {}
   const stated = [...new Set([...ends, eos ?? []].flat())]
   const stoppedOn = reply.finish === 'stop' && stopsOf(request).length === 0 && !isSteered(request)
@@ -131,11 +131,11 @@ interface Scoring {
   id: string
   count: number
   scorers: BySide<Scorer>
-  asked: BySide<Asked>
+  asked: BySide<AskedReply>
 }
 
 /** Adds rows and steps to the pair. It returns the candidate's flaw, if its rows have one. */
-async function* score(scoring: Scoring, pair: BySide<Answered>): AsyncGenerator<Found, string | undefined> {
+async function* score(scoring: Scoring, pair: BySide<Answered>): AsyncGenerator<Aside, string | undefined> {
   const { sides, count, scorers, asked } = scoring
   const { method, request } = pair.reference
   const isStored = sides.reference.replayed === true
@@ -172,7 +172,7 @@ async function* score(scoring: Scoring, pair: BySide<Answered>): AsyncGenerator<
   return undefined
 }
 
-async function tokensOf(scorer: Scorer, asked: Asked, request: ChatRequest): Promise<number[] | undefined> {
+async function tokensOf(scorer: Scorer, asked: AskedReply, request: ChatRequest): Promise<number[] | undefined> {
   return (
     (await ownTokens(scorer, asked, request)) ?? (isPlain(asked) ? scorer.tokenize(bare(asked.reply.text)) : undefined)
   )
@@ -182,7 +182,7 @@ async function tokensOf(scorer: Scorer, asked: Asked, request: ChatRequest): Pro
 async function* force(
   { sides, id, count, scorers }: Scoring,
   reply: number[],
-): AsyncGenerator<Found, BySide<TopRow[]> | string> {
+): AsyncGenerator<Aside, BySide<TopRow[]> | string> {
   const after = ({ prompt }: Scorer): { tokens: number[]; from: number } => ({
     tokens: [...prompt, ...reply],
     from: prompt.length - 1,

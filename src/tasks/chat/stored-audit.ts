@@ -4,18 +4,18 @@ import { stopsOf } from '../../backends/chat.ts'
 import type { Step } from '../../kinds/chat/answered.ts'
 import { firstDifference } from '../../kinds/generation/split.ts'
 import type { ChatRequest } from '../../kinds/reply/chat.ts'
-import type { Asked } from './ask.ts'
+import type { AskedReply } from './ask.ts'
 import { bare, isFull, isPlain, leadsToStop, type Scored } from './audit.ts'
 import { LIKELY_COUNT, LIKELY_GAP, type Likely, type Scorer } from './scorer.ts'
 
 /** The stored reply's tokens as text, and the likely ones at each position. */
-export interface Spelled {
+export interface SpelledReply {
   spellings: string[]
   likely: Likely[][]
 }
 
 /** It asks the same whatever the candidate wrote, so that an approval stores all that a later run needs. */
-export async function spellStored(scorer: Scorer, { tokens, rows }: Scored): Promise<Spelled> {
+export async function spellStored(scorer: Scorer, { tokens, rows }: Scored): Promise<SpelledReply> {
   const spellings = tokens.length > 0 ? await scorer.spell(tokens.map((token) => [token])) : []
   return { spellings, likely: await scorer.likelyIn(rows) }
 }
@@ -23,8 +23,8 @@ export async function spellStored(scorer: Scorer, { tokens, rows }: Scored): Pro
 /** `undefined` when the texts part where the stored tokens cannot be placed, as inside a character. */
 export function auditStored(
   scorer: Scorer,
-  { tokens, rows, spellings, likely }: Scored & Spelled,
-  replies: { reference: Asked; candidate: Asked },
+  { tokens, rows, spellings, likely }: Scored & SpelledReply,
+  replies: { reference: AskedReply; candidate: AskedReply },
   request: ChatRequest,
 ): Step[] | undefined {
   const { reference, candidate } = replies

@@ -4,14 +4,14 @@ import type { Side } from '../../kinds/kind.ts'
 const SETTINGS = ['bos', 'eos', 'chatTemplate'] as const
 
 /** What forced tokens cannot show, and users get all the same. */
-export type Setting = (typeof SETTINGS)[number]
+export type ModelSetting = (typeof SETTINGS)[number]
 
 export const isSettings: Rule = (value) =>
   Array.isArray(value) && value.length === 0 ? undefined : is.listOf(is.oneOf(...SETTINGS))(value)
 
 /** A setting in which the two sides differ. */
 export interface Difference {
-  setting: Setting
+  setting: ModelSetting
   /** It follows "the candidate". */
   what: string
   /** Lines that show both sides, or name the keys that hold the setting. */
@@ -24,6 +24,6 @@ export interface Unstated {
   by: Side[]
 }
 
-export type Finding = Difference | Unstated | { note: string }
+export type SettingFinding = Difference | Unstated | { note: string }
 
 export const SIDES = ['reference', 'candidate'] as const

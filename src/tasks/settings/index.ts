@@ -1,16 +1,19 @@
 import { paragraphs } from '../../base/text.ts'
 import type { Side } from '../../kinds/kind.ts'
 import type { Mismatch, Note, Sides } from '../task.ts'
-import type { Difference, Finding, Setting, Unstated } from './finding.ts'
+import type { Difference, SettingFinding, ModelSetting, Unstated } from './finding.ts'
 import { compareSpecialTokens } from './special-tokens.ts'
 import { compareTemplates } from './templates.ts'
 
-export { isSettings, type Setting } from './finding.ts'
+export { isSettings, type ModelSetting } from './finding.ts'
 
-const compared = new WeakMap<Sides, Promise<Finding[]>>()
+const compared = new WeakMap<Sides, Promise<SettingFinding[]>>()
 
 /** Holds the candidate's BOS, end tokens and chat template to the reference's. Two open sides are asked only once. */
-export async function compareSettings(sides: Sides, accepted: readonly Setting[] = []): Promise<(Mismatch | Note)[]> {
+export async function compareSettings(
+  sides: Sides,
+  accepted: readonly ModelSetting[] = [],
+): Promise<(Mismatch | Note)[]> {
   if (!compared.has(sides)) compared.set(sides, findAll(sides))
   const findings = await compared.get(sides)!
   const differences = findings.filter((one) => 'setting' in one)
@@ -33,7 +36,7 @@ export async function compareSettings(sides: Sides, accepted: readonly Setting[]
   return unmeant.length > 0 ? [{ mismatch: describe(unmeant), inSettings: true }, ...notes] : notes
 }
 
-async function findAll(sides: Sides): Promise<Finding[]> {
+async function findAll(sides: Sides): Promise<SettingFinding[]> {
   const { findings, templateTokens } = await compareTemplates(sides)
   return [...(await compareSpecialTokens(sides, templateTokens)), ...findings]
 }

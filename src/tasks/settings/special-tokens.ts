@@ -3,7 +3,7 @@ import { isSpecialTokens } from '../../backends/special-tokens.ts'
 import { listNames, printable } from '../../base/text.ts'
 import { speller } from '../spelling.ts'
 import type { Sides } from '../task.ts'
-import { type Finding, SIDES } from './finding.ts'
+import { type SettingFinding, SIDES } from './finding.ts'
 
 /** By member: its name in a note, and where a model's files hold it. */
 const MEMBERS = {
@@ -23,7 +23,7 @@ export const statedBy = ({ specialTokens }: Abilities): SpecialTokens =>
   isSpecialTokens(specialTokens) ? {} : specialTokens!
 
 /** `templateTokens` are those of a conversation in the reference's template. */
-export async function compareSpecialTokens(sides: Sides, templateTokens: number[]): Promise<Finding[]> {
+export async function compareSpecialTokens(sides: Sides, templateTokens: number[]): Promise<SettingFinding[]> {
   const stated = { reference: statedBy(sides.reference), candidate: statedBy(sides.candidate) }
   const { reference, candidate } = stated
   const spell = speller(sides)
@@ -36,7 +36,7 @@ export async function compareSpecialTokens(sides: Sides, templateTokens: number[
     return listNames(shown)
   }
 
-  const findings: Finding[] = []
+  const findings: SettingFinding[] = []
   const differ = (member: keyof typeof MEMBERS, what: string): void => {
     const setting = member === 'eos' || member === 'ends' ? 'eos' : 'bos'
     findings.push({ setting, what, details: [`See ${MEMBERS[member].keys}`] })

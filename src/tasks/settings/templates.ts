@@ -6,7 +6,7 @@ import { textAround, tokensAround } from '../../kinds/generation/excerpt.ts'
 import { firstDifference } from '../../kinds/generation/split.ts'
 import type { Side } from '../../kinds/kind.ts'
 import type { BySide, Sides } from '../task.ts'
-import { type Finding, SIDES } from './finding.ts'
+import { type SettingFinding, SIDES } from './finding.ts'
 import { type Probe, PROBES } from './probes.ts'
 import { statedBy } from './special-tokens.ts'
 
@@ -25,18 +25,20 @@ const MONTH = '(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*'
 const DATE = new RegExp(String.raw`\d{4}-\d\d-\d\d|\d\d? ${MONTH} \d{4}|${MONTH} \d\d?, \d{4}`, 'g')
 
 /** Two templates are equal when they render the probes alike, whatever their source. */
-export async function compareTemplates(sides: Sides): Promise<{ findings: Finding[]; templateTokens: number[] }> {
+export async function compareTemplates(
+  sides: Sides,
+): Promise<{ findings: SettingFinding[]; templateTokens: number[] }> {
   // Each side is asked whatever the other has, so that a recording serves any later candidate.
   const all = { reference: await renderAll(sides, 'reference'), candidate: await renderAll(sides, 'candidate') }
   const turns = all.reference['several turns']
   return { findings: findingsOf(all, sides), templateTokens: isPrompt(turns) ? turns.tokens : [] }
 }
 
-function findingsOf(all: BySide<Renderings>, sides: Sides): Finding[] {
+function findingsOf(all: BySide<Renderings>, sides: Sides): SettingFinding[] {
   const without = SIDES.filter((side) => !Object.values(all[side]).some(Boolean))
   if (without.length > 0) return [{ unstated: 'the chat template', by: without }]
 
-  const findings: Finding[] = []
+  const findings: SettingFinding[] = []
   const differing: { name: Probe; details: string[] }[] = []
   // Where a template knows no tools, each runtime has its own way with a call.
   const hasTools = SIDES.some((side) => takesTools(all[side]))
@@ -81,7 +83,11 @@ async function renderAll(sides: Sides, side: Side): Promise<Renderings> {
 }
 
 /** The lines that show a difference, or a note on one that is no template's doing. */
-function compare(pair: BySide<NonNullable<Rendering>>, name: Probe, sides: Sides): string[] | Finding | undefined {
+function compare(
+  pair: BySide<NonNullable<Rendering>>,
+  name: Probe,
+  sides: Sides,
+): string[] | SettingFinding | undefined {
   const { reference, candidate } = pair
   const both = (show: (side: Side) => string): string[] => SIDES.map((side) => `${side}  ${show(side)}`)
   if (!isPrompt(reference) || !isPrompt(candidate)) {
