@@ -9,7 +9,7 @@ export interface CacheLimits {
 export const CACHE_PRESETS: Record<Preset, CacheLimits> = {
   port: { answers: { maxError: 0.03, tieMargin: 0.03 }, replies: { maxRegret: 0.1, maxSplitRate: 0.05 } },
   '8-bit': { answers: { maxError: 0.1, tieMargin: 0.1 }, replies: { maxRegret: 0.8, maxSplitRate: 0.3 } },
-  '4-bit': { answers: { maxError: 0.15, tieMargin: 0.15 }, replies: { maxRegret: 1.5, maxSplitRate: 0.4 } },
+  '4-bit': { answers: { maxError: 0.15, tieMargin: 0.15 }, replies: { maxRegret: 0.8, maxSplitRate: 0.3 } },
 }
 
 export const PRESET_HINT =

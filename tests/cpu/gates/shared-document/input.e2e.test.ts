@@ -17,5 +17,5 @@ test('in Vitest, each check is a named test, and a cache that never hits fails t
   expect(code).toBe(1)
   expect(output).toMatch(/✓ .*cache > note: shared and sequential answers agree/)
   expect(output).toMatch(/× .*cache > note: the document is evaluated at most once/)
-  expect(output).toMatch(/1 failed \| 7 passed \| 3 skipped/)
+  expect(output).toMatch(/1 failed \| 7 passed \| 4 skipped/)
 })
