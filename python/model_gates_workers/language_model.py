@@ -34,7 +34,7 @@ class LanguageModel:
         self.has_template = bool((prompts.processor or prompts.tokenizer).chat_template)
         self.adjustments = conversations.adjustments(model)
         self.vision = prompts.processor is not None
-        reuses = not self.vision and self._cache_name == "past_key_values" and can_reuse(model)
+        reuses = not self.vision and self._cache_name != "cache_params" and can_reuse(model)
         self._warm = PrefixCache() if reuses else None
         trained = getattr(model.config.get_text_config(), "max_position_embeddings", None)
         self.context_size: int | None = options.get("contextSize", trained)
@@ -107,7 +107,7 @@ class LanguageModel:
         held, cached = self._warm if warm else None, None
         if held:
             cache = held.take(fed)
-            settings, cached = {**settings, "past_key_values": cache}, int(cache.get_seq_length())
+            settings, cached = {**settings, self._cache_name: cache}, int(cache.get_seq_length())
         tokens = conversations.write(self._model, tokenizer, fed, has_stop, max_new_tokens=max_tokens, **settings)
         if held:
             held.keep(fed + tokens, cache)

@@ -1,4 +1,4 @@
-"""The KV cache of the last warm request, which `generate` takes as `past_key_values`."""
+"""The KV cache of the last warm request, which `generate` goes on from."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ def can_reuse(model: Any) -> bool:
     """A recurrent state cannot be cut back, and `generate` takes no cache where the model's files choose their own."""
     config, generation = model.config.get_text_config(), model.generation_config
     recurs = getattr(model, "_is_stateful", False) or not set(getattr(config, "layer_types", None) or []) <= _ATTENTION
-    return not recurs and generation.cache_implementation is None and generation.use_cache is not False
+    is_usual = getattr(model, "_supports_default_dynamic_cache", lambda: True)()
+    return is_usual and not recurs and generation.cache_implementation is None and generation.use_cache is not False
 
 
 class PrefixCache:

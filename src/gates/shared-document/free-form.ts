@@ -25,7 +25,7 @@ export function takeFreeForm(place: string, questions: object): { texts: Record<
   }
 }
 
-function read(place: string, written: string | (TextQuestion & { instruction?: string })): string {
+function read(place: string, written: string | (Partial<TextQuestion> & { instruction?: string })): string {
   if (typeof written === 'string') {
     checkValue(place, written, isWording)
     return written

@@ -5,11 +5,17 @@ export interface CacheLimits {
   replies: { maxRegret: number; maxSplitRate: number }
 }
 
-/** The type of the weights sets how far two ways of batching round apart. docs/shared-document.md has the figures. */
+/** Warm and cold share their weights, and 4-bit ones drifted no further than 8-bit ones. */
+const QUANTISED: CacheLimits = {
+  answers: { maxError: 0.1, tieMargin: 0.1 },
+  replies: { maxRegret: 0.8, maxSplitRate: 0.3 },
+}
+
+/** How far two ways of batching may round apart. docs/shared-document.md has the figures. */
 export const CACHE_PRESETS: Record<Preset, CacheLimits> = {
   port: { answers: { maxError: 0.03, tieMargin: 0.03 }, replies: { maxRegret: 0.1, maxSplitRate: 0.05 } },
-  '8-bit': { answers: { maxError: 0.1, tieMargin: 0.1 }, replies: { maxRegret: 0.8, maxSplitRate: 0.3 } },
-  '4-bit': { answers: { maxError: 0.15, tieMargin: 0.15 }, replies: { maxRegret: 0.8, maxSplitRate: 0.3 } },
+  '8-bit': QUANTISED,
+  '4-bit': QUANTISED,
 }
 
 export const PRESET_HINT =

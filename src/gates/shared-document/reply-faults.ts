@@ -3,7 +3,8 @@ import type { ChatReply, ChatRequest } from '../../kinds/reply/chat.ts'
 export type ReplyFault = (healthy: ChatReply, request: ChatRequest) => ChatReply
 
 /** Its tokens would no longer be those of its text. */
-function rewritten({ tokens: _, ...reply }: ChatReply, content: string): ChatReply {
+function rewritten(healthy: ChatReply, content: string): ChatReply {
+  const { tokens: _, ...reply } = healthy
   return { ...reply, message: { ...reply.message, content } }
 }
 

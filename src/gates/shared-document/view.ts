@@ -12,7 +12,7 @@ export function sharedDocumentView(figures: SharedDocumentFigures): View {
 }
 
 // A result from an older release has no replies.
-function repliesView({ replies = [], reply_limits: limits }: SharedDocumentFigures): View {
+function repliesView({ replies = [], reply_limits: limits }: Partial<SharedDocumentFigures>): View {
   const rows = worstFirst(replies)
     .slice(0, REPLIES_SHOWN)
     .map((one) => {
@@ -22,7 +22,7 @@ function repliesView({ replies = [], reply_limits: limits }: SharedDocumentFigur
         excerpts?.reference ?? `"${printable(one.cold)}"`,
         excerpts?.candidate ?? 'the same',
         `${figure(one.cached_tokens)} of ${figure(one.prompt_tokens)}`,
-        one.flaw === null ? `${sayFigure(one)} of ${limits[figureOf(one).limit]}` : 'broken',
+        one.flaw === null ? `${sayFigure(one)} of ${limits![figureOf(one).limit]}` : 'broken',
       ]
     })
   return [tableOf('Worst replies from a warm cache', ['reply', 'cold', 'warm', 'tokens cached', 'distance'], rows, 3)]

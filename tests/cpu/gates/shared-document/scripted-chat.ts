@@ -20,7 +20,7 @@ function rank(tokens: number[], gap: number): { tokens: number[]; logits: number
  * A chat model behind a prefix cache of one prompt. On a hit, `choose` picks each token from the ranked ones, and `change`
  * may then edit the reply.
  */
-export function cachedChat({ gap = 5, choose = undefined, change = undefined, reuse = (shared) => shared }: any = {}) {
+export function cachedChat({ gap = 5, choose, change, reuse = (shared) => shared }: any = {}) {
   let held: number[] = []
   const requests: any[] = []
   const chat = (request, { cache = 'warm' } = {}) => {
