@@ -104,7 +104,8 @@ class LanguageModel:
             return any(stop in self._text_after(fed, tokens, control=False) for stop in stops)
 
         tokenizer = self._prompts.tokenizer
-        held, cached = self._warm if warm else None, None
+        held = self._warm if warm else None
+        cached: int | None = None
         if held:
             cache = held.take(fed)
             settings, cached = {**settings, self._cache_name: cache}, int(cache.get_seq_length())
