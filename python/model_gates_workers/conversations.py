@@ -15,7 +15,7 @@ _TEMPLATE_ARGUMENTS = {"tools", "documents", "add_generation_prompt"}
 # Settings of generation_config.json, each with the value at which it does nothing. These rule out a greedy reply.
 _SEARCHES = {"num_beams": 1, "penalty_alpha": 0, "dola_layers": None, "force_words_ids": None, "max_time": None}
 # These change which token is the likeliest, or where a reply ends.
-_ADJUSTMENTS = {
+_ADJUSTMENTS: dict[str, object] = {
     "repetition_penalty": 1,
     "encoder_repetition_penalty": 1,
     "no_repeat_ngram_size": 0,

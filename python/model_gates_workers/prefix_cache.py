@@ -27,7 +27,7 @@ class PrefixCache:
         shared = 0
         while shared < min(len(tokens), len(fed) - 1) and tokens[shared] == fed[shared]:
             shared += 1
-        if shared == 0:
+        if cache is None or shared == 0:
             return DynamicCache()
         if shared < len(tokens):
             cache.crop(shared - len(tokens))
