@@ -15,11 +15,11 @@ interface Characterised {
   characterisation?: number
 }
 
-/** For a warm reply that differs from the cold one. The defaults are those of the narrowest preset that allows `maxError`. */
+/** For a warm reply that differs from the cold one. */
 export interface WarmLimits {
-  /** The cold model's best logit less its logit for the token written, at the worst token of either reply. With `false`, text is compared. */
+  /** The cold model's best logit less its logit for the token written, at the worst token of either reply. Default 0.8. With `false`, text is compared. */
   maxRegret?: number | false
-  /** Where the backend cannot score: how often the warm text may leave the cold one, for each word. */
+  /** Where the backend cannot score: how often the warm text may leave the cold one, for each word. Default: that of the narrowest preset which allows `maxError`. */
   maxSplitRate?: number
 }
 
@@ -70,9 +70,11 @@ export function readGateLimits(where: string, limits: SharedDocumentLimits): Cac
   const written = given({ maxRegret, maxSplitRate }) as WarmLimits
   const answers = readLimits(where, { ...(preset && CACHE_PRESETS[preset].answers), ...own })
   const forReplies = preset ?? presetLike(answers)
+  // Answers can hold the default limits on quantised weights, whose replies would not hold those of `port`.
+  const { maxRegret: usualRegret } = CACHE_PRESETS[preset ?? '8-bit'].replies
   return {
     answers,
-    replies: { ...CACHE_PRESETS[forReplies].replies, ...written },
+    replies: { ...CACHE_PRESETS[forReplies].replies, maxRegret: usualRegret, ...written },
     written,
     onAnswers: Object.keys(own),
     onDefaults: preset === undefined && forReplies === 'port' && Object.keys(written).length === 0,

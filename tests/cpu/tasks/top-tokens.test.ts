@@ -38,13 +38,14 @@ const run = (candidate: Abilities, more = {}, reference = changed()) =>
   })
 const noisy = changed((row, token) => row.forEach((_, at) => (row[at] += 0.1 * Math.sin(at * at + token))))
 const LOWER_BOUNDS = 'only the top 16 tokens of each position were compared, so the KL and the errors are lower bounds'
+const UNSTATED = expect.stringMatching(/^not compared: .*the chat template, since neither side states this$/)
 
 test('the KL is a lower bound, and the result says so', async () => {
   const [exact, top] = [await run(noisy, { topTokens: undefined }), await run(noisy)]
-  expect(top).toMatchObject({ pass: true, checked: 9, top_tokens: 16, notes: [LOWER_BOUNDS] })
+  expect(top).toMatchObject({ pass: true, checked: 9, top_tokens: 16, notes: [UNSTATED, LOWER_BOUNDS] })
   expect(top.mean_kl! / exact.mean_kl!).toSatisfy((share: number) => share > 0.5 && share < 1)
   expect(top.max_probability_error).toBeCloseTo(exact.max_probability_error!, 9)
-  expect(exact.notes).toEqual([])
+  expect(exact.notes).toEqual([UNSTATED])
   expect(exact).not.toHaveProperty('top_tokens')
   expect((await run(noisy, { topTokens: 1000 })).mean_kl).toBeCloseTo(exact.mean_kl!, 9)
   expect(await run(noisy, { fromPosition: 3 })).toMatchObject({ checked: 3, skipped: [{ index: 'end' }] })
@@ -79,12 +80,12 @@ test('a failure names the position and both tokens', async () => {
 test('a side that gives fewer is noted', async () => {
   const fewer = (side: string) =>
     `the ${side} gave only 5 of the 16 top tokens that were asked for, and those were used`
-  expect(await run(served(noisy, 5))).toMatchObject({ pass: true, notes: [LOWER_BOUNDS, fewer('candidate')] })
+  expect(await run(served(noisy, 5))).toMatchObject({ pass: true, notes: [UNSTATED, LOWER_BOUNDS, fewer('candidate')] })
   expect(await run(noisy, {}, served(changed(), 5))).toMatchObject({
     pass: true,
-    notes: [LOWER_BOUNDS, fewer('reference')],
+    notes: [UNSTATED, LOWER_BOUNDS, fewer('reference')],
   })
-  expect((await run(noisy, { topTokens: 1000 })).notes).toHaveLength(1)
+  expect((await run(noisy, { topTokens: 1000 })).notes).toEqual([UNSTATED, expect.stringContaining('lower bounds')])
 })
 
 test("another vocabulary size is red, an unknown one is noted, and so is a backend's word on scoreTokens", async () => {

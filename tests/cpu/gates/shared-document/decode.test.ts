@@ -62,12 +62,13 @@ describe.for(WAYS)('judged by %s', (by) => {
     expect(await decoded(chatBackend(by, { choose }), options)).toMatchObject(red(/1 of 30 replies[^]*q7/))
   })
 
-  test('a near-tie is red at the default limits, which point to the presets, and green with one', async () => {
+  test('a near-tie is red under port, and green under 8-bit, to which a default that is too tight points', async () => {
     const choose = (ranked, at, request) =>
       at === 1 && render(request).includes('Question: Sum') ? ranked[1] : undefined
     const backend = chatBackend(by, { gap: 0.2, choose })
     const few = { maxTokens: 6 }
-    expect(await decoded(backend, few)).toMatchObject(red("preset: '8-bit'"))
+    expect(await decoded(backend, { ...few, limits: { preset: 'port' } })).toMatchObject({ status: 'failed' })
+    expect(await decoded(backend, few)).toMatchObject(by === 'regret' ? { status: 'passed' } : red("preset: '8-bit'"))
     expect(await decoded(backend, { ...few, limits: { preset: '8-bit' } })).toMatchObject({
       status: 'passed',
       message: expect.stringContaining('1 of 2 replies changed within the limit'),
@@ -272,14 +273,16 @@ describe('beside questions with options', () => {
     [{ kind: 'calibration', format_version: 1, limits: { maxError: 0.05, maxMeanKl: 0.01 } }, '8-bit'],
     [{ maxError: 0.9 }, '4-bit'],
     [{ preset: 'port', maxError: 0.05 }, 'port'],
-  ])('the limits %j hold replies as %s does', async ([limits, preset]) => {
+  ])('the limits %j hold the text of replies as %s does, and regret only by name', async ([limits, preset]) => {
     const choose = (ranked, at) => (at === 1 ? ranked[1] : undefined)
     const result = await run(both({}, { ...cachedChat({ gap: 0.3 }).scoring, chat: cachedChat({ choose }).chat }), {
       scenarios: [scenario],
       checks: ['agreement', 'decode'],
       limits,
     })
-    expect([result.reply_limits, result.pass]).toEqual([CACHE_PRESETS[preset].replies, preset !== 'port'])
+    const isNamed = 'preset' in limits
+    expect(result.reply_limits).toEqual({ ...CACHE_PRESETS[preset].replies, ...(!isNamed && { maxRegret: 0.8 }) })
+    expect(result.pass).toBe(!isNamed)
   })
 
   test('a free-form question never reaches answer', async () => {
