@@ -3,7 +3,7 @@ import { expect } from 'vitest'
 
 // What differs from run to run, or from machine to machine.
 const UNSTEADY =
-  /_(ms|s|gb|MBps)$|_million_|^(processor|machine|macos|power_audit_after_run|prepare|call|loadMs|diffImage|the commit)$/
+  /_(ms|s|gb|MBps)$|_million_|^(processor|machine|instruction_sets|macos|power_audit_after_run|prepare|call|loadMs|diffImage|the commit)$/
 
 function steady(key: string, value: unknown): unknown {
   if (UNSTEADY.test(key) && value !== null && value !== undefined) return '*'

@@ -375,7 +375,7 @@ describe('planted faults', () => {
 
 test('the view shows where a reply parts, and opens a result that has no replies', async () => {
   const result = await run(chatBackend('regret', { choose: garbageAfter(3) }), { checks: ['decode'] })
-  expect(terminalView(sharedDocumentView(result))).toMatch(/free: sum .*▸!!!.* \d+ of \d+ +regret 12 of 0.1/)
+  expect(terminalView(sharedDocumentView(result))).toMatch(/free: sum .*▸!!!.* \d+ of \d+ +regret 12 of 0.8/)
   const older = { ...result, replies: undefined, reply_limits: undefined }
   expect(sharedDocumentView(older).filter(Boolean)).toEqual([])
 })
