@@ -69,6 +69,11 @@ export type { Codec } from './codecs/codec.ts'
 export { commandCodec, type CommandCodecOptions } from './codecs/command.ts'
 export { compareRoundTrip, type RoundTripOptions, type RoundTripVerdict } from './codecs/round-trip/compare.ts'
 
+export { type ExplainOptions, explainDisagreement } from './diagnose/explain/index.ts'
+export type { DisagreementCause, Explanation } from './diagnose/explain/result.ts'
+export { repairModel, type RepairOptions } from './diagnose/repair/index.ts'
+export type { RepairResult } from './diagnose/repair/result.ts'
+
 export { type AgreementResult, runBackendAgreement } from './gates/agreement/gate.ts'
 export type { AgreementOptions } from './gates/agreement/options.ts'
 export { calibrate, type CalibrateOptions } from './gates/agreement/calibration/calibrate.ts'

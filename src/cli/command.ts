@@ -45,7 +45,11 @@ export interface Command<Flags extends Record<string, Flag> = Record<string, Fla
   flags: Flags
   /** The placeholder for arguments that are not flags, where the command takes any. */
   positionals?: string
-  run(flags: FlagValues<Flags>, context: { positionals: string[]; signal: AbortSignal }): Promise<CommandResult>
+  /** `outputs` are the files to which the JSON result will go. */
+  run(
+    flags: FlagValues<Flags>,
+    context: { positionals: string[]; signal: AbortSignal; outputs: string[] },
+  ): Promise<CommandResult>
 }
 
 export function defineCommand<const Flags extends Record<string, Flag>>(command: Command<Flags>): Command<Flags> {

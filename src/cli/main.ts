@@ -14,6 +14,8 @@ const COMMANDS: Record<string, string> = {
   compress: "Check that codecs give back every byte of a model's tensors",
   recall: 'Measure recall and cost at long context lengths',
   diff: 'List what differs between two model files, beyond quantisation',
+  explain: 'Find why two models disagree: a setting, the input, batching or a node',
+  repair: 'Write the smallest mix of a candidate and its reference that passes',
   choose: 'Find the smallest of several candidates that agrees with a reference',
   calibrate: 'Propose limits between the measured noise and planted faults',
   merge: 'Join the parts of a gate that ran with MODEL_GATES_SHARD',
@@ -55,16 +57,15 @@ async function dispatch([name, ...args]: string[], signal: AbortSignal): Promise
   if (positionals.length > 0 && !command.positionals) {
     throw new GateInputError(`${where}: unexpected argument ${describeValue(positionals[0])}`)
   }
-  const result = await command.run(values as FlagValues<Record<string, Flag>>, { positionals, signal })
+  const outputs = [...new Set([values.out, values.output])].filter((path) => typeof path === 'string')
+  const result = await command.run(values as FlagValues<Record<string, Flag>>, { positionals, signal, outputs })
 
   // Printed before the file is written, so that a bad --out does not lose a long run.
   const asJson = Boolean(values.json) || !process.stdout.isTTY
   print(asJson ? JSON.stringify(result.shortJson ?? result.json, null, 2) : result.summary)
   if (asJson) for (const warning of result.warnings ?? []) console.error(`! ${warning}`)
   if (!result.pass && result.failure) console.error(result.failure)
-  for (const path of new Set([values.out, values.output])) {
-    if (typeof path === 'string') await writeAtomically(path, `${JSON.stringify(result.json, null, 2)}\n`)
-  }
+  for (const path of outputs) await writeAtomically(path, `${JSON.stringify(result.json, null, 2)}\n`)
   return result.pass ? 0 : 1
 }
 

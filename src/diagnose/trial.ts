@@ -1,7 +1,7 @@
 // Every step of a search is a run of the agreement gate itself, so it is judged as the user's gate judges.
 import { GPU_SKIP_NOTE } from '../backends/device.ts'
 import { GateInputError } from '../base/errors.ts'
-import { sum } from '../base/statistics.ts'
+import { largest, sum } from '../base/statistics.ts'
 import type { Case } from '../formats/manifest.ts'
 import { agreementGate, type AgreementResult } from '../gates/agreement/gate.ts'
 import type { AgreementOptions } from '../gates/agreement/options.ts'
@@ -71,3 +71,12 @@ export const untimed = (options: AgreementOptions): AgreementOptions => ({
   maxLatencyRatio: undefined,
   latencyBudget: undefined,
 })
+
+/** A measured case's largest error. */
+export const errorOf = ({ measures }: CaseRow): number =>
+  largest(measures, (one) => (isFlaw(one) ? Number.MAX_VALUE : one.error))
+
+export const LATENCY_CHECK = 'keeps the latency limit'
+
+export const failedChecks = ({ checks }: AgreementResult): string[] =>
+  checks.filter(({ status }) => status === 'failed').map(({ name }) => name)

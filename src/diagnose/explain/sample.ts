@@ -1,13 +1,9 @@
 import { seededRandom } from '../../base/random.ts'
-import { largest } from '../../base/statistics.ts'
 import type { CaseRow } from '../../gates/agreement/pairs.ts'
-import { isFlaw } from '../../kinds/flaw.ts'
-import type { GateTrial } from '../trial.ts'
+import { errorOf, type GateTrial } from '../trial.ts'
 
 /** The ids of `size` cases, and of as many queries: the worst few, so that the failure is among them, and others at random. */
 export function sampleOf({ cases, rows }: GateTrial, size: number, seed: number): Set<string> {
-  const errorOf = ({ measures }: CaseRow): number =>
-    largest(measures, (one) => (isFlaw(one) ? Number.MAX_VALUE : one.error))
   const choose = (some: CaseRow[]): CaseRow[] => {
     const byError = some.map((row) => ({ row, error: errorOf(row) })).sort((a, b) => b.error - a.error)
     const worst = byError.splice(0, Math.ceil(size / 12))

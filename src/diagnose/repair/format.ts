@@ -37,6 +37,7 @@ export interface Mixer {
   recipe(restored: Restorable[]): Recipe
   /** What the result should say of a mix. */
   notes?(restored: Restorable[]): string[]
+  close?(): Promise<void>
 }
 
 /** `undefined` when the two sides are not both files of this format. It throws when they are, and cannot be mixed. */

@@ -1,0 +1,47 @@
+import { GateInputError } from '../../base/errors.ts'
+import { dataFileOf, writeOnnx } from '../../formats/onnx/write-model.ts'
+import { pairGraphs } from '../graph/pair.ts'
+import type { GraphPart } from '../graph/parts.ts'
+import { splice } from '../graph/splice.ts'
+import type { RepairFormat, Restorable } from './format.ts'
+import { onnxRecipe } from './onnx-recipe.ts'
+
+/** The candidate's graph, with nodes of the reference's spliced in. */
+export const onnxFormat: RepairFormat = async (sides, signal) => {
+  const pair = await pairGraphs(sides, signal)
+  if (!pair) return undefined
+  if (pair.strangers) {
+    await pair.close()
+    throw new GateInputError(
+      'repair: the two graphs share no names for their inner values, so they cannot be spliced. Give the file that the candidate was made from as the reference.',
+    )
+  }
+  const [reference, candidate] = [pair.reference.file, pair.candidate.file]
+  const byPart = new Map<Restorable, GraphPart>(
+    pair.parts
+      .filter(({ differs }) => differs)
+      .map((part) => [{ name: part.name, bytes: Math.max(0, part.bytes) }, part]),
+  )
+  const partsOf = (restored: Restorable[]): GraphPart[] => restored.map((one) => byPart.get(one)!)
+  const external = candidate.dataFiles.length > 0
+  return {
+    parts: [...byPart.keys()],
+    extension: '.onnx',
+    bytes: { reference: reference.bytes, candidate: candidate.bytes },
+    inputs: [reference, candidate].flatMap(({ path, dataFiles }) => [path, ...dataFiles]),
+    outputs: (path) => [path, dataFileOf(path)],
+    async write(restored, path) {
+      const model = restored.length > 0 ? splice(pair, partsOf(restored)) : candidate.model
+      return (await writeOnnx(path, model, { external })).bytes
+    },
+    backend: (path) => pair.candidate.side.withFile(path),
+    recipe: (restored) => onnxRecipe(pair, partsOf(restored)).recipe,
+    notes: (restored) => [
+      ...onnxRecipe(pair, partsOf(restored)).notes,
+      ...(restored.length > 0 && pair.candidate.inputs.some(({ name }) => /input_ids|pixel_values/.test(name))
+        ? ["it was judged with the candidate's tokenizer and config files. Ship those beside it"]
+        : []),
+    ],
+    close: () => pair.close(),
+  }
+}
