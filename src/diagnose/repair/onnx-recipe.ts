@@ -4,7 +4,7 @@ import type { GraphPair } from '../graph/pair.ts'
 import type { GraphPart } from '../graph/parts.ts'
 import type { Recipe } from './format.ts'
 
-const QUANTISED = /Quantize|Integer|NBits|QLinear|QGemm|QAttention|Bnb4/
+const QUANTISED = /[Qq]uantize|Integer|NBits|QLinear|QGemm|QAttention|Bnb4/
 
 const isQuantised = (nodes: NodeProto[]): boolean => nodes.some(({ opType = '' }) => QUANTISED.test(opType))
 
