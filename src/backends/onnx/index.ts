@@ -6,7 +6,7 @@ import { listNames } from '../../base/text.ts'
 import { runtimeVersion } from '../../formats/peer.ts'
 import type { Abilities, Backend, OpenContext } from '../backend.ts'
 import { findBeside, readBeside, resolveModelFile } from '../model-file.ts'
-import { tokenizerFile } from '../tokenizer.ts'
+import { loadTokenizer, type Tokenizer, tokenizerFile } from '../tokenizer.ts'
 import { externalFiles, fetchWholeModel } from './external-data.ts'
 import type { Graph, Port } from './graph.ts'
 import { imageAbilities, takesImages } from './image.ts'
@@ -16,7 +16,7 @@ import { isCpuProvider, loadAsOn, loadOnDevice } from './placement.ts'
 import { onlyRuns } from './refusing.ts'
 import { sentenceFileNames } from './sentence-files.ts'
 import { withGraphSide } from './side.ts'
-import { textAbilities } from './text.ts'
+import { textAbilities, type TextModel } from './text.ts'
 
 /**
  * An ONNX model on ONNX Runtime. Any graph has `run`. One that reads token ids or pixels also classifies, ranks, tags,
@@ -25,15 +25,26 @@ import { textAbilities } from './text.ts'
 export function onnx(options: OnnxOptions): Backend {
   checkOnnxOptions(options)
   const { executionProvider, sessionOptions } = options
+  // A search opens the model once for each node, and starts with `fetch`.
+  let tokenizer: Tokenizer | undefined
+  const load: typeof loadTokenizer = async (...args) => (tokenizer ??= await loadTokenizer(...args))
   return withGraphSide(backendOn(options.model, options), {
-    fetch: (signal) => fetchWholeModel(options, signal),
+    fetch(signal) {
+      tokenizer = undefined
+      return fetchWholeModel(options, signal)
+    },
     engine: { executionProvider, sessionOptions },
     load: (path, device) => loadAsOn(path, device, options),
     around: (graph, inOnePass) => ({
       name: options.name ?? basename(options.model),
       async open(context) {
         const decoding = inOnePass ? 'one-pass' : options.decoding
-        return graphAbilities(await resolveModelFile(options.model), graph, { ...options, decoding }, context)
+        return graphAbilities(
+          await resolveModelFile(options.model),
+          graph,
+          { ...options, decoding },
+          { ...context, load },
+        )
       },
     }),
     withFile: (path) => backendOn(path, { ...options, name: basename(path) }),
@@ -88,11 +99,13 @@ function backendOn(file: string, options: OnnxOptions): Backend {
   }
 }
 
+type GraphContext = OpenContext & Pick<TextModel, 'load'>
+
 async function graphAbilities(
   path: string,
   graph: Graph,
   options: OnnxOptions,
-  context: OpenContext,
+  context: GraphContext,
 ): Promise<Abilities> {
   const run: Abilities['run'] = (feeds) => graph.run(feeds)
   return { ...(await modelAbilities(path, graph, options, context)), run, inputPorts: graph.inputs }
@@ -102,10 +115,10 @@ async function modelAbilities(
   path: string,
   graph: Graph,
   options: OnnxOptions,
-  context: OpenContext,
+  context: GraphContext,
 ): Promise<Abilities> {
   const { model } = options
-  const { signal } = context
+  const { signal, load } = context
   const output = outputOf(graph, options)
   const ids =
     graph.inputs.find(({ name }) => /input_ids/.test(name)) ?? (options.tokenizer ? graph.inputs[0] : undefined)
@@ -114,7 +127,7 @@ async function modelAbilities(
     const names = listNames(graph.outputs.map(({ name }) => name))
     if (!output) return onlyRuns(new GateInputError(`onnx: give output, to choose among ${names}`))
     const config = await readBeside(model, 'config.json', signal)
-    return textAbilities({ path, graph, ids, output, config, tokenizer }, options, context)
+    return textAbilities({ path, graph, ids, output, config, tokenizer, load }, options, context)
   }
 
   const [pixels, ...others] = graph.inputs

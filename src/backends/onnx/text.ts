@@ -26,6 +26,8 @@ export interface TextModel {
   tokenizer: string
   /** The config.json beside the model, or an empty object. */
   config: Record<string, unknown>
+  /** In the place of `loadTokenizer`, for a model that opens many times. */
+  load?: typeof loadTokenizer | undefined
 }
 
 /** The sizes of an output for one text, without the batch axis. One that is not known is `undefined`. */
@@ -39,7 +41,7 @@ export async function textAbilities(model: TextModel, options: OnnxOptions, cont
   const { path, graph, ids, output, config } = model
   const { signal } = context
   const files = await readSentenceFiles(options.model, signal)
-  const tokenizer = await loadTokenizer(model.tokenizer, signal, files?.lowercase)
+  const tokenizer = await (model.load ?? loadTokenizer)(model.tokenizer, signal, files?.lowercase)
   const { padId } = tokenizer
   const unlimited: TokenFeeder = {
     graph,

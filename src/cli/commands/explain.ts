@@ -12,7 +12,7 @@ const WHERE = 'model-gates explain'
 export default defineCommand({
   flags: {
     ...PAIR_FLAGS,
-    sample: numberFlag('N', is.positiveCount, 'On how many cases each ONNX node is tried (default 24, or 3 texts)'),
+    sample: numberFlag('N', is.positiveCount, 'On how many cases each ONNX node is tried (default 16, or 3 texts)'),
     budget: numberFlag('N', is.positiveCount, 'The most nodes that are tried alone (default 80)'),
     html: { value: 'FILE', help: 'Write the causes, and plots of the error along the graph, as a page' },
   },

@@ -2,16 +2,23 @@
 import type { Graph, Port } from '../../backends/onnx/graph.ts'
 import { sum } from '../../base/statistics.ts'
 import type { Tensor } from '../../base/tensor.ts'
+import { STORAGE } from '../../formats/tensors/elements.ts'
 import { fingerprintOf } from '../../gates/engine/fingerprint.ts'
 import type { Feeds } from '../../tasks/tensors/ports.ts'
 import type { GraphPair, PairedGraph } from '../graph/pair.ts'
 import type { GraphPart } from '../graph/parts.ts'
-import { canShift, cutApart, exposing, fedName, ownName, shiftable } from '../graph/rewrites.ts'
+import { canShift, cutApart, exposing, fedName, ownName, shiftable, splitAt } from '../graph/rewrites.ts'
 import { shiftOf, TensorDrift } from './drift.ts'
 
 export interface PartDrift {
   added: TensorDrift
   reached: TensorDrift
+}
+
+export interface HybridGraph {
+  /** It has the candidate's output for whichever part is `taken` at the time of a run. */
+  taking(taken: () => GraphPart | undefined): Graph
+  release(): Promise<void>
 }
 
 const MAX_KEPT_BYTES = 2 ** 29
@@ -21,6 +28,17 @@ const NO_SHIFT: Tensor = { data: Float32Array.of(0), dims: [], type: 'float32' }
 const runOn = (graph: Graph, feeds: Feeds, outputs?: string[]): Promise<Feeds> =>
   graph.run(Object.fromEntries(graph.inputs.flatMap(({ name }) => (feeds[name] ? [[name, feeds[name]]] : []))), outputs)
 
+/** Tensors by the digest of the input that gave them, as far as there is room. */
+class KeptFeeds extends Map<string, Feeds> {
+  #room = MAX_KEPT_BYTES
+
+  keep(digest: string, tensors: Feeds): Feeds {
+    if (!this.has(digest)) this.#room -= sum(Object.values(tensors).map(({ data }) => 4 * data.length))
+    if (this.#room >= 0) this.set(digest, tensors)
+    return tensors
+  }
+}
+
 /** The candidate's parts, beside the whole reference. */
 export class PartBench {
   /** Why the parts could not run on the reference's values. */
@@ -28,8 +46,7 @@ export class PartBench {
   readonly #pair: GraphPair
   readonly #parts: GraphPart[]
   readonly #graphs: { reference: Graph; cut: Graph }
-  readonly #shifts = new Map<string, Map<string, Tensor | undefined>>()
-  #room = MAX_KEPT_BYTES
+  readonly #shifts = new KeptFeeds()
 
   /** The values at which these parts start and end. */
   static edgesOf(parts: GraphPart[]): string[] {
@@ -63,16 +80,15 @@ export class PartBench {
       const reached = await runOn(exposed, feeds)
       if (!watching()) return reached
       const { values, own } = await this.#run(feeds)
-      const shifts = new Map<string, Tensor | undefined>()
+      const shifts: Feeds = {}
       for (const [{ outputs }, drift] of drifts) {
         for (const name of outputs) {
           drift.reached.add(values[name]!, reached[name]!)
           const shift = own && drift.added.add(values[name]!, own[ownName(name)]!)
-          shifts.set(name, shift && (shift.data as Float32Array).every((gap) => gap === 0) ? NO_SHIFT : shift)
+          if (shift) shifts[name] = (shift.data as Float32Array).every((gap) => gap === 0) ? NO_SHIFT : shift
         }
       }
-      this.#room -= sum(Array.from(shifts.values(), (shift) => 4 * (shift?.data.length ?? 0)))
-      if (this.#room >= 0) this.#shifts.set(fingerprintOf(feeds).digest, shifts)
+      this.#shifts.keep(fingerprintOf(feeds).digest, shifts)
       return reached
     })
     return { graph, drifts }
@@ -82,24 +98,40 @@ export class PartBench {
     return outputs.every((name) => canShift(this.#pair.shared.get(name)!.reference))
   }
 
-  /** Gives the reference with the candidate's outputs for whichever of these parts is `taken` at the time. */
-  async hybrids(parts: GraphPart[], ports: PairedGraph): Promise<(taken: () => GraphPart | undefined) => Graph> {
+  /**
+   * The reference, able to take the candidate's output for any one of these parts. With `split`, what comes before them
+   * all is computed once for each input.
+   */
+  async hybrid(parts: GraphPart[], ports: PairedGraph, split = false): Promise<HybridGraph> {
     const { reference, shared } = this.#pair
     const names = parts.flatMap(({ outputs }) => outputs)
-    const graph = await reference.load(shiftable(reference.wiring, names, shared))
+    const halves = split ? splitAt(reference.wiring, names) : undefined
+    const head = halves && (await reference.load(halves.head))
+    if (head?.outputs.some(({ type }) => !(type in STORAGE)))
+      return head.release().then(() => this.hybrid(parts, ports))
+
+    const graph = await reference.load(shiftable(halves?.tail(head!.outputs) ?? reference.wiring, names, shared))
     const unshifted = Object.fromEntries(names.map((name) => [fedName(name), NO_SHIFT]))
-    return (taken) =>
-      standIn(this.#pair, ports, async (feeds, outputs) => {
-        const part = taken()
-        return runOn(graph, { ...feeds, ...unshifted, ...(part && (await this.#shiftsOf(part, feeds))) }, outputs)
-      })
+    const earlier = new KeptFeeds()
+    return {
+      taking: (taken) =>
+        standIn(this.#pair, ports, async (feeds, outputs) => {
+          const [part, { digest }] = [taken(), fingerprintOf(feeds)]
+          const before = head ? (earlier.get(digest) ?? earlier.keep(digest, await runOn(head, feeds))) : {}
+          const shifts = part && (await this.#shiftsOf(part, feeds, digest))
+          const rest = outputs.filter((name) => !(name in before))
+          if (rest.length === 0) return before
+          return { ...before, ...(await runOn(graph, { ...feeds, ...before, ...unshifted, ...shifts }, rest)) }
+        }),
+      release: () => graph.release().then(() => head?.release()),
+    }
   }
 
-  async #shiftsOf({ outputs }: GraphPart, feeds: Feeds): Promise<Feeds> {
-    const kept = this.#shifts.get(fingerprintOf(feeds).digest)
+  async #shiftsOf({ outputs }: GraphPart, feeds: Feeds, digest: string): Promise<Feeds> {
+    const kept = this.#shifts.get(digest)
     const fresh = kept ? undefined : await this.#run(feeds)
     const shiftFor = (name: string): Tensor => {
-      const shift = kept ? kept.get(name) : fresh!.own && shiftOf(fresh!.values[name]!, fresh!.own[ownName(name)]!)
+      const shift = kept ? kept[name] : fresh!.own && shiftOf(fresh!.values[name]!, fresh!.own[ownName(name)]!)
       if (!shift) throw new Error(`${name} does not have the reference's shape`)
       return shift
     }

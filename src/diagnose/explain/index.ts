@@ -21,7 +21,7 @@ import type { DisagreementCause, Explanation, NodeError } from './result.ts'
 import { sampleOf } from './sample.ts'
 
 export interface ExplainOptions extends AgreementOptions {
-  /** On how many cases each ONNX node is tried. Default 24, or 3 texts or conversations. */
+  /** On how many cases each ONNX node is tried. Default 16, or 3 texts or conversations. */
   sample?: number
   /** The most nodes that are tried alone, those that add most error first. Default 80. */
   budget?: number
@@ -29,7 +29,7 @@ export interface ExplainOptions extends AgreementOptions {
 
 const WHERE = 'explainDisagreement'
 const SEED = 1
-const SAMPLE = { cases: 24, streams: 3 }
+const SAMPLE = { cases: 16, streams: 3 }
 const BUDGET = 80
 const BATCH_CHECK = 'answers a case alone as it does in a batch'
 

@@ -4,9 +4,7 @@ import type { Backend } from '../../backends/backend.ts'
 import type { Device } from '../../backends/device.ts'
 import type { Graph } from '../../backends/onnx/graph.ts'
 import { isPast } from '../../backends/onnx/past.ts'
-import { throttledProgress } from '../../backends/progress.ts'
 import { GateInputError, isGateInputError, messageOf } from '../../base/errors.ts'
-import { formatCount } from '../../base/text.ts'
 import type { Case } from '../../formats/manifest.ts'
 import type { AgreementOptions } from '../../gates/agreement/options.ts'
 import type { BySide } from '../../tasks/task.ts'
@@ -14,9 +12,10 @@ import { distanceOf, holds, type SetLimit } from '../figure.ts'
 import { type GraphPair, opsetOf, type PairedGraph } from '../graph/pair.ts'
 import type { GraphPart } from '../graph/parts.ts'
 import { exposing } from '../graph/rewrites.ts'
+import { progressBar } from '../progress-bar.ts'
 import { remembering } from '../remember.ts'
 import { failureOf, type GateTrial, runTrial, untimed } from '../trial.ts'
-import { fitted, PartBench, type PartDrift } from './bench.ts'
+import { fitted, type HybridGraph, PartBench, type PartDrift } from './bench.ts'
 
 export interface NodeSearch {
   pair: GraphPair
@@ -56,118 +55,187 @@ const LABEL = 'explain'
 const ROUNDING_ONLY = 1e-5
 /** With less than this share of the figure left, the failure has vanished. */
 const VANISHED = 0.25
+/** With more parts than this to try, the graph is split before each run of so many. */
+const STAGE_PARTS = 8
+
+/** How the graphs are fed: as which side feeds its own, and whether a decoder reads a text at once. */
+interface Feeding {
+  ports: PairedGraph
+  inOnePass: boolean
+}
 
 export async function searchNodes(search: NodeSearch): Promise<NodeFindings> {
-  const { pair, options, devices, base, sample, limit, budget } = search
-  const { reference, candidate } = pair
-  const computeAlike =
-    isDeepStrictEqual([reference.side.engine, devices.reference], [candidate.side.engine, devices.candidate]) &&
-    opsetOf(reference) === opsetOf(candidate)
-  const watched = pair.parts.filter(({ differs }) => differs || !computeAlike)
+  const searcher = new NodeSearcher(search)
+  try {
+    return await searcher.run()
+  } finally {
+    await searcher.close()
+  }
+}
 
-  const remembered = [remembering(options.reference)]
-  const pick = (cases: Case[]): Case[] => cases.filter(({ id }) => sample.has(id))
-  const shared = { ...untimed(options), batchSize: undefined, reference: remembered[0]! }
-  // A stand-in's graphs are on their devices already.
-  const trial = (ours: Backend, theirs: Backend = shared.reference): Promise<GateTrial> =>
-    runTrial(
-      LABEL,
-      { ...shared, gpu: undefined, requireDevice: undefined, reference: theirs, candidate: ours },
-      { pick },
-    )
-  const figureOf = ({ result }: GateTrial): number | undefined => limit && result.measured[limit.name]
-  const shareOf = (one: GateTrial, all: GateTrial): number => {
-    const [part, total] = [one, all].map((run) => (limit ? distanceOf(limit, figureOf(run)) : run.loss)) as [
-      number,
-      number,
-    ]
-    // A count can be 0 on a few cases that differ all the same.
-    const share = total > 0 ? part / total : one.loss / all.loss
-    return part === Infinity ? 1 : share || 0
+class NodeSearcher {
+  readonly #search: NodeSearch
+  readonly #remembered: ReturnType<typeof remembering>[] = []
+  readonly #reference: Backend
+  /** The parts that can differ. */
+  readonly #watched: GraphPart[]
+
+  constructor(search: NodeSearch) {
+    const { pair, devices, options } = search
+    const { reference, candidate } = pair
+    const computeAlike =
+      isDeepStrictEqual([reference.side.engine, devices.reference], [candidate.side.engine, devices.candidate]) &&
+      opsetOf(reference) === opsetOf(candidate)
+    this.#search = search
+    this.#watched = pair.parts.filter(({ differs }) => differs || !computeAlike)
+    this.#reference = this.#remember(options.reference)
   }
 
-  try {
-    const whole = await runTrial(LABEL, shared, { pick })
-    const figures = { whole: figureOf(whole), exposed: figureOf(whole) }
-    if (watched.length === 0) return { parts: [], figures, outside: 1, untried: 0, inOnePass: false }
+  async run(): Promise<NodeFindings> {
+    const { pair, options, base, budget } = this.#search
+    const whole = await this.#trial({ ...options, reference: this.#reference })
+    const figures = { whole: this.#figureOf(whole), exposed: this.#figureOf(whole) }
+    if (this.#watched.length === 0) return { parts: [], figures, outside: 1, untried: 0, inOnePass: false }
 
-    const bench = await PartBench.open(pair, watched)
-    const edges = PartBench.edgesOf(watched)
-    const exposed = await candidate.load(exposing(candidate.wiring, edges))
+    const bench = await PartBench.open(pair, this.#watched)
+    const { feeding, observed, parts } = await this.#observe(bench, whole)
+    const isOwnFeeding = feeding.ports === pair.candidate
+    const survives = this.#shareOf(observed, whole) >= VANISHED
+    const suspects = bench.obstacle
+      ? []
+      : suspectsAmong(parts, base).filter(({ part, added }) => !added.shapes && bench.canTry(part))
+    const tried = new Set(suspects.slice(0, budget))
+    const inOrder = parts.filter((one) => tried.has(one))
+    const plain = await this.#tryAlone(bench, feeding, inOrder, survives ? observed : whole)
+    return {
+      parts,
+      figures: { ...figures, exposed: this.#figureOf(observed) },
+      outside: isOwnFeeding ? this.#shareOf(await this.#standingIn(plain), whole) : undefined,
+      vanishesAt: !survives && isOwnFeeding && !base.result.pass ? await this.#firstToHide(feeding, whole) : undefined,
+      untried: suspects.length - tried.size,
+      inOnePass: feeding.inOnePass,
+      obstacle: bench.obstacle ? messageOf(bench.obstacle) : undefined,
+    }
+  }
 
+  async close(): Promise<void> {
+    for (const one of this.#remembered) await one.close()
+  }
+
+  /** Runs the gate on the candidate with its tensors exposed, and measures each part on the way. */
+  async #observe(
+    bench: PartBench,
+    whole: GateTrial,
+  ): Promise<{ feeding: Feeding; observed: GateTrial; parts: PartFinding[] }> {
+    const { pair, base } = this.#search
+    const { reference, candidate } = pair
+    const exposed = await candidate.load(exposing(candidate.wiring, PartBench.edgesOf(this.#watched)))
     // Both graphs get the same feeds. The candidate's come first, since its padding may be what brings a fault out.
     const decodes = 'pairs' in base.task! && candidate.inputs.some(isPast)
-    const ways = [
+    const feedings = [
       ...(decodes ? [{ ports: candidate, inOnePass: true }] : []),
       { ports: candidate, inOnePass: false },
       { ports: reference, inOnePass: false },
     ]
     let refusal = ''
-    for (const { ports, inOnePass } of ways) {
-      const around = (build: (isOpen: () => boolean) => Graph): Backend => afterOpening(ports, inOnePass, build)
+    for (const feeding of feedings) {
       let drifts!: Map<GraphPart, PartDrift>
-      const observed = await trial(
-        around((isOpen) => ({ drifts } = bench.observing(exposed, ports, isOpen)).graph),
+      bench.obstacle = undefined
+      const observed = await this.#standingIn(
+        afterOpening(feeding, (isOpen) => ({ drifts } = bench.observing(exposed, feeding.ports, isOpen)).graph),
       ).catch((error: unknown) => {
         if (!isGateInputError(error)) throw error
         refusal = error.message
       })
       if (observed && !observed.task) refusal = failureOf(observed.result)
-      if (!observed?.task) continue
-      const survives = (one: GateTrial): boolean => shareOf(one, whole) >= VANISHED
-      if (inOnePass && !survives(observed)) continue
+      if (!observed?.task || (feeding.inOnePass && this.#shareOf(observed, whole) < VANISHED)) continue
       await exposed.release()
-
-      const parts = watched.map((part): PartFinding => ({ part, ...drifts.get(part)! }))
-      const suspects = suspectsAmong(parts, base).filter(({ part, added }) => !added.shapes && bench.canTry(part))
-      const tried = bench.obstacle ? [] : suspects.slice(0, budget)
-      const hybrid = await bench.hybrids(
-        tried.map(({ part }) => part),
-        ports,
-      )
-      const plain = remembering(around(() => hybrid(() => undefined)))
-      remembered.push(plain)
-      const outside = ports === candidate ? shareOf(await trial(plain), whole) : undefined
-
-      const all = survives(observed) ? observed : whole
-      const progress = throttledProgress(LABEL)
-      for (const [at, finding] of tried.entries()) {
-        progress(`node ${formatCount(at + 1)} of ${formatCount(tried.length)}`)
-        const one = await trial(
-          around((isOpen) => hybrid(() => (isOpen() ? finding.part : undefined))),
-          plain,
-        )
-        const breaksLimit = limit ? !holds(limit, one.result) : one.loss === Infinity
-        finding.alone = { figure: figureOf(one), share: shareOf(one, all), loss: one.loss, breaksLimit }
-      }
-
-      const vanished = !survives(observed) && ports === candidate && !base.result.pass
-      const vanishesAt = !vanished
-        ? undefined
-        : await firstToHide(watched, async (some) => {
-            const graph = await candidate.load(exposing(candidate.wiring, PartBench.edgesOf(some)))
-            return trial(around(() => fitted(pair, ports, graph)))
-              .then(survives)
-              .finally(() => graph.release())
-          })
-      return {
-        parts,
-        figures: { ...figures, exposed: figureOf(observed) },
-        outside,
-        vanishesAt,
-        untried: bench.obstacle ? 0 : suspects.length - tried.length,
-        inOnePass,
-        obstacle: bench.obstacle ? messageOf(bench.obstacle) : undefined,
-      }
+      return { feeding, observed, parts: this.#watched.map((part) => ({ part, ...drifts.get(part)! })) }
     }
     throw new GateInputError(`the two graphs do not run on the same inputs: ${refusal}`)
-  } finally {
-    for (const one of remembered) await one.close()
+  }
+
+  /** Sets each finding's `alone`. It gives the reference's graph as the parts were held to it: with none of them taken. */
+  async #tryAlone(bench: PartBench, feeding: Feeding, findings: PartFinding[], all: GateTrial): Promise<Backend> {
+    const { limit } = this.#search
+    const open = (some: PartFinding[], split: boolean): Promise<HybridGraph> =>
+      bench.hybrid(
+        some.map(({ part }) => part),
+        feeding.ports,
+        split,
+      )
+    // A graph that is split rounds a little otherwise.
+    const isSplit = findings.length > STAGE_PARTS && findings.every(({ added }) => added.relative > 10 * ROUNDING_ONLY)
+    const whole = await open(isSplit ? findings.slice(0, STAGE_PARTS) : findings, false)
+    const plain = this.#remember(afterOpening(feeding, () => whole.taking(() => undefined)))
+
+    const bar = progressBar(LABEL, findings.length, 'nodes')
+    let hybrid = whole
+    try {
+      for (const [at, finding] of findings.entries()) {
+        bar.show(at)
+        if (isSplit && at > 0 && at % STAGE_PARTS === 0) {
+          if (hybrid !== whole) await hybrid.release()
+          hybrid = await open(findings.slice(at, at + STAGE_PARTS), true)
+        }
+        const taking = afterOpening(feeding, (isOpen) => hybrid.taking(() => (isOpen() ? finding.part : undefined)))
+        const one = await this.#standingIn(taking, plain)
+        const breaksLimit = limit ? !holds(limit, one.result) : one.loss === Infinity
+        finding.alone = { figure: this.#figureOf(one), share: this.#shareOf(one, all), loss: one.loss, breaksLimit }
+      }
+    } finally {
+      bar.clear()
+    }
+    return plain
+  }
+
+  /** The first part, along the graph, with whose tensors exposed the failure is gone. */
+  async #firstToHide(feeding: Feeding, whole: GateTrial): Promise<GraphPart> {
+    const { pair } = this.#search
+    let [low, high] = [0, this.#watched.length - 1]
+    while (low < high) {
+      const middle = (low + high) >> 1
+      const edges = PartBench.edgesOf(this.#watched.slice(0, middle + 1))
+      const graph = await pair.candidate.load(exposing(pair.candidate.wiring, edges))
+      const trial = await this.#standingIn(afterOpening(feeding, () => fitted(pair, feeding.ports, graph)))
+      await graph.release()
+      if (this.#shareOf(trial, whole) >= VANISHED) low = middle + 1
+      else high = middle
+    }
+    return this.#watched[low]!
+  }
+
+  #remember(backend: Backend): Backend {
+    this.#remembered.push(remembering(backend))
+    return this.#remembered.at(-1)!
+  }
+
+  #trial(options: AgreementOptions): Promise<GateTrial> {
+    const pick = (cases: Case[]): Case[] => cases.filter(({ id }) => this.#search.sample.has(id))
+    return runTrial(LABEL, { ...untimed(options), batchSize: undefined }, { pick })
+  }
+
+  /** A stand-in's graphs are on their devices already. */
+  #standingIn(candidate: Backend, reference = this.#reference): Promise<GateTrial> {
+    return this.#trial({ ...this.#search.options, gpu: undefined, requireDevice: undefined, reference, candidate })
+  }
+
+  #figureOf({ result }: GateTrial): number | undefined {
+    return this.#search.limit && result.measured[this.#search.limit.name]
+  }
+
+  #shareOf(one: GateTrial, all: GateTrial): number {
+    const { limit } = this.#search
+    const sizeOf = (run: GateTrial): number => (limit ? distanceOf(limit, this.#figureOf(run)) : run.loss)
+    const [part, total] = [sizeOf(one), sizeOf(all)]
+    // A count can be 0 on a few cases that differ all the same.
+    const share = total > 0 ? part / total : one.loss / all.loss
+    return part === Infinity ? 1 : Number.isFinite(share) ? share : 0
   }
 }
 
 /** A backend tries its graph on made-up inputs as it opens. `isOpen` tells the cases from those. */
-function afterOpening({ side }: PairedGraph, inOnePass: boolean, build: (isOpen: () => boolean) => Graph): Backend {
+function afterOpening({ ports: { side }, inOnePass }: Feeding, build: (isOpen: () => boolean) => Graph): Backend {
   let isOpen = false
   const backend = side.around(
     build(() => isOpen),
@@ -189,18 +257,4 @@ function suspectsAmong(parts: PartFinding[], base: GateTrial): PartFinding[] {
     parts.filter(({ added }) => added.relative > floor).sort((a, b) => b.added.relative - a.added.relative || 0)
   const clear = over(ROUNDING_ONLY)
   return clear.length > 0 || base.result.pass ? clear : over(0)
-}
-
-/** The first part, along the graph, with whose tensors exposed the failure no longer `survives`. */
-async function firstToHide(
-  parts: GraphPart[],
-  survives: (exposed: GraphPart[]) => Promise<boolean>,
-): Promise<GraphPart> {
-  let [low, high] = [0, parts.length - 1]
-  while (low < high) {
-    const middle = (low + high) >> 1
-    if (await survives(parts.slice(0, middle + 1))) low = middle + 1
-    else high = middle
-  }
-  return parts[low]!
 }

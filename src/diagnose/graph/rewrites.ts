@@ -1,9 +1,10 @@
 // The graphs that the search runs. Each is an ordinary model, so any runtime can run it.
+import type { Port } from '../../backends/onnx/graph.ts'
 import type { OnnxModel } from '../../formats/onnx/read.ts'
 import type { NodeProto } from '../../formats/onnx/schema.ts'
 import { valueInfo } from '../../formats/onnx/write.ts'
 import type { BySide } from '../../tasks/task.ts'
-import { castNode, newNode, readsOf, type Wiring, withGraph } from './wiring.ts'
+import { castNode, newNode, readsOf, Wiring, withGraph } from './wiring.ts'
 
 /** The type that each side gives to a value that both name. */
 export type SharedValues = Map<string, BySide<string>>
@@ -67,4 +68,33 @@ export function shiftable({ model, nodes }: Wiring, names: string[], shared: Sha
     ]),
     input: [...model.graph.input, ...names.map((name) => valueInfo({ name: fedName(name), type: 'float32' }))],
   })
+}
+
+/**
+ * The graph in two. `head` computes all that does not depend on `names`. `tail` reads the head's outputs, whose types only
+ * a runtime knows. There are no halves when either would be empty.
+ */
+export function splitAt(wiring: Wiring, names: string[]): { head: OnnxModel; tail(fed: Port[]): Wiring } | undefined {
+  const { model, producers, varying } = wiring
+  const later = new Set(names)
+  for (const node of wiring.nodes)
+    if ([...readsOf(node), ...node.output].some((name) => later.has(name)))
+      for (const name of node.output) later.add(name)
+  const isEarlier = (name: string): boolean => producers.has(name) && varying.has(name) && !later.has(name)
+
+  const output = model.graph.output.filter(({ name }) => !isEarlier(name!))
+  const node = wiring.upstream(
+    output.map(({ name }) => name!),
+    isEarlier,
+  )
+  const read = new Set(node.flatMap(readsOf))
+  const between = [...new Set([...read, ...model.graph.output.map(({ name }) => name!)])].filter(isEarlier)
+  if (between.length === 0 || node.length === 0) return undefined
+  return {
+    head: withGraph(model, { node: wiring.upstream(between), output: between.map(untyped) }),
+    tail(fed) {
+      const input = fed.filter(({ name }) => read.has(name)).map(({ name, type }) => valueInfo({ name, type }))
+      return new Wiring(withGraph(model, { node, input: [...model.graph.input, ...input], output, valueInfo: [] }))
+    },
+  }
 }
