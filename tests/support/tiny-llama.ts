@@ -44,7 +44,17 @@ export interface TinyLlama {
 const made = new Map<string, Float32Array>()
 
 export async function writeTinyLlama(path: string, { layers = 1, keys, edits = {} }: TinyLlama = {}): Promise<string> {
-  const inLayer = ['attn_norm', 'attn_q', 'attn_k', 'attn_v', 'attn_output', 'ffn_norm', 'ffn_gate', 'ffn_up', 'ffn_down']
+  const inLayer = [
+    'attn_norm',
+    'attn_q',
+    'attn_k',
+    'attn_v',
+    'attn_output',
+    'ffn_norm',
+    'ffn_gate',
+    'ffn_up',
+    'ffn_down',
+  ]
   const blocks = Array.from({ length: layers }, (_, layer) => inLayer.map((name) => `blk.${layer}.${name}`))
   const tensors = ['token_embd', ...blocks.flat(), 'output_norm', 'output'].flatMap((stem) => {
     const name = `${stem}.weight`

@@ -1,5 +1,6 @@
 import { basename } from 'node:path'
 import type { Backend } from '../backend.ts'
+import { withOtherFile } from '../other-file.ts'
 import { identityOf } from './launch.ts'
 import { argsOf, asksForGpu, checkLlamaServerOptions, flagOf, type LlamaServerOptions } from './options.ts'
 
@@ -11,7 +12,7 @@ export function llamaServer(options: LlamaServerOptions): Backend {
   const { model, device = asksForGpu(options) ? 'gpu' : undefined } = options
   const flags = args.map((arg) => basename(arg)).join(' ')
   const { name = `${basename(model)} on llama-server ${flags}`.trimEnd() } = options
-  return {
+  const backend: Backend = {
     name,
     ...(device && { device }),
     async open(context) {
@@ -26,4 +27,5 @@ export function llamaServer(options: LlamaServerOptions): Backend {
       return { [label]: llamaServer({ ...settings, args: [...args, '-ub', size], name: `${name}, ${label}` }) }
     },
   }
+  return withOtherFile(backend, (path) => llamaServer({ ...options, model: path, name: basename(path) }))
 }

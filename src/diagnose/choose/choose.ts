@@ -1,20 +1,18 @@
-import type { AbilityName } from '../../backends/abilities.ts'
 import { updatesSnapshots } from '../../backends/approved/index.ts'
 import { type Backend, isBackend } from '../../backends/backend.ts'
 import { storedIn } from '../../backends/stored.ts'
-import { GateInputError, isGateInputError } from '../../base/errors.ts'
+import { GateInputError, isGateInputError, messageOf } from '../../base/errors.ts'
 import { checkValue, is } from '../../base/options.ts'
-import { sum } from '../../base/statistics.ts'
 import { distinctNames, listNames, printable } from '../../base/text.ts'
-import { agreementGate, type AgreementResult } from '../../gates/agreement/gate.ts'
-import { measuredRuns } from '../../gates/agreement/measured-runs.ts'
+import { compareFiles } from '../../gates/agreement/file-causes.ts'
+import type { AgreementResult } from '../../gates/agreement/gate.ts'
 import { type AgreementOptions, checkAgreementOptions } from '../../gates/agreement/options.ts'
-import { GateRun } from '../../gates/engine/run.ts'
-import { isPartial, readShard } from '../../gates/engine/shard.ts'
+import { meanMs, type Spent, withClock } from '../clock.ts'
+import { setLimits } from '../figure.ts'
+import { remembering } from '../remember.ts'
+import { runTrial } from '../trial.ts'
 import { backendByEnding, bytesOf, expandModels } from './candidates.ts'
-import { withClock } from './intercept.ts'
 import { INTERVAL_SEED, intervalsOf } from './intervals.ts'
-import { KeptReference } from './kept-reference.ts'
 import type { ChoiceResult, ChoiceRow } from './result.ts'
 
 export interface ChooseOptions extends Omit<AgreementOptions, 'candidate'> {
@@ -24,8 +22,6 @@ export interface ChooseOptions extends Omit<AgreementOptions, 'candidate'> {
   backendFor?: (model: string) => Backend
 }
 
-type Spent = Map<AbilityName, number>
-
 /** Runs each candidate's agreement gate against one run of the reference, and names the smallest that passes. */
 export async function chooseCandidate(options: ChooseOptions): Promise<ChoiceResult> {
   checkValue('choose: the options', options, is.object)
@@ -33,30 +29,51 @@ export async function chooseCandidate(options: ChooseOptions): Promise<ChoiceRes
   const { reference, signal } = gate
   const { backends, notes } = await listCandidates(options)
   const { task } = checkAgreementOptions({ ...gate, candidate: backends[0]! })
+  // The gate times calls, and not streams.
   const clocked = (backend: Backend, spent: Spent): Backend =>
     'call' in task || storedIn(backend) ? backend : withClock(backend, spent)
 
   const referenceSpent: Spent = new Map()
+  // Once the cases are measured, the reference is only asked in order to time it.
+  let isMeasured = false
+  const inspect = async (): Promise<void> => void (isMeasured = true)
   // A file of answers is kept already.
-  const kept = storedIn(reference) ? undefined : new KeptReference(clocked(reference, referenceSpent))
-  const stop = (): void => kept?.abort(signal?.reason)
-  signal?.addEventListener('abort', stop)
+  const kept = storedIn(reference)
+    ? undefined
+    : remembering(clocked(reference, referenceSpent), { repeats: true, isLive: () => isMeasured })
   const names = distinctNames(backends.map(({ name }) => name))
   const rows: ChoiceRow[] = []
   let referenceMs: number | null = null
   try {
     for (const [at, backend] of backends.entries()) {
-      const spent: Spent = new Map()
-      const sides = { ...gate, candidate: clocked(backend, spent) }
-      const { result, intervals } = await runOne(sides, kept, names[at]!)
-      const [name, bytes, { pass, measured }] = [names[at]!, await bytesOf(backend), result]
+      const [name, spent]: [string, Spent] = [names[at]!, new Map()]
+      const sides = { reference: kept ?? reference, candidate: clocked(backend, spent) }
+      isMeasured = false
+      const trial = await runTrial(name, { ...gate, ...sides }, { inspect }).catch((cause: unknown) => {
+        if (signal?.aborted) throw cause
+        const Failure = isGateInputError(cause) ? GateInputError : Error
+        throw new Failure(`choose: with ${printable(name, 200)}, ${messageOf(cause)}`, { cause })
+      })
+      const { result } = trial
+      const files = await compareFiles({ reference, candidate: backend }, signal)
+      signal?.throwIfAborted()
+      const differences = files && 'differences' in files ? files.differences : []
+      if (files && 'failure' in files) result.notes.push(files.failure)
+      if (differences.length > 0)
+        result.notes.push(
+          `its files differ beyond quantisation, in ${listNames(
+            differences.map(({ where }) => where),
+            3,
+          )}`,
+        )
       rows.push({
         name,
-        bytes,
-        pass,
-        measured,
-        intervals,
+        bytes: await bytesOf(backend),
+        pass: result.pass,
+        measured: result.measured,
+        intervals: intervalsOf(trial),
         ms: result.candidate_p50_ms ?? meanMs(spent, result),
+        differences,
         result,
       })
       // Later runs are answered from memory.
@@ -64,9 +81,10 @@ export async function chooseCandidate(options: ChooseOptions): Promise<ChoiceRes
       else if (kept) forgetReferenceTimes(result)
     }
   } finally {
-    signal?.removeEventListener('abort', stop)
     await kept?.close()
   }
+  if (kept?.isFull() && rows.length > 1)
+    notes.push("the reference's outputs were too many to keep, so it computed some again for each candidate")
 
   const passing = rows.filter(({ pass }) => pass)
   const unsized = passing.filter(({ bytes }) => bytes === null).map(({ name }) => name)
@@ -78,7 +96,7 @@ export async function chooseCandidate(options: ChooseOptions): Promise<ChoiceRes
     rows,
     reference: { name: reference.name, bytes: await bytesOf(reference), ms: referenceMs },
     unit: rows[0]!.result.unit,
-    limits: limitsSet(rows),
+    limits: Object.fromEntries(rows.flatMap(({ result }) => setLimits(result)).map(({ name, limit }) => [name, limit])),
     seed: INTERVAL_SEED,
     notes: [...notes, ...gateNotes(rows)],
   }
@@ -90,8 +108,6 @@ async function listCandidates(options: ChooseOptions): Promise<{ backends: Backe
   checkValue('choose: reference', reference, isBackend)
   checkValue('choose: candidates', candidates, is.either(is.listOf(is.either(isBackend, is.text)), is.text))
   checkValue('choose: backendFor', backendFor, is.function)
-  if (isPartial(readShard()))
-    throw new GateInputError('choose: it needs every case, and MODEL_GATES_SHARD is set. Run it without.')
   const stored = storedIn(reference)
   if (stored?.kind === 'approved' && (stored.update ?? updatesSnapshots()))
     throw new GateInputError('choose: it approves no answers. Give approved(path, { update: false }).')
@@ -114,50 +130,9 @@ async function listCandidates(options: ChooseOptions): Promise<{ backends: Backe
   return { backends, notes }
 }
 
-async function runOne(
-  options: AgreementOptions,
-  kept: KeptReference | undefined,
-  name: string,
-): Promise<Pick<ChoiceRow, 'result' | 'intervals'>> {
-  // The first check measures every case. Whatever a later one asks of the reference, it asks in order to time it.
-  let isMeasured = false
-  const reference = kept?.forRun(() => isMeasured) ?? options.reference
-  const run = new GateRun(agreementGate, { ...options, reference }, name, false)
-  try {
-    for (const index of run.checkNames.keys()) {
-      await run.runCheck(index)
-      isMeasured = true
-    }
-  } catch (cause) {
-    if (!isGateInputError(cause)) throw cause
-    throw new GateInputError(`choose: with ${printable(name, 200)}, ${cause.message}`, { cause })
-  } finally {
-    await run.session.close()
-  }
-  options.signal?.throwIfAborted()
-
-  const result = run.result()
-  const measured = measuredRuns.get(run.session)
-  const drop = result.accuracy_change?.interval
-  const all = { ...(measured && intervalsOf(measured)), ...(drop && { maxAccuracyDrop: drop }) }
-  return { result, intervals: Object.fromEntries(Object.entries(all).filter(([limit]) => limit in result.measured)) }
-}
-
-/** A conversation is also scored, which no user waits for. */
-function meanMs(spent: Spent, { checked }: AgreementResult): number | null {
-  return spent.size === 0 || checked === 0 ? null : (spent.get('chat') ?? sum(spent.values())) / checked
-}
-
 function forgetReferenceTimes(result: AgreementResult): void {
   for (const name of ['load', 'p50', 'p95', 'total_p50'] as const) result[`reference_${name}_ms`] = null
   for (const one of result.cases) one.reference_ms = one.reference_total_ms = null
-}
-
-function limitsSet(rows: ChoiceRow[]): ChoiceResult['limits'] {
-  const set = rows.flatMap(({ result, measured }) =>
-    Object.entries(result.limits).filter(([name, limit]) => typeof limit === 'number' && name in measured),
-  )
-  return Object.fromEntries(set) as ChoiceResult['limits']
 }
 
 /** Each once, with the names of its candidates unless all have it. */

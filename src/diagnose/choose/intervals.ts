@@ -1,9 +1,9 @@
 import { seededRandom } from '../../base/random.ts'
 import { quantile, rateInterval, sum } from '../../base/statistics.ts'
 import type { CaseRow } from '../../gates/agreement/pairs.ts'
-import { type AgreementRun, taskOf } from '../../gates/agreement/part.ts'
 import { isMeasure } from '../../kinds/judge.ts'
 import type { Limit, Measure } from '../../kinds/kind.ts'
+import type { GateTrial } from '../trial.ts'
 
 /** A 95% interval. The worst case has no bound on its worse side, since more cases can always hold a worse one. */
 export type FigureInterval = [low: number | null, high: number | null]
@@ -15,20 +15,22 @@ const BLOCK = 16
 const SHARE = /(?<!Error)Rate$/
 
 /** How far each figure could move on other cases like these, by the percentile bootstrap over the limit's own formula. */
-export function intervalsOf({ rows, settings }: AgreementRun): Record<string, FigureInterval> {
+export function intervalsOf({ rows, task, result }: GateTrial): Record<string, FigureInterval> {
   const blocksOf = ({ measures }: CaseRow): Measure[][] => {
     const sound = measures.filter(isMeasure)
-    const size = settings.unit === 'position' ? BLOCK : sound.length
+    const size = result.unit === 'position' ? BLOCK : sound.length
     return Array.from({ length: Math.ceil(sound.length / size) || 0 }, (_, at) =>
       sound.slice(at * size, (at + 1) * size),
     )
   }
   const strata = [true, undefined].map((query) => rows.filter((row) => row.query === query).flatMap(blocksOf))
   const all = strata.flat(2)
-  if (strata.flat().length < 2) return {}
+  if (!task || strata.flat().length < 2) return {}
 
-  const limits = taskOf(settings).kind.criteria.flatMap((criterion) => Object.entries(criterion.limits))
-  const figureOf = (limit: Limit, measures: Measure[]): number => limit.of(measures, settings.limits)
+  const limits = task.kind.criteria
+    .flatMap((criterion) => Object.entries(criterion.limits))
+    .filter(([name]) => result.measured[name] !== undefined)
+  const figureOf = (limit: Limit, measures: Measure[]): number => limit.of(measures, result.limits)
   const random = seededRandom('intervals', INTERVAL_SEED)
   const draws = Array.from({ length: all.length > 10_000 ? 200 : 1000 }, () => {
     const drawn = strata.flatMap((blocks) => blocks.flatMap(() => random.pick(blocks)))
@@ -50,5 +52,6 @@ export function intervalsOf({ rows, settings }: AgreementRun): Record<string, Fi
     const isWorstCase = drawn.every((one) => (limit.bound === 'max' ? one <= figure : one >= figure))
     return [[name, !isWorstCase ? [low, high] : limit.bound === 'max' ? [low, null] : [null, high]]]
   })
-  return Object.fromEntries(entries)
+  const drop = result.measured.maxAccuracyDrop !== undefined && result.accuracy_change?.interval
+  return { ...Object.fromEntries(entries), ...(drop && { maxAccuracyDrop: drop }) }
 }

@@ -1,4 +1,5 @@
 import type { Measured } from '../../base/verdict.ts'
+import type { ModelDifference } from '../../formats/diff/difference.ts'
 import type { AgreementResult } from '../../gates/agreement/gate.ts'
 import type { FigureInterval } from './intervals.ts'
 
@@ -13,6 +14,8 @@ export interface ChoiceRow {
   intervals: Record<string, FigureInterval>
   /** For one `unit`: a call's median, or the mean where the task streams. `null` when it was not timed. */
   ms: number | null
+  /** What `diffModels` finds between the reference's files and its own, where they have one format. */
+  differences: ModelDifference[]
   /** All that the gate found, with its checks and their messages. */
   result: AgreementResult
 }

@@ -7,6 +7,8 @@ const MOST_NOISE = 3
 const MOST_NOISE_IN_A_PIECE = { clipped: 16, lost: 6 }
 /** With fewer values than this, rounding can move them all one way. */
 const VARIED = 64
+/** Scales in float16 cannot hold a tensor that is smaller than this. */
+const LEAST_KEPT = 1e-4
 
 /** How far two tensors are apart, and how far the steps of their types would put them. Sums are over the values read. */
 export class WeightDistance {
@@ -98,6 +100,12 @@ export class WeightDistance {
   /** However coarse the steps, a rounded value keeps its side of zero. */
   get isUnrelated(): boolean {
     return this.count >= 256 && this.#product < 0.25 * Math.min(this.#reference, this.#candidate)
+  }
+
+  /** A quantiser gives a tensor of zeros any scale, so its steps say nothing. */
+  get isOneZero(): boolean {
+    const [less, more] = this.sizes.sort((a, b) => a - b)
+    return less === 0 && more > LEAST_KEPT
   }
 
   get isOff(): boolean {

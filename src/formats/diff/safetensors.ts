@@ -29,7 +29,7 @@ function weightsOf({ tensors }: Model, files: OpenFiles): Map<string, Weight> {
   const stored = new Map<string, Weight>(
     tensors.map(({ name, type, dims, path, offset }) => [
       name,
-      { name, type, dims, read: plainReader(type, files.from(path, offset)) },
+      { name, type, dims, isCodes: /^[IU]8$/.test(type), read: plainReader(type, files.from(path, offset)) },
     ]),
   )
   const isQuantised = (weight: Weight | undefined): boolean => weight !== undefined && !/^B?F\d\d$/.test(weight.type)

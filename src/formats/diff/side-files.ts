@@ -53,10 +53,11 @@ export async function diffSideFiles(sources: [ModelSource, ModelSource], found: 
   const bare = held.findIndex((names) => names.length === 0)
   if (bare >= 0) {
     const others = held[1 - bare]!
-    if (others.length > 0)
-      found.notes.push(
-        `no such file lies beside the ${bare ? 'candidate' : 'reference'}, so these were not compared: ${listNames(others)}`,
-      )
+    found.notes.push(
+      others.length > 0
+        ? `no such file lies beside the ${bare ? 'candidate' : 'reference'}, so these were not compared: ${listNames(others)}`
+        : `neither model has a ${CONFIG} or a tokenizer beside it, so none was compared`,
+    )
     return true
   }
 

@@ -13,6 +13,8 @@ export interface Weight {
   dims: readonly number[]
   /** It is a matrix whose values are stored a column at a time. */
   flipped?: boolean
+  /** Its values are integers of 8 bits or fewer, as they are stored. */
+  isCodes?: boolean
   /** By their places in storage. A type that cannot be read has none. */
   read?: ((start: number, count: number) => Stepped) | undefined
   /** Call it before `read`, for values that cannot be read in parts. It gives the function that frees them. */
@@ -143,6 +145,7 @@ export function scaled(codes: Weight, scaling: Scaling): Weight {
   if (!codes.read || !scales.read || (zeros && !zeros.read)) return { ...codes, read: undefined }
   return {
     ...codes,
+    isCodes: false,
     load: () => loadAll([codes, scales, zeros]),
     read(start, count) {
       const { values, steps } = codes.read!(start, count)

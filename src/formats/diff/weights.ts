@@ -38,7 +38,7 @@ export async function diffWeights(pairs: WeightPair[], found: DiffFindings, read
   const [bySigns, crushed] = [new Set<string>(), [] as string[]]
   for (const { reference, candidate, ...place } of pairs) {
     const add = (said: Said): void => void off.push({ area: 'weights', ...place, ...said })
-    const unreadable = [reference, candidate].find((one) => one && !one.read)
+    const unreadable = reference && candidate && unreadableType(reference, candidate)
     const free = await loadAll([reference, candidate])
     if (!reference || !candidate) {
       add({ reference: outline(reference), candidate: outline(candidate), size: Infinity })
@@ -46,7 +46,7 @@ export async function diffWeights(pairs: WeightPair[], found: DiffFindings, read
       const turned = await isTransposed(reference, candidate, reading)
       add({ reference: outline(reference), candidate: outline(candidate) + (turned ? ', transposed' : ''), size: 2 })
     } else if (unreadable) {
-      unread.set(unreadable.type, [...(unread.get(unreadable.type) ?? []), place.where])
+      unread.set(unreadable, [...(unread.get(unreadable) ?? []), place.where])
     } else {
       const distance = await measure(reference, candidate, reading)
       counts.compared++
@@ -54,7 +54,9 @@ export async function diffWeights(pairs: WeightPair[], found: DiffFindings, read
       counts.read += distance.count
       const rough = [reference.type, candidate.type].filter(isReadBySigns)
       for (const type of rough) bySigns.add(type)
-      if (distance.isOff) add(await describe(reference, candidate, distance, reading))
+      // A bias in int32 takes its scale from other tensors, and may round to nothing.
+      const isZeroed = distance.isOneZero && ![reference.type, candidate.type].includes('int32')
+      if (distance.isOff || isZeroed) add(await describe(reference, candidate, distance, reading))
       else if (distance.error > 0.5 && distance.count > 1 && rough.length === 0) crushed.push(place.where)
     }
     free()
@@ -78,6 +80,13 @@ export async function diffWeights(pairs: WeightPair[], found: DiffFindings, read
     )
   }
   return counts
+}
+
+function unreadableType(...pair: [Weight, Weight]): string | undefined {
+  const bare = pair.find(({ isCodes }) => isCodes)
+  if (bare && !pair.every(({ isCodes }) => isCodes) && pair.some(({ type }) => /^b?f/i.test(type)))
+    return `${bare.type} with no scale that could be found`
+  return pair.find(({ read }) => !read)?.type
 }
 
 async function measure(reference: Weight, candidate: Weight, { full, signal }: Reading): Promise<WeightDistance> {

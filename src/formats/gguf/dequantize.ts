@@ -199,11 +199,13 @@ export function dequantize(type: string, bytes: Buffer): Stepped {
   const read = EXACT[type] ?? BY_SIGNS[type]!
   const values = new Float64Array((bytes.length / blockBytes) * blockElements)
   const steps = new Float64Array(values.length)
+  // Scales are float16, or small multiples of one. So a tiny block is lost, and a constant one is not kept exactly.
+  const least = blockElements === 256 ? 2 ** -12 : 2 ** -17
   let done = 0
   const put: Parameters<BlockReader>[1] = (count, step, value) => {
     for (let at = 0; at < count; at++, done++) {
       values[done] = value(at)
-      steps[done] = Math.abs(step)
+      steps[done] = Math.max(Math.abs(step), Math.abs(values[done]!) * 2 ** -10, least)
     }
   }
   for (let start = 0; start < bytes.length; start += blockBytes) read(bytes.subarray(start, start + blockBytes), put)

@@ -21,7 +21,6 @@ import { type AgreementFigures, agreementFindings, verdictsOf } from './figures.
 import { withFileCauses } from './file-causes.ts'
 import { measureLatency } from './latency.ts'
 import { machineFacts } from './machine.ts'
-import { measuredRuns } from './measured-runs.ts'
 import { type AgreementOptions, checkAgreementOptions, DEFAULT_MAX_SKIP_RATE } from './options.ts'
 import { measurePairs, openSides, type Work } from './pairs.ts'
 import { type AgreementRun, type AgreementSettings, joinRuns, keyOf, mediaOf, toPart } from './part.ts'
@@ -58,7 +57,6 @@ const comparingGate: Gate<AgreementOptions, AgreementFigures> = withStoredRefere
     const loadMs: AgreementRun['loadMs'] = { reference: null, candidate: null }
     const doubts = noDoubts()
     const run: AgreementRun = { settings, rows: [], latency: null, machine: null, computeUnits: null, loadMs, doubts }
-    measuredRuns.set(session, run)
     let verdicts: FullVerdict[] = []
     let key = ''
     let identity: PartIdentity | undefined

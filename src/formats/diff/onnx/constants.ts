@@ -42,7 +42,7 @@ export function constantOf(name: string, tensor: OnnxTensor, path: string, files
     checkLength(onDisk ? stored.length : held!.length)
     return () => (held = undefined)
   }
-  return { name, type, dims, bytes, read, load }
+  return { name, type, dims, bytes, read, load, isCodes: /int[248]$/.test(type) }
 }
 
 export function listConstant(name: string, type: 'int64' | 'float32', list: number[]): GraphConstant {

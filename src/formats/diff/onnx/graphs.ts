@@ -82,6 +82,11 @@ export function diffGraphs(reference: PlainGraph, candidate: PlainGraph, found: 
     ...added.map((node) => at(node, '', ABSENT, node.op)),
   )
 
+  if (pairs.folded.size > 0)
+    found.notes.push(
+      `only one side has ${listNames([...pairs.folded].map(labelOf), 2)}, which the other's calibrated ranges were taken to replace`,
+    )
+
   const isRewritten = edits.length > MOST_EDITS
   const isSound = (node: PlainNode | undefined): boolean =>
     !isRewritten || (!!node && pairs.named.has(node) && node.op === pairs.partners.get(node)!.op)

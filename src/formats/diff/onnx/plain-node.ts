@@ -10,12 +10,12 @@ export interface PlainNode {
   inputs: (GraphOperand | undefined)[]
   order: number
   /** Of a node that works on integers: its zero points. Its scales come in a later Mul. */
-  integer?: { zeros: (Weight | undefined)[] }
+  integer?: { zeros: (GraphOperand | undefined)[]; isScaled?: true }
 }
 
 /** It has one of these: a constant, a node's output, a graph's input, or what DynamicQuantizeLinear measures. */
 export interface GraphOperand {
-  constant?: GraphConstant
+  constant?: GraphConstant | undefined
   node?: PlainNode
   port?: number
   input?: string

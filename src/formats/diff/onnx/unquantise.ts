@@ -34,10 +34,12 @@ function tidy(node: PlainNode): PlainNode {
   return { ...node, attributes, inputs: [...inputs, { constant: listConstant(moved, 'int64', list as number[]) }] }
 }
 
-/** Codes become the weight that they stand for, also where a Gather picks from them first. An activation stays. */
+/** Quantisers pass codes through these, which only move values. */
+const MOVES = /^(Gather|GatherElements|Transpose|Reshape|Squeeze|Unsqueeze|Flatten|Slice|Split|Expand)$/
+
+/** Codes become the weight that they stand for, also where they are picked or moved first. An activation stays. */
 function real(codes: Given, scales: Given, zeros: Given, layout: ScaleLayout = { axis: -1 }): Given {
-  if (codes?.node?.op === 'Gather' && codes.node.inputs[0]?.constant)
-    codes.node.inputs[0] = real(codes.node.inputs[0], scales, zeros, layout)
+  if (codes?.node && MOVES.test(codes.node.op)) codes.node.inputs[0] = real(codes.node.inputs[0], scales, zeros, layout)
   if (!codes?.constant || !isCodes(codes.constant)) return codes
   return { constant: dequantised(codes.constant, scales?.constant, zeros?.constant, layout) }
 }
@@ -65,8 +67,7 @@ function gemm(node: PlainNode, a: Given, b: Given, bias: Given): GraphOperand {
 }
 
 function integer(node: PlainNode, op: string): GraphOperand {
-  const zeros = node.inputs.slice(2).map((one) => one?.constant)
-  return as({ ...node, integer: { zeros } }, op, node.inputs.slice(0, 2), node.attributes)
+  return as({ ...node, integer: { zeros: node.inputs.slice(2) } }, op, node.inputs.slice(0, 2), node.attributes)
 }
 
 /** Each input comes with its scale and zero point, and so does the output. */
@@ -107,17 +108,19 @@ const REWRITES: Record<string, Rewrite> = {
   ConvInteger: (node) => integer(node, 'Conv'),
   Mul({ inputs }) {
     const [measured, other] = inputs[0]?.dynamic ? inputs : inputs.toReversed()
-    if (!measured?.dynamic) return undefined
-    if (other?.constant || other?.dynamic) return { dynamic: { scales: other.constant } }
-    const product = other?.node
-    if (!product?.integer) return undefined
-    const layout = { axis: product.op === 'Conv' ? 0 : -1 }
-    product.inputs = product.inputs.map((input, at) =>
-      input?.constant && isCodes(input.constant)
-        ? { constant: dequantised(input.constant, measured.dynamic!.scales, product.integer!.zeros[at], layout) }
-        : input,
-    )
-    return other
+    if (measured?.dynamic && (other?.constant || other?.dynamic)) return { dynamic: { scales: other.constant } }
+    const [product, factor] = inputs[0]?.node?.integer ? inputs : inputs.toReversed()
+    const { node } = product ?? {}
+    if (!node?.integer || node.integer.isScaled) return undefined
+    // An input that comes straight from a quantised table has a fixed scale too.
+    const fixed = factor?.node?.op === 'Mul' && factor.node.inputs.every((one) => one?.constant) && factor.node.inputs
+    if (!fixed && !factor?.dynamic) return undefined
+    node.integer.isScaled = true
+    node.inputs = node.inputs.map((input, at) => {
+      const scales = fixed ? fixed[at] : input?.constant && { constant: factor!.dynamic!.scales }
+      return scales ? real(input, scales, node.integer!.zeros[at], { axis: node.op === 'Conv' ? 0 : -1 }) : input
+    })
+    return product
   },
   // ConvInteger has no bias, so the quantiser reshapes it and adds it.
   Add({ inputs: [product, bias] }) {
