@@ -1,15 +1,8 @@
 // A Llama with seeded weights, whose rows are wide enough for every type that llama-quantize writes.
-import { execFileSync, spawnSync } from 'node:child_process'
 import { GGUF_METADATA } from '../../src/backends/probe/gguf.ts'
 import { TOKENS } from '../../src/backends/probe/vocabulary.ts'
 import { seededRandom } from '../../src/base/random.ts'
 import { type GgufEntry, writeGguf } from '../../src/formats/gguf/write.ts'
-
-/** Arguments for `context.skip`, which shows the reason. */
-export const WITHOUT_LLAMA_QUANTIZE: [boolean, string] = [
-  spawnSync('llama-quantize', ['--help']).error !== undefined,
-  'needs llama-quantize on PATH',
-]
 
 const WIDTH = 256
 
@@ -79,12 +72,5 @@ export async function writeTinyLlama(path: string, { layers = 1, keys, edits = {
     ...keys,
   })
   await writeGguf(path, Object.fromEntries(metadata.filter(([, entry]) => entry)) as never, tensors)
-  return path
-}
-
-/** The path of what llama-quantize makes of `source`, beside it. */
-export function quantized(source: string, type: string, ...flags: string[]): string {
-  const path = source.replace(/\.gguf$/, `-${type}.gguf`)
-  execFileSync('llama-quantize', [...flags, source, path, type, '1'], { stdio: 'pipe' })
   return path
 }

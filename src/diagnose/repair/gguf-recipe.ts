@@ -51,17 +51,21 @@ export function ggufRecipe(reference: Model, candidate: Model, restored: Readonl
   return { option: '--tensor-type', values, text: words.join(' ') }
 }
 
-/** What was restored that no type would mend. */
-export function recipeNotes(reference: Model, candidate: Model, restored: ReadonlySet<string>): string[] {
-  const [ours, theirs] = [tensorsOf(reference), tensorsOf(candidate)]
-  const keys = [...restored].filter((name) => !ours.has(name) && !theirs.has(name))
-  const damaged = [...restored].filter(
-    (name) =>
-      !keys.includes(name) && (!ours.has(name) || !theirs.has(name) || ours.get(name)!.type === theirs.get(name)!.type),
+/** What was restored that no type would mend. `damaged` names all that differs beyond quantisation. */
+export function recipeNotes(models: Model[], restored: ReadonlySet<string>, damaged: string[]): string[] {
+  const tensors = new Set(models.flatMap((model) => model.tensors.map(({ name }) => name)))
+  const [reference, candidate] = models.map(tensorsOf)
+  const keys = [...restored].filter((name) => !tensors.has(name))
+  const mended = damaged.filter((name) => restored.has(name) && tensors.has(name))
+  const left = damaged.filter((name) => !restored.has(name))
+  const alike = [...restored].filter(
+    (name) => tensors.has(name) && !mended.includes(name) && reference!.get(name)?.type === candidate!.get(name)?.type,
   )
   return [
     keys.length > 0 && `settings were restored, which the recipe takes from its source file: ${listNames(keys)}`,
-    damaged.length > 0 &&
-      `tensors were restored that differ otherwise than in type, which the recipe cannot say: ${listNames(damaged)}`,
+    mended.length > 0 &&
+      `these were further off than their types account for, so check the candidate's source file: ${listNames(mended)}`,
+    left.length > 0 && `the mix passes, though these still differ beyond quantisation: ${listNames(left)}`,
+    alike.length > 0 && `these have one type in both files, so the recipe cannot name them: ${listNames(alike)}`,
   ].filter((note) => note !== false)
 }

@@ -45,6 +45,9 @@ export class NodePairs {
     const [ours, theirs] = this.aligned(...operands).map((operand) => operand?.node)
     if (!ours || !theirs || this.partners.has(ours) || this.taken.has(theirs)) return
     if (ours.op === theirs.op || ours.inputs.length === theirs.inputs.length) this.#pair(ours, theirs)
+    // One side may have a node more.
+    else if (theirs.inputs[0]?.node?.op === ours.op) this.#follow({ node: ours }, theirs.inputs[0])
+    else if (ours.inputs[0]?.node?.op === theirs.op) this.#follow(ours.inputs[0], { node: theirs })
   }
 
   #pairBy(reference: PlainGraph, candidate: PlainGraph, keyOf: (node: PlainNode) => string): void {

@@ -1,0 +1,26 @@
+import { readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { diffModels } from '../../../../src/core.ts'
+import { ROOT, run, scratch } from '../../../support/project.ts'
+import { PYTHON, without } from '../../../support/python.ts'
+
+const SAID = { scaled: /scaled by 1\.05$/, zeroed: /zeroed$/, transposed: /transposed$/, shuffled: /shuffled/ }
+
+test("ONNX Runtime's quantisers make no difference, and hide no fault in a weight", async ({ skip }) => {
+  skip(...without('onnx', 'onnxruntime', 'onnx_ir'))
+  const folder = scratch()
+  expect(await run(PYTHON, [join(ROOT, 'tests', 'support', 'quantise_onnx.py'), folder])).toMatchObject({ code: 0 })
+  const files = readdirSync(folder).filter((name) => name.endsWith('.onnx'))
+  expect(files).toHaveLength(5 * 14)
+
+  for (const file of files) {
+    const result = await diffModels({ reference: join(folder, 'sound.onnx'), candidate: join(folder, file) })
+    const said = SAID[/^[a-z]+/.exec(file)![0]]
+    const fault = said && { where: 'second of /8/MatMul', node: '/8/MatMul', candidate: expect.stringMatching(said) }
+    expect.soft(result, file).toMatchObject({ differences: fault ? [fault] : [], weights: { compared: 10 } })
+    expect.soft(result.notes.join().includes('calibrated ranges of activations'), file).toBe(/-q(dq|op)/.test(file))
+  }
+  const across = { reference: join(folder, 'sound-int8.onnx'), candidate: join(folder, 'sound-q4.onnx') }
+  expect((await diffModels(across)).differences).toEqual([])
+})
