@@ -2,8 +2,9 @@ import { GateInputError } from '../../base/errors.ts'
 import { firstOf, paragraphs, printable } from '../../base/text.ts'
 import { expandModels } from '../../diagnose/choose/candidates.ts'
 import { chooseCandidate } from '../../diagnose/choose/choose.ts'
-import type { ChoiceRow } from '../../diagnose/choose/result.ts'
 import { choiceView } from '../../diagnose/choose/view.ts'
+import { filesOfGate, refuseOverwrite } from '../../diagnose/overwrite.ts'
+import { failureOf } from '../../diagnose/trial.ts'
 import { writeAtomically } from '../../formats/files.ts'
 import { viewPage } from '../../report/html/view-page.ts'
 import { terminalView } from '../../report/terminal.ts'
@@ -30,7 +31,7 @@ export default defineCommand({
   },
   positionals: '[CANDIDATE...]',
 
-  async run(flags, { positionals, signal }) {
+  async run(flags, { positionals, signal, outputs }) {
     const given = [...(flags.candidates ?? []), ...(flags.candidate ?? []), ...positionals]
     if (given.length === 0) throw new GateInputError(`${WHERE}: give the candidates, as --candidates or as arguments`)
     if (flags.html && !/\.html?$/i.test(flags.html)) throw new GateInputError(`${WHERE}: --html must name a .html file`)
@@ -38,7 +39,10 @@ export default defineCommand({
     const { models, notes: leftOut } = await expandModels(given, flags.reference)
     const names = [...models.values()].flat()
     if (names.length === 0) throw new GateInputError(`${WHERE}: there is no candidate but the reference itself`)
-    const found = await chooseCandidate({ ...backendsFor(flags, names), ...options, signal })
+    const { reference, candidates } = backendsFor(flags, names)
+    const inputs = await Promise.all(candidates.map((candidate) => filesOfGate({ ...options, reference, candidate })))
+    await refuseOverwrite(WHERE, outputs, [...inputs.flat(), ...(flags.texts ?? []), ...(flags.limits ? [flags.limits] : [])])
+    const found = await chooseCandidate({ reference, candidates, ...options, signal })
     const result = { ...found, notes: [...leftOut, ...found.notes] }
 
     const best = result.rows.find(({ name }) => name === result.best)
@@ -47,7 +51,7 @@ export default defineCommand({
     const notes = result.notes.map((note) => printable(note, 300))
     const reasons = firstOf(
       result.rows.filter(({ pass }) => !pass),
-      (rows) => rows.map((row) => `✗ ${printable(row.name, 200)}: ${reasonOf(row)}`),
+      (rows) => rows.map((row) => `✗ ${printable(row.name, 200)}: ${printable(failureOf(row.result), 200)}`),
     )
     if (flags.html)
       await writeAtomically(flags.html, await viewPage({ headline, pass: Boolean(best) }, view, [...reasons, ...notes]))
@@ -63,13 +67,9 @@ export default defineCommand({
         notes.map((note) => `! ${note}`),
         best && `✓ ${headline}`,
       ),
-      warnings: asGate?.warnings,
-      failure: asGate?.failure ?? `${headline}.`,
+      warnings: [...notes, ...(asGate?.warnings ?? []).filter((one) => !notes.some((note) => note.endsWith(one)))],
+      // On a terminal the summary has the reasons.
+      failure: asGate?.failure ?? [`${headline}.`, ...(process.stdout.isTTY ? [] : reasons)].join('\n'),
     }
   },
 })
-
-function reasonOf({ result }: ChoiceRow): string {
-  const { message = 'nothing was checked' } = result.checks.find(({ status }) => status === 'failed') ?? {}
-  return printable(message.split('\n')[0]!, 200)
-}

@@ -1,6 +1,7 @@
 import { diffModels } from '../../backends/diff-models.ts'
 import { GateInputError } from '../../base/errors.ts'
 import { firstOf, paragraphs, plural, printable } from '../../base/text.ts'
+import { refuseOverwrite } from '../../diagnose/overwrite.ts'
 import { differenceLine } from '../../formats/diff/difference.ts'
 import { defineCommand } from '../command.ts'
 
@@ -10,10 +11,11 @@ export default defineCommand({
   flags: { full: { help: 'Read every value, and not a sample of each tensor' } },
   positionals: 'REFERENCE CANDIDATE',
 
-  async run({ full }, { positionals, signal }) {
+  async run({ full }, { positionals, signal, outputs }) {
     const [reference, candidate] = positionals
     if (!reference || !candidate || positionals.length > 2)
       throw new GateInputError('model-gates diff: give two models, the reference and then the candidate')
+    await refuseOverwrite('model-gates diff', outputs, positionals)
     const result = await diffModels({ reference, candidate, full, signal })
     const { differences, weights } = result
     const notes = result.notes.map((note) => printable(note, 300))

@@ -12,8 +12,9 @@ import { showPath } from '../../formats/files.ts'
 import { readAnyModel } from '../../formats/model/read.ts'
 
 const WILDCARD = /[*?]/
+const PREFIXED = /^(hf|https?|llama-server):/i
 const LATER_PART = /-(?!00001-)\d{5}-of-\d{5}\.gguf$/
-const NO_WEIGHTS = /\.(json|jsonl|txt|jinja|model|md|py|[cm]?[jt]s)$/i
+const NO_WEIGHTS = /\.(json|jsonl|txt|ini|jinja|model|md|py|[cm]?[jt]s)$/i
 
 export function backendByEnding(model: string): Backend {
   if (/\.(onnx|ort)$/i.test(model)) return onnx({ model, name: model })
@@ -32,14 +33,14 @@ export async function expandModels(
   const seen = new Set<string>()
   const notes = new Set<string>()
   for (const one of given) {
-    if (one.startsWith('hf:') && WILDCARD.test(one))
+    if (/^(hf|llama-server):[^#]*[*?]/.test(one))
       throw new GateInputError(`choose: a pattern cannot list the files of ${showPath(one)}. Name each.`)
-    const isPattern = WILDCARD.test(one) && !/^https?:/i.test(one)
+    const isPattern = WILDCARD.test(one) && !PREFIXED.test(one)
     const matches = isPattern ? await glob(one) : [one]
     if (matches.length === 0) throw new GateInputError(`choose: no file matches ${showPath(one)}`)
     for (const path of matches) {
       // A mistyped path is refused before any model has run.
-      if (/^(?!hf:|https?:).*\.(onnx|ort|gguf)$/is.test(path)) await resolveModelFile(path)
+      if (!PREFIXED.test(path) && /\.(onnx|ort|gguf)$/i.test(path)) await resolveModelFile(path)
       // A shell may have expanded the pattern already.
       const isListed = isPattern || given.length > 1
       if (isListed && LATER_PART.test(path)) continue

@@ -77,6 +77,10 @@ export async function diffSideFiles(sources: [ModelSource, ModelSource], found: 
       async (side) => `sha256 ${(await hashPath((await side.find(name))!))?.slice(0, 12)}`,
     )
     if (reference === candidate) return
+    if (name.endsWith('.txt')) {
+      const lines = await both(async (side) => (await readText((await side.find(name))!)).replace(/[\r\n]+$/, '').split(/\r?\n/))
+      return void found.differences.push(...diffValues(name, ...lines).map((one) => ({ ...one, area })))
+    }
     if (!name.endsWith('.json')) return void found.differences.push({ where: name, reference, candidate, area })
     const values = await both(async (side) => normalised(name, await side.json(name)))
     for (const one of diffValues('', ...values)) {

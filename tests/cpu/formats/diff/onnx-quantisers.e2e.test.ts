@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { diffModels } from '../../../../src/core.ts'
+import { branchingGraph } from '../../../support/branching-graph.ts'
 import { ROOT, run, scratch } from '../../../support/project.ts'
 import { PYTHON, without } from '../../../support/python.ts'
 
@@ -23,4 +24,16 @@ test("ONNX Runtime's quantisers make no difference, and hide no fault in a weigh
   }
   const across = { reference: join(folder, 'sound-int8.onnx'), candidate: join(folder, 'sound-q4.onnx') }
   expect((await diffModels(across)).differences).toEqual([])
+})
+
+test("a subgraph's weights are compared, also as external data", async ({ skip }) => {
+  skip(...without('onnx'))
+  const [reference, outside] = [scratch({ 'model.onnx': branchingGraph() }), branchingGraph('scale.bin')]
+  const diff = (files: object) => diffModels({ reference, candidate: scratch({ 'model.onnx': outside, ...files }) })
+  const scale = (...values: number[]) => ({ 'scale.bin': new Uint8Array(Float32Array.from(values).buffer) })
+  expect(await diff(scale(2, 3))).toMatchObject({ differences: [], weights: { compared: 2 } })
+  expect((await diff(scale(2, 4))).differences).toMatchObject(
+    ['else', 'then'].map((name) => ({ where: `${name}_scale of ${name}`, reference: '[2, 3]', candidate: '[2, 4]' })),
+  )
+  await expect(diff({})).rejects.toThrow(/scale\.bin, and there is no such file/)
 })

@@ -65,6 +65,16 @@ test.for([
     ])
 })
 
+test('float8 is read with its scale', async () => {
+  // 1, -1.5, 448 and the least value of E4M3.
+  const codes: Tensors[string] = ['F8_E4M3', [2, 2], Uint8Array.of(0x38, 0xbc, 0x7e, 0x01)]
+  const reference = checkpoint({ 'a.weight': ['F32', [2, 2], ENCODERS.F32(Float32Array.of(2, -3, 896, 2 ** -8))] })
+  const scaledBy = (scale: number) =>
+    diffModels({ reference, candidate: checkpoint({ 'a.weight': codes, 'a.weight_scale': ['F32', [], ENCODERS.F32(Float32Array.of(scale))] }) })
+  expect(await scaledBy(2)).toMatchObject({ differences: [], weights: { compared: 1 } })
+  expect((await scaledBy(1)).differences).toMatchObject([{ candidate: '[1, -1.5, 448, 0.00195313]' }])
+})
+
 test.for<[Tensors, string]>([
   [{ 'dense.qweight': ['I32', [16, SIDE], new Uint8Array(64 * SIDE)] }, 'packed I32'],
   [{ 'dense.weight': int8(WEIGHT)['dense.weight'] }, 'I8 with no scale that could be found'],
@@ -116,6 +126,13 @@ test('what a later Transformers writes otherwise is no difference, and its new s
     'chat_template.jinja': '{{ bos }}\r\nassistant',
   })
   expect(result).toMatchObject({ differences: [], notes: [expect.stringMatching(/taken for defaults: is_decoder$/)] })
+})
+
+test('an older vocabulary is compared by its lines', async () => {
+  const withVocabulary = (text: string) => checkpoint(SOUND, { 'tokenizer.json': undefined, 'vocab.txt': text })
+  const diff = (text: string) => diffModels({ reference: withVocabulary('a\nb\n'), candidate: withVocabulary(text) })
+  expect((await diff('a\r\nb')).differences).toEqual([])
+  expect((await diff('b\na\n')).differences).toMatchObject([{ where: 'vocab.txt', candidate: '["b","a"]' }])
 })
 
 test('a damaged file beside the model is refused by name', async () => {
