@@ -7,13 +7,18 @@ import { smolLm2Gguf } from '../scripts/smollm2.ts'
 import { print } from './measure.ts'
 
 const COMMAND = join(import.meta.dirname, '..', 'dist', 'cli', 'bin.js')
-const REPORT_USAGE = "data:text/javascript,process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())))"
+const REPORT_USAGE =
+  "data:text/javascript,process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())))"
 
 async function measure(name: string, files: string[], ...flags: string[]): Promise<string[]> {
   const start = performance.now()
-  const { status, stderr } = spawnSync(process.execPath, ['--import', REPORT_USAGE, COMMAND, 'diff', ...files, ...flags], {
-    encoding: 'utf8',
-  })
+  const { status, stderr } = spawnSync(
+    process.execPath,
+    ['--import', REPORT_USAGE, COMMAND, 'diff', ...files, ...flags],
+    {
+      encoding: 'utf8',
+    },
+  )
   const seconds = (performance.now() - start) / 1000
   if (status !== 0) throw new Error(stderr)
   const { maxRSS } = JSON.parse(stderr.trim().split('\n').at(-1)!)

@@ -33,7 +33,10 @@ test.for([
   ['image', 'int8'],
 ] as const)('an export for %s in %s is no difference', async ([model, form], { skip }) => {
   skip(...withoutExporter())
-  const result = await diffModels({ reference: await exportedModel(model), candidate: await exportedModel(model, form) })
+  const result = await diffModels({
+    reference: await exportedModel(model),
+    candidate: await exportedModel(model, form),
+  })
   expect(result.differences).toEqual([])
   expect(result.notes.join()).not.toMatch(/could not be found|cannot be read/)
 })
@@ -85,8 +88,8 @@ test("a red gate tells a wrong RoPE base, EOS and tensor from Q4_K_M's noise", a
   const { offset, byteLength } = (await readModel(path)).tensors.find(({ name }) => name === 'blk.17.ffn_down.weight')!
   bytes.fill(0, offset, offset + byteLength)
 
-  const [reference, candidate] = [await smolLm2Gguf('Q8_0'), join(scratch({ 'a.gguf': bytes }), 'a.gguf')].map((model) =>
-    llamaCpp({ model, threads: 1, contextSize: 128 }),
+  const [reference, candidate] = [await smolLm2Gguf('Q8_0'), join(scratch({ 'a.gguf': bytes }), 'a.gguf')].map(
+    (model) => llamaCpp({ model, threads: 1, contextSize: 128 }),
   )
   const texts = ['We paid twice. Please refund one.']
   const { checks } = await runBackendAgreement({ reference, candidate, texts, limits: { preset: '8-bit' } })

@@ -41,7 +41,11 @@ export default defineCommand({
     if (names.length === 0) throw new GateInputError(`${WHERE}: there is no candidate but the reference itself`)
     const { reference, candidates } = backendsFor(flags, names)
     const inputs = await Promise.all(candidates.map((candidate) => filesOfGate({ ...options, reference, candidate })))
-    await refuseOverwrite(WHERE, outputs, [...inputs.flat(), ...(flags.texts ?? []), ...(flags.limits ? [flags.limits] : [])])
+    await refuseOverwrite(WHERE, outputs, [
+      ...inputs.flat(),
+      ...(flags.texts ?? []),
+      ...(flags.limits ? [flags.limits] : []),
+    ])
     const found = await chooseCandidate({ reference, candidates, ...options, signal })
     const result = { ...found, notes: [...leftOut, ...found.notes] }
 

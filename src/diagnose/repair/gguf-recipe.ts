@@ -37,8 +37,11 @@ export function ggufRecipe(reference: Model, candidate: Model, restored: Readonl
     const value = `${forPattern(rest)}$=${type.toLowerCase()}`
     layersOf.set(value, [...(layersOf.get(value) ?? []), layer ?? []].flat())
   }
+  const layerCount = new Set(candidate.tensors.flatMap(({ name }) => /^blk\.\d+/.exec(name) ?? [])).size
+  const anyOf = (layers: string[]): string =>
+    layers.length === layerCount ? '\\d+' : `(${layers.sort((a, b) => Number(a) - Number(b)).join('|')})`
   const values = Array.from(layersOf, ([value, layers]) =>
-    layers.length === 0 ? `^${value}` : `^blk\\.(${layers.sort((a, b) => Number(a) - Number(b)).join('|')})${value}`,
+    layers.length === 0 ? `^${value}` : `^blk\\.${anyOf(layers)}${value}`,
   )
 
   const base = FILE_TYPES[Number(candidate.metadata.get('general.file_type'))] ?? '-'

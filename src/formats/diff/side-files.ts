@@ -78,7 +78,9 @@ export async function diffSideFiles(sources: [ModelSource, ModelSource], found: 
     )
     if (reference === candidate) return
     if (name.endsWith('.txt')) {
-      const lines = await both(async (side) => (await readText((await side.find(name))!)).replace(/[\r\n]+$/, '').split(/\r?\n/))
+      const lines = await both(async (side) =>
+        (await readText((await side.find(name))!)).replace(/[\r\n]+$/, '').split(/\r?\n/),
+      )
       return void found.differences.push(...diffValues(name, ...lines).map((one) => ({ ...one, area })))
     }
     if (!name.endsWith('.json')) return void found.differences.push({ where: name, reference, candidate, area })

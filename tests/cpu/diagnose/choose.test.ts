@@ -49,7 +49,7 @@ test.for(EVERY_TASK)('$name: the smallest that passes, from one run of the refer
   const alone = await runBackendAgreement({ reference, candidate: candidates[2], ...options() })
   expect(asked).toHaveBeenCalledTimes(2 * calls)
   expect(result.rows[2].measured).toEqual(alone.measured)
-  expect(terminalView(choiceView(result)).join('\n')).toMatch(/✗ +small[^]*✓ best +middle[^]*✓ +large[^]*reference/)
+  expect(terminalView(choiceView(result))).toMatch(/✗ +small[^]*✓ best +middle[^]*✓ +large[^]*reference/)
 })
 
 test('chat: the reference writes each reply once, and its rows leave no file behind', async () => {
@@ -81,7 +81,7 @@ test('each figure has its interval', async () => {
     maxError: [expect.closeTo(0.097, 2), null],
     maxFlipRate: [0, expect.closeTo(1 - 0.025 ** (1 / 60), 4)],
   })
-  expect(terminalView(choiceView(result)).join('\n')).toMatch(/0\.1 \(0\.09\d or more\)/)
+  expect(terminalView(choiceView(result))).toMatch(/0\.1 \(0\.09\d or more\)/)
 })
 
 test('a pattern lists files, without the reference, a repeat or a later part', async () => {
@@ -93,7 +93,10 @@ test('a pattern lists files, without the reference, a repeat or a later part', a
     backendFor,
   })
   expect(result.rows.map(({ name }) => name)).toEqual(['a.gguf', 'c-00001-of-00002.gguf', join('deep', 'er', 'b.gguf')])
-  expect(result).toMatchObject({ best: 'a.gguf', notes: expect.arrayContaining([expect.stringMatching(/is the reference/)]) })
+  expect(result).toMatchObject({
+    best: 'a.gguf',
+    notes: expect.arrayContaining([expect.stringMatching(/is the reference/)]),
+  })
 })
 
 test("a server's name is no path, and goes to backendFor as it is", async () => {
@@ -123,7 +126,8 @@ test('a difference in the files is told, also of a candidate that passes', async
 test('a latency limit times the reference itself, for every candidate', async () => {
   const classify = vi.fn(off(0).classify)
   const counts: number[] = []
-  const candidate = (name: string) => sized(name, 100, { ...off(0), close: () => void counts.push(classify.mock.calls.length) })
+  const candidate = (name: string) =>
+    sized(name, 100, { ...off(0), close: () => void counts.push(classify.mock.calls.length) })
   await choose([candidate('a'), candidate('b')], {
     reference: sized('fp32', 900, { classify }),
     maxLatencyRatio: 1000,

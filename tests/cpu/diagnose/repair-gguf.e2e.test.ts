@@ -48,7 +48,7 @@ test('a damaged tensor and a wrong setting are taken from the finer file, and no
 
 test.for([
   /^blk\.(0|2)\.(ffn_down|attn_v)\.|^blk\.1\.attn_q\./,
-  /^(output|token_embd)\.weight|^blk\.0\.(ffn_up|attn_output)/,
+  /^(output|token_embd)\.weight|^blk\.0\.ffn_up|attn_output/,
 ])('llama-quantize makes the same tensors from the recipe for %s', async (names) => {
   const source = await llama({ layers: 4 })
   const mixer = await mixerOf(quantized(source, 'Q8_0'), quantized(source, 'Q4_K_M'))

@@ -32,9 +32,13 @@ export function constantOf(name: string, tensor: OnnxTensor, path: string, files
   }
   let held: Buffer | undefined
   const onDisk = stored && isPacked(stored)
-  const bytes: ByteReader = onDisk
+  const within: ByteReader = onDisk
     ? files.from(stored.path, stored.offset)
     : (start, length) => held!.subarray(start, start + length)
+  const bytes: ByteReader = (start, length) => {
+    if (start >= 0 && start + length <= rawByteLength(tensor)!) return within(start, length)
+    throw malformed(path, `${showTensor(name)} does not have the shape that its node needs`)
+  }
   const read = plainReader(plainName(type), bytes)
   if (!read) return { name, type, dims }
   const load: Weight['load'] = async () => {

@@ -4,7 +4,13 @@ import { beforeEach, expect, test } from 'vitest'
 import { diffModels } from '../../../../src/core.ts'
 import { isReadBySigns } from '../../../../src/formats/gguf/dequantize.ts'
 import { scratch } from '../../../support/project.ts'
-import { importanceMatrix, quantized, READABLE_TYPES, typesReadAsInLlamaCpp, WITHOUT_LLAMA_QUANTIZE } from '../../../support/llama-quantize.ts'
+import {
+  importanceMatrix,
+  quantized,
+  READABLE_TYPES,
+  typesReadAsInLlamaCpp,
+  WITHOUT_LLAMA_QUANTIZE,
+} from '../../../support/llama-quantize.ts'
 import { WEIGHT_FAULTS, writeTinyLlama } from '../../../support/tiny-llama.ts'
 
 beforeEach(({ skip }) => skip(...WITHOUT_LLAMA_QUANTIZE))
@@ -14,14 +20,20 @@ const matrix = (at: number) => `blk.${Math.floor(at / MATRICES.length)}.${MATRIC
 const typed = (types: string[]) => types.flatMap((type, at) => ['--tensor-type', `${matrix(at)}=${type}`])
 
 // The types that are read by their signs are slow to write, so the hub tests have them.
-test.for(['without', 'with'])('each type, %s an importance matrix, reads as in llama.cpp and is no difference', async (how) => {
-  const types = READABLE_TYPES.filter((type) => !isReadBySigns(type))
-  const reference = await writeTinyLlama(join(scratch(), 'model.gguf'), { layers: 3 })
-  const flags = how === 'with' ? ['--imatrix', importanceMatrix(reference)] : []
-  const candidate = quantized(reference, 'Q8_0', ...flags, ...typed(types))
-  expect(await diffModels({ reference, candidate, full: true })).toMatchObject({ differences: [], weights: { compared: 30 } })
-  expect(await typesReadAsInLlamaCpp(candidate)).toEqual(types.toSorted())
-})
+test.for(['without', 'with'])(
+  'each type, %s an importance matrix, reads as in llama.cpp and is no difference',
+  async (how) => {
+    const types = READABLE_TYPES.filter((type) => !isReadBySigns(type))
+    const reference = await writeTinyLlama(join(scratch(), 'model.gguf'), { layers: 3 })
+    const flags = how === 'with' ? ['--imatrix', importanceMatrix(reference)] : []
+    const candidate = quantized(reference, 'Q8_0', ...flags, ...typed(types))
+    expect(await diffModels({ reference, candidate, full: true })).toMatchObject({
+      differences: [],
+      weights: { compared: 30 },
+    })
+    expect(await typesReadAsInLlamaCpp(candidate)).toEqual(types.toSorted())
+  },
+)
 
 test.for(['BF16', 'Q8_0', 'Q4_K_M'])('faults that were planted before %s are named, and nothing else', async (type) => {
   const faults = Object.values(WEIGHT_FAULTS)

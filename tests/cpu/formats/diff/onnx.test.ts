@@ -49,11 +49,16 @@ test.for<[string, OnnxGraph, string[]]>([
   [
     'a renamed output',
     { ...changing('logits', { outputs: ['scores'] }), outputs: [{ ...sound.outputs[0], name: 'scores' }] },
-    expect.arrayContaining(['output logits: float32 [batch, 2] → absent', 'output scores: absent → float32 [batch, 2]']),
+    expect.arrayContaining([
+      'output logits: float32 [batch, 2] → absent',
+      'output scores: absent → float32 [batch, 2]',
+    ]),
   ],
 ])('%s', async ([, graph, expected]) => {
   const { differences } = await diffWith(graph)
-  expect(differences.map(({ where, reference, candidate }) => `${where}: ${reference} → ${candidate}`)).toEqual(expected)
+  expect(differences.map(({ where, reference, candidate }) => `${where}: ${reference} → ${candidate}`)).toEqual(
+    expected,
+  )
 })
 
 test('a graph with other names is followed from its outputs', async () => {
@@ -77,5 +82,21 @@ test('a damaged graph is refused by cause', async () => {
   await expect(diffModels({ reference, candidate: cut })).rejects.toThrow(/cut\.onnx: .*cut short/)
   await expect(diffWith(changing('kept', { inputs: ['vectors', 'total'] }))).rejects.toThrow('its graph has a cycle')
   const table = { data: new Float32Array(8), dims: [259, 2] }
-  await expect(diffWith({ ...sound, weights: { ...sound.weights, table } })).rejects.toThrow('fewer values than its shape')
+  await expect(diffWith({ ...sound, weights: { ...sound.weights, table } })).rejects.toThrow(
+    'fewer values than its shape',
+  )
+})
+
+test('too few scales are refused, and not made up from the bytes that follow', async () => {
+  const codes = { data: new Int32Array(259 * 2), dims: [259, 2] }
+  const { table: _, ...weights } = sound.weights!
+  const graph: OnnxGraph = {
+    ...sound,
+    weights: { ...weights, codes, scales: { data: new Float32Array(200), dims: [200] } },
+    nodes: [
+      { op: 'DequantizeLinear', inputs: ['codes', 'scales'], outputs: ['table'], attributes: { axis: 0 } },
+      ...sound.nodes,
+    ],
+  }
+  await expect(diffWith(graph)).rejects.toThrow('tensor "scales" does not have the shape that its node needs')
 })

@@ -58,7 +58,11 @@ test.for([
   ['BF16', plain('BF16')],
   ['int8', int8],
 ] as const)('%s is no difference, and hides no fault', async ([, store]) => {
-  expect(await against(checkpoint(store(WEIGHT)))).toMatchObject({ differences: [], weights: { compared: 1 }, notes: [] })
+  expect(await against(checkpoint(store(WEIGHT)))).toMatchObject({
+    differences: [],
+    weights: { compared: 1 },
+    notes: [],
+  })
   for (const [change, said] of Object.values(WEIGHT_FAULTS))
     expect((await against(checkpoint(store(change(WEIGHT))))).differences).toMatchObject([
       { where: 'dense.weight', candidate: expect.stringMatching(said) },
@@ -70,7 +74,10 @@ test('float8 is read with its scale', async () => {
   const codes: Tensors[string] = ['F8_E4M3', [2, 2], Uint8Array.of(0x38, 0xbc, 0x7e, 0x01)]
   const reference = checkpoint({ 'a.weight': ['F32', [2, 2], ENCODERS.F32(Float32Array.of(2, -3, 896, 2 ** -8))] })
   const scaledBy = (scale: number) =>
-    diffModels({ reference, candidate: checkpoint({ 'a.weight': codes, 'a.weight_scale': ['F32', [], ENCODERS.F32(Float32Array.of(scale))] }) })
+    diffModels({
+      reference,
+      candidate: checkpoint({ 'a.weight': codes, 'a.weight_scale': ['F32', [], ENCODERS.F32(Float32Array.of(scale))] }),
+    })
   expect(await scaledBy(2)).toMatchObject({ differences: [], weights: { compared: 1 } })
   expect((await scaledBy(1)).differences).toMatchObject([{ candidate: '[1, -1.5, 448, 0.00195313]' }])
 })

@@ -27,7 +27,10 @@ const failures = ({ checks }) => checks.filter(({ status }) => status === 'faile
 test.for(EVERY_TASK)('a red gate on $name names the setting', async ({ options, model }) => {
   const result = await runBackendAgreement({
     reference: side([await llama()], model()),
-    candidate: side([await llama(ROPE)], model(() => 'broken')),
+    candidate: side(
+      [await llama(ROPE)],
+      model(() => 'broken'),
+    ),
     ...options(),
   })
   expect(failures(result)[0]).toContain('llama.rope.freq_base: 100000 → 10000')
