@@ -27,5 +27,5 @@ export function llamaServer(options: LlamaServerOptions): Backend {
       return { [label]: llamaServer({ ...settings, args: [...args, '-ub', size], name: `${name}, ${label}` }) }
     },
   }
-  return withOtherFile(backend, (path) => llamaServer({ ...options, model: path, name: basename(path) }))
+  return withOtherFile(backend, (path) => llamaServer({ ...settings, model: path, name: undefined }))
 }

@@ -5,10 +5,10 @@ import { formatCount } from '../../base/text.ts'
 import type { TopRow } from '../../kinds/top-tokens/row.ts'
 import type { Abilities, TopTokensRequest } from '../backend.ts'
 import { BadRequest, type Client } from './client.ts'
-import { refuseLongText } from './forcing.ts'
+import { refuseFiltered, refuseGreedy } from './flattened.ts'
+import { refuseLongText, refuseUnread } from './forcing.ts'
 import type { Offer } from './offer.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
-import { flattenedError, isFlattened } from './sampler.ts'
 
 type Entry = [token: number, logprob: number]
 
@@ -36,7 +36,9 @@ export async function scoringAbilities(
     refuseLongText(offer, tokens.length, 2)
     // A prompt's last row is not scored, so one more token follows the text.
     const positions = await score([...tokens, tokens.at(-1)!], from, count, also)
-    if (positions.every(({ top }) => isFlattened(top.map(([, logprob]) => logprob)))) throw flattenedError(client)
+    const logprobs = positions.map(({ top }) => top.map(([, logprob]) => logprob))
+    refuseGreedy(client, logprobs)
+    refuseFiltered(client, logprobs)
     for (const [at, position] of positions.entries()) yield rowOf(position, also?.[at])
   }
 
@@ -60,11 +62,6 @@ const toEntry = (token: unknown, logprob: unknown): Entry => [
   Number(token),
   typeof logprob === 'number' ? logprob : NaN,
 ]
-
-function refuseUnread(client: Client, prompt: number[], read: unknown): void {
-  if (read !== prompt.length)
-    throw client.error(`was given ${formatCount(prompt.length)} tokens, and does not report that it read them all`)
-}
 
 interface VllmCompletion {
   choices?: { prompt_logprobs?: (Record<string, { logprob?: unknown } | null> | null)[] | null }[]
