@@ -3,7 +3,9 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { seededRandom } from '../../src/base/random.ts'
 import { type AgreementOptions, onnx, type OnnxOptions, probeModel } from '../../src/core.ts'
+import { type OnnxModel, readOnnx } from '../../src/formats/onnx/read.ts'
 import { encodeOnnx, type OnnxGraph, type OnnxNode, type OnnxWeight } from '../../src/formats/onnx/write.ts'
+import { writeOnnx } from '../../src/formats/onnx/write-model.ts'
 import { scratch } from './project.ts'
 
 const [VOCABULARY, WIDTH] = [259, 32]
@@ -150,4 +152,12 @@ export const onFile = (model: string, options: Partial<OnnxOptions> = {}) => onn
 export function withWeight(graph: OnnxGraph, name: string, change: (value: number, at: number) => number): OnnxGraph {
   const { data, dims } = graph.weights![name]
   return { ...graph, weights: { ...graph.weights, [name]: { data: (data as Float32Array).map(change), dims } } }
+}
+
+/** Changes a file's model in place. */
+export async function editModel(path: string, edit: (model: OnnxModel) => void, { external = false } = {}) {
+  const { model } = await readOnnx(path)
+  edit(model)
+  await writeOnnx(path, model, { external })
+  return path
 }

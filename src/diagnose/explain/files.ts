@@ -1,14 +1,13 @@
 // What can be told without running anything: how the files differ, and how the backends were set up.
 import type { Backend } from '../../backends/backend.ts'
-import { cachedSourceOf } from '../../backends/diff-models.ts'
 import { provenanceOf } from '../../backends/provenance.ts'
-import { isGateInputError } from '../../base/errors.ts'
-import { diffSources } from '../../formats/diff/index.ts'
+import type { ModelDifference } from '../../formats/diff/difference.ts'
 import { diffValues } from '../../formats/diff/values.ts'
+import { compareFiles } from '../../gates/agreement/file-causes.ts'
 import type { BySide } from '../../tasks/task.ts'
 import type { DisagreementCause } from './result.ts'
 
-export interface CausesFound {
+interface CausesFound {
   causes: DisagreementCause[]
   notes: string[]
 }
@@ -17,26 +16,23 @@ const bothSides = ({ reference, candidate }: BySide<string>): string =>
   `${reference} in the reference, and ${candidate} in the candidate`
 
 export async function diffCauses(backends: BySide<Backend>, signal: AbortSignal | undefined): Promise<CausesFound> {
-  const [reference, candidate] = [await backends.reference.identity?.(), await backends.candidate.identity?.()].map(
+  const found = await compareFiles(backends, signal)
+  signal?.throwIfAborted()
+  if (found && 'failure' in found) return { causes: [], notes: [found.failure] }
+  if (found) {
+    const causeOf = ({ where, node, ...sides }: ModelDifference): DisagreementCause => ({
+      where,
+      evidence: bothSides(sides),
+      stage: 'diff',
+      node,
+    })
+    return { causes: found.differences.map(causeOf), notes: found.notes }
+  }
+  const [theirs, ours] = [await backends.reference.identity?.(), await backends.candidate.identity?.()].map(
     (identity) => identity?.files?.[0],
   )
-  if (!reference || !candidate) return { causes: [], notes: ['no files were compared, since a side does not name any'] }
-  if (reference === candidate) return { causes: [], notes: [] }
-  try {
-    const found = await diffSources([await cachedSourceOf(reference), await cachedSourceOf(candidate)], { signal })
-    return {
-      causes: found.differences.map((one) => ({
-        where: one.where,
-        evidence: bothSides(one),
-        stage: 'diff',
-        node: one.node,
-      })),
-      notes: found.notes,
-    }
-  } catch (error) {
-    if (!isGateInputError(error)) throw error
-    return { causes: [], notes: [`the files were not compared: ${error.message}`] }
-  }
+  const isOneFile = theirs !== undefined && theirs === ours
+  return { causes: [], notes: isOneFile ? [] : ['no files were compared: that takes two of one format'] }
 }
 
 /** They name the model, or change no value. */

@@ -1,22 +1,26 @@
+import { updatesSnapshots } from '../../backends/approved/index.ts'
 import type { Backend } from '../../backends/backend.ts'
 import { cpuDevice } from '../../backends/cpu.ts'
 import { describeDevice } from '../../backends/device.ts'
 import { instructionSets } from '../../backends/instruction-sets.ts'
-import { isGateInputError, messageOf } from '../../base/errors.ts'
+import { storedIn } from '../../backends/stored.ts'
+import { GateInputError, isGateInputError, messageOf } from '../../base/errors.ts'
 import { checkOptions, checkValue, given, is } from '../../base/options.ts'
-import { printable } from '../../base/text.ts'
+import { plural, printable } from '../../base/text.ts'
 import { toPlainJson } from '../../formats/plain-json.ts'
 import { type AgreementOptions, checkAgreementOptions } from '../../gates/agreement/options.ts'
 import { override } from '../../gates/engine/tape.ts'
+import { nounOf } from '../../tasks/task.ts'
 import { leadingLimit } from '../figure.ts'
 import { pairGraphs } from '../graph/pair.ts'
-import { failureOf, type GateTrial, runTrial } from '../trial.ts'
+import { failedChecks, failureOf, type GateTrial, LATENCY_CHECK, runTrial } from '../trial.ts'
 import { batchCause } from './batching.ts'
-import { type CausesFound, diffCauses, settingCauses } from './files.ts'
+import { diffCauses, settingCauses } from './files.ts'
 import { promptCauses, tokenCauses } from './input.ts'
 import { explanationMessage } from './message.ts'
-import { MATTERS, nodeCauses, nodeErrors } from './node-causes.ts'
-import { type NodeFindings, searchNodes } from './nodes.ts'
+import { type NodeCauses, nodeCauses, nodeErrors } from './node-causes.ts'
+import { searchNodes } from './nodes.ts'
+import { orderCauses } from './order.ts'
 import type { DisagreementCause, Explanation, NodeError } from './result.ts'
 import { sampleOf } from './sample.ts'
 
@@ -27,7 +31,7 @@ export interface ExplainOptions extends AgreementOptions {
   budget?: number
 }
 
-const WHERE = 'explainDisagreement'
+const WHERE = 'explain'
 const SEED = 1
 const SAMPLE = { cases: 16, streams: 3 }
 const BUDGET = 80
@@ -39,45 +43,35 @@ export async function explainDisagreement(all: ExplainOptions): Promise<Explanat
   const { sample, budget, ...options } = all
   checkOptions(WHERE, { sample, budget }, { sample: is.positiveCount, budget: is.positiveCount })
   checkAgreementOptions(options)
+  const stored = storedIn(options.reference)
+  if (stored?.kind === 'approved' && (stored.update ?? updatesSnapshots()))
+    throw new GateInputError(`${WHERE}: it approves no answers. Give approved(path, { update: false }).`)
 
   const { base, causes: seen } = await firstRun(options)
   const diff = await diffCauses(options, options.signal)
   const isRed = !base?.result.pass
   const differs = base?.task && (isRed || base.loss > 0)
   const graphs = differs ? await inGraphs(options, base, { sample, budget }) : undefined
-  const { found, nodes = [] } = graphs ?? {}
-
-  // A difference that the run has cleared goes last, and one that it has confirmed takes its node's figures.
-  const ofNodes = graphs?.causes ?? []
-  const confirmed = diff.causes.map((one) => {
-    const node = ofNodes.find(({ node }) => node !== undefined && node === one.node)
-    return node ? { ...one, evidence: `${one.evidence}; ${node.evidence}`, share: node.share } : one
+  const failed = base ? failedChecks(base.result) : []
+  const causes = orderCauses({
+    diff: diff.causes,
+    seen: [...seen, ...(graphs?.instead ?? [])],
+    settings: isRed ? await settingCauses(options) : [],
+    graphs: graphs?.found,
+    isRed: isRed && failed.join() !== LATENCY_CHECK,
+    onlyBatches: failed.join() === BATCH_CHECK,
   })
-  const isCleared = ({ node, share }: DisagreementCause): boolean =>
-    node === undefined
-      ? (found?.outside ?? 1) < MATTERS
-      : nodes.some(({ name }) => name === node) && share === undefined
-  const byShare = (a: DisagreementCause, b: DisagreementCause): number => (b.share ?? 0) - (a.share ?? 0)
-  const settings = isRed ? relevant(await settingCauses(options), found, ofNodes) : []
-  const causes = [
-    ...confirmed.filter((one) => !isCleared(one) && one.share === undefined),
-    ...seen.filter(({ stage }) => stage !== 'batching'),
-    ...settings,
-    ...ofNodes.filter(({ share }) => share === undefined),
-    ...[...confirmed, ...ofNodes.filter(({ node }) => !confirmed.some((one) => one.node === node))]
-      .filter(({ share }) => share !== undefined)
-      .sort(byShare),
-    ...confirmed.filter(isCleared),
-  ]
-  const onlyBatches = base?.result.checks.every(({ name, status }) => status !== 'failed' || name === BATCH_CHECK)
-  causes[onlyBatches ? 'unshift' : 'push'](...seen.filter(({ stage }) => stage === 'batching'))
 
   const explanation: Omit<Explanation, 'message'> = {
     pass: !isRed,
     causes,
-    notes: [...(graphs?.notes ?? []), ...diff.notes],
+    notes: [
+      ...(failed.includes(LATENCY_CHECK) ? ['why the candidate is slow was not looked into'] : []),
+      ...(graphs?.notes ?? []),
+      ...diff.notes,
+    ],
     figure: (base && leadingLimit(base.result)?.name) ?? null,
-    nodes,
+    nodes: graphs?.nodes ?? [],
     processor: cpuDevice().name,
     instruction_sets: await instructionSets(),
     seed: SEED,
@@ -112,8 +106,7 @@ async function firstRun(options: AgreementOptions): Promise<{ base?: GateTrial; 
       },
     )
     if (!base.task) causes.push(thrown(base.result.checks.find(({ status }) => status === 'failed')!.message))
-    if (batching && base.result.checks.some(({ name, status }) => name === BATCH_CHECK && status === 'failed'))
-      causes.push(batching)
+    if (batching && failedChecks(base.result).includes(BATCH_CHECK)) causes.push(batching)
     return { base, causes }
   } catch (error) {
     // A file that the runtime refuses is misuse, unless the diff can say what is wrong with it.
@@ -128,8 +121,11 @@ function thrown(message: string): DisagreementCause {
   return { where: node ?? 'the candidate', evidence: printable(message, 500), stage: 'run' }
 }
 
-interface InGraphs extends CausesFound {
-  found?: NodeFindings
+interface InGraphs {
+  notes: string[]
+  /** What stands for the nodes when they cannot be searched. */
+  instead?: DisagreementCause[]
+  found?: NodeCauses
   nodes?: NodeError[]
 }
 
@@ -138,7 +134,7 @@ async function inGraphs(
   base: GateTrial,
   sizes: Pick<ExplainOptions, 'sample' | 'budget'>,
 ): Promise<InGraphs> {
-  const unsearched = (why: string): InGraphs => ({ causes: [], notes: [`the nodes were not searched: ${why}`] })
+  const unsearched = (why: string): InGraphs => ({ notes: [`the nodes were not searched: ${why}`] })
   const deviceOf = (role: string) => base.result.backends.find((one) => one.role === role)?.device ?? null
   const devices = { reference: deviceOf('reference'), candidate: deviceOf('candidate') }
   const signal = options.signal ?? new AbortController().signal
@@ -152,40 +148,29 @@ async function inGraphs(
     if (pair.strangers) {
       const evidence =
         'the two graphs share no names for their inner values, so their nodes cannot be matched. Compare the candidate with the file that it was made from'
-      const causes: DisagreementCause[] = base.result.pass
+      const instead: DisagreementCause[] = base.result.pass
         ? []
         : [{ where: 'the whole graph', evidence, stage: 'nodes' }]
-      return { ...unsearched('the graphs share no names'), causes }
+      return { ...unsearched('the graphs share no names'), instead }
     }
     const limit = leadingLimit(base.result)
     const { sample: size = 'pairs' in base.task! ? SAMPLE.streams : SAMPLE.cases, budget = BUDGET } = given(sizes)
     const sample = sampleOf(base, size, SEED)
     const found = await searchNodes({ pair, options, devices, base, sample, limit, budget })
-    const { causes, notes } = nodeCauses(found, limit, sample.size)
+    const { notes, ...causes } = nodeCauses(found, pair, {
+      limit,
+      isRed: !base.result.pass,
+      tried: plural(sample.size, nounOf(base.task!)),
+    })
     if (devices.reference && devices.candidate && devices.reference.kind !== devices.candidate.kind)
       notes.push(
         `the reference's nodes ran on ${describeDevice(devices.reference)}, and the candidate's on ${describeDevice(devices.candidate)}`,
       )
-    return { causes, notes, found, nodes: nodeErrors(found, pair) }
+    return { notes, found: causes, nodes: nodeErrors(found, pair) }
   } catch (error) {
     if (!isGateInputError(error)) throw error
     return unsearched(printable(error.message, 400))
   } finally {
     await pair?.close()
   }
-}
-
-const OF_THE_ENGINE = /^(sessionOptions|executionProvider)\b/
-
-/** The settings that the search among the nodes has not cleared. */
-function relevant(
-  settings: DisagreementCause[],
-  found: NodeFindings | undefined,
-  ofNodes: DisagreementCause[],
-): DisagreementCause[] {
-  if (!found) return settings
-  const isOutside = (found.outside ?? 1) >= 0.1
-  return settings.filter(({ where }) =>
-    OF_THE_ENGINE.test(where) ? found.vanishesAt || ofNodes.length === 0 : isOutside,
-  )
 }

@@ -11,7 +11,7 @@ export function explanationMessage(explanation: Omit<Explanation, 'message'>): s
   const figure = limit ? ` (${showFigure(limit, gate.measured[limit.name])}, against a limit of ${limit.limit})` : ''
   const verdict = pass
     ? `The gate is green${figure}.`
-    : `The gate is red: ${gate ? printable(failureOf(gate), 200) : 'the candidate does not load'}${figure}.`
+    : `The gate is red: ${gate ? printable(failureOf(gate), 200).replace(/\.$/, '') : 'the candidate does not load'}.`
   const none = pass ? 'Nothing is to blame.' : 'No cause was found.'
 
   const footer = [

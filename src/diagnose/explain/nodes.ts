@@ -52,7 +52,7 @@ export interface NodeFindings {
 
 const LABEL = 'explain'
 /** A relative error that float32 rounding alone can give. */
-const ROUNDING_ONLY = 1e-5
+export const ROUNDING_ONLY = 1e-5
 /** With less than this share of the figure left, the failure has vanished. */
 const VANISHED = 0.25
 /** With more parts than this to try, the graph is split before each run of so many. */

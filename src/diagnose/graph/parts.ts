@@ -23,7 +23,9 @@ export interface GraphPart {
   differs: boolean
 }
 
-const DOES_THE_WORK = /MatMul|Gemm|Conv|Attention|LSTM|GRU|Einsum/
+export const DOES_THE_WORK = /MatMul|Gemm|Conv|Attention|LSTM|GRU|Einsum/
+/** A quantiser folds these into the node before them. */
+const CLIPS = /^(Relu|Clip)$/
 
 /** In the reference's order, which is also that of `shared`. */
 export async function partsOf(sides: BySide<Wiring>, shared: SharedValues): Promise<GraphPart[]> {
@@ -51,7 +53,10 @@ export async function partsOf(sides: BySide<Wiring>, shared: SharedValues): Prom
     }) as [{ nodes: NodeProto[]; formula: Formula }, { nodes: NodeProto[]; formula: Formula }]
     const inputs = [...new Set(ours.nodes.flatMap(readsOf))].filter((name) => shared.has(name))
     const retyped = [...inputs, ...outputs].some((name) => new Set(Object.values(shared.get(name)!)).size > 1)
-    const main = theirs.nodes.findLast(({ opType = '' }) => DOES_THE_WORK.test(opType)) ?? theirs.nodes.at(-1)!
+    const main =
+      theirs.nodes.findLast(({ opType = '' }) => DOES_THE_WORK.test(opType)) ??
+      theirs.nodes.findLast(({ opType, output }) => !CLIPS.test(opType!) && reference.varying.has(output[0]!)) ??
+      theirs.nodes.at(-1)!
     parts.push({
       name: main.name || main.output[0]!,
       op: main.opType ?? '',

@@ -1,7 +1,7 @@
 // In a QDQ graph a name can stand for less than it does in the reference. The quantiser drops a Relu, gives its name to
 // the Conv before it, and leaves the clipping to the QuantizeLinear that follows.
 import { DATA_TYPES, type NodeProto } from '../../formats/onnx/schema.ts'
-import { reading, Wiring } from './wiring.ts'
+import { namedApart, reading, Wiring } from './wiring.ts'
 
 export interface Regrouped {
   wiring: Wiring
@@ -25,6 +25,7 @@ export function regroupQdq(wiring: Wiring, inReference: (name: string) => boolea
     input.every((name) => weights.get(name)?.dataType !== DATA_TYPES.FLOAT) &&
     output.every((name) => readers(name, 'QuantizeLinear'))
 
+  const free = (name: string): string => (producers.has(name) ? free(`${name}_again`) : name)
   const changed = new Map<NodeProto, NodeProto>()
   const change = (node: NodeProto, edit: (now: NodeProto) => NodeProto): void =>
     void changed.set(node, edit(changed.get(node) ?? node))
@@ -36,7 +37,7 @@ export function regroupQdq(wiring: Wiring, inReference: (name: string) => boolea
       const back = readers(quantise!.output[0]!, 'DequantizeLinear')
       if (others.length > 0 || !back || [quantise!, ...back].some(({ output }) => inReference(output[0]!))) continue
 
-      const [exact, rounded] = [`${name}_unrounded`, `${name}_rounded`]
+      const [exact, rounded] = [free(`${name}_unrounded`), free(`${name}_rounded`)]
       const copy = (one: NodeProto, from: string, to: string): NodeProto => ({
         ...one,
         name: `${to}_${one.opType}`,
@@ -53,6 +54,6 @@ export function regroupQdq(wiring: Wiring, inReference: (name: string) => boolea
     }
   }
   if (added.length === 0) return { wiring, repeats }
-  const node = [...wiring.nodes.map((one) => changed.get(one) ?? one), ...added]
+  const node = namedApart([...wiring.nodes.map((one) => changed.get(one) ?? one), ...added])
   return { wiring: new Wiring({ ...model, graph: { ...model.graph, node } }), repeats }
 }

@@ -54,15 +54,7 @@ export function splice({ reference, candidate, shared, repeats }: GraphPair, res
       firstBy(({ values }) => values?.name),
     ),
   }
-  const live = new Wiring({ ...base, graph }).upstream(graph.output.map(({ name }) => name!))
-  // The runtime refuses two nodes of one name, and a node that both sides need is there twice.
-  const names = new Set<string | undefined>()
-  const node = live.map((one) => {
-    let { name } = one
-    while (name && names.has(name)) name = `${name}_again`
-    names.add(name)
-    return { ...one, name }
-  })
+  const node = new Wiring({ ...base, graph }).upstream(graph.output.map(({ name }) => name!))
   return {
     ...withGraph(base, { ...graph, node }),
     irVersion: Math.max(Number(base.irVersion), Number(other.irVersion), FREE_WEIGHTS_IR),

@@ -113,10 +113,22 @@ export function withGraph(model: OnnxModel, parts: Partial<GraphProto>): OnnxMod
     ...model,
     graph: {
       ...graph,
+      node: namedApart(graph.node),
       initializer: graph.initializer.filter(({ name }) => used.has(name)),
       sparseInitializer: graph.sparseInitializer.filter(({ values }) => used.has(values?.name)),
       input: graph.input.filter(({ name }) => used.has(name) || !weights.has(name)),
       valueInfo: graph.valueInfo.filter(({ name }) => used.has(name)),
     },
   }
+}
+
+/** The runtime refuses two nodes of one name. The first keeps it. */
+export function namedApart(nodes: NodeProto[]): NodeProto[] {
+  const taken = new Set<string | undefined>()
+  return nodes.map((node) => {
+    let { name } = node
+    while (name && taken.has(name)) name = `${name}_again`
+    taken.add(name)
+    return name === node.name ? node : { ...node, name }
+  })
 }

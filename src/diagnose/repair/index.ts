@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs'
 import { basename } from 'node:path'
-import type { AbilityName } from '../../backends/abilities.ts'
 import type { Backend } from '../../backends/backend.ts'
 import { GateInputError, isGateInputError } from '../../base/errors.ts'
 import { checkOptions, checkValue, is, rule } from '../../base/options.ts'
@@ -11,7 +10,8 @@ import type { Case } from '../../formats/manifest.ts'
 import { toPlainJson } from '../../formats/plain-json.ts'
 import type { AgreementResult } from '../../gates/agreement/gate.ts'
 import { type AgreementOptions, checkAgreementOptions } from '../../gates/agreement/options.ts'
-import { withClock } from '../clock.ts'
+import type { BySide } from '../../tasks/task.ts'
+import { meanMs, type Spent, withClock } from '../clock.ts'
 import { holds, setLimits } from '../figure.ts'
 import { filesOfGate, refuseOverwrite } from '../overwrite.ts'
 import { type ProgressBar, progressBar } from '../progress-bar.ts'
@@ -180,7 +180,7 @@ class Repair {
   }
 
   async #trial(options: AgreementOptions, ids?: Set<string>): Promise<TimedTrial> {
-    const spent = { reference: new Map<AbilityName, number>(), candidate: new Map<AbilityName, number>() }
+    const spent: BySide<Spent> = { reference: new Map(), candidate: new Map() }
     // The gate times calls, and not streams.
     const clocked = (options.texts ?? options.task === 'chat') && {
       reference: withClock(options.reference, spent.reference),
@@ -188,10 +188,8 @@ class Repair {
     }
     const pick = ids && ((cases: Case[]) => cases.filter(({ id }) => ids.has(id)))
     const trial = await runTrial(this.#job.bar.show(this.#evaluations++), { ...options, ...clocked }, { pick })
-    const { checked } = trial.result
     const msOf = (side: 'reference' | 'candidate'): number | null =>
-      trial.result[`${side}_p50_ms`] ??
-      (checked > 0 && clocked ? (spent[side].get('chat') ?? sum(spent[side].values())) / checked : null)
+      trial.result[`${side}_p50_ms`] ?? meanMs(spent[side], trial.result)
     return { ...trial, ms: { reference: msOf('reference'), candidate: msOf('candidate') } }
   }
 
@@ -204,7 +202,7 @@ class Repair {
       ...(!pass && existsSync(out) ? [`${showPath(out)} is from before this run, and was left as it was`] : []),
       ...this.#notes,
       ...(pass && checked < FEW_CASES ? [`only ${plural(checked, unit)} could be held out, which shows little`] : []),
-      ...(pass ? (mixer.notes?.(restored) ?? []) : []),
+      ...(mixer.notes?.(pass ? restored : []) ?? []),
       ...last.result.notes,
     ]
     const parent = (role: 'reference' | 'candidate') => ({ name: options[role].name, bytes: mixer.bytes[role] })
@@ -222,7 +220,7 @@ class Repair {
         candidate: { ...parent('candidate'), ms: first.ms.candidate, measured: first.result.measured },
         repaired: { name: basename(out), bytes, ms: last.ms.candidate, measured: whole?.result.measured ?? {} },
       },
-      nearReference: bytes > NEAR_REFERENCE * mixer.bytes.reference,
+      nearReference: bytes > NEAR_REFERENCE * mixer.bytes.reference && sum(restored.map((one) => one.bytes)) > 0,
       recipe: mixer.recipe(restored),
       notes,
       seed: SEED,

@@ -29,7 +29,7 @@ export function repairMessage(result: Omit<RepairResult, 'message'>, facts: Repa
       pass ? success(result) : failure(result, facts),
       table(['', 'MB', `ms a ${heldOut.unit}`, 'on all the cases'], rows),
       [
-        `Searched on ${plural(cases.search.length, 'case')}, in ${plural(evaluations, 'evaluation')}. On the other ${cases.heldOut.length} it is ${heldOut.pass ? 'green' : 'red'}${unseen}.`,
+        `Searched on ${plural(cases.search.length, heldOut.unit === 'position' && !heldOut.task ? 'text' : 'case')}, in ${plural(evaluations, 'evaluation')}. On the other ${cases.heldOut.length} it is ${heldOut.pass ? 'green' : 'red'}${unseen}.`,
         ...(restored.length > 0 ? [`Restored ${restored.length} of ${facts.parts}: ${listNames(restored, 3)}`] : []),
       ],
       pass && recipe.values.length > 0 && ['For your own quantiser:', `  ${printable(recipe.text, Infinity)}`],
@@ -42,8 +42,7 @@ function success({ out, restored, nearReference, bytes, sizes }: Omit<RepairResu
   if (restored.length === 0) return [`The candidate passes as it is. Wrote a copy to ${showPath(out!)}`]
   const share = Math.round((100 * bytes) / sizes.reference.bytes)
   const plainly = `Nothing much smaller than the reference was found to pass: this mix has ${share}% of its size. Try a finer quantisation, or wider limits.`
-  const wasSmaller = sizes.candidate.bytes < bytes
-  return [...(nearReference && wasSmaller ? [plainly] : []), `Wrote a mix that passes to ${showPath(out!)}`]
+  return [...(nearReference ? [plainly] : []), `Wrote a mix that passes to ${showPath(out!)}`]
 }
 
 function failure({ heldOut, gate }: Omit<RepairResult, 'message'>, { isBeyondFiles }: RepairFacts): string[] {

@@ -8,16 +8,20 @@ const QUANTISED = /[Qq]uantize|Integer|NBits|QLinear|QGemm|QAttention|Bnb4/
 
 const isQuantised = (nodes: NodeProto[]): boolean => nodes.some(({ opType = '' }) => QUANTISED.test(opType))
 
-/** The argument for ONNX Runtime's quantisers, or for its converter to float16, and what that cannot say. */
-export function onnxRecipe(pair: GraphPair, restored: GraphPart[]): { recipe: Recipe; notes: string[] } {
-  const { reference, candidate, shared } = pair
-  const isConverted = ({ nodes, inputs, outputs }: GraphPart): boolean =>
+/** The candidate has it quantised, or in float16. */
+export function isConverted({ candidate, shared }: GraphPair, { nodes, inputs, outputs }: GraphPart): boolean {
+  const isHalf = (name: string): boolean => candidate.wiring.weights.get(name)?.dataType === DATA_TYPES.FLOAT16
+  return (
     isQuantised(nodes.candidate) ||
     [...inputs, ...outputs].some((name) => shared.get(name)!.reference !== shared.get(name)!.candidate) ||
-    nodes.candidate.some(({ input }) =>
-      input.some((name) => candidate.wiring.weights.get(name)?.dataType === DATA_TYPES.FLOAT16),
-    )
-  const converted = restored.filter(isConverted)
+    nodes.candidate.some(({ input }) => input.some(isHalf))
+  )
+}
+
+/** The argument for ONNX Runtime's quantisers, or for its converter to float16, and what that cannot say. */
+export function onnxRecipe(pair: GraphPair, restored: GraphPart[]): { recipe: Recipe; notes: string[] } {
+  const { reference, candidate } = pair
+  const converted = restored.filter((part) => isConverted(pair, part))
   const nodes = [...new Set(converted.flatMap((part) => part.nodes.reference))].filter(({ output }) =>
     output.some((name) => reference.wiring.varying.has(name)),
   )

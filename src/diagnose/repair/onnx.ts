@@ -1,10 +1,11 @@
 import { GateInputError } from '../../base/errors.ts'
+import { listNames } from '../../base/text.ts'
 import { dataFileOf, writeOnnx } from '../../formats/onnx/write-model.ts'
-import { pairGraphs } from '../graph/pair.ts'
+import { opsetOf, pairGraphs } from '../graph/pair.ts'
 import type { GraphPart } from '../graph/parts.ts'
 import { splice } from '../graph/splice.ts'
 import type { RepairFormat, Restorable } from './format.ts'
-import { onnxRecipe } from './onnx-recipe.ts'
+import { isConverted, onnxRecipe } from './onnx-recipe.ts'
 
 /** The candidate's graph, with nodes of the reference's spliced in. */
 export const onnxFormat: RepairFormat = async (sides, signal) => {
@@ -17,9 +18,12 @@ export const onnxFormat: RepairFormat = async (sides, signal) => {
     )
   }
   const [reference, candidate] = [pair.reference.file, pair.candidate.file]
+  const opsets = [opsetOf(pair.reference), opsetOf(pair.candidate)]
+  const differing = pair.parts.filter(({ differs }) => differs)
+  const left = opsets[0] === opsets[1] ? [] : differing.filter((part) => !isConverted(pair, part) && isRespelled(part))
   const byPart = new Map<Restorable, GraphPart>(
-    pair.parts
-      .filter(({ differs }) => differs)
+    differing
+      .filter((part) => !left.includes(part))
       .map((part) => [{ name: part.name, bytes: Math.max(0, part.bytes) }, part]),
   )
   const partsOf = (restored: Restorable[]): GraphPart[] => restored.map((one) => byPart.get(one)!)
@@ -38,10 +42,22 @@ export const onnxFormat: RepairFormat = async (sides, signal) => {
     recipe: (restored) => onnxRecipe(pair, partsOf(restored)).recipe,
     notes: (restored) => [
       ...onnxRecipe(pair, partsOf(restored)).notes,
+      ...(left.length > 0
+        ? [
+            `the graphs are of opsets ${opsets.join(' and ')}, so these could not be restored: ${listNames(left.map(({ name }) => name))}`,
+          ]
+        : []),
       ...(restored.length > 0 && pair.candidate.inputs.some(({ name }) => /input_ids|pixel_values/.test(name))
         ? ["it was judged with the candidate's tokenizer and config files. Ship those beside it"]
         : []),
     ],
     close: () => pair.close(),
   }
+}
+
+/** A later opset can take as an input what an earlier one took as an attribute, and then refuses the earlier node. */
+function isRespelled({ nodes: { reference, candidate } }: GraphPart): boolean {
+  return reference.some((theirs) =>
+    candidate.some((ours) => ours.opType === theirs.opType && ours.input.length > theirs.input.length),
+  )
 }

@@ -28,7 +28,7 @@ export interface RepairResult {
   /** The ids of the cases in each half. */
   cases: { search: string[]; heldOut: string[] }
   sizes: Record<'reference' | 'candidate' | 'repaired', RepairRow>
-  /** The mix has over four fifths of the reference's size. */
+  /** The mix had to grow to over four fifths of the reference's size. */
   nearReference: boolean
   /** How to get the same mix from the quantiser that made the candidate. */
   recipe: Recipe

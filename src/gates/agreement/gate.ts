@@ -21,6 +21,7 @@ import { type AgreementFigures, agreementFindings, verdictsOf } from './figures.
 import { withFileCauses } from './file-causes.ts'
 import { measureLatency } from './latency.ts'
 import { machineFacts } from './machine.ts'
+import { nextStepsFor, withNextSteps } from './next-steps.ts'
 import { type AgreementOptions, checkAgreementOptions, DEFAULT_MAX_SKIP_RATE } from './options.ts'
 import { measurePairs, openSides, type Work } from './pairs.ts'
 import { type AgreementRun, type AgreementSettings, joinRuns, keyOf, mediaOf, toPart } from './part.ts'
@@ -90,6 +91,7 @@ const comparingGate: Gate<AgreementOptions, AgreementFigures> = withStoredRefere
       const units = (await options.candidate.identity?.())?.settings?.computeUnits
       run.computeUnits = typeof units === 'string' ? units : null
       run.machine = await machineFacts()
+      if (!inquiry) run.nextSteps = await nextStepsFor(options)
       run.abilityNotes = abilityNotes(task, sides)
       // With batchSize, a model is rightly held to itself.
       if (!batchSize) {
@@ -118,7 +120,7 @@ const comparingGate: Gate<AgreementOptions, AgreementFigures> = withStoredRefere
     async function runCheck(check: AgreementCheck): Promise<Outcome> {
       const work = await measure()
       if (check.timed) await time(work)
-      if (!isPartial(shard)) return check.judge({ ...run, verdicts })
+      if (!isPartial(shard)) return withNextSteps(check, { ...run, verdicts })
       // No other part can make up for an output that cannot be compared.
       const flawed = run.rows.some(({ measures }) => measures.some(isFlaw))
       const outcome = flawed && !check.preparatory ? check.judge({ ...run, verdicts }) : undefined
@@ -141,7 +143,7 @@ const comparingGate: Gate<AgreementOptions, AgreementFigures> = withStoredRefere
     const checks = agreementChecks(run.settings).map((check) => ({
       name: check.name,
       preparatory: check.preparatory,
-      ...check.judge(judged),
+      ...withNextSteps(check, judged),
     }))
     return { checks, ...withDoubts(agreementFindings(judged), run.doubts) }
   },

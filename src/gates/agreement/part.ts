@@ -56,6 +56,8 @@ export interface AgreementRun {
   abilityNotes?: string[]
   /** What was in the cases' source, and was not read. */
   caseNotes?: string[]
+  /** What a red check advises. */
+  nextSteps?: string | undefined
   /** A part from an older release has none. */
   doubts?: Doubts
 }

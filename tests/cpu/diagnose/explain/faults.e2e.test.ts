@@ -15,14 +15,18 @@ test('of 100 seeded faults in three architectures, the planted place comes first
     const [source, kind] = [sources[seed % 3], FAULT_KINDS[Math.floor(seed / 3) % FAULT_KINDS.length]]
     const target = join(dirname(source), `fault-${seed}.onnx`)
     const { node, weight } = await plantFault(source, target, kind, seededRandom(seed))
-    const { pass, causes, nodes } = await explainDisagreement({ ...gate, reference: onFile(source), candidate: onFile(target) })
+    const { pass, causes, nodes } = await explainDisagreement({
+      ...gate,
+      reference: onFile(source),
+      candidate: onFile(target),
+    })
 
     // The files' diff names a weight by itself, so the run must have found its node too.
     const [top] = nodes.toSorted((a, b) => (b.share ?? 0) - (a.share ?? 0))
-    const isFirst = causes[0]?.where.includes(weight ?? node) && causes[0].node === node && top?.name === node && top.share! > 0.9
+    const isFirst =
+      causes[0]?.where.includes(weight ?? node) && causes[0].node === node && top?.name === node && top.share! > 0.9
     if (pass || !isFirst) missed.push(`${seed}: ${name}, ${kind} ${weight ?? node}: ${JSON.stringify(causes[0])}`)
   }
-  console.log(missed)
   expect(missed.length, missed.join('\n')).toBeLessThanOrEqual(5)
 })
 
@@ -30,6 +34,11 @@ test.for(networks)('nothing is named for the %s against itself, or against a cop
   const [model, copy] = [await networkFile(graph()), await networkFile(graph())]
   for (const other of [model, copy]) {
     const found = await explainDisagreement({ ...gate, reference: onFile(model), candidate: onFile(other) })
-    expect(found).toMatchObject({ pass: true, causes: [], nodes: [], message: expect.stringContaining('Nothing is to blame') })
+    expect(found).toMatchObject({
+      pass: true,
+      causes: [],
+      nodes: [],
+      message: expect.stringContaining('Nothing is to blame'),
+    })
   }
 })
