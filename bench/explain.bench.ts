@@ -13,8 +13,11 @@ const gate = {
   cases: join(import.meta.dirname, '..', 'examples', 'hub', 'cases.jsonl'),
   limits: { maxMeanKl: 0.002, maxError: false, maxFlipRate: false },
 } as const
-const row = (name: string, value: number, most?: number): string[] =>
-  [name, figure(value), ...(most ? [`at most ${most}`, value <= most ? 'met' : 'MISSED'] : [])]
+const row = (name: string, value: number, most?: number): string[] => [
+  name,
+  figure(value),
+  ...(most ? [`at most ${most}`, value <= most ? 'met' : 'MISSED'] : []),
+]
 
 // It downloads the files, too.
 const plain = await timed(() => runBackendAgreement(gate))

@@ -2,7 +2,13 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll, describe, expect, test } from 'vitest'
-import { describeBackendAgreement, explainDisagreement, onnx, repairModel, runBackendAgreement } from 'vitest-model-gates'
+import {
+  describeBackendAgreement,
+  explainDisagreement,
+  onnx,
+  repairModel,
+  runBackendAgreement,
+} from 'vitest-model-gates'
 
 const repository = 'hf:Xenova/all-MiniLM-L6-v2'
 const gate = {
@@ -37,4 +43,7 @@ describe('MiniLM in int8', () => {
   })
 })
 
-describeBackendAgreement('The repaired MiniLM is green', { ...gate, candidate: onnx({ model: out, tokenizer: repository }) })
+describeBackendAgreement('The repaired MiniLM is green', {
+  ...gate,
+  candidate: onnx({ model: out, tokenizer: repository }),
+})

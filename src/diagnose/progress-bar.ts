@@ -20,6 +20,8 @@ export function progressBar(label: string, total: number, unit: string): Progres
       else logged(bar)
       return `${label}: ${bar}`
     },
-    clear: () => void (process.stderr.isTTY && draw('')),
+    clear() {
+      if (process.stderr.isTTY) draw('')
+    },
   }
 }

@@ -59,7 +59,9 @@ export async function pairGraphs(
     const graph = await sides[role]!.load(path, devices[role] ?? null)
     // Windows keeps a file that is mapped. It goes with the folder.
     for (const file of files) await rm(file).catch(() => {})
-    const release = async (): Promise<void> => void (cleanups.delete(release) && (await graph.release()))
+    const release = async (): Promise<void> => {
+      if (cleanups.delete(release)) await graph.release()
+    }
     cleanups.add(release)
     return { ...graph, release }
   }
@@ -84,8 +86,9 @@ export async function pairGraphs(
 
     // Only the runtime knows the type of every value.
     const describe = async (role: Side, wiring: Wiring): Promise<[PairedGraph, Map<string, string>]> => {
-      const { inputs, outputs, release } = await load(role, exposing(wiring, named))
-      await release()
+      const graph = await load(role, exposing(wiring, named))
+      await graph.release()
+      const { inputs, outputs } = graph
       const own = outputs.slice(0, wiring.model.graph.output.length)
       return [
         { side: sides[role]!, file: files[role], wiring, inputs, outputs: own, load: (model) => load(role, model) },

@@ -76,8 +76,7 @@ export class Wiring {
     this.inputs = new Set(input.map(({ name }) => name!).filter((name) => !this.weights.has(name)))
     for (const node of nodes) {
       for (const name of node.output) if (name) this.producers.set(name, node)
-      for (const name of new Set(readsOf(node)))
-        this.consumers.get(name)?.push(node) ?? this.consumers.set(name, [node])
+      for (const name of new Set(readsOf(node))) this.consumers.set(name, [...(this.consumers.get(name) ?? []), node])
     }
     this.nodes = this.upstream(nodes.flatMap(({ output }) => output))
     this.varying = new Set(this.inputs)

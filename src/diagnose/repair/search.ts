@@ -15,7 +15,7 @@ export interface MixSearch {
   floor: number
   /** The most calls of `evaluate`. */
   budget: number
-  evaluate(restored: Restorable[]): Promise<MixScore>
+  evaluate: (restored: Restorable[]) => Promise<MixScore>
 }
 
 export interface FoundMix {
@@ -121,7 +121,7 @@ function familiesOf(parts: Restorable[], most: number): Restorable[][] {
   const byName = new Map<string, Restorable[]>()
   for (const part of parts) {
     const name = part.name.replace(/\d+/g, '')
-    byName.get(name)?.push(part) ?? byName.set(name, [part])
+    byName.set(name, [...(byName.get(name) ?? []), part])
   }
   const families = [...byName.values()]
   while (families.length > Math.max(1, most)) {

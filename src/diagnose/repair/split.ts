@@ -26,7 +26,7 @@ export function splitCases({ cases, rows }: GateTrial, seed: number): CaseSplit 
     const copies = new Map<string, Case[]>()
     for (const { one } of worstFirst.filter(({ one }) => (one.role === 'query') === isQuery)) {
       const { digest } = fingerprintOf({ ...one, id: 0, suite: 0, index: 0, expected: 0 })
-      copies.get(digest)?.push(one) ?? copies.set(digest, [one])
+      copies.set(digest, [...(copies.get(digest) ?? []), one])
     }
     if (copies.size < 2) {
       const noun = isQuery ? 'query' : 'case'

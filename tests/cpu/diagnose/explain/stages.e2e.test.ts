@@ -31,7 +31,7 @@ test('every node that matters is named with its share, and not those that only p
   const broken = scaled(scaled(convNet(), 'stem.bias', 0.9), 'head.weight', 1.01)
   const sides = await sidesOf(convNet(), broken)
   const found = await explainDisagreement({ ...RUN, ...sides })
-  expect(found.causes.map((one) => one.node).sort()).toEqual(['Conv:stem', 'Gemm:logits'])
+  expect(found.causes.map((one) => one.node!).sort()).toEqual(['Conv:stem', 'Gemm:logits'])
 
   // A share is what the gate itself finds for a file with that fault alone.
   const alone = onFile(await networkFile(scaled(convNet(), 'head.weight', 1.01)))
