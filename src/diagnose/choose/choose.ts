@@ -8,7 +8,7 @@ import { compareFiles } from '../../gates/agreement/file-causes.ts'
 import type { AgreementResult } from '../../gates/agreement/gate.ts'
 import { type AgreementOptions, checkAgreementOptions } from '../../gates/agreement/options.ts'
 import { meanMs, type Spent, withClock } from '../clock.ts'
-import { setLimits } from '../figure.ts'
+import { distanceOf, setLimits } from '../figure.ts'
 import { remembering } from '../remember.ts'
 import { runTrial } from '../trial.ts'
 import { backendByEnding, bytesOf, expandModels } from './candidates.ts'
@@ -91,14 +91,15 @@ export async function chooseCandidate(options: ChooseOptions): Promise<ChoiceRes
   if (unsized.length > 0 && passing.length > 1)
     notes.push(`the size of ${listNames(unsized)} is not known, so each counts as the largest, in the order given`)
   const sizeOf = ({ bytes }: ChoiceRow): number => bytes ?? Number.MAX_VALUE
+  const [best] = passing.toSorted((a, b) => sizeOf(a) - sizeOf(b))
   return {
-    best: passing.toSorted((a, b) => sizeOf(a) - sizeOf(b))[0]?.name ?? null,
+    best: best?.name ?? null,
     rows,
     reference: { name: reference.name, bytes: await bytesOf(reference), ms: referenceMs },
     unit: rows[0]!.result.unit,
     limits: Object.fromEntries(rows.flatMap(({ result }) => setLimits(result)).map(({ name, limit }) => [name, limit])),
     seed: INTERVAL_SEED,
-    notes: [...notes, ...gateNotes(rows)],
+    notes: [...notes, ...(best ? narrowPasses(best) : []), ...gateNotes(rows)],
   }
 }
 
@@ -133,6 +134,19 @@ async function listCandidates(options: ChooseOptions): Promise<{ backends: Backe
 function forgetReferenceTimes(result: AgreementResult): void {
   for (const name of ['load', 'p50', 'p95', 'total_p50'] as const) result[`reference_${name}_ms`] = null
   for (const one of result.cases) one.reference_ms = one.reference_total_ms = null
+}
+
+/** No count of cases keeps an interval within a limit that allows nothing, so such a limit is left out. */
+function narrowPasses({ name, intervals, result }: ChoiceRow): string[] {
+  const crossed = setLimits(result).filter((one) => {
+    const worse = intervals[one.name]?.[one.bound === 'max' ? 1 : 0]
+    const allowed = distanceOf(one, one.limit)
+    return worse != null && allowed > 0 && distanceOf(one, worse) > allowed
+  })
+  return crossed.map(
+    (one) =>
+      `${printable(name, 200)} passes, but the interval of its ${one.name} crosses the limit. More cases would settle it`,
+  )
 }
 
 /** Each once, with the names of its candidates unless all have it. */

@@ -6,6 +6,7 @@ import type { ChoiceResult, ChoiceRow } from './result.ts'
 
 const megabytes = (bytes: number | null): number | null => (bytes === null ? null : bytes / 1e6)
 const isScore = (limit: string): boolean => limit.startsWith('min')
+const demand = (name: string, limit: number): string => `${name} ${isScore(name) ? '≥' : '≤'} ${limit}`
 
 /** Towards the worse side, so that a figure that breaks its limit never prints as equal to it. */
 function shown(limit: string, value: number | undefined): string {
@@ -38,13 +39,7 @@ export function choiceView({ best, rows: given, reference, unit, limits }: Choic
   const short = shortNames(rows.map(({ name }) => name))
   const set = Object.entries(limits) as [string, number][]
   const time = `ms a ${unit}`
-  const header = [
-    '',
-    'model',
-    'MB',
-    time,
-    ...set.map(([name, limit]) => `${name} ${isScore(name) ? '≥' : '≤'} ${limit}`),
-  ]
+  const header = ['', 'model', 'MB', time, ...set.map(([name, limit]) => demand(name, limit))]
   const start = (verdict: string, { name, bytes, ms }: ChoiceResult['reference']): string[] => [
     verdict,
     short(name),
@@ -71,8 +66,9 @@ export function choiceView({ best, rows: given, reference, unit, limits }: Choic
       const holds = (isScore(name) ? atLeast : atMost)(value, limit)
       return { ...point(row, value, holds), interval: [low ?? value, high ?? value] }
     })
-    const levels = [{ value: limit, label: `limit ${limit}` }]
-    return { type: 'points', title: name, points, joined: false, levels, x, y: { label: name } }
+    // The title names the line, since the names of the candidates that matter lie close to it.
+    const levels = [{ value: limit, label: '' }]
+    return { type: 'points', title: demand(name, limit), points, joined: false, levels, x, y: { label: name } }
   })
   if (bySize) {
     const points = [...rows.map((row) => point(row, row.ms, row.pass)), point(reference, reference.ms)]

@@ -68,10 +68,14 @@ export async function diffSideFiles(sources: [ModelSource, ModelSource], found: 
   async function compare(name: string, area: Area, mayLack = false): Promise<void> {
     const paths = await both((side) => side.find(name))
     if (paths[0] === paths[1]) return
-    if (paths.includes(null)) return void (paths.some(Boolean) && unknown.push(name))
+    if (paths.includes(null)) {
+      if (paths.some(Boolean)) unknown.push(name)
+      return
+    }
     if (!paths[0] || !paths[1]) {
       const [reference, candidate] = paths.map((path) => (path ? 'present' : ABSENT)) as [string, string]
-      return void (mayLack || found.differences.push({ where: name, reference, candidate, area }))
+      if (!mayLack) found.differences.push({ where: name, reference, candidate, area })
+      return
     }
     const [reference, candidate] = await both(
       async (side) => `sha256 ${(await hashPath((await side.find(name))!))?.slice(0, 12)}`,

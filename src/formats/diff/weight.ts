@@ -135,7 +135,7 @@ export interface Scaling {
   placeOf(code: number): number
   /** Without them, the code for zero is `zero`, or 0. They lie as the scales do, unless `zeroPlaceOf` says otherwise. */
   zeros?: Weight | undefined
-  zeroPlaceOf?(scale: number): number
+  zeroPlaceOf?: (scale: number) => number
   zero?: number
 }
 

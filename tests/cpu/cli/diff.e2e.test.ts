@@ -5,7 +5,7 @@ import { project, runCli, runVitest } from '../../support/project.ts'
 const model = (masked: boolean, ...labels: string[]) =>
   onnxFile(bagOfBytes({ masked }), {
     'tokenizer.json': wordPieces('good', 'bad'),
-    'config.json': JSON.stringify({ id2label: { ...labels } }),
+    'config.json': JSON.stringify({ id2label: Object.fromEntries(labels.entries()) }),
   })
 const SWAPPED = 'config.json: id2label.0: "no" → "yes"'
 

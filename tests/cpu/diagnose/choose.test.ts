@@ -60,7 +60,10 @@ test('chat: the reference writes each reply once, and its rows leave no file beh
   const candidates = [sized('q2', 100, wrong), sized('q8', 200, toyAbilities())]
   onTestFinished(() => void vi.unstubAllEnvs())
   vi.stubEnv('TMPDIR', temporary)
-  expect(await chooseCandidate({ ...options, candidates })).toMatchObject({ best: 'q8' })
+  expect(await chooseCandidate({ ...options, candidates })).toMatchObject({
+    best: 'q8',
+    rows: [{ pass: false }, { ms: expect.any(Number), result: { checked: QUESTIONS.length } }],
+  })
   expect(chat).toHaveBeenCalledTimes(QUESTIONS.length)
   expect(readdirSync(temporary)).toEqual([])
 })
@@ -82,6 +85,15 @@ test('each figure has its interval', async () => {
     maxFlipRate: [0, expect.closeTo(1 - 0.025 ** (1 / 60), 4)],
   })
   expect(terminalView(choiceView(result))).toMatch(/0\.1 \(0\.09\d or more\)/)
+})
+
+test.for([
+  [0.01, true],
+  [0.02, false],
+] as const)('under a limit of %d, the note of a narrow pass is %s', async ([maxMeanKl, isNarrow]) => {
+  const { best, notes } = await choose([sized('int8', 200, off(0.1))], { limits: { maxError: false, maxMeanKl } })
+  expect(best).toBe('int8')
+  expect(notes.filter((note) => note.includes('crosses the limit'))).toHaveLength(isNarrow ? 1 : 0)
 })
 
 test('a pattern lists files, without the reference, a repeat or a later part', async () => {

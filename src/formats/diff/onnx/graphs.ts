@@ -20,7 +20,7 @@ export function diffGraphs(reference: PlainGraph, candidate: PlainGraph, found: 
   const pairs = new NodePairs(reference, candidate)
   const changed: ModelDifference[] = []
   const edits: ModelDifference[] = []
-  const constants: (WeightPair & { owner: PlainNode | undefined })[] = []
+  const constants: { pair: WeightPair; owner: PlainNode | undefined }[] = []
   const at = (node: PlainNode, what: string, ours: string, theirs: string): ModelDifference => ({
     where: `${labelOf(node)}${what}`,
     reference: ours,
@@ -43,7 +43,7 @@ export function diffGraphs(reference: PlainGraph, candidate: PlainGraph, found: 
     const { name } = ours.constant
     const place = owner ? { where: `${name} of ${labelOf(owner)}`, node: labelOf(owner) } : { where: name }
     const area = isWeight(ours.constant) ? 'weights' : 'graph'
-    constants.push({ ...place, area, reference: ours.constant, candidate: theirs.constant, owner })
+    constants.push({ pair: { ...place, area, reference: ours.constant, candidate: theirs.constant }, owner })
   }
 
   for (const node of reference.nodes) {
@@ -93,7 +93,7 @@ export function diffGraphs(reference: PlainGraph, candidate: PlainGraph, found: 
   const sound = new Set(reference.nodes.filter((node) => !isRewritten || pairs.named.has(node)).map(labelOf))
   found.differences.push(...changed.filter(({ node }) => sound.has(node!)))
   found.differences.push(...(isRewritten ? [rewriting(reference, candidate, edits)] : edits))
-  const paired = distinct(constants.filter(({ owner }) => isSound(owner)).map(({ owner: _, ...pair }) => pair))
+  const paired = distinct(constants.filter(({ owner }) => isSound(owner)).map(({ pair }) => pair))
   return [...paired, ...byName(reference, candidate, paired, found)]
 }
 
