@@ -4,7 +4,7 @@ import { formatCount, formatNumber, plural, printable } from '../../base/text.ts
 import type { Reply } from '../reply/read.ts'
 import type { Answered, Step } from './answered.ts'
 
-export interface Ending {
+export interface ReplyEnd {
   /** What is wrong under any limit. It follows "the candidate". */
   wrong?: string
   /** By how many logits the scoring model would rather have gone on at the reply's end, or have ended before it. */
@@ -12,6 +12,8 @@ export interface Ending {
   past?: number
   /** With no model to score it: it ends a sentence earlier or later than the reference's, as an honest change may. */
   unsure?: 'short' | 'past'
+  /** What is wrong with the end tokens that the candidate states, whether or not the reply met one. */
+  stated?: string | undefined
   /** The reply's last words. */
   tail: string
 }
@@ -20,7 +22,11 @@ const ENDS_SENTENCE = /(\p{Sentence_Terminal}[\p{Pe}\p{Pf}"'*]*|\n|```|\p{Extend
 /** Ends that text alone leaves unsure are wrong once this share of the replies, and two of them, lean one way. */
 const SYSTEMATIC = 0.25
 
-export function measureEnding(candidate: Answered, reference: Answered): Ending {
+export function measureEnding(candidate: Answered, reference: Answered): ReplyEnd {
+  return { ...endingOf(candidate, reference), stated: candidate.otherEnds }
+}
+
+function endingOf(candidate: Answered, reference: Answered): ReplyEnd {
   const { text } = candidate.reply
   const tail = `${text.length > 30 ? '…' : ''}${Array.from(text.slice(-30)).join('')}`
   const wrong = brokenPromise(candidate, reference)
@@ -64,7 +70,7 @@ function outgrows({ text }: Reply, reference: Reply): boolean {
   return text.length > (text.startsWith(reference.text) ? 1.25 : 4) * reference.text.length + 20
 }
 
-function byText({ reply, written, request }: Answered, reference: Answered): Omit<Ending, 'tail'> {
+function byText({ reply, written, request }: Answered, reference: Answered): Omit<ReplyEnd, 'tail'> {
   const references = [reference.reply, ...(reference.repeats ?? [])]
   if (reply.calls.length > 0 || references.some(({ calls }) => calls.length > 0)) return {}
   const goesOn = (longer: string, shorter: string): boolean =>
@@ -81,14 +87,14 @@ function byText({ reply, written, request }: Answered, reference: Answered): Omi
 }
 
 /** For each reply, why its end is wrong, if it is. */
-export function wrongEnds(endings: Ending[], margin: number): (string | undefined)[] {
-  const leaning = (way: Ending['unsure']): number => endings.filter(({ unsure }) => unsure === way).length
+export function wrongEnds(endings: ReplyEnd[], margin: number): (string | undefined)[] {
+  const leaning = (way: ReplyEnd['unsure']): number => endings.filter(({ unsure }) => unsure === way).length
   const odds = (logits: number): string => `${formatCount(Number(formatNumber(Math.exp(Math.min(logits, 20)))))} to 1`
-  return endings.map(({ wrong, short = 0, past = 0, unsure }) => {
+  return endings.map(({ wrong, short = 0, past = 0, unsure, stated }) => {
     if (wrong) return wrong
     if (short > margin) return `stops where the reference would go on, by ${odds(short)}`
     if (past > margin) return `runs past where the reference would end, by ${odds(past)}`
-    if (!unsure || leaning(unsure) < Math.max(2, SYSTEMATIC * endings.length)) return undefined
+    if (!unsure || leaning(unsure) < Math.max(2, SYSTEMATIC * endings.length)) return stated
     return unsure === 'short' ? 'stops where the reference goes on' : "runs past the reference's end"
   })
 }
