@@ -9,7 +9,7 @@ import { diffOnnx } from './onnx/index.ts'
 import { pairSafetensors } from './safetensors.ts'
 import { diffSideFiles } from './side-files.ts'
 import { OpenFiles } from './weight.ts'
-import { diffWeights, type Reading, type WeightCounts, type WeightPair } from './weights.ts'
+import { diffWeights, type WeightReading, type WeightCounts, type WeightPair } from './weights.ts'
 
 export interface ModelDiff {
   format: 'gguf' | 'safetensors' | 'onnx'
@@ -22,7 +22,7 @@ export interface ModelDiff {
 
 const FORMAT_NAMES = { gguf: 'GGUF', safetensors: 'safetensors', onnx: 'ONNX' }
 
-export async function diffSources(sources: [ModelSource, ModelSource], reading: Reading): Promise<ModelDiff> {
+export async function diffSources(sources: [ModelSource, ModelSource], reading: WeightReading): Promise<ModelDiff> {
   const [format, other] = [await formatOf(sources[0].path), await formatOf(sources[1].path)]
   if (format !== other) {
     throw new GateInputError(

@@ -8,7 +8,7 @@ import { ABSENT, type DiffFindings, type ModelDifference, type ModelSource } fro
 import { diffValues, UNSET } from './values.ts'
 
 type Area = ModelDifference['area']
-type Settings = Record<string, unknown>
+type SideSettings = Record<string, unknown>
 
 const CONFIG = 'config.json'
 const TOKENIZER = 'tokenizer.json'
@@ -83,7 +83,7 @@ export async function diffSideFiles(sources: [ModelSource, ModelSource], found: 
     if (reference === candidate) return
     if (name.endsWith('.txt')) {
       const lines = await both(async (side) =>
-        (await readText((await side.find(name))!)).replace(/[\r\n]+$/, '').split(/\r?\n/),
+        (await readText((await side.find(name))!)).replace(/[\r\n]+$/, '').split(/\r\n?|\n/),
       )
       return void found.differences.push(...diffValues(name, ...lines).map((one) => ({ ...one, area })))
     }
@@ -149,7 +149,7 @@ class SideFiles {
     return parseJson(text, showPath(path))
   }
 
-  async settings(name: string): Promise<Settings> {
+  async settings(name: string): Promise<SideSettings> {
     const json = await this.json(name)
     return isRecord(json) ? json : {}
   }
@@ -181,14 +181,14 @@ function normalised(name: string, json: unknown): unknown {
   return { ...json, model: { ...model, merges: model.merges.map((merge) => [merge].flat().join(' ')) } }
 }
 
-function ownSettings(json: Settings): Settings {
+function ownSettings(json: SideSettings): SideSettings {
   const entries = Object.entries(json).flatMap(([key, value]) => {
     if (NOT_OF_THE_MODEL.test(key)) return []
     if (!isRecord(value)) return [[key, value]]
     if (key.endsWith('_token')) return [[key, value.content]]
     return [[key, key.endsWith('_config') ? ownSettings(value) : value]]
   })
-  const { rope_parameters: rope, ...settings } = Object.fromEntries(entries) as Settings
+  const { rope_parameters: rope, ...settings } = Object.fromEntries(entries) as SideSettings
   if (!isRecord(rope) || !('rope_theta' in rope)) return { ...settings, rope_parameters: rope }
   // Transformers 5 gathers these two.
   const { rope_theta, ...scaling } = rope

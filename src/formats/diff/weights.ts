@@ -14,7 +14,7 @@ export interface WeightPair extends Pick<ModelDifference, 'where' | 'node'> {
   area?: ModelDifference['area']
 }
 
-export interface Reading {
+export interface WeightReading {
   /** Read every value, and not a sample of each tensor. */
   full?: boolean | undefined
   signal?: AbortSignal | undefined
@@ -31,7 +31,11 @@ export interface WeightCounts {
 type Said = Pick<ModelDifference, 'reference' | 'candidate'> & { size: number }
 
 /** Adds the weights that are further off than their types account for, the furthest first. */
-export async function diffWeights(pairs: WeightPair[], found: DiffFindings, reading: Reading): Promise<WeightCounts> {
+export async function diffWeights(
+  pairs: WeightPair[],
+  found: DiffFindings,
+  reading: WeightReading,
+): Promise<WeightCounts> {
   const counts = { compared: 0, values: 0, read: 0 }
   const off: (ModelDifference & Said)[] = []
   const unread = new Map<string, string[]>()
@@ -89,7 +93,7 @@ function unreadableType(...pair: [Weight, Weight]): string | undefined {
   return pair.find(({ read }) => !read)?.type
 }
 
-async function measure(reference: Weight, candidate: Weight, { full, signal }: Reading): Promise<WeightDistance> {
+async function measure(reference: Weight, candidate: Weight, { full, signal }: WeightReading): Promise<WeightDistance> {
   const distance = new WeightDistance()
   for (const piece of samplePieces(reference, candidate, full === true)) {
     if (distance.pieces % 1024 === 0) {
@@ -106,7 +110,7 @@ const shapeOf = ({ dims }: Weight): string => dims.filter((size) => size !== 1).
 
 const outline = (weight: Weight | undefined): string => (weight ? `${weight.type} [${weight.dims.join(', ')}]` : ABSENT)
 
-async function isTransposed(reference: Weight, candidate: Weight, { signal }: Reading): Promise<boolean> {
+async function isTransposed(reference: Weight, candidate: Weight, { signal }: WeightReading): Promise<boolean> {
   const { dims } = reference
   if (dims.length !== 2 || elementCount(dims) !== elementCount(candidate.dims)) return false
   if (!reference.read || !candidate.read) return false
@@ -115,7 +119,7 @@ async function isTransposed(reference: Weight, candidate: Weight, { signal }: Re
 
 const percent = (share: number): string => `${formatNumber(100 * share)}%`
 
-async function describe(ours: Weight, theirs: Weight, distance: WeightDistance, reading: Reading): Promise<Said> {
+async function describe(ours: Weight, theirs: Weight, distance: WeightDistance, reading: WeightReading): Promise<Said> {
   const { sizes, error, example, notFinite, gain } = distance
   const size = notFinite > 0 ? Infinity : error
   if (example && distance.count <= 8) {

@@ -190,7 +190,7 @@ function namedPoints({ points: all, joined, levels, x, y }: Of<'points'>): Plot.
       ticks: 4,
       insetTop: 14,
       insetBottom: 6,
-      ...(wideRange ? { type: 'log' } : { nice: true, tickFormat: formatOf(y) }),
+      ...(wideRange ? { type: 'log', tickFormat: '~g' } : { nice: true, tickFormat: formatOf(y) }),
     },
     color: { type: 'identity' },
     marks: [

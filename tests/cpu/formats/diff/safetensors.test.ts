@@ -138,7 +138,7 @@ test('what a later Transformers writes otherwise is no difference, and its new s
 test('an older vocabulary is compared by its lines', async () => {
   const withVocabulary = (text: string) => checkpoint(SOUND, { 'tokenizer.json': undefined, 'vocab.txt': text })
   const diff = (text: string) => diffModels({ reference: withVocabulary('a\nb\n'), candidate: withVocabulary(text) })
-  expect((await diff('a\r\nb')).differences).toEqual([])
+  expect((await diff('a\r\nb\r')).differences).toEqual([])
   expect((await diff('b\na\n')).differences).toMatchObject([{ where: 'vocab.txt', candidate: '["b","a"]' }])
 })
 
