@@ -76,8 +76,7 @@ export class Wiring {
     this.inputs = new Set(input.map(({ name }) => name!).filter((name) => !this.weights.has(name)))
     for (const node of nodes) {
       for (const name of node.output) if (name) this.producers.set(name, node)
-      for (const name of new Set(readsOf(node)))
-        this.consumers.get(name)?.push(node) ?? this.consumers.set(name, [node])
+      for (const name of new Set(readsOf(node))) this.consumers.set(name, [...(this.consumers.get(name) ?? []), node])
     }
     this.nodes = this.upstream(nodes.flatMap(({ output }) => output))
     this.varying = new Set(this.inputs)
@@ -113,10 +112,22 @@ export function withGraph(model: OnnxModel, parts: Partial<GraphProto>): OnnxMod
     ...model,
     graph: {
       ...graph,
+      node: namedApart(graph.node),
       initializer: graph.initializer.filter(({ name }) => used.has(name)),
       sparseInitializer: graph.sparseInitializer.filter(({ values }) => used.has(values?.name)),
       input: graph.input.filter(({ name }) => used.has(name) || !weights.has(name)),
       valueInfo: graph.valueInfo.filter(({ name }) => used.has(name)),
     },
   }
+}
+
+/** The runtime refuses two nodes of one name. The first keeps it. */
+export function namedApart(nodes: NodeProto[]): NodeProto[] {
+  const taken = new Set<string | undefined>()
+  return nodes.map((node) => {
+    let { name } = node
+    while (name && taken.has(name)) name = `${name}_again`
+    taken.add(name)
+    return name === node.name ? node : { ...node, name }
+  })
 }

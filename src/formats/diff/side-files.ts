@@ -8,7 +8,7 @@ import { ABSENT, type DiffFindings, type ModelDifference, type ModelSource } fro
 import { diffValues, UNSET } from './values.ts'
 
 type Area = ModelDifference['area']
-type Settings = Record<string, unknown>
+type SideSettings = Record<string, unknown>
 
 const CONFIG = 'config.json'
 const TOKENIZER = 'tokenizer.json'
@@ -53,10 +53,11 @@ export async function diffSideFiles(sources: [ModelSource, ModelSource], found: 
   const bare = held.findIndex((names) => names.length === 0)
   if (bare >= 0) {
     const others = held[1 - bare]!
-    if (others.length > 0)
-      found.notes.push(
-        `no such file lies beside the ${bare ? 'candidate' : 'reference'}, so these were not compared: ${listNames(others)}`,
-      )
+    found.notes.push(
+      others.length > 0
+        ? `no such file lies beside the ${bare ? 'candidate' : 'reference'}, so these were not compared: ${listNames(others)}`
+        : `neither model has a ${CONFIG} or a tokenizer beside it, so none was compared`,
+    )
     return true
   }
 
@@ -67,15 +68,25 @@ export async function diffSideFiles(sources: [ModelSource, ModelSource], found: 
   async function compare(name: string, area: Area, mayLack = false): Promise<void> {
     const paths = await both((side) => side.find(name))
     if (paths[0] === paths[1]) return
-    if (paths.includes(null)) return void (paths.some(Boolean) && unknown.push(name))
+    if (paths.includes(null)) {
+      if (paths.some(Boolean)) unknown.push(name)
+      return
+    }
     if (!paths[0] || !paths[1]) {
       const [reference, candidate] = paths.map((path) => (path ? 'present' : ABSENT)) as [string, string]
-      return void (mayLack || found.differences.push({ where: name, reference, candidate, area }))
+      if (!mayLack) found.differences.push({ where: name, reference, candidate, area })
+      return
     }
     const [reference, candidate] = await both(
       async (side) => `sha256 ${(await hashPath((await side.find(name))!))?.slice(0, 12)}`,
     )
     if (reference === candidate) return
+    if (name.endsWith('.txt')) {
+      const lines = await both(async (side) =>
+        (await readText((await side.find(name))!)).replace(/[\r\n]+$/, '').split(/\r\n?|\n/),
+      )
+      return void found.differences.push(...diffValues(name, ...lines).map((one) => ({ ...one, area })))
+    }
     if (!name.endsWith('.json')) return void found.differences.push({ where: name, reference, candidate, area })
     const values = await both(async (side) => normalised(name, await side.json(name)))
     for (const one of diffValues('', ...values)) {
@@ -138,7 +149,7 @@ class SideFiles {
     return parseJson(text, showPath(path))
   }
 
-  async settings(name: string): Promise<Settings> {
+  async settings(name: string): Promise<SideSettings> {
     const json = await this.json(name)
     return isRecord(json) ? json : {}
   }
@@ -170,14 +181,14 @@ function normalised(name: string, json: unknown): unknown {
   return { ...json, model: { ...model, merges: model.merges.map((merge) => [merge].flat().join(' ')) } }
 }
 
-function ownSettings(json: Settings): Settings {
+function ownSettings(json: SideSettings): SideSettings {
   const entries = Object.entries(json).flatMap(([key, value]) => {
     if (NOT_OF_THE_MODEL.test(key)) return []
     if (!isRecord(value)) return [[key, value]]
     if (key.endsWith('_token')) return [[key, value.content]]
     return [[key, key.endsWith('_config') ? ownSettings(value) : value]]
   })
-  const { rope_parameters: rope, ...settings } = Object.fromEntries(entries) as Settings
+  const { rope_parameters: rope, ...settings } = Object.fromEntries(entries) as SideSettings
   if (!isRecord(rope) || !('rope_theta' in rope)) return { ...settings, rope_parameters: rope }
   // Transformers 5 gathers these two.
   const { rope_theta, ...scaling } = rope

@@ -14,7 +14,7 @@ export interface WeightPair extends Pick<ModelDifference, 'where' | 'node'> {
   area?: ModelDifference['area']
 }
 
-export interface Reading {
+export interface WeightReading {
   /** Read every value, and not a sample of each tensor. */
   full?: boolean | undefined
   signal?: AbortSignal | undefined
@@ -31,14 +31,18 @@ export interface WeightCounts {
 type Said = Pick<ModelDifference, 'reference' | 'candidate'> & { size: number }
 
 /** Adds the weights that are further off than their types account for, the furthest first. */
-export async function diffWeights(pairs: WeightPair[], found: DiffFindings, reading: Reading): Promise<WeightCounts> {
+export async function diffWeights(
+  pairs: WeightPair[],
+  found: DiffFindings,
+  reading: WeightReading,
+): Promise<WeightCounts> {
   const counts = { compared: 0, values: 0, read: 0 }
   const off: (ModelDifference & Said)[] = []
   const unread = new Map<string, string[]>()
   const [bySigns, crushed] = [new Set<string>(), [] as string[]]
   for (const { reference, candidate, ...place } of pairs) {
     const add = (said: Said): void => void off.push({ area: 'weights', ...place, ...said })
-    const unreadable = [reference, candidate].find((one) => one && !one.read)
+    const unreadable = reference && candidate && unreadableType(reference, candidate)
     const free = await loadAll([reference, candidate])
     if (!reference || !candidate) {
       add({ reference: outline(reference), candidate: outline(candidate), size: Infinity })
@@ -46,7 +50,7 @@ export async function diffWeights(pairs: WeightPair[], found: DiffFindings, read
       const turned = await isTransposed(reference, candidate, reading)
       add({ reference: outline(reference), candidate: outline(candidate) + (turned ? ', transposed' : ''), size: 2 })
     } else if (unreadable) {
-      unread.set(unreadable.type, [...(unread.get(unreadable.type) ?? []), place.where])
+      unread.set(unreadable, [...(unread.get(unreadable) ?? []), place.where])
     } else {
       const distance = await measure(reference, candidate, reading)
       counts.compared++
@@ -54,7 +58,9 @@ export async function diffWeights(pairs: WeightPair[], found: DiffFindings, read
       counts.read += distance.count
       const rough = [reference.type, candidate.type].filter(isReadBySigns)
       for (const type of rough) bySigns.add(type)
-      if (distance.isOff) add(await describe(reference, candidate, distance, reading))
+      // A bias in int32 takes its scale from other tensors, and may round to nothing.
+      const isZeroed = distance.isOneZero && ![reference.type, candidate.type].includes('int32')
+      if (distance.isOff || isZeroed) add(await describe(reference, candidate, distance, reading))
       else if (distance.error > 0.5 && distance.count > 1 && rough.length === 0) crushed.push(place.where)
     }
     free()
@@ -80,7 +86,14 @@ export async function diffWeights(pairs: WeightPair[], found: DiffFindings, read
   return counts
 }
 
-async function measure(reference: Weight, candidate: Weight, { full, signal }: Reading): Promise<WeightDistance> {
+function unreadableType(...pair: [Weight, Weight]): string | undefined {
+  const bare = pair.find(({ isCodes }) => isCodes)
+  if (bare && !pair.every(({ isCodes }) => isCodes) && pair.some(({ type }) => /^b?f/i.test(type)))
+    return `${bare.type} with no scale that could be found`
+  return pair.find(({ read }) => !read)?.type
+}
+
+async function measure(reference: Weight, candidate: Weight, { full, signal }: WeightReading): Promise<WeightDistance> {
   const distance = new WeightDistance()
   for (const piece of samplePieces(reference, candidate, full === true)) {
     if (distance.pieces % 1024 === 0) {
@@ -97,7 +110,7 @@ const shapeOf = ({ dims }: Weight): string => dims.filter((size) => size !== 1).
 
 const outline = (weight: Weight | undefined): string => (weight ? `${weight.type} [${weight.dims.join(', ')}]` : ABSENT)
 
-async function isTransposed(reference: Weight, candidate: Weight, { signal }: Reading): Promise<boolean> {
+async function isTransposed(reference: Weight, candidate: Weight, { signal }: WeightReading): Promise<boolean> {
   const { dims } = reference
   if (dims.length !== 2 || elementCount(dims) !== elementCount(candidate.dims)) return false
   if (!reference.read || !candidate.read) return false
@@ -106,7 +119,7 @@ async function isTransposed(reference: Weight, candidate: Weight, { signal }: Re
 
 const percent = (share: number): string => `${formatNumber(100 * share)}%`
 
-async function describe(ours: Weight, theirs: Weight, distance: WeightDistance, reading: Reading): Promise<Said> {
+async function describe(ours: Weight, theirs: Weight, distance: WeightDistance, reading: WeightReading): Promise<Said> {
   const { sizes, error, example, notFinite, gain } = distance
   const size = notFinite > 0 ? Infinity : error
   if (example && distance.count <= 8) {
