@@ -32,7 +32,7 @@ export const kind: Kind<Reply, ComparedReply, ReplyLimits> = {
       matcher: 'toAgreeOnReply',
       check: 'agrees on the reply',
       limits: {
-        minMatchRate: { ...minMatchRate, catches: ['a changed value', 'a dropped tool call'] },
+        minMatchRate: { ...minMatchRate, catches: ['a changed value', 'a dropped tool call', 'swapped rows'] },
         maxSplitRate: { ...maxSplitRate, catches: ['the second half cut'] },
       },
       describe,
