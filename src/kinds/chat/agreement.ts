@@ -3,7 +3,7 @@ import { RESAMPLING_SEED, resampledInterval, sum } from '../../base/statistics.t
 import { countOf, formatCount, formatNumber, plural } from '../../base/text.ts'
 import { explain, type ExplainedVerdict } from '../explain.ts'
 import type { Criterion, Description, Judged } from '../kind.ts'
-import { ownRate, rateOf } from '../reply/splits.ts'
+import { ownRate, rateOf, sayStrays, splitRate } from '../reply/splits.ts'
 import type { ChatMethod } from './answered.ts'
 import { AGREEMENT_LIMITS, type ChatLimits, withScoredDefaults } from './limits.ts'
 import { type ChatMeasure, meanOf, type Total } from './measure.ts'
@@ -24,6 +24,7 @@ export const FIGURE_NAMES: Record<Name, string> = {
   maxMeanKl: 'mean KL',
   maxFlipRate: 'flip rate',
   maxMeanRegret: 'mean regret',
+  maxRegret: 'largest regret',
   maxSplitRate: 'split rate',
 }
 
@@ -52,9 +53,12 @@ function describe(judged: Judged<ChatMeasure, ChatLimits>): Description {
 
   const figureOf = (name: Name, drawn: ChatMeasure[]): number =>
     name === 'maxSplitRate'
-      ? Math.max(0, rateOf(drawn.flatMap(({ text }) => text?.across ?? [])) - own)
+      ? splitRate(
+          drawn.flatMap(({ text }) => text ?? []),
+          own,
+        )
       : AGREEMENT_LIMITS[name].of(drawn, limits)
-  const intervals = (cases.length > 1 ? names : []).map(
+  const intervals = (cases.length > 1 ? names.filter((name) => name !== 'maxRegret') : []).map(
     (name) => [name, resampledInterval(cases, (drawn) => figureOf(name, drawn))] as const,
   )
   const spans = intervals.map(
@@ -75,22 +79,28 @@ function describe(judged: Judged<ChatMeasure, ChatLimits>): Description {
         maxMeanKl: { name: FIGURE_NAMES.maxMeanKl, blame: ({ kl }) => kl?.total ?? 0 },
         maxFlipRate: { name: FIGURE_NAMES.maxFlipRate, blame: ({ flips }) => flips?.total ?? 0 },
         maxMeanRegret: { name: FIGURE_NAMES.maxMeanRegret, blame: regretIn },
+        maxRegret: { name: FIGURE_NAMES.maxRegret, blame: ({ worstRegret = 0 }) => worstRegret },
         maxSplitRate: { name: FIGURE_NAMES.maxSplitRate, blame: ({ text }) => (text ? rateOf([text.across]) : 0) },
       },
       summary: `${plural(cases.length, 'conversation')} by the method ${method}: ${counts.filter(Boolean).join(', ')}`,
-      columns: ({ kl, regret, excerpts }) => ({
+      columns: ({ kl, regret, worstRegret, excerpts }) => ({
         ...(positions > 0 && { KL: shown(kl) }),
-        ...(tokens > 0 && { regret: shown(regret) }),
+        ...(tokens > 0 && {
+          regret: shown(regret),
+          largest: worstRegret === undefined ? '–' : formatNumber(worstRegret),
+        }),
         reference: excerpts?.reference ?? 'the same text',
         candidate: excerpts?.candidate ?? '',
       }),
       shown: 5,
       details: [
         spans.length > 0 && `95% intervals, by conversation: ${spans.join('; ')}`,
+        sayStrays(texts),
         own > 0 && `The split rate is what exceeds the reference's own, of up to ${formatNumber(own)}.`,
         method === 'forced' &&
-          [...judged.breaches.keys()].join() === 'maxMeanRegret' &&
-          "The logits are within their limits, so look at the candidate's sampler: penalties, a logit bias, or a temperature that it keeps.",
+          judged.breaches.size > 0 &&
+          [...judged.breaches.keys()].every((name) => name.endsWith('Regret')) &&
+          "The logits are within their limits, so look at the candidate's sampler (penalties, a logit bias, a temperature), and at what handles its text.",
       ],
       notes: [
         texts.some(({ across }) => across.splits > 0) &&

@@ -35,6 +35,8 @@ export interface Answered {
   ownSteps?: Step[] | undefined
   /** How the end tokens that it states differ from the reference's. It follows "the candidate". */
   otherEnds?: string | undefined
+  /** A penalty leaves its regrets only a lower bound. */
+  penalised?: boolean | undefined
   /** It wrote a token that ends the reference's replies, and went on. */
   wentOn?: boolean | undefined
 }

@@ -1,4 +1,4 @@
-import { sum } from '../../base/statistics.ts'
+import { largest, sum } from '../../base/statistics.ts'
 import { ROUNDING } from '../../base/verdict.ts'
 import { type Flaw, isFlaw } from '../flaw.ts'
 import { wantsJson } from '../reply/chat.ts'
@@ -23,6 +23,8 @@ export interface ChatMeasure extends ReplyMeasure {
   regret?: Total
   /** Beside stored answers: the regret of all of its reply under its own logits. */
   ownRegret?: Total
+  /** The largest regret of one token, by either. */
+  worstRegret?: number
   /** Only where the request or the candidate has something to validate: `true`, or what is wrong. */
   valid?: true | string
   ending: ReplyEnd
@@ -52,8 +54,9 @@ export function measureChat(candidate: Answered, reference: Answered): Omit<Chat
   const hasText = (reply.text + reference.reply.text).trim() !== ''
   const isFree = hasText && !asked && jsonIn(reference.reply, false) === undefined
   const texts = references.map(({ text }) => text)
-  const text = isFree && !candidate.steps ? measureText(reply.text, texts) : undefined
+  const text = isFree && (!candidate.steps || candidate.penalised) ? measureText(reply.text, texts) : undefined
   const [regret, ownRegret] = [candidate.steps, candidate.ownSteps].map((steps) => steps && regretOf(steps))
+  const steps = [candidate.steps ?? [], candidate.ownSteps ?? []].flat()
   const ending = measureEnding(candidate, reference)
 
   const isWrong = typeof values === 'string' || typeof valid === 'string' || ending.wrong !== undefined
@@ -65,6 +68,7 @@ export function measureChat(candidate: Answered, reference: Answered): Omit<Chat
     ...forced,
     ...(regret && { regret }),
     ...(ownRegret && { ownRegret }),
+    ...(steps.length > 0 && { worstRegret: largest(steps, (step) => step.regret) }),
     ...(values && { values }),
     ...(valid && { valid }),
     ...(text && { text }),

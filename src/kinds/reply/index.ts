@@ -7,8 +7,8 @@ import { type Flaw, isFlaw } from '../flaw.ts'
 import type { Description, Judged, Kind } from '../kind.ts'
 import { REPLY_FAULTS } from './faults.ts'
 import { maxSplitRate, minMatchRate, type ReplyLimits, type ReplyMeasure } from './limits.ts'
-import { isOneReply, readReply, type Reply } from './read.ts'
-import { excerptsOf, measureText, rateOf } from './splits.ts'
+import { isOneReply, newQuirks, readReply, type Reply } from './read.ts'
+import { excerptsOf, measureText, rateOf, sayStrays } from './splits.ts'
 import { brokenCall, hasValues, jsonIn, otherValue } from './values.ts'
 
 /** A completion, a choice or a message, as a server gave it; or an array of those, or an object of them by case id. */
@@ -23,6 +23,7 @@ interface ComparedReply extends ReplyMeasure {
   /** The two finish reasons, where they differ. */
   finishes?: [candidate: string, reference: string]
   reasoned?: true
+  quirks: string[]
 }
 
 /** What a chat request was answered with. */
@@ -78,6 +79,7 @@ function measure(candidate: Reply, reference: Reply): Omit<ComparedReply, 'id'> 
   const found = differ && values === true ? `finishes by ${printable(candidate.finish!)}` : values
   return {
     error: typeof found === 'string' ? 1 : text ? rateOf([text.across]) : 0,
+    quirks: newQuirks(candidate, reference),
     ...(found && { values: found }),
     ...(text && { text, excerpts: excerptsOf(candidate.text, reference.text) }),
     ...(differ && { finishes: [candidate.finish!, reference.finish!] }),
@@ -105,7 +107,9 @@ function describe(judged: Judged<ComparedReply, ReplyLimits>): Description {
     summary: `${countOf(differing, cases.length, 'reply')} changed`,
     columns: (one) => ({ 'the candidate': difference(one) }),
     widest: 160,
+    details: [sayStrays(cases.flatMap(({ text }) => text ?? []))],
     notes: [
+      ...new Set(cases.flatMap(({ quirks }) => quirks)),
       cases.some(({ reasoned }) => reasoned) && 'the reasoning before a reply was not compared',
       cases.some(({ excerpts }) => excerpts) && 'where two texts part, what follows was not compared',
     ],

@@ -1,6 +1,7 @@
 import { isRecord } from '../../base/errors.ts'
 import { describeValue, plural, printable } from '../../base/text.ts'
 import { type Flaw, isFlaw } from '../flaw.ts'
+import type { ToolCall } from './chat.ts'
 
 /** What a user gets for one request. */
 export interface Reply {
@@ -11,6 +12,8 @@ export interface Reply {
   finish?: string | undefined
   /** It reasoned before it answered. */
   reasoned: boolean
+  /** How its form departs from OpenAI's. Each follows "has". */
+  quirks: string[]
 }
 
 const MESSAGE_MEMBERS = ['content', 'tool_calls', 'reasoning_content', 'reasoning', 'refusal', 'function_call']
@@ -62,8 +65,33 @@ export function readReply(raw: unknown): Reply | Flaw {
     return { flaw: 'holds only reasoning, and no answer. Raise max_tokens, or turn thinking off' }
   const finish = raw.finish_reason ?? raw.done_reason
   // Tags that reach the user are part of the text.
-  return { text: content, calls, reasoned: reasoned && text === content, finish: finishOf(finish) }
+  return {
+    text: content,
+    calls,
+    reasoned: reasoned && text === content,
+    finish: finishOf(finish),
+    quirks: quirksIn(message, finish),
+  }
 }
+
+function quirksIn({ role = 'assistant', tool_calls: given }: Record<string, unknown>, finish: unknown): string[] {
+  const calls = (Array.isArray(given) ? given : []) as ToolCall[]
+  const ids = calls.flatMap(({ id }) => id || [])
+  const isText = (values: unknown): boolean => typeof values === 'string' && values.trim() !== ''
+  return [
+    role !== 'assistant' && 'another role than assistant',
+    finish == null && 'no finish_reason',
+    ids.length < calls.length && 'a tool call with no id',
+    new Set(ids).size < ids.length && 'two tool calls with one id',
+    !calls.every((call) => isText(call.function?.arguments)) && 'arguments that JSON.parse cannot take as they came',
+  ].filter((quirk) => quirk !== false)
+}
+
+/** Notes on what is no change in value, and may yet break a client. */
+export const newQuirks = (candidate: Reply, reference: Reply): string[] =>
+  candidate.quirks
+    .filter((quirk) => !reference.quirks.includes(quirk))
+    .map((quirk) => `unlike the reference's, a reply of the candidate has ${quirk}`)
 
 const finishOf = (given: unknown): string | undefined =>
   typeof given !== 'string' ? undefined : Object.hasOwn(FINISHES, given) ? FINISHES[given] : given

@@ -1,6 +1,7 @@
 // Free text with no model to score it. Two greedy replies say nothing of each other once they part, so what is counted
 // is how often they part: splits for each word up to there.
 import { resampledInterval, sum } from '../../base/statistics.ts'
+import { printable } from '../../base/text.ts'
 import { textAround } from '../generation/excerpt.ts'
 import { firstDifference } from '../generation/split.ts'
 
@@ -14,6 +15,8 @@ export interface Splits {
 export interface TextMeasure {
   across: Splits
   within?: Splits
+  /** How the two replies start. */
+  starts: { candidate: string; reference: string }
 }
 
 /** Scripts that put no space between words count by character. */
@@ -22,11 +25,15 @@ const WORD = new RegExp(String.raw`[${UNSPACED}]|[^\s${UNSPACED}]+`, 'gu')
 
 /** The candidate's rate is as noisy as the reference's own, so it is held to the far end of a wide interval. */
 const CONFIDENCE = 0.998
+const START = 120
+/** Honest replies part at their first word up to so many times as often as at any other. */
+const FIRST_WORD = 3
 
 export function measureText(candidate: string, references: string[]): TextMeasure {
   const pairs = references.flatMap((one, at) => references.slice(at + 1).map((other) => [one, other] as const))
   const across = splitsOf(references.map((one) => [candidate, one]))
-  return pairs.length > 0 ? { across, within: splitsOf(pairs) } : { across }
+  const starts = { candidate: candidate.slice(0, START), reference: references[0]!.slice(0, START) }
+  return { across, starts, ...(pairs.length > 0 && { within: splitsOf(pairs) }) }
 }
 
 function splitsOf(pairs: (readonly [string, string])[]): Splits {
@@ -47,9 +54,36 @@ export function ownRate(texts: TextMeasure[]): number {
   return own.some(({ splits }) => splits > 0) ? resampledInterval(own, rateOf, CONFIDENCE)[1] : 0
 }
 
-/** NaN for no text. */
-export function splitRate(texts: TextMeasure[]): number {
-  return Math.max(0, rateOf(texts.map(({ across }) => across)) - ownRate(texts))
+const partsAtOnce = ({ across }: TextMeasure): boolean => across.splits === across.words
+
+/**
+ * NaN for no text. A reply that is wholly another adds only one word to the count, and sound ones would swamp it. So the
+ * share of such replies bounds the rate from below, and a stray reply makes it 1.
+ */
+export function splitRate(texts: TextMeasure[], own = ownRate(texts)): number {
+  if (straysIn(texts).length > 0) return 1
+  const atOnce = texts.filter(partsAtOnce).length / texts.length
+  return Math.max(0, Math.max(rateOf(texts.map(({ across }) => across)), atOnce / FIRST_WORD) - own)
+}
+
+/** Replies that no rounding explains: one text for several cases, such as a gateway's error, or another case's reply. */
+function straysIn(texts: TextMeasure[]): string[] {
+  const references = new Set(texts.map(({ starts }) => starts.reference))
+  const inPlaceOf = new Map<string, Set<string>>()
+  for (const { candidate, reference } of texts.filter(partsAtOnce).map(({ starts }) => starts))
+    inPlaceOf.set(candidate, (inPlaceOf.get(candidate) ?? new Set()).add(reference))
+  // Short replies, such as a label, recur by chance.
+  const isStray = (text: string, cases: number, words = text.match(WORD)?.length ?? 0): boolean =>
+    references.has(text) ? words >= 5 : words >= 2 && cases > 1
+  return [...inPlaceOf].flatMap(([text, replaced]) => (isStray(text, replaced.size) ? text : []))
+}
+
+export function sayStrays(texts: TextMeasure[]): string | false {
+  const [first] = straysIn(texts)
+  return (
+    first !== undefined &&
+    `"${printable(first, 40)}" answers several cases, or another one than its own. Look for an error or a cache in between.`
+  )
 }
 
 /** Both texts around the place where they part. */

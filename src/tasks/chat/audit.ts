@@ -5,15 +5,9 @@ import { sum } from '../../base/statistics.ts'
 import type { Step } from '../../kinds/chat/answered.ts'
 import { firstDifference } from '../../kinds/generation/split.ts'
 import type { ChatRequest } from '../../kinds/reply/chat.ts'
-import type { TopRow } from '../../kinds/top-tokens/row.ts'
 import type { AskedReply } from './ask.ts'
-import type { Likely, Scorer } from './scorer.ts'
-
-/** A reply's tokens without its end token, and the row before each and after the last. */
-export interface Scored {
-  tokens: number[]
-  rows: TopRow[]
-}
+import type { Likely, Scored, Scorer } from './scorer.ts'
+import { underPenalties } from './steering.ts'
 
 /** Only the written token and the end tokens matter here, and those are asked for by name. */
 const TOP = 32
@@ -48,22 +42,41 @@ export async function ownTokens(
 /** Its text is all that the model wrote. */
 export const isPlain = ({ reply }: AskedReply): boolean => reply.calls.length === 0 && !reply.reasoned
 
-/** `undefined` for a reply whose tokens cannot be known. `known` saves scoring again what another reply began with. */
+/** The reference's reply. Its `rows`, where they are at hand, save scoring again what another reply begins with. */
+export interface ReferenceReply {
+  tokens: number[]
+  rows?: Scored['rows'] | undefined
+  /** It ended by itself. */
+  ended: boolean
+}
+
+/** `undefined` for a reply whose tokens cannot be known. */
 export async function audit(
   scorer: Scorer,
   asked: AskedReply,
   request: ChatRequest,
-  known: Scored | undefined,
+  reference: ReferenceReply | undefined,
 ): Promise<Step[] | undefined> {
+  const known = reference?.rows && { tokens: reference.tokens, rows: reference.rows }
   const own = await ownTokens(scorer, asked, request)
   if (!own && !isPlain(asked)) return undefined
   const scored = own
     ? await score(scorer, own, known)
     : await respelled(scorer, await score(scorer, await scorer.tokenize(bare(asked.reply.text)), known))
+  const isCut = isFull(asked, request, scored.tokens.length, own !== undefined)
+  const steps = isCut ? stepsOf(scorer, scored) : await withEnd(scorer, scored, asked, request)
+  // Writing and scoring round differently, so a quantised reference would regret some of its very own tokens.
+  const shared = reference
+    ? (firstDifference(scored.tokens, reference.tokens) ?? scored.tokens.length + Number(reference.ended))
+    : 0
+  const forgiven = steps.map((step, at) => (at < shared ? { ...step, regret: 0 } : step))
+  return underPenalties(forgiven, scored, scorer.prompt, request)
+}
+
+/** The steps of a reply that stopped. Its end is one too, unless a stop word explains it. */
+async function withEnd(scorer: Scorer, scored: Scored, asked: AskedReply, request: ChatRequest): Promise<Step[]> {
   const { tokens, rows } = scored
   const steps = stepsOf(scorer, scored)
-  if (isFull(asked, request, tokens.length, own !== undefined)) return steps
-
   const stops = stopsOf(request)
   if (stops.length > 0 && asked.reply.finish !== 'length') {
     // A stop word may begin inside a token, whose first part the tokenizer then spells in tokens of its own.

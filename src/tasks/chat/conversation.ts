@@ -3,8 +3,8 @@ import type { Abilities } from '../../backends/backend.ts'
 import { stopsOf } from '../../backends/chat.ts'
 import type { Answered, ChatMethod } from '../../kinds/chat/answered.ts'
 import { type Flaw, flawError, isFlaw } from '../../kinds/flaw.ts'
-import { type ChatRequest, wantsJson } from '../../kinds/reply/chat.ts'
-import type { Reply } from '../../kinds/reply/read.ts'
+import type { ChatRequest } from '../../kinds/reply/chat.ts'
+import { newQuirks, type Reply } from '../../kinds/reply/read.ts'
 import type { TopRow } from '../../kinds/top-tokens/row.ts'
 import { printable } from '../../base/text.ts'
 import type { ModelSetting } from '../settings/index.ts'
@@ -12,11 +12,12 @@ import { compareSpecialTokens } from '../settings/special-tokens.ts'
 import type { BySide, Mismatch, Note, Pair, Sides, Unshown } from '../task.ts'
 import { topPairs } from '../top-pairs.ts'
 import { ask, type AskedReply, promptOf } from './ask.ts'
-import { audit, bare, isPlain, ownTokens, type Scored } from './audit.ts'
+import { audit, bare, isPlain, ownTokens } from './audit.ts'
 import { canScore, methodFor } from './method.ts'
 import { comparePrompts } from './prompts.ts'
 import { Scorer } from './scorer.ts'
 import { auditStored, spellStored } from './stored-audit.ts'
+import { isPenalised, isSteered, underPenalties } from './steering.ts'
 import { validatorFor } from './validity.ts'
 
 export interface ConversationOptions {
@@ -70,6 +71,7 @@ export async function* compareConversation(
   else if (otherEnds) yield { note: `acceptChanges accepted that the candidate ${otherEnds}` }
   if (reference.reply.reasoned || candidate.reply.reasoned)
     yield { note: "the text of a reply's reasoning was not compared" }
+  for (const quirk of newQuirks(candidate.reply, reference.reply)) yield { note: quirk }
   if (method === 'replies') pair.reference.repeats = await repeatsOf(sides, id, request)
   else {
     const ends = endsOf(sides.reference, reference, request)
@@ -116,16 +118,6 @@ function endsOf(model: Abilities, { reply, tokens }: AskedReply, request: ChatRe
   return stated.length === 0 && stoppedOn ? (tokens?.slice(-1) ?? []) : stated
 }
 
-/** A grammar, a penalty or a bias makes a reply depart from the likeliest tokens on purpose, so it has no regret. */
-function isSteered(request: ChatRequest): boolean {
-  const { tool_choice: choice = 'auto', grammar, logit_bias: bias } = request
-  const isPenalised =
-    [request.frequency_penalty, request.presence_penalty].some(Boolean) ||
-    [request.repeat_penalty, request.repetition_penalty].some((one) => (one ?? 1) !== 1)
-  const isBiased = Object.keys(bias ?? {}).length > 0
-  return wantsJson(request) || Boolean(grammar) || isPenalised || isBiased || (choice !== 'auto' && choice !== 'none')
-}
-
 interface Scoring {
   sides: Sides
   id: string
@@ -141,29 +133,37 @@ async function* score(scoring: Scoring, pair: BySide<Answered>): AsyncGenerator<
   const isStored = sides.reference.replayed === true
   const scorer = scorers.reference
 
-  const tokens = method === 'forced' || isStored ? await tokensOf(scorer, asked.reference, request) : undefined
+  const tokens = await tokensOf(scorer, asked.reference, request)
   const rows = tokens && method === 'forced' ? yield* force(scoring, tokens) : undefined
   if (typeof rows === 'string') return rows
   if (rows) [pair.reference.rows, pair.candidate.rows] = [rows.reference, rows.candidate]
   else if (method === 'forced')
     yield { note: 'a reply with tool calls or reasoning was not forced, since the reference does not give its tokens' }
   if (isSteered(request)) {
-    yield { note: 'a reply that a schema, a required tool or a penalty steers has no regret' }
+    yield { note: 'a reply that a schema, a required tool or a bias steers has no regret' }
     return undefined
   }
 
-  const known: Scored | undefined = tokens && {
-    tokens,
-    rows: rows?.reference ?? (await scorer.rows(tokens, 0, count, false)),
-  }
+  pair.candidate.penalised = isPenalised(request)
+  if (pair.candidate.penalised)
+    yield { note: 'under a penalty, regret is a lower bound, and the split rate counts too' }
+  const reference = tokens && { tokens, ended: asked.reference.reply.finish !== 'length' }
   if (method === 'forced')
     pair.candidate.wentOn = asked.candidate.tokens?.slice(0, -1).some((token) => scorer.ends.includes(token))
-  if (!isStored) pair.candidate.steps = await audit(scorer, asked.candidate, request, known)
-  else if (known) {
-    pair.candidate.steps = auditStored(scorer, { ...known, ...(await spellStored(scorer, known)) }, asked, request)
+  if (!isStored)
+    pair.candidate.steps = await audit(
+      scorer,
+      asked.candidate,
+      request,
+      reference && { ...reference, rows: rows?.reference },
+    )
+  else if (reference) {
+    const known = { ...reference, rows: rows?.reference ?? (await scorer.rows(reference.tokens, 0, count, false)) }
+    const steps = auditStored(scorer, { ...known, ...(await spellStored(scorer, known)) }, asked, request)
+    pair.candidate.steps = steps && underPenalties(steps, known, scorer.prompt, request)
     if (asked.candidate.reply.text === asked.reference.reply.text) return undefined
     const scoresItself = canScore(sides.candidate)
-    const own = rows && { tokens: known.tokens, rows: rows.candidate }
+    const own = { ...reference, rows: rows?.candidate }
     if (scoresItself) pair.candidate.ownSteps = await audit(scorers.candidate, asked.candidate, request, own)
     yield {
       note: `stored answers score a reply only as far as it parts from theirs. What follows was ${scoresItself ? "held to the candidate's own logits" : 'not compared'}`,

@@ -31,7 +31,8 @@ export const chat: StreamTask<Case, Answered, ChatTaskOptions> = {
   sameInput: {
     check: 'renders the same prompt',
     passed: 'no prompt differs',
-    advice: 'If that is meant, as with a new template, give sameTokens: false (--no-same-tokens).',
+    advice:
+      "If that is meant, as with a new template, give acceptChanges: ['chatTemplate'] (--accept-changes chatTemplate).",
   },
   bare: ({ reply }) => [reply.text, reply.calls],
 

@@ -10,8 +10,8 @@ const TO_SCORE = ['chatPrompt', 'topTokens', 'tokenize', 'detokenize'] as const
 
 /** The sides that must score given tokens, and the limits on tokens that can then be measured. */
 const METHODS: Record<ChatMethod, { scorers: Side[]; measures: string[] }> = {
-  forced: { scorers: ['reference', 'candidate'], measures: ['maxMeanKl', 'maxFlipRate', 'maxMeanRegret'] },
-  audit: { scorers: ['reference'], measures: ['maxMeanRegret'] },
+  forced: { scorers: ['reference', 'candidate'], measures: ['maxMeanKl', 'maxFlipRate', 'maxMeanRegret', 'maxRegret'] },
+  audit: { scorers: ['reference'], measures: ['maxMeanRegret', 'maxRegret'] },
   replies: { scorers: [], measures: [] },
 }
 
@@ -36,7 +36,7 @@ export function liftUnmeasured(method: ChatMethod, sides: BySide<Abilities>, own
   const unmeasured = METHODS.forced.measures.filter((name) => !METHODS[method].measures.includes(name))
   const given = unmeasured.find((name) => typeof (own as Record<string, unknown>)[name] === 'number')
   if (!given) return Object.fromEntries(unmeasured.map((name) => [name, false]))
-  const obstacle = obstacleTo(given === 'maxMeanRegret' ? 'audit' : 'forced', sides)
+  const obstacle = obstacleTo(given.endsWith('Regret') ? 'audit' : 'forced', sides)
   throw new GateInputError(
     `the method ${method} cannot measure ${given}${obstacle ? `: ${obstacle}` : ''}. Give ${METHODS[method].measures[0] ?? 'maxSplitRate'} in its place, or a preset.`,
   )

@@ -20,6 +20,12 @@ export interface Likely {
   regret: number
 }
 
+/** A reply's tokens without its end token, and the row before each and after the last. */
+export interface Scored {
+  tokens: number[]
+  rows: TopRow[]
+}
+
 /** One side, as the model that scores the replies to one conversation. */
 export class Scorer {
   readonly prompt: number[]

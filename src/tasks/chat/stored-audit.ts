@@ -5,8 +5,8 @@ import type { Step } from '../../kinds/chat/answered.ts'
 import { firstDifference } from '../../kinds/generation/split.ts'
 import type { ChatRequest } from '../../kinds/reply/chat.ts'
 import type { AskedReply } from './ask.ts'
-import { bare, isFull, isPlain, leadsToStop, type Scored } from './audit.ts'
-import { LIKELY_COUNT, LIKELY_GAP, type Likely, type Scorer } from './scorer.ts'
+import { bare, isFull, isPlain, leadsToStop } from './audit.ts'
+import { LIKELY_COUNT, LIKELY_GAP, type Likely, type Scored, type Scorer } from './scorer.ts'
 
 /** The stored reply's tokens as text, and the likely ones at each position. */
 export interface SpelledReply {
@@ -29,7 +29,7 @@ export function auditStored(
 ): Step[] | undefined {
   const { reference, candidate } = replies
   const [theirs, ours] = [reference, candidate].map(({ reply }) => bare(reply.text)) as [string, string]
-  const steps = tokens.map((token, at) => scorer.step(rows[at]!, token))
+  const steps = tokens.map((token, at) => ({ ...scorer.step(rows[at]!, token), regret: 0 }))
   const parting = firstDifference(ours, theirs)
   if (!isPlain(reference) || !isPlain(candidate)) return undefined
   if (parting === undefined) return steps

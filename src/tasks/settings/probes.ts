@@ -16,6 +16,8 @@ const tools = [
     },
   },
 ]
+const LETTER = ` Dear post office,\n\n${'\tParcel "Å17" <fragile> & 包裹 is  late.\n'.repeat(120)}Yours `
+const COUNTING = Array.from({ length: 41 }, (_, at) => ({ role: at % 2 ? 'assistant' : 'user', content: `${at}.` }))
 // Mistral's templates take only ids of nine letters and digits.
 const id = 'call00001'
 const call = { id, type: 'function', function: { name: 'track', arguments: '{"parcel": "A17"}' } }
@@ -27,6 +29,8 @@ export const PROBES = {
   'several turns': {
     messages: [asked, { role: 'assistant', content: 'It is in Lyon.' }, { role: 'user', content: 'Since when?' }],
   },
+  'a long message of several lines': { messages: [{ role: 'user', content: LETTER }] },
+  'many turns': { messages: [{ role: 'system', content: 'You count.' }, ...COUNTING] },
   tools: { messages: [asked], tools },
   'a tool call and its result': {
     messages: [
