@@ -29,7 +29,8 @@ const lease = {
 test.for(['in process', 'through llama-server'])('a sound cache is green %s', async (where, { skip }) => {
   if (where !== 'in process') skip(...WITHOUT_LLAMA_SERVER)
   const result = await runSharedDocument({
-    backend: where === 'in process' ? llamaCpp({ model, threads: 1 }) : llamaServer({ model, args: ['-t', 1, '-c', 1024] }),
+    backend:
+      where === 'in process' ? llamaCpp({ model, threads: 1 }) : llamaServer({ model, args: ['-t', 1, '-c', 1024] }),
     scenarios: [lease],
     checks: ['agreement', 'decode', 'conversation'],
     limits,

@@ -1,13 +1,13 @@
 // What the search among the nodes found, in words.
 import { sum } from '../../base/statistics.ts'
-import { formatCount, formatNumber, plural, printable } from '../../base/text.ts'
+import { formatCount, formatNumber, listNames, plural, printable } from '../../base/text.ts'
 import type { NodeProto } from '../../formats/onnx/schema.ts'
 import { showDims } from '../../kinds/tensor/operand.ts'
 import { type SetLimit, showFigure } from '../figure.ts'
 import type { GraphPair } from '../graph/pair.ts'
 import { DOES_THE_WORK, type GraphPart } from '../graph/parts.ts'
 import type { SharedValues } from '../graph/rewrites.ts'
-import { hasSubgraphs } from '../graph/wiring.ts'
+import { hasSubgraphs, withInner } from '../graph/wiring.ts'
 import { type NodeFindings, type PartFinding, ROUNDING_ONLY } from './nodes.ts'
 import type { DisagreementCause, NodeError } from './result.ts'
 
@@ -56,6 +56,10 @@ export function nodeCauses(
   const adds = ({ added: { relative } }: PartFinding): string =>
     `fed the reference's values, it ${Number.isFinite(relative) ? `adds a relative error of ${formatNumber(relative)}` : 'gives NaN or infinity'}`
 
+  // They are to blame only if the others do not account for the figure.
+  const overflowing = found.parts.filter(({ breaksAlone }) => breaksAlone)
+  const areLatent = sum(tried.map(({ alone }) => alone!.share)) >= 0.5
+
   const { figures } = found
   const reshaped = found.parts.find(({ added, reached }) => (found.obstacle ? reached : added).shapes)
   const shapes = reshaped && (reshaped.added.shapes ?? reshaped.reached.shapes)!
@@ -71,6 +75,7 @@ export function nodeCauses(
       whole(
         `the error is spread evenly over ${plural(tried.length, 'node')}, so sparing a few will not help. A finer type or wider limits will`,
       ),
+    ...(areLatent ? [] : overflowing).map((one) => causeOf(one, adds(one))),
     ...matter.map((one) =>
       causeOf(
         one,
@@ -98,6 +103,12 @@ export function nodeCauses(
   const notes = [
     tried.length > 0 &&
       `each node was tried alone on ${sample}, where the candidate has ${show(figures.whole)}, and ${show(figures.exposed)} with its tensors exposed. Errors can cancel or compound, so shares need not add up to 100%`,
+    areLatent &&
+      overflowing.length > 0 &&
+      `${listNames(
+        overflowing.map(({ part }) => part.name),
+        3,
+      )} would break the outputs alone, and the whole candidate's are sound. A CPU keeps float32 between float16 nodes, so gate it on the device that will run it`,
     found.inOnePass && 'the nodes were tried on each text in one pass, in which the failure shows too',
     found.untried > 0 && `${plural(found.untried, 'node')} with smaller errors went untried. Raise budget to try them`,
     found.obstacle &&
@@ -108,7 +119,7 @@ export function nodeCauses(
     (alone !== undefined || added.relative <= ROUNDING_ONLY) &&
     !causes.some(({ node }) => node === part.name)
   const namesIn = ({ name, nodes }: GraphPart): [string, string][] =>
-    [...nodes.candidate, ...nodes.reference].map((node) => [node.name || node.output[0]!, name])
+    [...nodes.candidate, ...nodes.reference].flatMap(withInner).map((node) => [node.name || node.output[0]!, name])
   return {
     causes,
     notes: notes.flatMap((one) => one || []),

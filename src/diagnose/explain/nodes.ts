@@ -33,6 +33,8 @@ export interface PartFinding extends PartDrift {
   part: GraphPart
   /** The gate's run with only this part taken from the candidate. */
   alone?: { figure: number | undefined; share: number; loss: number; breaksLimit: boolean }
+  /** In place of `alone`: that run's outputs cannot be compared, though the whole candidate's can. */
+  breaksAlone?: true
 }
 
 export interface NodeFindings {
@@ -106,7 +108,7 @@ class NodeSearcher {
       : suspectsAmong(parts, base).filter(({ part, added }) => !added.shapes && bench.canTry(part))
     const tried = new Set(suspects.slice(0, budget))
     const inOrder = parts.filter((one) => tried.has(one))
-    const plain = await this.#tryAlone(bench, feeding, inOrder, survives ? observed : whole)
+    const plain = await this.#tryAlone(bench, feeding, inOrder, survives && observed.loss < Infinity ? observed : whole)
     return {
       parts,
       figures: { ...figures, exposed: this.#figureOf(observed) },
@@ -181,7 +183,9 @@ class NodeSearcher {
         const taking = afterOpening(feeding, (isOpen) => hybrid.taking(() => (isOpen() ? finding.part : undefined)))
         const one = await this.#standingIn(taking, plain)
         const breaksLimit = limit ? !holds(limit, one.result) : one.loss === Infinity
-        finding.alone = { figure: this.#figureOf(one), share: this.#shareOf(one, all), loss: one.loss, breaksLimit }
+        if (one.loss === Infinity && all.loss < Infinity) finding.breaksAlone = true
+        else
+          finding.alone = { figure: this.#figureOf(one), share: this.#shareOf(one, all), loss: one.loss, breaksLimit }
       }
     } finally {
       bar.clear()

@@ -6,6 +6,12 @@ const subgraphsOf = ({ attribute }: NodeProto): GraphProto[] => attribute.flatMa
 
 export const hasSubgraphs = (node: NodeProto): boolean => subgraphsOf(node).length > 0
 
+/** The node, and all within its subgraphs. */
+export const withInner = (node: NodeProto): NodeProto[] => [
+  node,
+  ...subgraphsOf(node).flatMap((graph) => graph.node.flatMap(withInner)),
+]
+
 function ownNames({ input, initializer, sparseInitializer, node }: GraphProto): Set<string | undefined> {
   const named = [...input, ...initializer, ...sparseInitializer.flatMap(({ values }) => values ?? [])]
   return new Set([...named.map(({ name }) => name), ...node.flatMap(({ output }) => output)])

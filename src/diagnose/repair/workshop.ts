@@ -45,7 +45,8 @@ export class Workshop {
   }
 
   close(): Promise<void> {
-    return rm(this.#folder, { recursive: true, force: true })
+    // It must not hide the error that ended the repair.
+    return rm(this.#folder, { recursive: true, force: true }).catch(() => {})
   }
 
   #draftOf(output: string): string {

@@ -20,7 +20,12 @@ export const chat: StreamTask<Case, Answered, ChatTaskOptions> = {
   kind,
   needs: ['chat'],
   holds: 'chat',
-  options: { method: is.oneOf(...CHAT_METHODS), topTokens: is.positiveCount, maxTokens: is.positiveCount, acceptChanges: isSettings },
+  options: {
+    method: is.oneOf(...CHAT_METHODS),
+    topTokens: is.positiveCount,
+    maxTokens: is.positiveCount,
+    acceptChanges: isSettings,
+  },
   noun: 'conversation',
   unit: 'case',
   sameInput: {
@@ -39,7 +44,9 @@ export const chat: StreamTask<Case, Answered, ChatTaskOptions> = {
     const given = state as ChatRequest
     const most = given.max_tokens ?? options.maxTokens ?? (given.tools || wantsJson(given) ? FOR_VALUES : FOR_TEXT)
     if (given.max_tokens === undefined && options.maxTokens === undefined)
-      yield { note: `a case with no max_tokens was given ${most} (maxTokens), so a side's own default limit was not tested` }
+      yield {
+        note: `a case with no max_tokens was given ${most} (maxTokens), so a side's own default limit was not tested`,
+      }
     if (given.max_tokens !== undefined && options.maxTokens !== undefined)
       yield { note: 'maxTokens does not apply to a case with a max_tokens of its own' }
     yield* compareConversation(sides, id, { ...given, temperature: 0, max_tokens: most }, options)
