@@ -32,7 +32,9 @@ def dynamic(source, target, **recipe):
 
 def qdq(source, target, **recipe):
     unsigned = quantization.QuantType.QUInt8
-    quantization.quantize_static(source, target, MadeUp(source), activation_type=unsigned, weight_type=unsigned, **recipe)
+    quantization.quantize_static(
+        source, target, MadeUp(source), activation_type=unsigned, weight_type=unsigned, **recipe
+    )
 
 
 def float16(source, target, **recipe):

@@ -2,7 +2,7 @@ import { formatCount } from '../../base/text.ts'
 import { figure, type NamedPoint, percent, type Plot, tableOf, tiles, type View } from '../../base/view.ts'
 import type { Explanation, NodeError } from './result.ts'
 
-/** The worst nodes are named in the plots. */
+/** The likeliest causes have their numbers in the plots. */
 const NAMED = 3
 
 export function explanationView({
@@ -14,12 +14,12 @@ export function explanationView({
   processor,
   instruction_sets,
 }: Explanation): View {
-  const blamed = causes.flatMap(({ node }) => node ?? []).slice(0, NAMED)
+  const blamed = causes.slice(0, NAMED).map(({ node }) => node)
   const x = { label: "place among the reference's nodes" }
   const along = (title: string, valueOf: (node: NodeError) => number | null | undefined, joined = false): Plot[] => {
     const points = nodes.flatMap((node): NamedPoint[] => {
       const value = valueOf(node)
-      const named = blamed.includes(node.name) && { tone: 'bad' as const, ...(!joined && { label: node.name }) }
+      const named = blamed.includes(node.name) && { tone: 'bad' as const, label: `${blamed.indexOf(node.name) + 1}` }
       return typeof value === 'number' ? [{ at: [node.position, value], ...named }] : []
     })
     const y = title.startsWith('Share') ? { label: 'share', unit: 'share' as const } : { label: 'relative RMS error' }
@@ -36,13 +36,17 @@ export function explanationView({
       ...(name && gate && { [name]: figure(gate.measured[name], 4) }),
       Causes: formatCount(causes.length),
     }),
+    plots.length > 0 && { type: 'plots', plots },
     tableOf(
       'Causes, likeliest first',
       ['where', 'evidence', 'share'],
-      causes.map(({ where, evidence, share }) => [where, evidence, share === undefined ? '' : percent(share)]),
+      causes.map(({ where, evidence, share }, at) => [
+        `${at + 1}. ${where}`,
+        evidence,
+        share === undefined ? '' : percent(share),
+      ]),
       2,
     ),
-    plots.length > 0 && { type: 'plots', plots },
     tableOf('Machine', ['processor', 'instruction sets'], [[processor, instruction_sets.join(' ') || 'not reported']]),
   ]
 }

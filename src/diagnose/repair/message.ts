@@ -1,4 +1,4 @@
-import { listNames, paragraphs, plural, printable, shorten, table } from '../../base/text.ts'
+import { formatNumber, listNames, paragraphs, plural, printable, shorten, table } from '../../base/text.ts'
 import { figure } from '../../base/view.ts'
 import { showPath } from '../../formats/files.ts'
 import { leadingLimit, showFigure } from '../figure.ts'
@@ -23,7 +23,9 @@ export function repairMessage(result: Omit<RepairResult, 'message'>, facts: Repa
     figure(ms),
     limit && measured[limit.name] !== undefined ? showFigure(limit, measured[limit.name]) : '',
   ])
-  const unseen = limit ? `, with ${showFigure(limit, heldOut.measured[limit.name])} against ${limit.limit}` : ''
+  const unseen = limit
+    ? `, with ${showFigure(limit, heldOut.measured[limit.name])} against ${formatNumber(limit.limit, 7)}`
+    : ''
   return shorten(
     paragraphs(
       pass ? success(result) : failure(result, facts),
