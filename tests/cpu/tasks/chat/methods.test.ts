@@ -9,8 +9,8 @@ const withAbilities = (change: object) =>
 
 describe('the method', () => {
   test.for([
-    ['forced', toyChat(), toyChat(), ['maxMeanKl', 'maxFlipRate', 'maxMeanRegret']],
-    ['audit', toyChat(), textOnly(), ['maxMeanRegret']],
+    ['forced', toyChat(), toyChat(), ['maxMeanKl', 'maxFlipRate', 'maxMeanRegret', 'maxRegret']],
+    ['audit', toyChat(), textOnly(), ['maxMeanRegret', 'maxRegret']],
     ['replies', textOnly(), toyChat(), ['maxSplitRate']],
   ] as const)(
     'is %s where that is the first that both sides can do',
@@ -119,8 +119,8 @@ describe('audit', () => {
     expect([low, high > 2 * measured.maxMeanRegret!]).toEqual([0, true])
   })
 
-  test('a reply that a penalty steers is compared as text', async () => {
-    const cases = [{ messages: [{ role: 'user', content: 'Shop?' }], frequency_penalty: 1 }]
+  test('a reply that a bias steers is compared as text', async () => {
+    const cases = [{ messages: [{ role: 'user', content: 'Shop?' }], logit_bias: { 5: 1 } }]
     const result = await gate(textOnly({ decode: (text: string) => text.toLowerCase() }), { cases })
     expect([result.pass, Object.keys(result.measured)]).toEqual([false, ['maxWrongEndRate', 'maxSplitRate']])
   })
