@@ -15,8 +15,7 @@ export interface Splits {
 export interface TextMeasure {
   across: Splits
   within?: Splits
-  /** How the two replies start. */
-  starts: { candidate: string; reference: string }
+  replies: { candidate: string; reference: string }
 }
 
 /** Scripts that put no space between words count by character. */
@@ -25,15 +24,14 @@ const WORD = new RegExp(String.raw`[${UNSPACED}]|[^\s${UNSPACED}]+`, 'gu')
 
 /** The candidate's rate is as noisy as the reference's own, so it is held to the far end of a wide interval. */
 const CONFIDENCE = 0.998
-const START = 120
 /** Honest replies part at their first word up to so many times as often as at any other. */
 const FIRST_WORD = 3
 
 export function measureText(candidate: string, references: string[]): TextMeasure {
   const pairs = references.flatMap((one, at) => references.slice(at + 1).map((other) => [one, other] as const))
   const across = splitsOf(references.map((one) => [candidate, one]))
-  const starts = { candidate: candidate.slice(0, START), reference: references[0]!.slice(0, START) }
-  return { across, starts, ...(pairs.length > 0 && { within: splitsOf(pairs) }) }
+  const replies = { candidate, reference: references[0]! }
+  return { across, replies, ...(pairs.length > 0 && { within: splitsOf(pairs) }) }
 }
 
 function splitsOf(pairs: (readonly [string, string])[]): Splits {
@@ -68,9 +66,9 @@ export function splitRate(texts: TextMeasure[], own = ownRate(texts)): number {
 
 /** Replies that no rounding explains: one text for several cases, such as a gateway's error, or another case's reply. */
 function straysIn(texts: TextMeasure[]): string[] {
-  const references = new Set(texts.map(({ starts }) => starts.reference))
+  const references = new Set(texts.map(({ replies }) => replies.reference))
   const inPlaceOf = new Map<string, Set<string>>()
-  for (const { candidate, reference } of texts.filter(partsAtOnce).map(({ starts }) => starts))
+  for (const { candidate, reference } of texts.filter(partsAtOnce).map(({ replies }) => replies))
     inPlaceOf.set(candidate, (inPlaceOf.get(candidate) ?? new Set()).add(reference))
   // Short replies, such as a label, recur by chance.
   const isStray = (text: string, cases: number, words = text.match(WORD)?.length ?? 0): boolean =>

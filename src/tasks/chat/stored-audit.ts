@@ -41,15 +41,16 @@ export function auditStored(
     ...steps.slice(0, place),
     { ...scorer.step(rows[place]!, tokens[place] ?? 0), ...found },
   ]
-  // The candidate's token may have begun one token earlier, if it is the longer.
+  // The tokens may part before the texts do, as when one side writes two line breaks in one token and the other in two.
   const readings = [at, at - 1].flatMap((place) => {
     const start = starts[place]
     if (start === undefined) return []
-    const explains = (spelling: string): boolean =>
-      spelling !== '' && ours.startsWith(spelling, start) && (place === at || start + spelling.length > parting)
+    const explains = (spelling: string): boolean => spelling !== '' && ours.startsWith(spelling, start)
     const found = likely[place]!.find(
       ({ token, spelling }) =>
-        !scorer.ends.includes(token) && (explains(spelling) || (place === 0 && explains(spelling.trimStart()))),
+        token !== tokens[place] &&
+        !scorer.ends.includes(token) &&
+        (explains(spelling) || (place === 0 && explains(spelling.trimStart()))),
     )
     return found ? [{ place, regret: found.regret }] : []
   })

@@ -90,6 +90,12 @@ describe('approved answers', () => {
     expect(result.notes).toContainEqual(expect.stringContaining('What follows was not compared'))
   })
 
+  test('find where the tokens part, also when the texts part later', async () => {
+    const candidate = toyChat({ knows: TIPPED, textOnly: true })
+    const { measured } = await gate(candidate, { reference: await stored(cases), cases })
+    expect(measured.maxRegret).toBeCloseTo(0.1, 5)
+  })
+
   test('are red on a token that they found unlikely', async () => {
     const candidate = toyChat({ bias: { ' nine': -20 }, textOnly: true })
     expect(redIn(await gate(candidate, { reference: await stored(cases), cases, ...EIGHT_BIT }))).toContain('replies')
