@@ -79,9 +79,11 @@ export function conversationAbilities(client: Client, offer: Offer, options: Ope
     const choice = reply.choices?.[0]
     if (!isRecord(choice?.message)) throw client.error(`answered /${CHAT_PATH} with no message`)
     refuseDropped(reply, expected)
-    const { promptTokens, cachedTokens } = readUsage(client, offer, reply, expected, hasImages)
+    // A gateway may count nothing. The chat task notes that, and holds the reply all the same.
+    const usage = reply.usage?.prompt_tokens ? readUsage(client, offer, reply, expected, hasImages) : undefined
+    const cachedTokens = usage?.cachedTokens
     // Where the first count was only a floor, the reply may have run into the end of the context.
-    refuseTooLong(offer, promptTokens, maxTokens)
+    if (usage) refuseTooLong(offer, usage.promptTokens, maxTokens)
     refuseWithheld(client, [reply])
     if (cache === 'cold' && offer.obeys && cachedTokens) {
       throw client.error(

@@ -115,7 +115,6 @@ test("a strict API is asked again without the backend's members, and never witho
 
 test.for<[string, object]>([
   ['with no message', { choices: [] }],
-  ['gave no usage.prompt_tokens', { ...replying(), usage: undefined }],
   ['withheld its reply', replying({ finish_reason: 'content_filter' })],
   ['whose content is not text', replying({ message: { content: 7 } })],
   ['tool_calls that are not a list', replying({ message: { tool_calls: call } })],
@@ -237,3 +236,15 @@ test('generate names reasoning that the server left in the text, unless an answe
   await expect(generate('<think>The user says')).rejects.toThrow('gave only reasoning')
   expect((await generate('<think>Hm</think>7H2K')).text).toContain('7H2K')
 })
+
+test.for([undefined, { prompt_tokens: 0, completion_tokens: 0 }])(
+  'a gateway with the usage %j is held by its text',
+  async (usage) => {
+    const { model } = await serve(() => ({ ...replying(), usage }))
+    const gateway = { name: 'gateway', open: () => ({ chat: model.chat }) }
+    const gate = (reference: any) => runBackendAgreement({ task: 'chat', reference, candidate: gateway, cases: ['Hi'] })
+    const { pass, notes } = await gate({ ...gateway, name: 'itself' })
+    expect([pass, notes.join()]).toEqual([true, expect.stringContaining('the prompts were not compared')])
+    expect((await gate({ name: 'other', open: () => ({ chat: () => 'Something else.' }) })).pass).toBe(false)
+  },
+)
