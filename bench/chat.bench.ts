@@ -22,6 +22,18 @@ for (const [type, target, isMet] of [
     limits: { preset: '8-bit' },
   })
   const same = `${measures.filter(({ excerpts }) => !excerpts).length} of ${measures.length}`
-  rows.push([type, same, figures.at(-1)!.replace(/^\w+ /, ''), percent(red), target, isMet(red) ? 'met' : 'MISSED'])
+  const regrets = ['maxMeanRegret', 'maxRegret'].map((name) => figures[name]!)
+  rows.push([type, same, ...regrets, percent(red), target, isMet(red) ? 'met' : 'MISSED'])
 }
-print(['against F16', 'same text', 'regret (1st to 99th percentile)', 'sets that are red', 'target', ''], rows)
+print(
+  [
+    'against F16',
+    'same text',
+    'mean regret (1st to 99th percentile)',
+    'largest regret',
+    'sets that are red',
+    'target',
+    '',
+  ],
+  rows,
+)

@@ -53,7 +53,7 @@ export interface ChatTrial {
   /** The share of the sets in which any check failed. */
   red: number
   /** For each figure: that of all the conversations, and its 1st and 99th percentile over the sets. */
-  figures: string[]
+  figures: Record<string, string>
 }
 
 /** Each set is drawn with replacement, until its replies have 1,000 tokens. */
@@ -77,7 +77,14 @@ export async function chatTrial(options: Omit<AgreementOptions, 'task'>): Promis
   })
   const figures = Object.entries(judgeEach(task.kind, measures, limits)[0]!.measured).map(([name, whole]) => {
     const each = sets.map(([first]) => first!.measured[name] ?? 0)
-    return `${name} ${formatNumber(whole!)} (${[0.01, 0.99].map((at) => formatNumber(quantile(each, at))).join(' to ')})`
+    return [
+      name,
+      `${formatNumber(whole!)} (${[0.01, 0.99].map((at) => formatNumber(quantile(each, at))).join(' to ')})`,
+    ]
   })
-  return { measures, red: sets.filter((set) => set.some(({ pass }) => !pass)).length / SETS, figures }
+  return {
+    measures,
+    red: sets.filter((set) => set.some(({ pass }) => !pass)).length / SETS,
+    figures: Object.fromEntries(figures),
+  }
 }

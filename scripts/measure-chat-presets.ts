@@ -29,7 +29,7 @@ for (const [preset, name, model] of forms.filter(([one]) => one === (process.arg
     })
     const end = largest(measures, ({ ending }) => Math.max(ending.short ?? 0, ending.past ?? 0))
     console.log(
-      `${name}, ${preset}, ${method}: red in ${percent(red)}; ${figures.join(', ')}; at an end ${formatNumber(end)}`,
+      `${name}, ${preset}, ${method}: red in ${percent(red)}; ${Object.entries(figures).flat().join(' ')}; at an end ${formatNumber(end)}`,
     )
   }
 }

@@ -10,9 +10,10 @@ const words = (text: string) => text.trim().split(/\s+/).sort()
 const CORE = words(`
   DoesNotFitError GateInputError
   compareChoice compareProbability compareSpeed compareTensors compareGenerationOutputs compareImages compareRoundTrip
-  compareEmbeddings compareRankings compareSpans compareDetections compareTranscripts
+  compareEmbeddings compareRankings compareSpans compareDetections compareTranscripts compareReplies
+  diffModels explainDisagreement repairModel chooseCandidate
   runBackendAgreement runSharedDocument runCompression runLongContextRecall runBackendContract compareGenerations calibrate
-  defineBackend onnx llamaCpp python openaiCompatible recorded approved probeModel question
+  defineBackend onnx llamaCpp llamaServer python openaiCompatible recorded approved probeModel question
   planes baselineCodec commandCodec readModel readTensorBytes readTensors
 `)
 const WITH_VITEST = words(`
