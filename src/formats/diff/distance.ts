@@ -17,9 +17,15 @@ export class WeightDistance {
   notFinite = 0
   pieces = 0
   piecesOff = 0
-  /** The first pair that is further apart than its steps. */
+  /** Values that are further apart than their steps, and the pair that is furthest. */
+  valuesOff = 0
   example: [reference: number, candidate: number] | undefined
 
+  #furthest = 0
+  /** Of the values that are within their steps. */
+  readonly #near = { error: 0, reference: 0 }
+  /** Of the finite values whose partners are not finite. */
+  readonly #unpaired = { reference: 0, candidate: 0 }
   #reference = 0
   #candidate = 0
   #product = 0
@@ -39,11 +45,19 @@ export class WeightDistance {
       if (!Number.isFinite(gap)) {
         if (Object.is(a, b)) continue
         this.notFinite++
+        if (Number.isFinite(a)) this.#unpaired.reference += a * a
+        if (Number.isFinite(b)) this.#unpaired.candidate += b * b
         this.example ??= [a, b]
         continue
       }
       const variance = (reference.steps[at]! ** 2 + candidate.steps[at]! ** 2) / 12
-      if (gap * gap > MOST_NOISE ** 2 * variance) this.example ??= [a, b]
+      if (gap * gap > MOST_NOISE ** 2 * variance) {
+        this.valuesOff++
+        if (gap * gap > this.#furthest) [this.#furthest, this.example] = [gap * gap, [a, b]]
+      } else {
+        this.#near.error += gap * gap
+        this.#near.reference += a * a
+      }
       error += gap * gap
       noise += variance
       ours += a * a
@@ -66,9 +80,13 @@ export class WeightDistance {
     this.#gainError += gainError
   }
 
-  /** Root mean squares. */
+  /** Root mean squares, with 0 for a value that is not finite. */
   get sizes(): [reference: number, candidate: number] {
-    return [Math.sqrt(this.#reference / this.count), Math.sqrt(this.#candidate / this.count)]
+    const { reference, candidate } = this.#unpaired
+    return [
+      Math.sqrt((this.#reference + reference) / this.count),
+      Math.sqrt((this.#candidate + candidate) / this.count),
+    ]
   }
 
   /** As a share of the reference's size, like `noise`. */
@@ -100,6 +118,11 @@ export class WeightDistance {
   /** However coarse the steps, a rounded value keeps its side of zero. */
   get isUnrelated(): boolean {
     return this.count >= 256 && this.#product < 0.25 * Math.min(this.#reference, this.#candidate)
+  }
+
+  /** Most values are as they were, however far off the rest are. */
+  get isMostlyKept(): boolean {
+    return this.valuesOff < this.count / 2 && this.#near.error <= this.#near.reference / 4
   }
 
   /** A quantiser gives a tensor of zeros any scale, so its steps say nothing. */

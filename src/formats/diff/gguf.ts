@@ -1,5 +1,5 @@
 import { listNames } from '../../base/text.ts'
-import { canDequantize, dequantize } from '../gguf/dequantize.ts'
+import { canDequantize, dequantize, leastStep, spanOf } from '../gguf/dequantize.ts'
 import { ggmlType } from '../gguf/types.ts'
 import type { Model, ModelTensor } from '../model/model.ts'
 import type { DiffFindings, ModelDifference } from './difference.ts'
@@ -58,5 +58,5 @@ function weightOf({ name, type, dims, path, offset }: ModelTensor, { byteOrder }
     const from = start - first * blockElements
     return { values: values.subarray(from, from + count), steps: steps.subarray(from, from + count) }
   }
-  return { name, type, dims, read }
+  return { name, type, dims, read, stepRule: { span: spanOf(type), least: leastStep(type), block: blockElements } }
 }

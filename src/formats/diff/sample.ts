@@ -43,15 +43,17 @@ type RowAndColumn = readonly [number, number]
 
 function readTile(weight: Weight, [rows, columns]: RowAndColumn, [top, left]: RowAndColumn): Stepped {
   const [height, width] = [Math.min(TILE, rows - top), Math.min(TILE, columns - left)]
-  const tile = { values: new Float64Array(height * width), steps: new Float64Array(height * width) }
+  const tile: Stepped = { values: new Float64Array(height * width), steps: new Float64Array(height * width) }
   for (let line = 0; line < (weight.flipped ? width : height); line++) {
-    const { values, steps } = weight.flipped
+    const { values, steps, scalePlaces } = weight.flipped
       ? weight.read!((left + line) * rows + top, height)
       : weight.read!((top + line) * columns + left, width)
+    if (scalePlaces) tile.scalePlaces ??= new Float64Array(height * width)
     for (let at = 0; at < values.length; at++) {
       const place = weight.flipped ? at * width + line : line * width + at
       tile.values[place] = values[at]!
       tile.steps[place] = steps[at]!
+      if (scalePlaces) tile.scalePlaces![place] = scalePlaces[at]!
     }
   }
   return tile

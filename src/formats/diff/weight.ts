@@ -1,9 +1,10 @@
 import { closeSync, openSync, readSync } from 'node:fs'
-import { patternTable } from '../../base/tensor.ts'
+import { elementCount, patternTable } from '../../base/tensor.ts'
 import { formatCount } from '../../base/text.ts'
 import { fileError } from '../files.ts'
 import type { Stepped } from '../gguf/dequantize.ts'
 import { malformed } from '../model/model.ts'
+import { type StepRule, stepRuleOf } from './steps.ts'
 
 /** A tensor of any format, of which a part can be read as numbers. */
 export interface Weight {
@@ -15,6 +16,8 @@ export interface Weight {
   flipped?: boolean
   /** Its values are integers of 8 bits or fewer, as they are stored. */
   isCodes?: boolean
+  /** It has scales, which a quantiser chose from its values. */
+  stepRule?: StepRule | undefined
   /** By their places in storage. A type that cannot be read has none. */
   read?: ((start: number, count: number) => Stepped) | undefined
   /** Call it before `read`, for values that cannot be read in parts. It gives the function that frees them. */
@@ -146,6 +149,7 @@ export function scaled(codes: Weight, scaling: Scaling): Weight {
   return {
     ...codes,
     isCodes: false,
+    stepRule: stepRuleOf(codes.type, elementCount(scales.dims)),
     load: () => loadAll([codes, scales, zeros]),
     read(start, count) {
       const { values, steps } = codes.read!(start, count)
@@ -157,7 +161,7 @@ export function scaled(codes: Weight, scaling: Scaling): Weight {
         values[at] = (values[at]! - (offset ? offset[at]! : zero)) * scale[at]!
         steps[at] = (steps[at]! || 1) * Math.abs(scale[at]!)
       }
-      return { values, steps }
+      return { values, steps, scalePlaces: places }
     },
   }
 }

@@ -5,6 +5,7 @@ import { isReadBySigns } from '../gguf/dequantize.ts'
 import { ABSENT, type DiffFindings, type ModelDifference } from './difference.ts'
 import { WeightDistance } from './distance.ts'
 import { SAMPLE_SIZE, samplePieces } from './sample.ts'
+import { StepCheck } from './steps.ts'
 import { loadAll, type Weight } from './weight.ts'
 
 export interface WeightPair extends Pick<ModelDifference, 'where' | 'node'> {
@@ -52,7 +53,7 @@ export async function diffWeights(
     } else if (unreadable) {
       unread.set(unreadable, [...(unread.get(unreadable) ?? []), place.where])
     } else {
-      const distance = await measure(reference, candidate, reading)
+      const { distance, steps } = await measure(reference, candidate, reading)
       counts.compared++
       counts.values += elementCount(reference.dims)
       counts.read += distance.count
@@ -61,6 +62,7 @@ export async function diffWeights(
       // A bias in int32 takes its scale from other tensors, and may round to nothing.
       const isZeroed = distance.isOneZero && ![reference.type, candidate.type].includes('int32')
       if (distance.isOff || isZeroed) add(await describe(reference, candidate, distance, reading))
+      else if (steps.some((check) => check?.isOff)) add(describeSteps([reference, candidate], distance, steps))
       else if (distance.error > 0.5 && distance.count > 1 && rough.length === 0) crushed.push(place.where)
     }
     free()
@@ -93,16 +95,30 @@ function unreadableType(...pair: [Weight, Weight]): string | undefined {
   return pair.find(({ read }) => !read)?.type
 }
 
-async function measure(reference: Weight, candidate: Weight, { full, signal }: WeightReading): Promise<WeightDistance> {
+interface Measured {
+  distance: WeightDistance
+  /** Of the reference and the candidate, where they have scales. */
+  steps: (StepCheck | undefined)[]
+}
+
+async function measure(reference: Weight, candidate: Weight, { full, signal }: WeightReading): Promise<Measured> {
   const distance = new WeightDistance()
+  const isWhole = full === true || elementCount(reference.dims) <= SAMPLE_SIZE
+  const steps = [reference, candidate].map(({ stepRule }) => stepRule && new StepCheck(stepRule, isWhole))
   for (const piece of samplePieces(reference, candidate, full === true)) {
     if (distance.pieces % 1024 === 0) {
       await setImmediate()
       signal?.throwIfAborted()
     }
     distance.add(...piece)
+    steps[0]?.add(...piece)
+    steps[1]?.add(piece[1], piece[0])
   }
-  return distance
+  for (const check of steps) check?.finish()
+  // A value outside the sample may be what made a scale large.
+  if (!distance.isOff && steps.some((check) => check?.isInDoubt))
+    return measure(reference, candidate, { full: true, signal })
+  return { distance, steps }
 }
 
 /** Axes of size 1 hold no information, and converters add them. */
@@ -114,13 +130,27 @@ async function isTransposed(reference: Weight, candidate: Weight, { signal }: We
   const { dims } = reference
   if (dims.length !== 2 || elementCount(dims) !== elementCount(candidate.dims)) return false
   if (!reference.read || !candidate.read) return false
-  return !(await measure(reference, { ...candidate, dims, flipped: !candidate.flipped }, { signal })).isOff
+  const turned = { ...candidate, dims, flipped: !candidate.flipped, stepRule: undefined }
+  return !(await measure({ ...reference, stepRule: undefined }, turned, { signal })).distance.isOff
 }
 
 const percent = (share: number): string => `${formatNumber(100 * share)}%`
 
+function describeSteps(pair: [Weight, Weight], { sizes, error }: WeightDistance, steps: Measured['steps']): Said {
+  const [reference, candidate] = pair.map(({ type }, side) => {
+    if (!steps[side]?.isOff) return `${type}, rms ${formatNumber(sizes[side]!)}`
+    const { tooLarge, scales, factor } = steps[side]
+    const which =
+      scales === 1
+        ? 'its scale is'
+        : `${formatCount(tooLarge)} of the ${formatCount(scales)} scales read ${tooLarge === 1 ? 'is' : 'are'}`
+    return `${type}, ${percent(error)} off, since ${which} ${tooLarge > 1 ? 'up to ' : ''}${formatNumber(factor, 2)} times too large`
+  })
+  return { reference: reference!, candidate: candidate!, size: error }
+}
+
 async function describe(ours: Weight, theirs: Weight, distance: WeightDistance, reading: WeightReading): Promise<Said> {
-  const { sizes, error, example, notFinite, gain } = distance
+  const { sizes, error, example, notFinite, gain, valuesOff, isMostlyKept } = distance
   const size = notFinite > 0 ? Infinity : error
   if (example && distance.count <= 8) {
     const [reference, candidate] = [ours, theirs].map((weight) => {
@@ -132,16 +162,23 @@ async function describe(ours: Weight, theirs: Weight, distance: WeightDistance, 
   }
 
   const how = async (): Promise<string> => {
-    if (notFinite > 0) return `${plural(notFinite, 'value')} read are NaN or infinite on one side alone`
+    if (notFinite > 0)
+      return `${plural(notFinite, 'value')} read ${notFinite === 1 ? 'is' : 'are'} NaN or infinite on one side alone`
     if (sizes[1] === 0) return 'zeroed'
     if (sizes[0] === 0) return `rms ${formatNumber(sizes[1])}`
     if (distance.isMultiple && Math.abs(gain - 1) > error / 4 && distance.piecesOff % distance.pieces === 0)
       return `scaled by ${formatNumber(gain, Math.abs(gain - 1) < 0.01 ? 6 : 3)}`
     if (await isTransposed(ours, theirs, reading)) return 'transposed'
-    if (distance.unexplained > 0.9)
+    const inValues = (): string => {
+      const [from, to] = example!.map((value) => formatNumber(value))
+      return `off in ${formatCount(valuesOff)} of the ${formatCount(distance.count)} values read, ${valuesOff > 1 ? 'at worst ' : ''}with ${to} for ${from}`
+    }
+    if (example && isMostlyKept && valuesOff <= 8) return inValues()
+    if (distance.unexplained > 0.9 && !isMostlyKept)
       return `unrelated values of rms ${formatNumber(sizes[1])}, as if shuffled or replaced`
     if (distance.piecesOff > 0 && distance.piecesOff < distance.pieces / 2)
       return `off in ${formatCount(distance.piecesOff)} of the ${formatCount(distance.pieces)} places read`
+    if (example && isMostlyKept && (valuesOff < distance.count / 10 || distance.unexplained > 0.9)) return inValues()
     return `${percent(error)} off, where rounding gives ${percent(distance.noise)}`
   }
   return { reference: `${ours.type}, rms ${formatNumber(sizes[0])}`, candidate: `${theirs.type}, ${await how()}`, size }

@@ -5,6 +5,8 @@ import { ggmlType } from './types.ts'
 export interface Stepped {
   values: Float64Array
   steps: Float64Array
+  /** Where a tensor of scales is kept apart from the codes: the place in it of each value's scale. */
+  scalePlaces?: Float64Array | undefined
 }
 
 /** `put` takes a run of `count` values that share a step, and is called in their order. */
@@ -184,6 +186,26 @@ const BY_SIGNS: Record<string, BlockReader> = {
   ),
 }
 
+/** The fewest steps that llama.cpp puts between zero and a block's largest value, before it searches for a better scale. */
+const SPANS: [RegExp, number][] = [
+  [/^Q8/, 127],
+  [/^Q6/, 31],
+  [/^Q5/, 15],
+  [/^Q4/, 7],
+  [/^IQ4/, 6.5],
+  [/^MXFP4/, 4],
+  [/^Q3/, 3],
+  [/^Q2/, 1.5],
+  [/^TQ/, 1],
+  [/^Q1/, 0.2],
+]
+
+/** A step of a type that is read by its signs is 2.6 typical values. */
+export const spanOf = (type: string): number => SPANS.find(([pattern]) => pattern.test(type))?.[1] ?? 1 / 2.6
+
+/** Scales are float16, or small multiples of one. So a tiny block is lost, and a constant one is not kept exactly. */
+export const leastStep = (type: string): number => (ggmlType(type)!.blockElements === 256 ? 2 ** -12 : 2 ** -17)
+
 export function canDequantize(type: string): boolean {
   return Object.hasOwn(EXACT, type) || isReadBySigns(type)
 }
@@ -199,8 +221,7 @@ export function dequantize(type: string, bytes: Buffer): Stepped {
   const read = EXACT[type] ?? BY_SIGNS[type]!
   const values = new Float64Array((bytes.length / blockBytes) * blockElements)
   const steps = new Float64Array(values.length)
-  // Scales are float16, or small multiples of one. So a tiny block is lost, and a constant one is not kept exactly.
-  const least = blockElements === 256 ? 2 ** -12 : 2 ** -17
+  const least = leastStep(type)
   let done = 0
   const put: Parameters<BlockReader>[1] = (count, step, value) => {
     for (let at = 0; at < count; at++, done++) {

@@ -93,6 +93,7 @@ export function fromNBits(
 ): GraphConstant {
   const unpacked = (weight: GraphConstant): Weight => ({
     ...weight,
+    type: `uint${bits}`,
     read: weight.bytes && plainReader(`U${bits}`, weight.bytes),
   })
   const blocks = Math.ceil(K / blockSize)
@@ -106,16 +107,21 @@ export function fromNBits(
     zeroPlaceOf: (scale) => (isPackedZero ? Math.floor(scale / blocks) * zerosInColumn + (scale % blocks) : scale),
   })
   const read: Weight['read'] = (start, count) => {
-    const all = { values: new Float64Array(count), steps: new Float64Array(count) }
+    const all = {
+      values: new Float64Array(count),
+      steps: new Float64Array(count),
+      scalePlaces: new Float64Array(count),
+    }
     for (let done = 0; done < count;) {
       const [column, row] = [Math.floor((start + done) / K), (start + done) % K]
       const part = padded.read!(column * blocks * blockSize + row, Math.min(count - done, K - row))
       all.values.set(part.values, done)
       all.steps.set(part.steps, done)
+      all.scalePlaces.set(part.scalePlaces!, done)
       done += part.values.length
     }
     return all
   }
-  const columns = { name: codes.name, type: `${bits}-bit`, dims: [N, K], read: padded.read && read, load: padded.load }
-  return transposed(columns)
+  const columns = { name: codes.name, type: `${bits}-bit`, dims: [N, K], read: padded.read && read }
+  return transposed({ ...columns, load: padded.load, stepRule: padded.stepRule })
 }

@@ -6,7 +6,7 @@ import { diffAttributes } from './attributes.ts'
 import type { GraphConstant } from './constants.ts'
 import { baseName, NodePairs } from './pair-nodes.ts'
 import type { PlainGraph } from './plain-graph.ts'
-import { type GraphOperand, labelOf, type PlainNode } from './plain-node.ts'
+import { type GraphOperand, labelOf, type PlainNode, showOperand as show } from './plain-node.ts'
 
 /** With more nodes added, removed or rewired than this, the graph was rewritten, and they are not listed one by one. */
 const MOST_EDITS = 8
@@ -82,9 +82,11 @@ export function diffGraphs(reference: PlainGraph, candidate: PlainGraph, found: 
     ...added.map((node) => at(node, '', ABSENT, node.op)),
   )
 
+  for (const [node, coding] of pairs.folded)
+    (reference.nodes.includes(node) ? candidate : reference).wiring.replaces(node, coding)
   if (pairs.folded.size > 0)
     found.notes.push(
-      `only one side has ${listNames([...pairs.folded].map(labelOf), 2)}, which the other's calibrated ranges were taken to replace`,
+      `only one side has ${listNames([...pairs.folded.keys()].map(labelOf), 2)}, which the other's calibrated ranges were taken to replace`,
     )
 
   const isRewritten = edits.length > MOST_EDITS
@@ -98,11 +100,6 @@ export function diffGraphs(reference: PlainGraph, candidate: PlainGraph, found: 
 }
 
 const isWeight = ({ dims, type }: GraphConstant): boolean => elementCount(dims) >= LEAST_WEIGHT && type !== 'int64'
-
-function show(operand: GraphOperand | undefined): string {
-  if (operand?.node) return labelOf(operand.node) + (operand.port ? `, output ${operand.port}` : '')
-  return operand?.constant?.name ?? operand?.input ?? ABSENT
-}
 
 /** A constant that several nodes read is compared once. */
 function distinct(pairs: WeightPair[]): WeightPair[] {

@@ -9,6 +9,7 @@ import type { OpenFiles } from '../weight.ts'
 import type { WeightPair } from '../weights.ts'
 import { diffGraphs } from './graphs.ts'
 import { plainGraph } from './plain-graph.ts'
+import { diffWiring } from './wiring.ts'
 
 /** What tools note about their own work. */
 const OF_THE_FILE = /^(onnx\.|pkg\.|(date|description|author|license|docs|version)$)/
@@ -40,7 +41,9 @@ export async function diffOnnx(
   const graphs = [plainGraph(reference, files), plainGraph(candidate, files)] as const
   if (graphs.some(({ isCalibrated }) => isCalibrated))
     found.notes.push('the calibrated ranges of activations were not checked, since that takes inputs')
-  return diffGraphs(...graphs, found)
+  const pairs = diffGraphs(...graphs, found)
+  await diffWiring(graphs[0].wiring, graphs[1].wiring, found)
+  return pairs
 }
 
 async function read(source: ModelSource): Promise<OnnxFile> {

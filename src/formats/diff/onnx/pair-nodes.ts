@@ -1,13 +1,13 @@
 import type { PlainGraph } from './plain-graph.ts'
-import type { GraphOperand, PlainNode } from './plain-node.ts'
+import type { Coding, GraphOperand, PlainNode } from './plain-node.ts'
 
 /** The candidate's node for each of the reference's. */
 export class NodePairs {
   readonly partners = new Map<PlainNode, PlainNode>()
   /** Those of the reference's that were paired by a name, and not by their place. */
   readonly named = new Set<PlainNode>()
-  /** Activations that a quantiser has folded into a fixed range. */
-  readonly folded = new Set<PlainNode>()
+  /** Activations that a quantiser has folded into a fixed range, each with that range's coding. */
+  readonly folded = new Map<PlainNode, Coding>()
   readonly taken = new Set<PlainNode>()
 
   constructor(reference: PlainGraph, candidate: PlainGraph) {
@@ -35,7 +35,7 @@ export class NodePairs {
     const past = (one: GraphOperand | undefined, other: GraphOperand | undefined): GraphOperand | undefined => {
       const { node } = one ?? {}
       if (!node || !other?.clamped || !['Relu', 'Clip'].includes(node.op) || other.node?.op === node.op) return one
-      this.folded.add(node)
+      this.folded.set(node, other.clamped)
       return node.inputs[0]
     }
     return [past(ours, theirs), past(theirs, ours)]

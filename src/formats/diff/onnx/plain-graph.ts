@@ -6,6 +6,7 @@ import type { OpenFiles } from '../weight.ts'
 import { constantOf } from './constants.ts'
 import type { GraphOperand, PlainNode } from './plain-node.ts'
 import { unquantise } from './unquantise.ts'
+import { Wiring } from './wiring.ts'
 
 /** A graph as it was before quantisation, as far as its nodes show that. */
 export interface PlainGraph {
@@ -15,6 +16,7 @@ export interface PlainGraph {
   nodes: PlainNode[]
   /** Its activations have fixed ranges. */
   isCalibrated: boolean
+  wiring: Wiring
 }
 
 type Scope = (name: string) => GraphOperand | undefined
@@ -23,6 +25,7 @@ type GraphBody = Pick<GraphProto, 'node' | 'initializer' | 'sparseInitializer'>
 export function plainGraph({ path, model }: OnnxFile, files: OpenFiles): PlainGraph {
   let order = 0
   let isCalibrated = false
+  const wiring = new Wiring()
 
   function scopeOf(graph: GraphBody, inputs: [name: string, as: string][], outer?: Scope): Scope {
     const known = new Map<string, GraphOperand | undefined>(inputs.map(([name, input]) => [name, { input }]))
@@ -41,7 +44,7 @@ export function plainGraph({ path, model }: OnnxFile, files: OpenFiles): PlainGr
       if (started.has(maker)) throw malformed(path, 'its graph has a cycle')
       started.add(maker)
       isCalibrated ||= maker.opType === 'QuantizeLinear'
-      const made = unquantise(plainNode(maker, find))
+      const made = unquantise(plainNode(maker, find), wiring)
       for (const [port, output] of maker.output.entries()) if (output) known.set(output, made(port))
       return known.get(name)
     }
@@ -67,6 +70,7 @@ export function plainGraph({ path, model }: OnnxFile, files: OpenFiles): PlainGr
       name: node.name ?? '',
       op: node.opType ?? '',
       output: node.output[0] ?? '',
+      moreOutputs: node.output.slice(1),
       attributes,
       inputs,
       order: order++,
@@ -86,7 +90,7 @@ export function plainGraph({ path, model }: OnnxFile, files: OpenFiles): PlainGr
 
   const nodes = new Set([...outputs.values()].flatMap(({ node }) => node ?? []))
   for (const { inputs } of nodes) for (const input of inputs) if (input?.node) nodes.add(input.node)
-  return { outputs, nodes: [...nodes].sort((a, b) => a.order - b.order), isCalibrated }
+  return { outputs, nodes: [...nodes].sort((a, b) => a.order - b.order), isCalibrated, wiring }
 }
 
 function valueOf({ name, f, i, s, floats, ints, strings, refAttrName, type }: AttributeProto): unknown {

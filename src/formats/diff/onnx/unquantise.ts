@@ -1,19 +1,24 @@
 import { transposed } from '../weight.ts'
 import { dequantised, fromNBits, isCodes, listConstant, type ScaleLayout } from './constants.ts'
-import type { GraphOperand, PlainNode } from './plain-node.ts'
+import type { Coding, GraphOperand, PlainNode } from './plain-node.ts'
+import type { Wiring } from './wiring.ts'
 
 type Given = GraphOperand | undefined
 /** Nothing, where the node stays as it is. */
-type Rewrite = (node: PlainNode) => Given
+type Rewrite = (node: PlainNode, wiring: Wiring) => Given
 
 /** What each output of a node would be without quantisation: that of a plain operator, or what the node was given. */
-export function unquantise(node: PlainNode): (port: number) => GraphOperand {
-  if (node.op === 'DynamicQuantizeLinear') return (port) => (port === 0 && node.inputs[0]) || { dynamic: {} }
+export function unquantise(node: PlainNode, wiring: Wiring): (port: number) => GraphOperand {
+  if (node.op === 'DynamicQuantizeLinear') {
+    const [scale, zero] = [0, 1].map((at) => ({ dynamic: { name: node.moreOutputs[at] ?? '' } }))
+    return (port) => [{ ...node.inputs[0], coding: { scale, zero } }, scale, zero][port]!
+  }
   const rewrite = Object.hasOwn(REWRITES, node.op) ? REWRITES[node.op] : node.op.startsWith('QLinear') && qLinear
-  const first = rewrite && rewrite(node)
+  const first = rewrite && rewrite(node, wiring)
   if (first) return () => first
   const kept = tidy(node)
-  return (port) => ({ node: kept, port })
+  const coding = MOVES.test(node.op) || PICKS.test(node.op) ? node.inputs[0]?.coding : undefined
+  return (port) => ({ node: kept, port, coding })
 }
 
 const numberIn = ({ attributes }: PlainNode, name: string, usual: number): number => Number(attributes[name] ?? usual)
@@ -36,6 +41,8 @@ function tidy(node: PlainNode): PlainNode {
 
 /** Quantisers pass codes through these, which only move values. */
 const MOVES = /^(Gather|GatherElements|Transpose|Reshape|Squeeze|Unsqueeze|Flatten|Slice|Split|Expand)$/
+/** And an activation's codes through these, which keep its scale. */
+const PICKS = /^((Nhwc)?MaxPool|Resize|Pad|Relu|Clip|Tile|DepthToSpace|SpaceToDepth|ReduceM(ax|in))$/
 
 /** Codes become the weight that they stand for, also where they are picked or moved first. An activation stays. */
 function real(codes: Given, scales: Given, zeros: Given, layout: ScaleLayout = { axis: -1 }): Given {
@@ -44,7 +51,28 @@ function real(codes: Given, scales: Given, zeros: Given, layout: ScaleLayout = {
   return { constant: dequantised(codes.constant, scales?.constant, zeros?.constant, layout) }
 }
 
-const clamped = (operand: Given): Given => operand && { ...operand, clamped: true }
+const isFromTable = (operand: Given): boolean =>
+  operand?.node ? MOVES.test(operand.node.op) && isFromTable(operand.node.inputs[0]) : !!operand?.constant
+
+/** The values for the codes at `port`, which `node` takes to have this coding. */
+function decoded(node: PlainNode, port: number, taken: Coding, wiring: Wiring, layout?: ScaleLayout): Given {
+  const codes = node.inputs[port]
+  // The table is compared as its first reader takes it, so the others must agree with that one.
+  if (codes?.node && isFromTable(codes)) codes.coding ??= taken
+  wiring.reads(node, port, codes, taken)
+  const values = real(codes, taken.scale, taken.zero, layout)
+  return values && { ...values, coding: undefined }
+}
+
+/** A scale, with its zero point after it. */
+const codingAt = ({ inputs }: PlainNode, at: number): Coding => ({ scale: inputs[at], zero: inputs[at + 1] })
+
+function encoded(node: PlainNode, operand: Given, coding: Coding, wiring: Wiring): Given {
+  wiring.makes(node, coding)
+  return operand && { ...operand, clamped: coding, coding }
+}
+
+const factorsOf = (operand: GraphOperand): GraphOperand[] => operand.dynamic?.factors ?? [operand]
 
 /** A bias in int32, whose scale is the product of two others. */
 function integerBias(bias: Given, inputScale: Given, weightScale: Given): Given {
@@ -66,22 +94,25 @@ function gemm(node: PlainNode, a: Given, b: Given, bias: Given): GraphOperand {
   return plusBias(node, product, bias, { beta })
 }
 
-function integer(node: PlainNode, op: string): GraphOperand {
-  return as({ ...node, integer: { zeros: node.inputs.slice(2) } }, op, node.inputs.slice(0, 2), node.attributes)
+function integer(node: PlainNode, op: string, wiring: Wiring): GraphOperand {
+  const [inputs, zeros] = [node.inputs.slice(0, 2), node.inputs.slice(2)]
+  const product = as({ ...node, integer: { zeros } }, op, inputs, node.attributes)
+  wiring.multiplies(product.node!)
+  return product
 }
 
 /** Each input comes with its scale and zero point, and so does the output. */
-function qLinear(node: PlainNode): Given {
+function qLinear(node: PlainNode, wiring: Wiring): Given {
   const op = node.op.slice('QLinear'.length)
   const { opset: _, channels_last: last, ...attributes } = node.attributes
   const start = op === 'Concat' ? 2 : op === 'Where' ? 1 : 0
   const inputs = op === 'Where' ? [node.inputs[0]] : []
-  for (let at = start; at + 2 < node.inputs.length && (op !== 'Conv' || at < 6); at += 3) {
-    const [codes, scales, zeros] = node.inputs.slice(at, at + 3)
-    inputs.push(real(codes, scales, zeros, { axis: op === 'Conv' ? 0 : -1 }))
-  }
+  let at = start
+  for (; at + 2 < node.inputs.length && (op !== 'Conv' || at < 6); at += 3)
+    inputs.push(decoded(node, at, codingAt(node, at + 1), wiring, { axis: op === 'Conv' ? 0 : -1 }))
   if (op === 'Conv') inputs.push(integerBias(node.inputs[8], node.inputs[1], node.inputs[4]))
-  return clamped(as(node, op, inputs, { ...attributes, channels_last: last || undefined }))
+  const result = as(node, op, inputs, { ...attributes, channels_last: last || undefined })
+  return encoded(node, result, codingAt(node, op === 'Concat' ? 0 : at), wiring)
 }
 
 const REWRITES: Record<string, Rewrite> = {
@@ -93,32 +124,44 @@ const REWRITES: Record<string, Rewrite> = {
     }
   },
   Identity: ({ inputs }) => inputs[0],
-  Cast: ({ inputs, attributes }) => (/^b?float\d\d$/.test(String(attributes.to)) ? inputs[0] : undefined),
+  // Codes that are cast are not the values that they stand for.
+  Cast: ({ inputs: [input], attributes }) =>
+    /^b?float\d\d$/.test(String(attributes.to)) && !input?.coding ? input : undefined,
   Transpose({ inputs: [matrix], attributes: { perm = [1, 0] } }) {
     const isTurn = matrix?.constant?.dims.length === 2 && String(perm) === '1,0'
-    return isTurn ? { constant: transposed(matrix.constant!) } : undefined
+    return isTurn ? { constant: transposed(matrix.constant!), coding: matrix.coding } : undefined
   },
-  QuantizeLinear: ({ inputs }) => clamped(inputs[0]),
-  DequantizeLinear(node) {
-    const [codes, scales, zeros] = node.inputs
-    return real(codes, scales, zeros, { axis: numberIn(node, 'axis', 1), blockSize: numberIn(node, 'block_size', 0) })
+  QuantizeLinear(node, wiring) {
+    const [input] = node.inputs
+    if (input?.constant) wiring.roundedLate.add(input.constant.name)
+    return encoded(node, input, { ...codingAt(node, 1), axis: numberIn(node, 'axis', 1) }, wiring)
+  },
+  DequantizeLinear(node, wiring) {
+    const axis = numberIn(node, 'axis', 1)
+    return decoded(node, 0, { ...codingAt(node, 1), axis }, wiring, {
+      axis,
+      blockSize: numberIn(node, 'block_size', 0),
+    })
   },
 
-  MatMulInteger: (node) => integer(node, 'MatMul'),
-  ConvInteger: (node) => integer(node, 'Conv'),
-  Mul({ inputs }) {
+  MatMulInteger: (node, wiring) => integer(node, 'MatMul', wiring),
+  ConvInteger: (node, wiring) => integer(node, 'Conv', wiring),
+  Mul({ inputs, output }, wiring) {
     const [measured, other] = inputs[0]?.dynamic ? inputs : inputs.toReversed()
-    if (measured?.dynamic && (other?.constant || other?.dynamic)) return { dynamic: { scales: other.constant } }
+    if (measured?.dynamic && (other?.constant || other?.dynamic))
+      return { dynamic: { name: output, factors: [...factorsOf(measured), ...factorsOf(other)] } }
     const [product, factor] = inputs[0]?.node?.integer ? inputs : inputs.toReversed()
     const { node } = product ?? {}
-    if (!node?.integer || node.integer.isScaled) return undefined
+    if (!node?.integer || node.integer.factors) return undefined
     // An input that comes straight from a quantised table has a fixed scale too.
     const fixed = factor?.node?.op === 'Mul' && factor.node.inputs.every((one) => one?.constant) && factor.node.inputs
     if (!fixed && !factor?.dynamic) return undefined
-    node.integer.isScaled = true
+    const factors = (node.integer.factors = fixed ? (fixed as GraphOperand[]) : factorsOf(factor!))
     node.inputs = node.inputs.map((input, at) => {
-      const scales = fixed ? fixed[at] : input?.constant && { constant: factor!.dynamic!.scales }
-      return scales ? real(input, scales, node.integer!.zeros[at], { axis: node.op === 'Conv' ? 0 : -1 }) : input
+      // Measured scales may come in any order, so `multiplies` checks them together.
+      const measuredScale = input?.coding?.scale?.dynamic && input.coding.scale
+      const scale = measuredScale ?? (fixed ? fixed[at] : factors.findLast(({ constant }) => constant))
+      return decoded(node, at, { scale, zero: node.integer!.zeros[at] }, wiring, { axis: node.op === 'Conv' ? 0 : -1 })
     })
     return product
   },
@@ -132,18 +175,22 @@ const REWRITES: Record<string, Rewrite> = {
   },
 
   Gemm: (node) => gemm(node, node.inputs[0], node.inputs[1], node.inputs[2]),
-  QGemm(node) {
-    const [a, aScale, , b, scales, zeros, bias] = node.inputs
-    const weight = real(b, scales, zeros, { axis: node.attributes.transB ? 0 : 1 })
-    return clamped(gemm(node, a, weight, integerBias(bias, aScale, scales)))
+  QGemm(node, wiring) {
+    const [, aScale, , , scales, , bias, outputScale] = node.inputs
+    const a = decoded(node, 0, codingAt(node, 1), wiring)
+    const weight = decoded(node, 3, codingAt(node, 4), wiring, { axis: node.attributes.transB ? 0 : 1 })
+    const result = gemm(node, a, weight, integerBias(bias, aScale, scales))
+    return outputScale ? encoded(node, result, codingAt(node, 7), wiring) : result
   },
   DynamicQuantizeMatMul(node) {
     const [a, b, scales, zeros, bias] = node.inputs
     return plusBias(node, as(node, 'MatMul', [a, real(b, scales, zeros)]), bias)
   },
-  MatMulIntegerToFloat(node) {
-    const [a, b, , scales, , zeros, bias] = node.inputs
-    return plusBias(node, as(node, 'MatMul', [a, real(b, scales, zeros)]), bias)
+  MatMulIntegerToFloat(node, wiring) {
+    const inputs = [0, 1].map((at) =>
+      decoded(node, at, { scale: node.inputs[2 + at], zero: node.inputs[4 + at] }, wiring),
+    )
+    return plusBias(node, as(node, 'MatMul', inputs), node.inputs[6])
   },
   MatMulNBits(node) {
     const [a, codes, scales, zeros, groups, bias] = node.inputs
