@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeEach, expect, test } from 'vitest'
-import { diffModels } from '../../../../src/core.ts'
+import { diffModels, readModel } from '../../../../src/core.ts'
 import { isReadBySigns } from '../../../../src/formats/gguf/dequantize.ts'
 import { scratch } from '../../../support/project.ts'
 import {
@@ -57,6 +58,23 @@ test('rows that were never trained, and constant ones, are no difference', async
   const reference = await writeTinyLlama(join(scratch(), 'model.gguf'), { edits })
   const candidate = quantized(reference, 'Q8_0', ...typed(types))
   expect((await diffModels({ reference, candidate, full: true })).differences).toEqual([])
+})
+
+// A block of each starts with its scale, in float16. These bytes are the codes for zero.
+test.for([
+  ['Q8_0', 34, 0],
+  ['Q4_0', 18, 0x88],
+] as const)('rows of %s that are zeroed under a large scale are named', async ([type, blockBytes, zeros]) => {
+  const reference = await writeTinyLlama(join(scratch(), 'model.gguf'))
+  const path = quantized(reference, type)
+  const bytes = readFileSync(path)
+  const { offset } = (await readModel(path)).tensors.find(({ name }) => name === matrix(0))!
+  for (let at = offset; at < offset + 16 * blockBytes; at += blockBytes)
+    bytes.fill(zeros, at, at + blockBytes).writeUInt16LE(0x5640, at)
+  const candidate = join(scratch({ 'model.gguf': bytes }), 'model.gguf')
+  expect((await diffModels({ reference, candidate })).differences).toMatchObject([
+    { where: matrix(0), candidate: expect.stringMatching(/since 16 of the 512 scales read are up to .* too large$/) },
+  ])
 })
 
 test('a split model is compared whole', async () => {

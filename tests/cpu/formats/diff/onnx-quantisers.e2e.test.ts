@@ -21,6 +21,7 @@ test("ONNX Runtime's quantisers make no difference, and hide no fault in a weigh
     const fault = said && { where: 'second of /8/MatMul', node: '/8/MatMul', candidate: expect.stringMatching(said) }
     expect.soft(result, file).toMatchObject({ differences: fault ? [fault] : [], weights: { compared: 10 } })
     expect.soft(result.notes.join().includes('calibrated ranges of activations'), file).toBe(/-q(dq|op)/.test(file))
+    expect.soft(result.notes.join(), file).not.toMatch(/could not be traced|when it runs/)
   }
   const across = { reference: join(folder, 'sound-int8.onnx'), candidate: join(folder, 'sound-q4.onnx') }
   expect((await diffModels(across)).differences).toEqual([])

@@ -92,6 +92,38 @@ test.for<[Tensors, string]>([
   })
 })
 
+test('a large scale is judged by the whole tensor, and not by its sample', async () => {
+  const withScale = (values: Float32Array, scale: number) => {
+    const codes = Uint8Array.from(values, (value) => Math.round(value / scale))
+    return diffModels({
+      reference: checkpoint({ 'a.weight': ['F32', [256, 256], ENCODERS.F32(values)] }),
+      candidate: checkpoint({
+        'a.weight': ['I8', [256, 256], codes],
+        'a.weight_scale': ['F32', [], ENCODERS.F32(Float32Array.of(scale))],
+      }),
+    })
+  }
+  const values = Float32Array.from({ length: 256 * 256 }, (_, at) => Math.sin(at))
+  expect((await withScale(values, 1 / 127)).weights.read).toBe(16_384)
+  expect((await withScale(values, 0.5)).differences).toMatchObject([
+    { candidate: expect.stringContaining('its scale is 31 times too large') },
+  ])
+  expect(await withScale(values.with(600, 63.5), 0.5)).toMatchObject({ differences: [], weights: { read: 65_536 } })
+})
+
+test('float8 that a large scale has flushed to zero in places is named', async () => {
+  const values = Float32Array.from({ length: 64 }, () => 1)
+  const codes = Uint8Array.from(values, (_, at) => (at < 32 ? 0x38 : 0))
+  const { differences } = await diffModels({
+    reference: checkpoint({ 'a.weight': ['F32', [2, 32], ENCODERS.F32(values)] }),
+    candidate: checkpoint({
+      'a.weight': ['F8_E4M3', [2, 32], codes],
+      'a.weight_scale': ['F32', [2, 1], ENCODERS.F32(Float32Array.of(1, 1e4))],
+    }),
+  })
+  expect(differences).toMatchObject([{ candidate: expect.stringContaining('1 of the 2 scales read is') }])
+})
+
 test('a sharded checkpoint is read through its index', async () => {
   const candidate = scratch({
     'model.safetensors.index.json': JSON.stringify({ weight_map: { 'dense.weight': 'part.safetensors' } }),
