@@ -79,7 +79,13 @@ describe('shared document', () => {
       return { ...abilities, answer: (request: any) => (calls++, abilities.answer!(request)) }
     }
     const result = await runSharedDocument({ ...options, backend: { name: 'counted', open } })
-    expect(named(result, 'caught')).toEqual(['NaN', 'swapped labels', 'swapped rows', ...SOFT_FAULTS, 'a stale cache'])
+    const inAnswers = ['NaN', 'swapped labels', 'swapped rows', ...SOFT_FAULTS, 'a stale cache']
+    const inReplies = [
+      'garbage after the first word',
+      'a reply that ends after its first word',
+      'a cache that never hits',
+    ]
+    expect(named(result, 'caught')).toEqual([...inAnswers, ...inReplies])
 
     const withFaults = calls
     vi.unstubAllEnvs()
