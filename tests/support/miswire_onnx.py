@@ -1,4 +1,4 @@
-"""miswire_onnx.py FOLDER: quantise_onnx.py's network as ONNX Runtime quantises it, and with one fault planted after that."""
+"""miswire_onnx.py FOLDER: quantise_onnx.py's network, quantised by ONNX Runtime, and with a fault planted after."""
 
 import logging
 import sys
