@@ -47,6 +47,7 @@ export function showFigure(
 ): string {
   if (figure == null) return 'outputs that cannot be compared'
   const distance = distanceOf({ bound }, figure)
+  if (bound === 'min' && figure < 0.5) return `${name} ${Number(figure.toPrecision(2))}`
   const short = Number(distance.toPrecision(2))
   return `${name} ${bound === 'min' ? Number((1 - short).toPrecision(12)) : short}`
 }

@@ -2,7 +2,7 @@ import { GateInputError } from '../../base/errors.ts'
 import { firstOf, paragraphs, printable } from '../../base/text.ts'
 import { expandModels } from '../../diagnose/choose/candidates.ts'
 import { chooseCandidate } from '../../diagnose/choose/choose.ts'
-import { choiceView } from '../../diagnose/choose/view.ts'
+import { choiceHeadline, choiceView } from '../../diagnose/choose/view.ts'
 import { filesOfGate, refuseOverwrite } from '../../diagnose/overwrite.ts'
 import { failureOf } from '../../diagnose/trial.ts'
 import { writeAtomically } from '../../formats/files.ts'
@@ -50,7 +50,7 @@ export default defineCommand({
     const result = { ...found, notes: [...leftOut, ...found.notes] }
 
     const best = result.rows.find(({ name }) => name === result.best)
-    const headline = best ? `The smallest that passes is ${printable(best.name, 200)}` : 'No candidate passes'
+    const headline = choiceHeadline(result)
     const view = choiceView(result)
     const notes = result.notes.map((note) => printable(note, 300))
     const reasons = firstOf(

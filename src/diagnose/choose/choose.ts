@@ -11,6 +11,7 @@ import { meanMs, type Spent, withClock } from '../clock.ts'
 import { distanceOf, setLimits } from '../figure.ts'
 import { remembering } from '../remember.ts'
 import { runTrial } from '../trial.ts'
+import { bestOf, ownBlocker } from './best.ts'
 import { backendByEnding, bytesOf, expandModels } from './candidates.ts'
 import { INTERVAL_SEED, intervalsOf } from './intervals.ts'
 import type { ChoiceResult, ChoiceRow } from './result.ts'
@@ -27,7 +28,7 @@ export async function chooseCandidate(options: ChooseOptions): Promise<ChoiceRes
   checkValue('choose: the options', options, is.object)
   const { candidates: _, backendFor: __, ...gate } = options
   const { reference, signal } = gate
-  const { backends, notes } = await listCandidates(options)
+  const { backends, names, notes } = await listCandidates(options)
   const { task } = checkAgreementOptions({ ...gate, candidate: backends[0]! })
   // The gate times calls, and not streams.
   const clocked = (backend: Backend, spent: Spent): Backend =>
@@ -41,7 +42,6 @@ export async function chooseCandidate(options: ChooseOptions): Promise<ChoiceRes
   const kept = storedIn(reference)
     ? undefined
     : remembering(clocked(reference, referenceSpent), { repeats: true, isLive: () => isMeasured })
-  const names = distinctNames(backends.map(({ name }) => name))
   const rows: ChoiceRow[] = []
   let referenceMs: number | null = null
   try {
@@ -70,6 +70,7 @@ export async function chooseCandidate(options: ChooseOptions): Promise<ChoiceRes
         name,
         bytes: await bytesOf(backend),
         pass: result.pass,
+        blocked: ownBlocker(result),
         measured: result.measured,
         intervals: intervalsOf(trial),
         ms: result.candidate_p50_ms ?? meanMs(spent, result),
@@ -90,8 +91,7 @@ export async function chooseCandidate(options: ChooseOptions): Promise<ChoiceRes
   const unsized = passing.filter(({ bytes }) => bytes === null).map(({ name }) => name)
   if (unsized.length > 0 && passing.length > 1)
     notes.push(`the size of ${listNames(unsized)} is not known, so each counts as the largest, in the order given`)
-  const sizeOf = ({ bytes }: ChoiceRow): number => bytes ?? Number.MAX_VALUE
-  const [best] = passing.toSorted((a, b) => sizeOf(a) - sizeOf(b))
+  const best = bestOf(rows)
   return {
     best: best?.name ?? null,
     rows,
@@ -99,11 +99,13 @@ export async function chooseCandidate(options: ChooseOptions): Promise<ChoiceRes
     unit: rows[0]!.result.unit,
     limits: Object.fromEntries(rows.flatMap(({ result }) => setLimits(result)).map(({ name, limit }) => [name, limit])),
     seed: INTERVAL_SEED,
-    notes: [...notes, ...(best ? narrowPasses(best) : []), ...gateNotes(rows)],
+    notes: [...passedOver(rows, best), ...notes, ...(best ? narrowPasses(best) : []), ...gateNotes(rows)],
   }
 }
 
-async function listCandidates(options: ChooseOptions): Promise<{ backends: Backend[]; notes: string[] }> {
+async function listCandidates(
+  options: ChooseOptions,
+): Promise<{ backends: Backend[]; names: string[]; notes: string[] }> {
   const { reference, candidates, backendFor = backendByEnding } = options
   if ('candidate' in options) throw new GateInputError('choose: give candidates, a list, in place of candidate')
   checkValue('choose: reference', reference, isBackend)
@@ -118,17 +120,34 @@ async function listCandidates(options: ChooseOptions): Promise<{ backends: Backe
   if (options.backendFor && named.length === 0)
     throw new GateInputError('choose: backendFor applies to candidates that are given by name, and none is')
   const { models, notes } = await expandModels(named, (await reference.identity?.())?.files?.[0])
-  const backends = given.flatMap((one) =>
-    typeof one === 'string'
-      ? models
-          .get(one)!
-          .splice(0)
-          .map((model) => backendFor(model))
-      : one,
-  )
+  const listed = given.flatMap<Backend | string>((one) => (typeof one === 'string' ? models.get(one)!.splice(0) : one))
+  const backends = listed.map((one) => (typeof one === 'string' ? backendFor(one) : one))
   for (const backend of backends) checkValue('choose: what backendFor returns', backend, isBackend)
   if (backends.length === 0) throw new GateInputError('choose: there is no candidate but the reference itself')
-  return { backends, notes }
+  return { backends, names: await namesOf(backends, listed), notes }
+}
+
+/** Backends of one name, as with a folder for each candidate, go by their files. */
+async function namesOf(backends: Backend[], listed: (Backend | string)[]): Promise<string[]> {
+  const paths = await Promise.all(
+    listed.map(async (one) => (typeof one === 'string' ? one : (await one.identity?.())?.files?.[0])),
+  )
+  return distinctNames(
+    backends.map(({ name }, at) => {
+      const isShared = backends.some((other, place) => other.name === name && paths[place] !== paths[at])
+      return isShared && paths[at] ? paths[at] : name
+    }),
+  )
+}
+
+/** Why a candidate that passes, and is no larger, is not the best. */
+function passedOver(rows: ChoiceRow[], best: ChoiceRow | undefined): string[] {
+  return rows.flatMap(({ name, pass, bytes, blocked, differences }) => {
+    if (!pass || name === best?.name || (bytes ?? Infinity) > (best?.bytes ?? Infinity)) return []
+    const why =
+      blocked ?? (differences.length > 0 && best?.differences.length === 0 && 'its files differ, and it saves under 1%')
+    return why ? `${printable(name, 200)} passes, but is not chosen: ${why}` : []
+  })
 }
 
 function forgetReferenceTimes(result: AgreementResult): void {

@@ -9,6 +9,8 @@ export interface ChoiceRow {
   bytes: number | null
   /** The verdict of its agreement gate. */
   pass: boolean
+  /** Why it cannot be `best` even if it passes: it refused cases that the reference answers, or ignored its input. */
+  blocked: string | null
   measured: Measured
   /** For each figure that varies between cases. */
   intervals: Record<string, FigureInterval>
@@ -21,7 +23,7 @@ export interface ChoiceRow {
 }
 
 export interface ChoiceResult {
-  /** The name of the smallest candidate that passes. */
+  /** The name of the smallest candidate that passes, and is not blocked. */
   best: string | null
   /** In the order in which the candidates were given. */
   rows: ChoiceRow[]

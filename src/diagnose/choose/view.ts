@@ -1,6 +1,6 @@
 import { atLeast, atMost } from '../../base/verdict.ts'
 import { figure, type NamedPoint, type Plot, tableOf, type View } from '../../base/view.ts'
-import { roundUp } from '../../base/text.ts'
+import { listNames, printable, roundUp } from '../../base/text.ts'
 import { roundScore } from '../../kinds/limits.ts'
 import type { ChoiceResult, ChoiceRow } from './result.ts'
 
@@ -18,6 +18,20 @@ function cell({ measured, intervals }: ChoiceRow, limit: string): string {
   const [low, high] = (intervals[limit] ?? []).map((bound) => (bound === null ? null : shown(limit, bound)))
   const range = low === null ? `${high} or less` : high === null ? `${low} or more` : low && `${low} to ${high}`
   return shown(limit, measured[limit]) + (range ? ` (${range})` : '')
+}
+
+function verdictOf({ name, pass, blocked, differences }: ChoiceRow, best: string | null): string {
+  const words = [name === best && 'best', blocked && 'blocked', differences.length > 0 && 'files differ']
+  return pass ? `✓ ${words.filter(Boolean).join(', ')}`.trim() : '✗'
+}
+
+/** The choice in one line. */
+export function choiceHeadline({ best, rows }: ChoiceResult): string {
+  const row = rows.find(({ name }) => name === best)
+  if (!row) return rows.some(({ pass }) => pass) ? 'Every candidate that passes is blocked' : 'No candidate passes'
+  const places = row.differences.map(({ where }) => where)
+  const but = places.length > 0 ? `, but its files differ beyond quantisation, in ${listNames(places, 3)}` : ''
+  return `The smallest that passes is ${printable(row.name, 200)}${but}`
 }
 
 /** The names without the folder that they all share. */
@@ -46,10 +60,7 @@ export function choiceView({ best, rows: given, reference, unit, limits }: Choic
     figure(megabytes(bytes)),
     figure(ms),
   ]
-  const lines = rows.map((row) => [
-    ...start(row.name === best ? '✓ best' : row.pass ? '✓' : '✗', row),
-    ...set.map(([name]) => cell(row, name)),
-  ])
+  const lines = rows.map((row) => [...start(verdictOf(row, best), row), ...set.map(([name]) => cell(row, name))])
 
   // Without sizes, as between servers, the time is what there is to save.
   const bySize = rows.some(({ bytes }) => bytes !== null)

@@ -1,38 +1,35 @@
 // What can be told without running anything: how the files differ, and how the backends were set up.
 import type { Backend } from '../../backends/backend.ts'
 import { provenanceOf } from '../../backends/provenance.ts'
-import type { ModelDifference } from '../../formats/diff/difference.ts'
+import type { DiffFindings, ModelDifference } from '../../formats/diff/difference.ts'
 import { diffValues } from '../../formats/diff/values.ts'
 import { compareFiles } from '../../gates/agreement/file-causes.ts'
 import type { BySide } from '../../tasks/task.ts'
 import type { DisagreementCause } from './result.ts'
 
-interface CausesFound {
-  causes: DisagreementCause[]
-  notes: string[]
-}
-
 const bothSides = ({ reference, candidate }: BySide<string>): string =>
   `${reference} in the reference, and ${candidate} in the candidate`
 
-export async function diffCauses(backends: BySide<Backend>, signal: AbortSignal | undefined): Promise<CausesFound> {
+export const diffCause = ({ where, node, ...sides }: ModelDifference): DisagreementCause => ({
+  where,
+  evidence: bothSides(sides),
+  stage: 'diff',
+  node,
+})
+
+export async function fileDifferences(
+  backends: BySide<Backend>,
+  signal: AbortSignal | undefined,
+): Promise<DiffFindings> {
   const found = await compareFiles(backends, signal)
   signal?.throwIfAborted()
-  if (found && 'failure' in found) return { causes: [], notes: [found.failure] }
-  if (found) {
-    const causeOf = ({ where, node, ...sides }: ModelDifference): DisagreementCause => ({
-      where,
-      evidence: bothSides(sides),
-      stage: 'diff',
-      node,
-    })
-    return { causes: found.differences.map(causeOf), notes: found.notes }
-  }
+  if (found && 'failure' in found) return { differences: [], notes: [found.failure] }
+  if (found) return found
   const [theirs, ours] = [await backends.reference.identity?.(), await backends.candidate.identity?.()].map(
     (identity) => identity?.files?.[0],
   )
   const isOneFile = theirs !== undefined && theirs === ours
-  return { causes: [], notes: isOneFile ? [] : ['no files were compared: that takes two of one format'] }
+  return { differences: [], notes: isOneFile ? [] : ['no files were compared: that takes two of one format'] }
 }
 
 /** They name the model, or change no value. */

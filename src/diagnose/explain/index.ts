@@ -8,6 +8,7 @@ import { GateInputError, isGateInputError, messageOf } from '../../base/errors.t
 import { checkOptions, checkValue, given, is } from '../../base/options.ts'
 import { plural, printable } from '../../base/text.ts'
 import { toPlainJson } from '../../formats/plain-json.ts'
+import { idleLast } from '../../gates/agreement/idle-settings.ts'
 import { type AgreementOptions, checkAgreementOptions } from '../../gates/agreement/options.ts'
 import { override } from '../../gates/engine/tape.ts'
 import { nounOf } from '../../tasks/task.ts'
@@ -15,9 +16,10 @@ import { leadingLimit } from '../figure.ts'
 import { pairGraphs } from '../graph/pair.ts'
 import { failedChecks, failureOf, type GateTrial, LATENCY_CHECK, runTrial } from '../trial.ts'
 import { batchCause } from './batching.ts'
-import { diffCauses, settingCauses } from './files.ts'
+import { fileDifferences, settingCauses } from './files.ts'
 import { promptCauses, tokenCauses } from './input.ts'
 import { explanationMessage } from './message.ts'
+import { tryDifferences } from './mixes.ts'
 import { type NodeCauses, nodeCauses, nodeErrors } from './node-causes.ts'
 import { searchNodes } from './nodes.ts'
 import { orderCauses } from './order.ts'
@@ -25,7 +27,7 @@ import type { DisagreementCause, Explanation, NodeError } from './result.ts'
 import { sampleOf } from './sample.ts'
 
 export interface ExplainOptions extends AgreementOptions {
-  /** On how many cases each ONNX node is tried. Default 16, or 3 texts or conversations. */
+  /** On how many cases each ONNX node, or difference of a GGUF file, is tried. Default 16, or 3 texts or conversations. */
   sample?: number
   /** The most nodes that are tried alone, those that add most error first. Default 80. */
   budget?: number
@@ -48,17 +50,28 @@ export async function explainDisagreement(all: ExplainOptions): Promise<Explanat
     throw new GateInputError(`${WHERE}: it approves no answers. Give approved(path, { update: false }).`)
 
   const { base, causes: seen } = await firstRun(options)
-  const diff = await diffCauses(options, options.signal)
+  const diff = await fileDifferences(options, options.signal)
   const isRed = !base?.result.pass
   const differs = base?.task && (isRed || base.loss > 0)
   const graphs = differs ? await inGraphs(options, base, { sample, budget }) : undefined
   const failed = base ? failedChecks(base.result) : []
-  const causes = orderCauses({
-    diff: diff.causes,
+  const disagrees = isRed && failed.join() !== LATENCY_CHECK
+  const mayBeCut =
+    !base?.task || seen.some(({ stage }) => stage === 'input') || base.rows.some(({ refused }) => refused)
+  const run = { task: options.task, texts: options.texts, mayBeCut }
+  const differences = idleLast(diff.differences, run)
+  const mixes =
+    disagrees && base?.task && differences.length > 0
+      ? await tryDifferences({ options, base, differences, sample: sampleFor(base, sample), budget: budget ?? BUDGET })
+      : undefined
+  const { causes, notes } = orderCauses({
+    differences,
+    run,
+    mixes,
     seen: [...seen, ...(graphs?.instead ?? [])],
     settings: isRed ? await settingCauses(options) : [],
     graphs: graphs?.found,
-    isRed: isRed && failed.join() !== LATENCY_CHECK,
+    isRed: disagrees,
     onlyBatches: failed.join() === BATCH_CHECK,
   })
 
@@ -67,6 +80,8 @@ export async function explainDisagreement(all: ExplainOptions): Promise<Explanat
     causes,
     notes: [
       ...(failed.includes(LATENCY_CHECK) ? ['why the candidate is slow was not looked into'] : []),
+      ...notes,
+      ...(mixes?.notes ?? []),
       ...(graphs?.notes ?? []),
       ...diff.notes,
     ],
@@ -79,6 +94,9 @@ export async function explainDisagreement(all: ExplainOptions): Promise<Explanat
   }
   return toPlainJson({ ...explanation, message: explanationMessage(explanation) })
 }
+
+const sampleFor = (base: GateTrial, size: number | undefined): Set<string> =>
+  sampleOf(base, size ?? ('pairs' in base.task! ? SAMPLE.streams : SAMPLE.cases), SEED)
 
 /** The gate itself, and what shows in it. It has no `base` when the candidate does not load. */
 async function firstRun(options: AgreementOptions): Promise<{ base?: GateTrial; causes: DisagreementCause[] }> {
@@ -110,7 +128,7 @@ async function firstRun(options: AgreementOptions): Promise<{ base?: GateTrial; 
     return { base, causes }
   } catch (error) {
     // A file that the runtime refuses is misuse, unless the diff can say what is wrong with it.
-    if (error !== unloaded || (await diffCauses(options, options.signal)).causes.length === 0) throw error
+    if (error !== unloaded || (await fileDifferences(options, options.signal)).differences.length === 0) throw error
     return { causes: [thrown(messageOf(error))] }
   }
 }
@@ -154,8 +172,8 @@ async function inGraphs(
       return { ...unsearched('the graphs share no names'), instead }
     }
     const limit = leadingLimit(base.result)
-    const { sample: size = 'pairs' in base.task! ? SAMPLE.streams : SAMPLE.cases, budget = BUDGET } = given(sizes)
-    const sample = sampleOf(base, size, SEED)
+    const { budget = BUDGET } = given(sizes)
+    const sample = sampleFor(base, sizes.sample)
     const found = await searchNodes({ pair, options, devices, base, sample, limit, budget })
     const { notes, ...causes } = nodeCauses(found, pair, {
       limit,

@@ -25,6 +25,8 @@ export function explanationMessage(explanation: Omit<Explanation, 'message'>): s
     .slice(0, room)
     .flatMap(({ where, evidence }, at) => [`  ${at + 1}. ${printable(where, 200)}`, `     ${printable(evidence, 500)}`])
   if (causes.length > room) lines.push(`  and ${causes.length - room} more`)
-  const lead = causes.length === 0 ? none : pass ? 'What differs all the same:' : 'Likeliest causes first:'
+  const greenLead =
+    causes[0]?.stage === 'diff' ? 'But the files differ beyond quantisation:' : 'What differs all the same:'
+  const lead = causes.length === 0 ? none : pass ? greenLead : 'Likeliest causes first:'
   return paragraphs(`${verdict} ${lead}`, lines, footer)
 }

@@ -100,15 +100,32 @@ export function nodeCauses(
     }
   }
 
+  const named = (some: PartFinding[]): string =>
+    listNames(
+      some.map(({ part }) => part.name),
+      3,
+    )
+  const fused = found.parts.filter(({ unexposed }) => unexposed === 'fused')
+  const [retried, unsure] = [
+    matter.filter(({ unexposed }) => unexposed),
+    matter.filter(({ unexposed, alone }) => !unexposed && alone!.share >= MATTERS),
+  ]
   const notes = [
+    fused.length > 0 &&
+      `${named(fused)} did far more harm with its tensors exposed than without, so this runtime probably fuses it away. Another runtime, or a lower graphOptimizationLevel, may compute it as it is written`,
+    found.grows &&
+      [
+        `exposing the tensors makes the error grow (${show(figures.whole)} becomes ${show(figures.exposed)})`,
+        retried.length > 0 && `The share of ${named(retried)} is from a run with nothing exposed`,
+        unsure.length > 0 && `The share of ${named(unsure)} cannot be trusted`,
+      ]
+        .filter(Boolean)
+        .join('. '),
     tried.length > 0 &&
       `each node was tried alone on ${sample}, where the candidate has ${show(figures.whole)}, and ${show(figures.exposed)} with its tensors exposed. Errors can cancel or compound, so shares need not add up to 100%`,
     areLatent &&
       overflowing.length > 0 &&
-      `${listNames(
-        overflowing.map(({ part }) => part.name),
-        3,
-      )} would break the outputs alone, and the whole candidate's are sound. A CPU keeps float32 between float16 nodes, so gate it on the device that will run it`,
+      `${named(overflowing)} would break the outputs alone, and the whole candidate's are sound. A CPU keeps float32 between float16 nodes, so gate it on the device that will run it`,
     found.inOnePass && 'the nodes were tried on each text in one pass, in which the failure shows too',
     found.untried > 0 && `${plural(found.untried, 'node')} with smaller errors went untried. Raise budget to try them`,
     found.obstacle &&

@@ -12,6 +12,7 @@ import { distanceOf, holds, type SetLimit } from '../figure.ts'
 import { type GraphPair, opsetOf, type PairedGraph } from '../graph/pair.ts'
 import type { GraphPart } from '../graph/parts.ts'
 import { exposing } from '../graph/rewrites.ts'
+import { splice } from '../graph/splice.ts'
 import { progressBar } from '../progress-bar.ts'
 import { remembering } from '../remember.ts'
 import { failureOf, type GateTrial, runTrial, untimed } from '../trial.ts'
@@ -35,6 +36,8 @@ export interface PartFinding extends PartDrift {
   alone?: { figure: number | undefined; share: number; loss: number; breaksLimit: boolean }
   /** In place of `alone`: that run's outputs cannot be compared, though the whole candidate's can. */
   breaksAlone?: true
+  /** `alone` is from a graph with nothing exposed. With `fused`, the part did far more harm while it was. */
+  unexposed?: 'same' | 'fused'
 }
 
 export interface NodeFindings {
@@ -46,6 +49,8 @@ export interface NodeFindings {
   outside?: number | undefined
   /** Exposing the tensors took the failure away. The part is the one at whose output that happens. */
   vanishesAt?: GraphPart | undefined
+  /** Exposing the tensors made the error larger. */
+  grows?: boolean
   /** How many parts add an error, and were not tried alone for lack of budget. */
   untried: number
   inOnePass: boolean
@@ -57,6 +62,10 @@ const LABEL = 'explain'
 export const ROUNDING_ONLY = 1e-5
 /** With less than this share of the figure left, the failure has vanished. */
 const VANISHED = 0.25
+/** With so many times the error, exposing the tensors has added to it. */
+const GROWN = 1.5
+/** The most parts that are tried again with nothing exposed. Each takes a graph of its own. */
+const MOST_RETRIED = 6
 /** With more parts than this to try, the graph is split before each run of so many. */
 const STAGE_PARTS = 8
 
@@ -81,6 +90,7 @@ class NodeSearcher {
   readonly #reference: Backend
   /** The parts that can differ. */
   readonly #watched: GraphPart[]
+  readonly #computeAlike: boolean
 
   constructor(search: NodeSearch) {
     const { pair, devices, options } = search
@@ -89,6 +99,7 @@ class NodeSearcher {
       isDeepStrictEqual([reference.side.engine, devices.reference], [candidate.side.engine, devices.candidate]) &&
       opsetOf(reference) === opsetOf(candidate)
     this.#search = search
+    this.#computeAlike = computeAlike
     this.#watched = pair.parts.filter(({ differs }) => differs || !computeAlike)
     this.#reference = this.#remember(options.reference)
   }
@@ -108,12 +119,21 @@ class NodeSearcher {
       : suspectsAmong(parts, base).filter(({ part, added }) => !added.shapes && bench.canTry(part))
     const tried = new Set(suspects.slice(0, budget))
     const inOrder = parts.filter((one) => tried.has(one))
-    const plain = await this.#tryAlone(bench, feeding, inOrder, survives && observed.loss < Infinity ? observed : whole)
+    const isSound = survives && observed.loss < Infinity
+    const grows =
+      observed.loss < Infinity &&
+      observed.loss > whole.loss &&
+      (observed.loss > GROWN * whole.loss || this.#shareOf(observed, whole) > GROWN) &&
+      inOrder.some(({ added }) => added.relative > ROUNDING_ONLY)
+    const all = isSound && !grows ? observed : whole
+    const plain = await this.#tryAlone(bench, feeding, inOrder, all)
+    if (this.#computeAlike) await this.#retryUnexposed(doubtful(inOrder, grows), feeding, plain, all)
     return {
       parts,
       figures: { ...figures, exposed: this.#figureOf(observed) },
       outside: isOwnFeeding ? this.#shareOf(await this.#standingIn(plain), whole) : undefined,
       vanishesAt: !survives && isOwnFeeding && !base.result.pass ? await this.#firstToHide(feeding, whole) : undefined,
+      grows,
       untried: suspects.length - tried.size,
       inOnePass: feeding.inOnePass,
       obstacle: bench.obstacle ? messageOf(bench.obstacle) : undefined,
@@ -159,7 +179,6 @@ class NodeSearcher {
 
   /** Sets each finding's `alone`. It gives the reference's graph as the parts were held to it: with none of them taken. */
   async #tryAlone(bench: PartBench, feeding: Feeding, findings: PartFinding[], all: GateTrial): Promise<Backend> {
-    const { limit } = this.#search
     const open = (some: PartFinding[], split: boolean): Promise<HybridGraph> =>
       bench.hybrid(
         some.map(({ part }) => part),
@@ -182,15 +201,37 @@ class NodeSearcher {
         }
         const taking = afterOpening(feeding, (isOpen) => hybrid.taking(() => (isOpen() ? finding.part : undefined)))
         const one = await this.#standingIn(taking, plain)
-        const breaksLimit = limit ? !holds(limit, one.result) : one.loss === Infinity
         if (one.loss === Infinity && all.loss < Infinity) finding.breaksAlone = true
-        else
-          finding.alone = { figure: this.#figureOf(one), share: this.#shareOf(one, all), loss: one.loss, breaksLimit }
+        else finding.alone = this.#aloneOf(one, all)
       }
     } finally {
       bar.clear()
     }
     return plain
+  }
+
+  /** The runtime fuses no node whose tensors are exposed. So each is tried in the candidate, with all the others restored. */
+  async #retryUnexposed(findings: PartFinding[], feeding: Feeding, plain: Backend, all: GateTrial): Promise<void> {
+    const { pair, options } = this.#search
+    for (const finding of findings) {
+      const others = this.#watched.filter((part) => part !== finding.part)
+      const graph = await pair.candidate.load(splice(pair, others)).catch(() => options.signal?.throwIfAborted())
+      if (!graph) continue
+      const one = await this.#standingIn(
+        afterOpening(feeding, () => fitted(pair, feeding.ports, graph)),
+        plain,
+      )
+      await graph.release()
+      if (!one.task) continue
+      finding.unexposed = one.loss < VANISHED * finding.alone!.loss ? 'fused' : 'same'
+      finding.alone = this.#aloneOf(one, all)
+    }
+  }
+
+  #aloneOf(one: GateTrial, all: GateTrial): NonNullable<PartFinding['alone']> {
+    const { limit } = this.#search
+    const breaksLimit = limit ? !holds(limit, one.result) : one.loss === Infinity
+    return { figure: this.#figureOf(one), share: this.#shareOf(one, all), loss: one.loss, breaksLimit }
   }
 
   /** The first part, along the graph, with whose tensors exposed the failure is gone. */
@@ -253,6 +294,15 @@ function afterOpening({ ports: { side }, inOnePass }: Feeding, build: (isOpen: (
       return abilities
     },
   }
+}
+
+/** Those whose shares may come from exposing them. A figure that is at its worst cannot grow, so rivals count too. */
+function doubtful(findings: PartFinding[], grows: boolean): PartFinding[] {
+  const leading = findings
+    .filter(({ alone }) => alone && (alone.share >= (grows ? VANISHED : 0.5) || (grows && alone.breaksLimit)))
+    .sort((a, b) => b.alone!.loss - a.alone!.loss || 0)
+  const areRivals = leading.length > 1 && leading.some(({ alone }) => alone!.share >= 0.9)
+  return grows || areRivals ? leading.slice(0, MOST_RETRIED) : []
 }
 
 /** Those that add most first. Rounding is a suspect only in a red gate that has no other. */

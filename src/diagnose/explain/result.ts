@@ -8,7 +8,7 @@ export interface DisagreementCause {
   stage: 'diff' | 'input' | 'batching' | 'settings' | 'nodes' | 'run'
   /** In an ONNX graph: the reference's name for the node. */
   node?: string | undefined
-  /** The gate's figure with only this node taken from the candidate, over the figure with all of them. */
+  /** The gate's figure with only this node taken from the candidate, over the figure with all of them. In a GGUF file: what the difference adds to that figure. */
   share?: number | undefined
 }
 

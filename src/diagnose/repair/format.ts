@@ -1,5 +1,6 @@
 // What a file format gives the search, which knows nothing of graphs or tensors.
 import type { Backend } from '../../backends/backend.ts'
+import type { ModelDifference } from '../../formats/diff/difference.ts'
 
 /** Something that the candidate can take back from the reference: a node, or a tensor. */
 export interface Restorable {
@@ -34,9 +35,11 @@ export interface Mixer {
   write(restored: Restorable[], path: string): Promise<number>
   /** The candidate's backend, with all its options, on a file that `write` wrote. */
   backend(path: string): Backend
+  /** The parts that must all be restored to undo it. None, where no part can. */
+  partsOf(difference: ModelDifference): Restorable[]
   recipe(restored: Restorable[]): Recipe
-  /** What the result should say of a mix. */
-  notes?(restored: Restorable[]): string[]
+  /** What the result should say of a mix. `damaged` are the parts that differ beyond quantisation. */
+  notes?(restored: Restorable[], damaged?: Restorable[]): string[]
   close?(): Promise<void>
 }
 

@@ -60,7 +60,6 @@ export function recipeNotes(models: Model[], restored: ReadonlySet<string>, dama
   const [reference, candidate] = models.map(tensorsOf)
   const keys = [...restored].filter((name) => !tensors.has(name))
   const mended = damaged.filter((name) => restored.has(name) && tensors.has(name))
-  const left = damaged.filter((name) => !restored.has(name))
   const alike = [...restored].filter(
     (name) => tensors.has(name) && !mended.includes(name) && reference!.get(name)?.type === candidate!.get(name)?.type,
   )
@@ -68,7 +67,6 @@ export function recipeNotes(models: Model[], restored: ReadonlySet<string>, dama
     keys.length > 0 && `settings were restored, which the recipe takes from its source file: ${listNames(keys)}`,
     mended.length > 0 &&
       `these were further off than their types account for, so check the candidate's source file: ${listNames(mended)}`,
-    left.length > 0 && `the mix passes, though these still differ beyond quantisation: ${listNames(left)}`,
     alike.length > 0 && `these have one type in both files, so the recipe cannot name them: ${listNames(alike)}`,
   ].filter((note) => note !== false)
 }

@@ -1,5 +1,4 @@
 import type { Backend } from '../../backends/backend.ts'
-import { diffModels } from '../../backends/diff-models.ts'
 import { otherFileOf } from '../../backends/other-file.ts'
 import { readModel } from '../../backends/read-model.ts'
 import { GateInputError } from '../../base/errors.ts'
@@ -30,20 +29,20 @@ export const ggufFormat: RepairFormat = async (sides, signal) => {
   if (architectures[0] !== architectures[1])
     throw new GateInputError(`repair: the two files are other models, ${printable(architectures.join(' and '), 200)}`)
 
-  const { differences } = await diffModels({ reference: ours, candidate: theirs, signal })
-  // A place in a list stands for its key.
-  const damaged = differences.map(({ where }) => where.replace(/\[.*/s, ''))
+  const parts = [...otherKeys(reference, candidate), ...(await otherTensors(reference, candidate, signal))]
   const namesOf = (restored: Restorable[]): Set<string> => new Set(restored.map(({ name }) => name))
   const bytesOf = ({ files }: Model): number => sum(files.map(({ byteLength }) => byteLength))
   return {
-    parts: [...otherKeys(reference, candidate), ...(await otherTensors(reference, candidate, signal))],
+    parts,
+    // A place in a list stands for its key.
+    partsOf: ({ where }) => parts.filter(({ name }) => name === where.replace(/\[.*/s, '')),
     extension: '.gguf',
     bytes: { reference: bytesOf(reference), candidate: bytesOf(candidate) },
     inputs: [...reference.files, ...candidate.files].map(({ path }) => path),
     write: (restored, path) => writeMix(path, candidate, reference, namesOf(restored)),
     backend,
     recipe: (restored) => ggufRecipe(reference, candidate, namesOf(restored)),
-    notes: (restored) => recipeNotes([reference, candidate], namesOf(restored), damaged),
+    notes: (restored, damaged = []) => recipeNotes([reference, candidate], namesOf(restored), [...namesOf(damaged)]),
   }
 }
 

@@ -4,7 +4,7 @@ import type { Backend } from '../../backends/backend.ts'
 import { GateInputError, isGateInputError } from '../../base/errors.ts'
 import { checkOptions, checkValue, is, rule } from '../../base/options.ts'
 import { sum } from '../../base/statistics.ts'
-import { plural, printable } from '../../base/text.ts'
+import { listNames, plural, printable } from '../../base/text.ts'
 import { showPath } from '../../formats/files.ts'
 import type { Case } from '../../formats/manifest.ts'
 import { toPlainJson } from '../../formats/plain-json.ts'
@@ -17,6 +17,7 @@ import { filesOfGate, refuseOverwrite } from '../overwrite.ts'
 import { type ProgressBar, progressBar } from '../progress-bar.ts'
 import { remembering } from '../remember.ts'
 import { failedChecks, type GateTrial, LATENCY_CHECK, runTrial, untimed } from '../trial.ts'
+import { type Damage, damageOf } from './damage.ts'
 import type { Mixer, Restorable } from './format.ts'
 import { ggufFormat } from './gguf.ts'
 import { repairMessage } from './message.ts'
@@ -33,6 +34,8 @@ export interface RepairOptions extends AgreementOptions {
   budget?: number
   /** The share of each limit that a mix must leave unused on the cases that are searched. Default 0.25. */
   margin?: number
+  /** Restore only what the gate needs, and leave the other weights and nodes that differ beyond quantisation. */
+  keepDifferences?: boolean
 }
 
 const SEED = 1
@@ -45,6 +48,7 @@ const FEW_CASES = 30
 
 export const REPAIR_RULES = {
   out: is.text,
+  keepDifferences: is.boolean,
   budget: rule(
     `a whole number of ${LEAST_BUDGET} or more`,
     (value) => Number.isSafeInteger(value) && (value as number) >= LEAST_BUDGET,
@@ -55,8 +59,8 @@ export const REPAIR_RULES = {
 /** Writes the smallest mix of the candidate and the reference that it finds to pass the agreement gate. */
 export async function repairModel(all: RepairOptions): Promise<RepairResult> {
   checkValue('repair: the options', all, is.object)
-  const { out, budget = 60, margin = 0.25, ...options } = all
-  checkOptions('repair', { out, budget, margin }, REPAIR_RULES, ['out'])
+  const { out, budget = 60, margin = 0.25, keepDifferences = false, ...options } = all
+  checkOptions('repair', { out, budget, margin, keepDifferences }, REPAIR_RULES, ['out'])
   checkAgreementOptions(options)
 
   const signal = options.signal ?? new AbortController().signal
@@ -75,7 +79,7 @@ export async function repairModel(all: RepairOptions): Promise<RepairResult> {
         `repair: the model is written as ${mixer.extension}, so ${showPath(out)} must end in that`,
       )
     await workshop.open()
-    return await new Repair({ options, mixer, workshop, bar, out, budget, margin }).run()
+    return await new Repair({ options, mixer, workshop, bar, out, budget, margin, keepDifferences }).run()
   } finally {
     bar.clear()
     await workshop.close()
@@ -83,7 +87,7 @@ export async function repairModel(all: RepairOptions): Promise<RepairResult> {
   }
 }
 
-interface RepairJob extends Required<Pick<RepairOptions, 'out' | 'budget' | 'margin'>> {
+interface RepairJob extends Required<Pick<RepairOptions, 'out' | 'budget' | 'margin' | 'keepDifferences'>> {
   options: AgreementOptions
   mixer: Mixer
   workshop: Workshop
@@ -112,7 +116,7 @@ class Repair {
   }
 
   async run(): Promise<RepairResult> {
-    const { options, workshop } = this.#job
+    const { options, mixer, workshop } = this.#job
     const reference = remembering(options.reference)
     let first: TimedTrial, split: CaseSplit, found: Pick<FoundMix, 'restored' | 'safer'>
     try {
@@ -123,17 +127,29 @@ class Repair {
       await reference.close()
     }
 
-    let mix = await this.#judge(found.restored, split)
+    const damage = await damageOf(options, mixer)
+    const added = this.#job.keepDifferences ? [] : damage.cheapToAdd(found.restored)
+    const mended = (restored: Restorable[]): Restorable[] =>
+      added.length > 0 ? mixer.parts.filter((part) => restored.includes(part) || added.includes(part)) : restored
+    let mix = await this.#judge(mended(found.restored), split)
     const isWrong = failedChecks((mix.whole ?? mix.heldOut).result).some((name) => name !== LATENCY_CHECK)
-    if (isWrong && found.safer.length > found.restored.length) {
+    if (isWrong && (added.length > 0 || found.safer.length > found.restored.length)) {
       this.#notes.push(
-        'a smaller mix failed once the held-out cases were added, so this is their second use, and their verdict is a little kind',
+        `${added.length > 0 ? 'another' : 'a smaller'} mix failed once the held-out cases were added, so this is their second use, and their verdict is a little kind`,
       )
+      // Without what was added, since a change that diff did not see may make up for it.
       mix = await this.#judge(found.safer, split)
+    } else if (added.length > 0) {
+      this.#notes.push(
+        `restored because they differ beyond quantisation, though the search did not need them: ${listNames(
+          added.map(({ name }) => name),
+          3,
+        )}. If that was meant, give keepDifferences (--keep-differences)`,
+      )
     }
     const pass = mix.heldOut.result.pass && mix.whole?.result.pass === true
     if (pass) await workshop.keep()
-    return this.#result(pass, first, mix, split)
+    return this.#result(pass, first, mix, split, damage)
   }
 
   async #search(reference: Backend, { search }: CaseSplit): Promise<Pick<FoundMix, 'restored' | 'safer'>> {
@@ -193,16 +209,22 @@ class Repair {
     return { ...trial, ms: { reference: msOf('reference'), candidate: msOf('candidate') } }
   }
 
-  #result(pass: boolean, first: TimedTrial, mix: JudgedMix, split: CaseSplit): RepairResult {
+  #result(pass: boolean, first: TimedTrial, mix: JudgedMix, split: CaseSplit, damage: Damage): RepairResult {
     const { options, mixer, out } = this.#job
     const { restored, bytes, heldOut, whole } = mix
     const last = whole ?? heldOut
     const { checked, unit } = heldOut.result
+    const differences = damage.leftBy(restored)
+    const places = listNames(differences.map(({ where }) => where))
     const notes = [
+      ...(pass && differences.length > 0
+        ? [`it passes, though these still differ beyond quantisation: ${places}`]
+        : []),
+      ...damage.notes,
       ...(!pass && existsSync(out) ? [`${showPath(out)} is from before this run, and was left as it was`] : []),
       ...this.#notes,
       ...(pass && checked < FEW_CASES ? [`only ${plural(checked, unit)} could be held out, which shows little`] : []),
-      ...(mixer.notes?.(pass ? restored : []) ?? []),
+      ...(mixer.notes?.(pass ? restored : [], damage.parts) ?? []),
       ...last.result.notes,
     ]
     const parent = (role: 'reference' | 'candidate') => ({ name: options[role].name, bytes: mixer.bytes[role] })
@@ -211,6 +233,7 @@ class Repair {
       out: pass ? out : null,
       bytes,
       restored: restored.map(({ name }) => name),
+      differences,
       evaluations: this.#evaluations,
       heldOut: heldOut.result,
       gate: whole?.result ?? null,

@@ -1,5 +1,6 @@
 import { formatNumber, listNames, paragraphs, plural, printable, shorten, table } from '../../base/text.ts'
 import { figure } from '../../base/view.ts'
+import { differenceLine } from '../../formats/diff/difference.ts'
 import { showPath } from '../../formats/files.ts'
 import { leadingLimit, showFigure } from '../figure.ts'
 import { failedChecks, failureOf, LATENCY_CHECK } from '../trial.ts'
@@ -11,6 +12,8 @@ export interface RepairFacts {
   /** The gate is red with all of them restored. */
   isBeyondFiles: boolean
 }
+
+const DIFFERENCES_SHOWN = 3
 
 const megabytes = (bytes: number): string => figure(bytes / 1e6)
 
@@ -28,7 +31,7 @@ export function repairMessage(result: Omit<RepairResult, 'message'>, facts: Repa
     : ''
   return shorten(
     paragraphs(
-      pass ? success(result) : failure(result, facts),
+      pass ? [...success(result), ...stillDiffering(result)] : failure(result, facts),
       table(['', 'MB', `ms a ${heldOut.unit}`, 'on all the cases'], rows),
       [
         `Searched on ${plural(cases.search.length, heldOut.unit === 'position' && !heldOut.task ? 'text' : 'case')}, in ${plural(evaluations, 'evaluation')}. On the other ${cases.heldOut.length} it is ${heldOut.pass ? 'green' : 'red'}${unseen}.`,
@@ -45,6 +48,14 @@ function success({ out, restored, nearReference, bytes, sizes }: Omit<RepairResu
   const share = Math.round((100 * bytes) / sizes.reference.bytes)
   const plainly = `Nothing much smaller than the reference was found to pass: this mix has ${share}% of its size. Try a finer quantisation, or wider limits.`
   return [...(nearReference ? [plainly] : []), `Wrote a mix that passes to ${showPath(out!)}`]
+}
+
+function stillDiffering({ differences }: Omit<RepairResult, 'message'>): string[] {
+  if (differences.length === 0) return []
+  return [
+    `But it still has ${plural(differences.length, 'difference')} beyond quantisation (reference → mix), which other inputs may show:`,
+    ...differences.slice(0, DIFFERENCES_SHOWN).map(differenceLine),
+  ]
 }
 
 function failure({ heldOut, gate }: Omit<RepairResult, 'message'>, { isBeyondFiles }: RepairFacts): string[] {

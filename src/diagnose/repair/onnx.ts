@@ -4,6 +4,7 @@ import { dataFileOf, writeOnnx } from '../../formats/onnx/write-model.ts'
 import { opsetOf, pairGraphs } from '../graph/pair.ts'
 import type { GraphPart } from '../graph/parts.ts'
 import { splice } from '../graph/splice.ts'
+import { withInner } from '../graph/wiring.ts'
 import type { RepairFormat, Restorable } from './format.ts'
 import { isConverted, onnxRecipe } from './onnx-recipe.ts'
 
@@ -39,6 +40,18 @@ export const onnxFormat: RepairFormat = async (sides, signal) => {
       return (await writeOnnx(path, model, { external })).bytes
     },
     backend: (path) => pair.candidate.side.withFile(path),
+    partsOf({ where, node }) {
+      // A weight is named with one of the nodes that read it.
+      const holding = differing.filter(
+        ({ nodes, weights }) =>
+          weights.some((name) => where === `${name} of ${node}`) ||
+          [...nodes.reference, ...nodes.candidate]
+            .flatMap(withInner)
+            .some((one) => (one.name || one.output[0]) === node),
+      )
+      if (holding.some((part) => left.includes(part))) return []
+      return [...byPart].flatMap(([one, part]) => (holding.includes(part) ? one : []))
+    },
     recipe: (restored) => onnxRecipe(pair, partsOf(restored)).recipe,
     notes: (restored) => [
       ...onnxRecipe(pair, partsOf(restored)).notes,

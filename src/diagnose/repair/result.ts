@@ -1,3 +1,4 @@
+import type { ModelDifference } from '../../formats/diff/difference.ts'
 import type { AgreementResult } from '../../gates/agreement/gate.ts'
 import type { Recipe } from './format.ts'
 
@@ -19,6 +20,8 @@ export interface RepairResult {
   bytes: number
   /** The nodes, tensors or settings that it takes from the reference, by their names there. */
   restored: string[]
+  /** What `diffModels` finds in the candidate, and the mix still has. It does not change `pass`. */
+  differences: ModelDifference[]
   /** How many runs of the gate it took. */
   evaluations: number
   /** The gate on the mix, with the cases that the search did not see. */

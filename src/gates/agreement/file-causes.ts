@@ -10,6 +10,7 @@ import { type Gate, once } from '../engine/gate.ts'
 import { inquiryOf } from '../engine/inquiry.ts'
 import type { Outcome } from '../engine/result.ts'
 import { isPartial, readShard } from '../engine/shard.ts'
+import { whyIdle } from './idle-settings.ts'
 import type { AgreementOptions } from './options.ts'
 import { wrapPlan } from './stored/plan.ts'
 
@@ -42,7 +43,7 @@ export function withFileCauses<Figures extends object>(
       const look = once(async () => {
         // A time-out would take the place of the check's own message.
         const ms = Math.min(TIME_LIMIT_MS, (deadline - performance.now()) / 2)
-        return (found = causesIn(await compareFiles(options, session.signal, ms)))
+        return (found = causesIn(await compareFiles(options, session.signal, ms), options))
       })
 
       async function around(run: () => Promise<Outcome>, index: number): Promise<Outcome> {
@@ -108,13 +109,14 @@ export async function compareFiles(
   }
 }
 
-function causesIn(found: Awaited<ReturnType<typeof compareFiles>>): FileCauses {
+function causesIn(found: Awaited<ReturnType<typeof compareFiles>>, options: AgreementOptions): FileCauses {
   if (!found) return {}
   if ('failure' in found) return { note: found.failure }
   const { differences, notes } = found
   if (differences.length === 0)
     return { note: ['no difference beyond quantisation was found in the two model files', ...notes].join('; ') }
-  const shown = leading(differences)
+  const idle = differences.filter((one) => whyIdle(one, options))
+  const shown = [...leading(differences.filter((one) => !idle.includes(one))), ...idle].slice(0, MOST_CAUSES)
   const count = shown.length < differences.length ? `. model-gates diff --json lists them all` : ''
   const headline = `The model files have ${plural(differences.length, 'difference')} beyond quantisation (reference → candidate)${count}:`
   return { lines: [`  ${headline}`, ...shown.map((one) => `  ${differenceLine(one)}`)] }

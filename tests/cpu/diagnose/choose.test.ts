@@ -6,10 +6,11 @@ import {
   approved,
   chooseCandidate,
   defineBackend,
+  DoesNotFitError,
   GateInputError,
   runBackendAgreement,
 } from '../../../src/core.ts'
-import { choiceView } from '../../../src/diagnose/choose/view.ts'
+import { choiceHeadline, choiceView } from '../../../src/diagnose/choose/view.ts'
 import { terminalView } from '../../../src/report/terminal.ts'
 import { EVERY_TASK } from '../../support/every-task.ts'
 import { scratch } from '../../support/project.ts'
@@ -133,6 +134,47 @@ test('a difference in the files is told, also of a candidate that passes', async
   })
   expect(result).toMatchObject({ best: 'q8', rows: [{ differences: [{ where: 'tokenizer.chat_template' }] }] })
   expect(result.notes).toContain('its files differ beyond quantisation, in tokenizer.chat_template')
+})
+
+test('at one size, sound files come first and then the better figure, and a difference stands beside the best', async () => {
+  const llama = async (name: string, error: number, base = 100_000) =>
+    onFile(
+      name,
+      await writeTinyLlama(join(scratch(), 'a.gguf'), { keys: { 'llama.rope.freq_base': ['f32', base] } }),
+      off(error),
+    )
+  const [reference, damaged] = [await llama('f16', 0), await llama('damaged', 0.001, 10)]
+  const result = await choose([damaged, await llama('worse', 0.003), await llama('better', 0.002)], { reference })
+  expect(result.best).toBe('better')
+  expect(result.notes[0]).toMatch(/^damaged passes, but is not chosen/)
+  const alone = await choose([damaged], { reference })
+  expect(terminalView(choiceView(alone))).toContain('✓ best, files differ')
+  expect(choiceHeadline(alone)).toMatch(/is damaged, but its files differ .*freq_base/)
+})
+
+test('a candidate that refuses cases is not the best, unless maxSkipRate accepts that', async () => {
+  const short = sized('short', 100, {
+    classify(input, ...rest) {
+      if (Number(input.state) > 55) throw new DoesNotFitError('too long')
+      return off(0).classify!(input, ...rest)
+    },
+  })
+  const candidates = [short, sized('whole', 200, off(0))]
+  const result = await choose(candidates)
+  expect(result).toMatchObject({
+    best: 'whole',
+    rows: [{ pass: true, blocked: expect.stringContaining('refused 4') }, {}],
+  })
+  expect(choiceHeadline(await choose([short]))).toBe('Every candidate that passes is blocked')
+  expect((await choose(candidates, { maxSkipRate: 0.1 })).best).toBe('short')
+})
+
+test('candidates of one name go by their paths', async () => {
+  const folder = scratch({ 'q8/model.bin': 'large', 'q4/model.bin': 'a' })
+  const paths = ['q8', 'q4'].map((name) => join(folder, name, 'model.bin'))
+  const backendFor = (file: string) => onFile('model.bin', file, off(0))
+  expect((await choose(paths, { backendFor })).best).toBe(paths[1])
+  expect((await choose(paths.map(backendFor))).best).toBe(paths[1])
 })
 
 test('a latency limit times the reference itself, for every candidate', async () => {

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { instructionSets } from '../../../../src/backends/instruction-sets.ts'
 import { approved, defineBackend, explainDisagreement, runBackendAgreement } from '../../../../src/core.ts'
+import { showFigure } from '../../../../src/diagnose/figure.ts'
 import type { OnnxGraph, OnnxNode } from '../../../../src/formats/onnx/write.ts'
 import { EVERY_TASK } from '../../../support/every-task.ts'
 import { bagOfBytes, cachingDecoder, floats, rowGraph } from '../../../support/onnx-models.ts'
@@ -139,6 +140,70 @@ test('a failure that vanishes once a tensor is exposed is put down to fusion', a
     { node: 'Div:gelu/narrow', evidence: expect.stringContaining('vanishes once its tensors are exposed') },
     { where: expect.stringContaining('sessionOptions'), stage: 'settings' },
   ])
+})
+
+test('a node that the runtime fuses away gets no share from being exposed', async () => {
+  const graph = (difference: string[], factor: number) =>
+    rowGraph(
+      [
+        node('MatMul', ['x', 'weight'], 'in'),
+        { ...node('ReduceMean', ['in'], 'mean'), attributes: { axes: [-1] } },
+        node('Sub', difference, 'centred'),
+        node('Pow', ['centred', 'two'], 'squared'),
+        { ...node('ReduceMean', ['squared'], 'variance'), attributes: { axes: [-1] } },
+        node('Add', ['variance', 'small'], 'raised'),
+        node('Sqrt', ['raised'], 'spread'),
+        node('Div', ['centred', 'spread'], 'unit'),
+        node('Mul', ['unit', 'gain'], 'gained'),
+        node('Add', ['gained', 'bias'], 'normed'),
+        node('Mul', ['normed', 'factor'], 'y'),
+      ],
+      {
+        weight: floats([2, 2], 1, 2, -1, 1),
+        two: floats([], 2),
+        small: floats([], 1e-5),
+        gain: floats([2], 1, 2),
+        bias: floats([2], 0.1, 0.2),
+        factor: floats([2], factor, factor),
+      },
+    )
+  const found = await explainDisagreement({
+    ...RUN,
+    ...(await sidesOf(graph(['in', 'mean'], 1), graph(['mean', 'in'], 1.5))),
+  })
+  expect(found.causes[0]).toMatchObject({ node: 'Mul:y', share: expect.closeTo(1, 2) })
+  expect(found.nodes.find(({ name }) => name === 'Sub:centred')!.share).toBeCloseTo(0, 3)
+  expect(found.message).toMatch(/Sub:centred did far more harm[^]*makes the error grow/)
+})
+
+test('a setting that the run does not read goes last, also in the gate, and what was not tried is said', async () => {
+  const beside = (dropout: number) => ({ 'config.json': JSON.stringify({ hidden_dropout_prob: dropout }) })
+  const reference = onFile(await networkFile(encoder({ classes: 0 }), beside(0.1)))
+  const path = await networkFile(encoder({ classes: 0 }), beside(0.2))
+  const tokenizer = join(dirname(path), 'tokenizer.json')
+  writeFileSync(
+    tokenizer,
+    JSON.stringify({ ...JSON.parse(readFileSync(tokenizer, 'utf8')), normalizer: { type: 'Lowercase' } }),
+  )
+  const gate = { task: 'embed', cases: ['OK THEN', 'WHY NOT'], reference, candidate: onFile(path) } as const
+  const { causes, notes } = await explainDisagreement(gate)
+  expect(causes.map(({ where }) => where).join()).toMatch(/^tokenizer.json: normalizer.*hidden_dropout_prob$/)
+  expect(notes[0]).toMatch(/not tried alone: .*normalizer.*dropout/)
+  const { checks } = await runBackendAgreement(gate)
+  expect(checks.find(({ status }) => status === 'failed')!.message).toMatch(/normalizer.*\n.*hidden_dropout_prob/)
+})
+
+test('a green gate has the differences that no case reaches first, and a figure keeps its sign', async () => {
+  const graph = (weight: number[], factor: number) =>
+    rowGraph([node('Mul', ['x', 'w'], 'a'), node('Mul', ['a', 'f'], 'y')], {
+      w: floats([2], ...weight),
+      f: floats([], factor),
+    })
+  const cases = [{ x: { data: [1, 0], dims: [1, 2] } }, { x: { data: [2, 0], dims: [1, 2] } }]
+  const found = await explainDisagreement({ ...RUN, cases, ...(await sidesOf(graph([1, 1], 1), graph([1, 9], 1))) })
+  expect(found.message).toMatch(/^The gate is green.*But the files differ beyond quantisation:\n\n +1\. w of/)
+  expect(found.notes[0]).toContain('other inputs may show: w of')
+  expect(showFigure({ name: 'minCosine', bound: 'min' }, -0.0463)).toBe('minCosine -0.046')
 })
 
 test('a candidate that does not load, or that throws, is explained by its file', async () => {

@@ -1,7 +1,13 @@
 import { existsSync, linkSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test, vi } from 'vitest'
-import { defineBackend, explainDisagreement, repairModel, runBackendAgreement } from '../../../../src/core.ts'
+import {
+  defineBackend,
+  diffModels,
+  explainDisagreement,
+  repairModel,
+  runBackendAgreement,
+} from '../../../../src/core.ts'
 import { readOnnx } from '../../../../src/formats/onnx/read.ts'
 import { ATTRIBUTE_TYPES, type GraphProto } from '../../../../src/formats/onnx/schema.ts'
 import type { OnnxGraph, OnnxNode } from '../../../../src/formats/onnx/write.ts'
@@ -26,6 +32,9 @@ const node = (op: string, inputs: string[], output: string, attributes = {}): On
 })
 const scaled = (graph: OnnxGraph, name: string, factor: number) => withWeight(graph, name, (value) => value * factor)
 
+/** Small changes stand for quantisation here, and `diff` would have them restored. */
+const searchOnly: typeof repairModel = (options) => repairModel({ ...options, keepDifferences: true })
+
 async function pairOf(
   reference = convNet(),
   candidate = scaled(scaled(convNet(), 'block0/first.weight', 2), 'stem.bias', 1.00001),
@@ -37,7 +46,7 @@ async function pairOf(
 
 test('it restores what is needed and no more, and is judged on cases that it did not search', async () => {
   const { sides, out } = await pairOf()
-  const result = await repairModel({ ...RUN, ...sides, out })
+  const result = await searchOnly({ ...RUN, ...sides, out })
   expect(result).toMatchObject({
     pass: true,
     out,
@@ -59,7 +68,7 @@ test('it restores what is needed and no more, and is judged on cases that it did
 
 test('a candidate that passes is copied as it is', async () => {
   const { sides, out, files } = await pairOf(convNet(), scaled(convNet(), 'stem.bias', 1.00001))
-  expect(await repairModel({ ...RUN, ...sides, out })).toMatchObject({ pass: true, restored: [], evaluations: 3 })
+  expect(await searchOnly({ ...RUN, ...sides, out })).toMatchObject({ pass: true, restored: [], evaluations: 3 })
   expect(readFileSync(out).equals(readFileSync(files.candidate))).toBe(true)
 })
 
@@ -83,6 +92,40 @@ const channels = (...weights: number[]): OnnxGraph => ({
   ],
 })
 
+test.for([9, 1])('a fault that no case reaches is restored, or named, beside a weight of %d', async (first) => {
+  const { sides, out, files } = await pairOf(channels(1, 1), channels(first, 7))
+  const gate = { ...RUN, ...sides, out, cases: [1, 2, 3, 4].map((one) => ({ x: [one, 0] })) }
+  const mended = await repairModel(gate)
+  expect(mended).toMatchObject({ pass: true, differences: [], restored: expect.arrayContaining(['Mul:c1']) })
+  expect(mended.message).toMatch(/the search did not need them: Mul:c1/)
+  expect((await diffModels({ reference: files.reference, candidate: out })).differences).toEqual([])
+
+  const kept = await searchOnly(gate)
+  expect(kept.differences).toEqual((await diffModels({ reference: files.reference, candidate: out })).differences)
+  expect(kept.message).toMatch(/^.*\nBut it still has 1 difference.*\n +w1 of Mul:c1/)
+  expect(kept.notes[0]).toMatch(/still differ beyond quantisation: w1/)
+})
+
+test('a fault that is dear to restore, and a setting, are left and named', async () => {
+  const whole = rowGraph(
+    [node('Mul', ['x', 'w'], 'a'), node('Gather', ['table', 'at'], 'b'), node('Add', ['a', 'b'], 'y')],
+    {
+      w: floats([2], 1, 2),
+      table: floats([500], ...Array.from({ length: 500 }, (_, at) => at)),
+      at: { data: BigInt64Array.of(1n), dims: [1] },
+    },
+  )
+  const cut = { ...whole, weights: { ...whole.weights, table: floats([2], 0, 1) } }
+  const result = await repairModel({
+    ...RUN,
+    reference: onFile(await networkFile(whole, { 'config.json': '{ "eos_token_id": 2 }' })),
+    candidate: onFile(await networkFile(cut, { 'config.json': '{ "eos_token_id": 3 }' })),
+    out: join(scratch(), 'out.onnx'),
+  })
+  expect(result).toMatchObject({ pass: true, restored: [] })
+  expect(result.message).toMatch(/But it still has 2 differences.*\n +table.*\n.*eos_token_id: 2 → 3/)
+})
+
 test('a fault that only the held-out cases show is never passed', async () => {
   const { sides, out } = await pairOf(channels(1, 1, 1, 1), channels(9, 1.0001, 1.00001, 5))
   const cases = [
@@ -91,7 +134,7 @@ test('a fault that only the held-out cases show is never passed', async () => {
     [0, 2, 0, 0],
     [0, 1, 1, 0],
   ].map((x) => ({ x }))
-  const result = await repairModel({ ...RUN, ...sides, cases, out })
+  const result = await searchOnly({ ...RUN, ...sides, cases, out })
   expect(result).toMatchObject({ pass: false, out: null, heldOut: { pass: false }, gate: null })
   expect(result.message).toMatch(/^No mix was found to pass, and nothing was written[^]*Give more cases/)
   expect(readdirSync(dirname(out))).toEqual([])
@@ -105,7 +148,7 @@ test('a second, larger mix is judged when the first does not carry over, and tha
     [0, 1],
     [0, 0.5],
   ].map((x) => ({ x }))
-  const result = await repairModel({ ...RUN, ...sides, cases, out })
+  const result = await searchOnly({ ...RUN, ...sides, cases, out })
   expect(result).toMatchObject({ pass: true, restored: ['Mul:c0', 'Mul:c1'] })
   expect(result.notes[0]).toContain('their second use')
 })
@@ -113,8 +156,8 @@ test('a second, larger mix is judged when the first does not carry over, and tha
 test('the margin keeps room under the limit', async () => {
   const { sides, out } = await pairOf(channels(1, 1), channels(9, 1.0009))
   const gate = { ...RUN, ...sides, out, cases: [1, 2, 3, 4].map((first) => ({ x: [first, 1] })) }
-  expect((await repairModel(gate)).restored).toEqual(['Mul:c0', 'Mul:c1'])
-  expect((await repairModel({ ...gate, margin: 0 })).restored).toEqual(['Mul:c0'])
+  expect((await searchOnly(gate)).restored).toEqual(['Mul:c0', 'Mul:c1'])
+  expect((await searchOnly({ ...gate, margin: 0 })).restored).toEqual(['Mul:c0'])
 })
 
 test('copies of a case stay on one side, and one case is too few', async () => {
@@ -154,7 +197,7 @@ test.for([
   ['classify', encoder(), { cases: sentences(8), options: ['a', 'b', 'c'] }],
 ] as const)('%s: a candidate that gives NaN is repaired', async ([task, graph, gate]) => {
   const { sides, out } = await pairOf(graph, scaled(scaled(graph, 'layer1/up.weight', NaN), 'words.weight', 1.000001))
-  expect(await repairModel({ task, ...gate, ...sides, out })).toMatchObject({
+  expect(await searchOnly({ task, ...gate, ...sides, out })).toMatchObject({
     pass: true,
     restored: ['MatMul:layer1/up'],
   })
