@@ -16,7 +16,7 @@ import { failedChecks, type GateTrial, runTrial, untimed } from '../trial.ts'
 import { MATTERS } from './node-causes.ts'
 import type { DisagreementCause } from './result.ts'
 
-export interface MixSearch {
+export interface DifferenceSearch {
   options: AgreementOptions
   base: GateTrial
   /** Likeliest first. */
@@ -36,7 +36,7 @@ export interface MixFindings {
 const MOST_TRIED = 8
 
 /** `undefined` unless both sides are GGUF files. What keeps them from being mixed is a note. */
-export async function tryDifferences(search: MixSearch): Promise<MixFindings | undefined> {
+export async function tryDifferences(search: DifferenceSearch): Promise<MixFindings | undefined> {
   const signal = search.options.signal ?? new AbortController().signal
   try {
     const mixer = await ggufFormat(search.options, signal)
@@ -49,7 +49,7 @@ export async function tryDifferences(search: MixSearch): Promise<MixFindings | u
 }
 
 async function tryInMixes(
-  { options, base, differences, sample, budget }: MixSearch,
+  { options, base, differences, sample, budget }: DifferenceSearch,
   mixer: Mixer,
 ): Promise<MixFindings> {
   const damaged = [...new Set(differences.flatMap((one) => mixer.partsOf(one)))]

@@ -6,7 +6,7 @@ import { idleLast } from '../../gates/agreement/idle-settings.ts'
 import type { AgreementOptions } from '../../gates/agreement/options.ts'
 import type { Mixer, Restorable } from './format.ts'
 
-export interface Damage {
+export interface FileDamage {
   parts: Restorable[]
   /** Why the files were not compared. */
   notes: string[]
@@ -18,7 +18,7 @@ export interface Damage {
 /** Of the candidate's size. */
 const CHEAP = 0.01
 
-export async function damageOf(options: AgreementOptions, mixer: Mixer): Promise<Damage> {
+export async function damageOf(options: AgreementOptions, mixer: Mixer): Promise<FileDamage> {
   const found = await compareFiles(options, options.signal)
   options.signal?.throwIfAborted()
   const differences = found && 'differences' in found ? idleLast(found.differences, options) : []

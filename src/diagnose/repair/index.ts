@@ -17,7 +17,7 @@ import { filesOfGate, refuseOverwrite } from '../overwrite.ts'
 import { type ProgressBar, progressBar } from '../progress-bar.ts'
 import { remembering } from '../remember.ts'
 import { failedChecks, type GateTrial, LATENCY_CHECK, runTrial, untimed } from '../trial.ts'
-import { type Damage, damageOf } from './damage.ts'
+import { type FileDamage, damageOf } from './damage.ts'
 import type { Mixer, Restorable } from './format.ts'
 import { ggufFormat } from './gguf.ts'
 import { repairMessage } from './message.ts'
@@ -209,7 +209,7 @@ class Repair {
     return { ...trial, ms: { reference: msOf('reference'), candidate: msOf('candidate') } }
   }
 
-  #result(pass: boolean, first: TimedTrial, mix: JudgedMix, split: CaseSplit, damage: Damage): RepairResult {
+  #result(pass: boolean, first: TimedTrial, mix: JudgedMix, split: CaseSplit, damage: FileDamage): RepairResult {
     const { options, mixer, out } = this.#job
     const { restored, bytes, heldOut, whole } = mix
     const last = whole ?? heldOut
