@@ -95,13 +95,13 @@ function unreadableType(...pair: [Weight, Weight]): string | undefined {
   return pair.find(({ read }) => !read)?.type
 }
 
-interface Measured {
+interface MeasuredWeight {
   distance: WeightDistance
   /** Of the reference and the candidate, where they have scales. */
   steps: (StepCheck | undefined)[]
 }
 
-async function measure(reference: Weight, candidate: Weight, { full, signal }: WeightReading): Promise<Measured> {
+async function measure(reference: Weight, candidate: Weight, { full, signal }: WeightReading): Promise<MeasuredWeight> {
   const distance = new WeightDistance()
   const isWhole = full === true || elementCount(reference.dims) <= SAMPLE_SIZE
   const steps = [reference, candidate].map(({ stepRule }) => stepRule && new StepCheck(stepRule, isWhole))
@@ -136,7 +136,7 @@ async function isTransposed(reference: Weight, candidate: Weight, { signal }: We
 
 const percent = (share: number): string => `${formatNumber(100 * share)}%`
 
-function describeSteps(pair: [Weight, Weight], { sizes, error }: WeightDistance, steps: Measured['steps']): Said {
+function describeSteps(pair: [Weight, Weight], { sizes, error }: WeightDistance, steps: MeasuredWeight['steps']): Said {
   const [reference, candidate] = pair.map(({ type }, side) => {
     if (!steps[side]?.isOff) return `${type}, rms ${formatNumber(sizes[side]!)}`
     const { tooLarge, scales, factor } = steps[side]

@@ -15,8 +15,8 @@ export interface Document {
   images?: Image[]
 }
 
-/** One document, and the questions that share it. */
-export interface Scenario extends Document {
+/** One document, and what is asked about it: questions of any kind, a conversation, or both. */
+export interface ChatScenario extends Document {
   name: string
   /** A string is a free-form question. It may be left out where there is a `conversation`. */
   questions?: Readonly<Record<string, WrittenQuestion | TextQuestion | string>>
@@ -30,6 +30,11 @@ export interface Scenario extends Document {
   model?: string
 }
 
+/** One document, and the questions with options that share it. */
+export interface Scenario extends ChatScenario {
+  questions: Readonly<Record<string, WrittenQuestion>>
+}
+
 /** A scenario whose document is filled out to a number of tokens, which takes the backend's count. */
 export interface Length {
   tokens: number
@@ -37,7 +42,7 @@ export interface Length {
   closing: string
 }
 
-export interface CheckedScenario extends Scenario {
+export interface CheckedScenario extends ChatScenario {
   /** Those with options. */
   questions: Record<string, Question>
   /** The wording of the free-form ones. */
@@ -54,7 +59,7 @@ const isImages = rule(
     Array.from(value).every((one) => (typeof one === 'string' || arrayKind(one) === 'Uint8Array') && one.length > 0),
 )
 
-export function readScenario(where: string, index: number, scenario: Scenario): CheckedScenario {
+export function readScenario(where: string, index: number, scenario: ChatScenario): CheckedScenario {
   const place = `${where}: scenario ${typeof scenario.name === 'string' ? `"${printable(scenario.name)}"` : index + 1}`
   const rules = { ...DOCUMENT_RULES, name: is.text, questions: is.object, expected: is.object, model: is.text }
   const { name, expected, secondDocument, conversation } = scenario

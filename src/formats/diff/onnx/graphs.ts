@@ -4,9 +4,9 @@ import { ABSENT, type DiffFindings, type ModelDifference } from '../difference.t
 import type { WeightPair } from '../weights.ts'
 import { diffAttributes } from './attributes.ts'
 import type { GraphConstant } from './constants.ts'
-import { baseName, NodePairs } from './pair-nodes.ts'
+import { NodePairs } from './pair-nodes.ts'
 import type { PlainGraph } from './plain-graph.ts'
-import { type GraphOperand, labelOf, type PlainNode, showOperand as show } from './plain-node.ts'
+import { baseName, type GraphOperand, labelOf, type PlainNode, showOperand as show } from './plain-node.ts'
 
 /** With more nodes added, removed or rewired than this, the graph was rewritten, and they are not listed one by one. */
 const MOST_EDITS = 8

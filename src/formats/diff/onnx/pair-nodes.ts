@@ -1,5 +1,5 @@
 import type { PlainGraph } from './plain-graph.ts'
-import type { Coding, GraphOperand, PlainNode } from './plain-node.ts'
+import { baseName, type Coding, type GraphOperand, type PlainNode } from './plain-node.ts'
 
 /** The candidate's node for each of the reference's. */
 export class NodePairs {
@@ -66,6 +66,3 @@ export class NodePairs {
     this.taken.add(theirs)
   }
 }
-
-/** Without what ONNX Runtime's quantisers append. */
-export const baseName = (name: string): string => name.replace(/(_MatMul|_Add)?(_quant(ized)?|_(matmul_)?Q\d)?$/, '')

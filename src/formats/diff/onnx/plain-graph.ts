@@ -6,7 +6,7 @@ import type { OpenFiles } from '../weight.ts'
 import { constantOf } from './constants.ts'
 import type { GraphOperand, PlainNode } from './plain-node.ts'
 import { unquantise } from './unquantise.ts'
-import { Wiring } from './wiring.ts'
+import { CodeWiring } from './wiring.ts'
 
 /** A graph as it was before quantisation, as far as its nodes show that. */
 export interface PlainGraph {
@@ -16,7 +16,7 @@ export interface PlainGraph {
   nodes: PlainNode[]
   /** Its activations have fixed ranges. */
   isCalibrated: boolean
-  wiring: Wiring
+  wiring: CodeWiring
 }
 
 type Scope = (name: string) => GraphOperand | undefined
@@ -25,7 +25,7 @@ type GraphBody = Pick<GraphProto, 'node' | 'initializer' | 'sparseInitializer'>
 export function plainGraph({ path, model }: OnnxFile, files: OpenFiles): PlainGraph {
   let order = 0
   let isCalibrated = false
-  const wiring = new Wiring()
+  const wiring = new CodeWiring()
 
   function scopeOf(graph: GraphBody, inputs: [name: string, as: string][], outer?: Scope): Scope {
     const known = new Map<string, GraphOperand | undefined>(inputs.map(([name, input]) => [name, { input }]))

@@ -1,14 +1,14 @@
 import { transposed } from '../weight.ts'
 import { dequantised, fromNBits, isCodes, listConstant, type ScaleLayout } from './constants.ts'
 import type { Coding, GraphOperand, PlainNode } from './plain-node.ts'
-import type { Wiring } from './wiring.ts'
+import type { CodeWiring } from './wiring.ts'
 
 type Given = GraphOperand | undefined
 /** Nothing, where the node stays as it is. */
-type Rewrite = (node: PlainNode, wiring: Wiring) => Given
+type Rewrite = (node: PlainNode, wiring: CodeWiring) => Given
 
 /** What each output of a node would be without quantisation: that of a plain operator, or what the node was given. */
-export function unquantise(node: PlainNode, wiring: Wiring): (port: number) => GraphOperand {
+export function unquantise(node: PlainNode, wiring: CodeWiring): (port: number) => GraphOperand {
   if (node.op === 'DynamicQuantizeLinear') {
     const [scale, zero] = [0, 1].map((at) => ({ dynamic: { name: node.moreOutputs[at] ?? '' } }))
     return (port) => [{ ...node.inputs[0], coding: { scale, zero } }, scale, zero][port]!
@@ -55,7 +55,7 @@ const isFromTable = (operand: Given): boolean =>
   operand?.node ? MOVES.test(operand.node.op) && isFromTable(operand.node.inputs[0]) : !!operand?.constant
 
 /** The values for the codes at `port`, which `node` takes to have this coding. */
-function decoded(node: PlainNode, port: number, taken: Coding, wiring: Wiring, layout?: ScaleLayout): Given {
+function decoded(node: PlainNode, port: number, taken: Coding, wiring: CodeWiring, layout?: ScaleLayout): Given {
   const codes = node.inputs[port]
   // The table is compared as its first reader takes it, so the others must agree with that one.
   if (codes?.node && isFromTable(codes)) codes.coding ??= taken
@@ -67,7 +67,7 @@ function decoded(node: PlainNode, port: number, taken: Coding, wiring: Wiring, l
 /** A scale, with its zero point after it. */
 const codingAt = ({ inputs }: PlainNode, at: number): Coding => ({ scale: inputs[at], zero: inputs[at + 1] })
 
-function encoded(node: PlainNode, operand: Given, coding: Coding, wiring: Wiring): Given {
+function encoded(node: PlainNode, operand: Given, coding: Coding, wiring: CodeWiring): Given {
   wiring.makes(node, coding)
   return operand && { ...operand, clamped: coding, coding }
 }
@@ -94,7 +94,7 @@ function gemm(node: PlainNode, a: Given, b: Given, bias: Given): GraphOperand {
   return plusBias(node, product, bias, { beta })
 }
 
-function integer(node: PlainNode, op: string, wiring: Wiring): GraphOperand {
+function integer(node: PlainNode, op: string, wiring: CodeWiring): GraphOperand {
   const [inputs, zeros] = [node.inputs.slice(0, 2), node.inputs.slice(2)]
   const product = as({ ...node, integer: { zeros } }, op, inputs, node.attributes)
   wiring.multiplies(product.node!)
@@ -102,7 +102,7 @@ function integer(node: PlainNode, op: string, wiring: Wiring): GraphOperand {
 }
 
 /** Each input comes with its scale and zero point, and so does the output. */
-function qLinear(node: PlainNode, wiring: Wiring): Given {
+function qLinear(node: PlainNode, wiring: CodeWiring): Given {
   const op = node.op.slice('QLinear'.length)
   const { opset: _, channels_last: last, ...attributes } = node.attributes
   const start = op === 'Concat' ? 2 : op === 'Where' ? 1 : 0

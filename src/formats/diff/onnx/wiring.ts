@@ -2,30 +2,29 @@ import { elementCount } from '../../../base/tensor.ts'
 import { formatNumber, listNames, plural } from '../../../base/text.ts'
 import { ABSENT, type DiffFindings, type ModelDifference } from '../difference.ts'
 import { loadAll } from '../weight.ts'
-import { baseName } from './pair-nodes.ts'
-import { type Coding, type GraphOperand, labelOf, type PlainNode, showOperand } from './plain-node.ts'
+import { baseName, type Coding, type GraphOperand, labelOf, type PlainNode, showOperand } from './plain-node.ts'
 
-type Given = GraphOperand | undefined
-type Place = Pick<ModelDifference, 'where' | 'node'>
-type Fault = Place & { wanted: string; given: string }
+type GivenCoding = GraphOperand | undefined
+type WiredPlace = Pick<ModelDifference, 'where' | 'node'>
+type WiringFault = WiredPlace & { wanted: string; given: string }
 
 /** Checks that a graph reads each activation's codes with the scale and zero point that made them. */
-export class Wiring {
+export class CodeWiring {
   /** The nodes for which that cannot be told. */
   readonly unchecked = new Set<string>()
   /** Weights that the graph holds as floats, and rounds when it runs. */
   readonly roundedLate = new Set<string>()
-  readonly #checks: (() => Promise<Fault | false> | Fault | false)[] = []
+  readonly #checks: (() => Promise<WiringFault | false> | WiringFault | false)[] = []
 
   /** `node` takes `codes` to have this coding. */
-  reads(node: PlainNode, port: number, codes: Given, taken: Coding): void {
+  reads(node: PlainNode, port: number, codes: GivenCoding, taken: Coding): void {
     const made = codes?.coding
     if (!made) {
       if (codes?.node) this.unchecked.add(labelOf(node))
       return
     }
     const owner = node.op === 'DequantizeLinear' ? codes.node : node
-    const compare = (what: string, wanted: Given, given: Given): void => {
+    const compare = (what: string, wanted: GivenCoding, given: GivenCoding): void => {
       const place = placeOf(node, `${what} of input ${port}`, owner)
       this.#checks.push(async () => {
         const [a, b] = [await valuesOf(wanted), await valuesOf(given)]
@@ -82,19 +81,20 @@ export class Wiring {
     this.#checks.push(() => {
       const { factors } = node.integer!
       const wanted = inputs.map((input) => input?.coding?.scale)
-      const measured = (all: Given[]): string =>
+      const measured = (all: GivenCoding[]): string =>
         all
           .flatMap((one) => one?.dynamic?.name ?? [])
           .sort()
           .join()
       if (factors?.length === 2 && measured(factors) === measured(wanted)) return false
-      const names = (all: Given[]): string => all.map((one) => (one ? showOperand(one) : "the weight's")).join(' × ')
+      const names = (all: GivenCoding[]): string =>
+        all.map((one) => (one ? showOperand(one) : "the weight's")).join(' × ')
       return { ...placeOf(node, 'scales'), wanted: names(wanted), given: factors ? names(factors) : ABSENT }
     })
   }
 
-  async faults(): Promise<Map<string, Fault>> {
-    const faults = new Map<string, Fault>()
+  async faults(): Promise<Map<string, WiringFault>> {
+    const faults = new Map<string, WiringFault>()
     for (const check of this.#checks) {
       const fault = await check()
       if (fault) faults.set(fault.where, fault)
@@ -104,7 +104,7 @@ export class Wiring {
 }
 
 /** Adds what either side has wired as no quantiser would. What both have alike is no difference. */
-export async function diffWiring(reference: Wiring, candidate: Wiring, found: DiffFindings): Promise<void> {
+export async function diffWiring(reference: CodeWiring, candidate: CodeWiring, found: DiffFindings): Promise<void> {
   const [ours, theirs] = [await reference.faults(), await candidate.faults()]
   const shared: string[] = []
   for (const [where, { wanted, given: _, ...place }] of new Map([...ours, ...theirs])) {
@@ -127,12 +127,12 @@ export async function diffWiring(reference: Wiring, candidate: Wiring, found: Di
     )
 }
 
-function placeOf(node: PlainNode, what: string, owner: PlainNode | undefined = node): Place {
+function placeOf(node: PlainNode, what: string, owner: PlainNode | undefined = node): WiredPlace {
   return { where: `${labelOf(node)}: ${what}`, node: baseName(labelOf(owner)) }
 }
 
 /** A zero point that is left out is 0. */
-async function valuesOf(operand: Given): Promise<Float64Array | undefined> {
+async function valuesOf(operand: GivenCoding): Promise<Float64Array | undefined> {
   if (!operand) return Float64Array.of(0)
   const { constant } = operand
   if (!constant?.read) return undefined
@@ -152,7 +152,7 @@ function firstApart(a: Float64Array, b: Float64Array): number {
   return -1
 }
 
-function show(operand: Given, values: Float64Array | undefined, at: number): string {
+function show(operand: GivenCoding, values: Float64Array | undefined, at: number): string {
   const value = operand && values?.[values.length === 1 ? 0 : at]
   if (value === undefined) return showOperand(operand)
   return `${formatNumber(value, 6)} (${showOperand(operand)}${values!.length > 1 ? `[${at}]` : ''})`

@@ -26,7 +26,7 @@ export function proposeLimits(kind: Kind, harmlessRuns: NamedRun[], faultRuns: N
     judge(kind, kind.criteria[0]!, cases, withDefaults(kind.criteria, {})).measured
   const bounds = declared.filter((entry): entry is [string, Limit] => 'bound' in entry[1])
   const calibrated = bounds.filter(
-    ([name, { propose, whereMeasured }]) => !propose && (!whereMeasured || name in measuredIn(harmlessRuns[0]!)),
+    ([name, limit]) => !limit.propose && (!limit.whereMeasured || name in measuredIn(harmlessRuns[0]!)),
   )
   // A broken run fails under any limit, and has no figures.
   const figuresOf = (run: NamedRun): TrialFigures => {
@@ -54,7 +54,7 @@ export function proposeLimits(kind: Kind, harmlessRuns: NamedRun[], faultRuns: N
   const noise = Object.fromEntries(gaps.map(([name, gap]) => [name, gap.noise]))
   const placed = calibrated.filter((_, at) => gaps[at]![1].limit !== null)
   const isBroken = (fault: TrialFigures): boolean => Object.keys(fault).length === 1
-  const catching = [...placed, ...bounds.filter(([, { propose, catches }]) => propose && catches)]
+  const catching = [...placed, ...bounds.filter(([, limit]) => limit.propose && limit.catches)]
   const pass =
     placed.length > 0 && faults.every((fault) => isBroken(fault) || catching.some(([, limit]) => isFor(limit, fault)))
   const others = declared.flatMap(([name, one]) => (one.propose ? [[name, one.propose(noise)] as const] : []))
