@@ -36,6 +36,34 @@ export function beforeStop(text: string, request: ChatRequest): string | undefin
   return starts.some((at) => at >= 0) ? text.slice(0, Math.min(...starts.filter((at) => at >= 0))) : undefined
 }
 
+/** What a model wrote for a prompt, up to any stop word. */
+export interface WrittenReply {
+  text: string
+  tokens: number[]
+  /** By itself, and not at `max_tokens`. */
+  stopped: boolean
+  /** The prompt's tokens that came from a cache. `null` where that is not known. */
+  cached: number | null
+}
+
+export function replyFrom(
+  { text, tokens, stopped, cached }: WrittenReply,
+  prompt: number[],
+  request: ChatRequest,
+): ChatReply {
+  const message = messageFrom(text, request)
+  return {
+    message,
+    finish_reason: !stopped ? 'length' : message.tool_calls ? 'tool_calls' : 'stop',
+    tokens,
+    usage: {
+      prompt_tokens: prompt.length,
+      completion_tokens: tokens.length,
+      ...(cached !== null && { prompt_tokens_details: { cached_tokens: cached } }),
+    },
+  }
+}
+
 const TAGGED_CALL = /\s*<tool_call>(.*?)<\/tool_call>\s*/gs
 
 /**

@@ -3,7 +3,7 @@ import { GateInputError } from '../../base/errors.ts'
 import { checkValue, given, is } from '../../base/options.ts'
 import type { ChatReply, ChatRequest } from '../../kinds/reply/chat.ts'
 import type { Abilities, ChatOptions, ChatPrompt, SpecialTokens } from '../backend.ts'
-import { beforeStop, messageFrom, refuseMembers } from '../chat.ts'
+import { beforeStop, refuseMembers, replyFrom } from '../chat.ts'
 import { templateVariables } from '../template-variables.ts'
 import type { Engine, Sequence } from './engine.ts'
 import { vocabularySize } from './forcing.ts'
@@ -52,17 +52,7 @@ async function chat(engine: Engine, request: ChatRequest, { cache }: ChatOptions
   const sequence = await (cache === 'warm' ? reusing(engine, prompt, most) : engine.fresh(prompt.length + most))
   const cached = sequence.nextTokenIndex
   const { tokens, written, stopped } = await write(engine, sequence, prompt, request, grammar)
-  const message = messageFrom(written, request)
-  return {
-    message,
-    finish_reason: !stopped ? 'length' : message.tool_calls ? 'tool_calls' : 'stop',
-    tokens,
-    usage: {
-      prompt_tokens: prompt.length,
-      completion_tokens: tokens.length,
-      prompt_tokens_details: { cached_tokens: cached },
-    },
-  }
+  return replyFrom({ text: written, tokens, stopped, cached }, prompt, request)
 }
 
 /** The sequence of the last warm request, cut to what it shares with this one. The last token must be read anew. */

@@ -2,7 +2,7 @@ import { GateInputError } from '../../base/errors.ts'
 import { checkValue, given, is } from '../../base/options.ts'
 import type { ChatReply, ChatRequest } from '../../kinds/reply/chat.ts'
 import type { Abilities, ChatOptions, ChatPrompt } from '../backend.ts'
-import { beforeStop, messageFrom, refuseMembers, stopsOf } from '../chat.ts'
+import { beforeStop, refuseMembers, replyFrom, stopsOf, type WrittenReply } from '../chat.ts'
 import { templateVariables } from '../template-variables.ts'
 import type { Worker } from './worker.ts'
 
@@ -17,14 +17,6 @@ const HONOURED = [
   'repeat_penalty',
 ]
 const NO_TEMPLATE = 'The model has no chat template'
-
-interface WrittenReply {
-  text: string
-  tokens: number[]
-  stopped: boolean
-  /** `null` for a cold request, and for a model whose cache cannot be cut back. */
-  cached: number | null
-}
 
 /** `adjustments` are the settings of generation_config.json that change a reply, as in "repetition_penalty to 1.1". */
 export function chatAbilities(worker: Worker, model: { hasTemplate: boolean; adjustments: string[] }): Abilities {
@@ -42,24 +34,14 @@ export function chatAbilities(worker: Worker, model: { hasTemplate: boolean; adj
     if (request.tools?.length && prompt === (await chatPrompt({ ...request, tools: undefined })).text)
       throw new GateInputError(`${NAME}: the model's chat template leaves out the request's tools`)
 
-    const { text, tokens, stopped, cached } = await worker.call<WrittenReply>('write_reply', [
+    const written = await worker.call<WrittenReply>('write_reply', [
       fed,
       request.max_tokens,
       stopsOf(request),
       given({ repetition_penalty: penalty }),
       cache === 'warm',
     ])
-    const message = messageFrom(beforeStop(text, request) ?? text, request)
-    return {
-      message,
-      finish_reason: !stopped ? 'length' : message.tool_calls ? 'tool_calls' : 'stop',
-      tokens,
-      usage: {
-        prompt_tokens: fed.length,
-        completion_tokens: tokens.length,
-        ...(cached !== null && { prompt_tokens_details: { cached_tokens: cached } }),
-      },
-    }
+    return replyFrom({ ...written, text: beforeStop(written.text, request) ?? written.text }, fed, request)
   }
 
   const adjusted = `generation_config.json sets ${model.adjustments.join(', ')}. Its replies follow that, and its scores do not`
