@@ -7,7 +7,7 @@
 
     serve(load)
 
-docs/python.md describes the abilities and the protocol.
+docs/reference/python.md describes the abilities and the protocol.
 """
 
 from __future__ import annotations

@@ -1,10 +1,10 @@
-// Runs each step of the guide in docs/backend-contract.md, and looks for the lines that the page shows under it.
+// Runs each step of the guide in docs/reference/backend-contract.md, and looks for the lines that the page shows under it.
 import { readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { project, ROOT, runVitest } from '../support/project.ts'
 
-const page = readFileSync(join(ROOT, 'docs', 'backend-contract.md'), 'utf8')
+const page = readFileSync(join(ROOT, 'docs', 'reference', 'backend-contract.md'), 'utf8')
 const steps = page.split(/^## /m)[1].split(/^### /m).slice(1)
 const block = (step: string, language: string) => new RegExp(`\`\`\`${language}\n([^]*?)\n\`\`\``).exec(step)?.[1]
 

@@ -1,4 +1,4 @@
-// docs/planes.md describes this format.
+// docs/reference/planes.md describes this format.
 import { constants } from 'node:buffer'
 import { GateInputError } from '../../base/errors.ts'
 import { formatCount, plural } from '../../base/text.ts'

@@ -14,7 +14,7 @@ const noisy = embedder('noisy', (vector) => blurred(vector, 0.15))
 
 test('every task has presets, and the manual gives each of their limits', () => {
   expect(Object.keys(PRESETS).sort()).toEqual([...Object.keys(tasks), 'texts'].sort())
-  const rows = readFileSync(join(ROOT, 'docs', 'limits.md'), 'utf8')
+  const rows = readFileSync(join(ROOT, 'docs', 'reference', 'limits.md'), 'utf8')
     .split('\n')
     .map((line) => line.split('|').map((cell) => cell.trim()))
   for (const [task, presets] of Object.entries(PRESETS)) {

@@ -1,4 +1,4 @@
-// Packs and unpacks one chunk of whole blocks. docs/planes.md describes the format.
+// Packs and unpacks one chunk of whole blocks. docs/reference/planes.md describes the format.
 import { blockPlanes, joinBlocks, splitBlocks } from './blocks'
 import { floatPlanes, joinFloats, splitFloats } from './floats'
 import { joinKBlocks, kBlockPlanes, splitKBlocks } from './k-blocks'

@@ -1,4 +1,4 @@
-// A decoder of version-1 frames that follows docs/planes.md, one symbol at a time. It trusts its input.
+// A decoder of version-1 frames that follows docs/reference/planes.md, one symbol at a time. It trusts its input.
 const BLOCK_BYTES = [1, 4, 2, 2, 18, 22, 34, 144, 176, 210]
 
 /** Gives the bytes, the kinds of plane that it met, and the most planes that a chunk's codes were cut into. */
