@@ -138,6 +138,7 @@ function judge(pairs: PairOfTimes[], calls: number, maxRatio: number): SpeedVerd
     message,
     measured: { maxRatio: ratio },
     notes: [],
+    judged: [{ name: 'maxRatio', value: ratio, limit: maxRatio, broke: slower }],
     maxRatio,
     ratio,
     interval: [low, high],

@@ -117,6 +117,11 @@ export function roundDown(value: number, digits = 2): number {
   return roundToward(-1, value, digits)
 }
 
+/** What matters in a score is its distance from 1, so that keeps two digits. */
+export function roundScore(score: number, digits = 2): number {
+  return roundDown(score, Math.min(15, Math.max(digits, digits - 1 - Math.floor(Math.log10(Math.abs(1 - score))))))
+}
+
 function roundToward(direction: 1 | -1, value: number, digits: number): number {
   if (value === 0 || !Number.isFinite(value)) return value
   const nearest = Number(value.toPrecision(digits))

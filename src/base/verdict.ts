@@ -1,6 +1,21 @@
 /** Under each limit's name, the figure that it bounds. One that could not be measured is absent. */
 export type Measured<Name extends string = string> = Partial<Record<Name, number>>
 
+/** A figure, and the limit that it was held to. */
+export interface JudgedFigure {
+  /** The limit's option, such as `maxMeanKl`. */
+  name: string
+  /** Where a gate holds several things to this limit: the codec, the system or the types of question. */
+  of?: string
+  /** `null` when it could not be measured. */
+  value: number | null
+  /** `false` when it is lifted. */
+  limit: number | false
+  broke: boolean
+  /** The options that shaped the figure, such as `tieMargin`. */
+  settings?: Record<string, number>
+}
+
 /** What a comparison found. Each kind of comparison adds its own figures. */
 export interface Verdict {
   pass: boolean
@@ -12,6 +27,8 @@ export interface Verdict {
   measured?: Measured
   /** What the comparison left out. */
   notes?: string[]
+  /** Each of its limits, with the figure under it. A broken verdict lacks it, and so does one in an older report. */
+  judged?: JudgedFigure[]
 }
 
 export interface FullVerdict<Name extends string = string> extends Verdict {

@@ -1,6 +1,5 @@
-import { firstOf, formatNumber, paragraphs, plural, roundUp, table } from '../base/text.ts'
+import { firstOf, formatNumber, paragraphs, plural, roundScore, roundUp, table } from '../base/text.ts'
 import type { Criterion, Measure } from './kind.ts'
-import { roundScore } from './limits.ts'
 
 /** A criterion's usual `describe`: the limits that broke, the worst cases, and the limits that would pass. */
 export function worstCases<M extends Measure>(

@@ -1,10 +1,9 @@
-import { firstOf, formatCount, formatNumber, paragraphs, roundUp, table } from '../base/text.ts'
+import { firstOf, formatCount, formatNumber, paragraphs, roundScore, roundUp, table } from '../base/text.ts'
 import type { FullVerdict, Verdict } from '../base/verdict.ts'
 import { figure, tiles, type View } from '../base/view.ts'
 import { thinned } from '../base/statistics.ts'
 import { NO_LIMIT_PASSES } from './describe.ts'
 import type { Description, Judged, Measure } from './kind.ts'
-import { roundScore } from './limits.ts'
 
 /** What a kind has to say of a run, from which `explain` builds its message. */
 export interface Account<M> {

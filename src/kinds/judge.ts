@@ -1,6 +1,15 @@
 import { GateInputError } from '../base/errors.ts'
+import { wideLimitNotes } from '../base/figures.ts'
 import { countOf, firstOf, paragraphs, plural, printable, roundUp, shorten } from '../base/text.ts'
-import { atLeast, atMost, broken, type BrokenVerdict, type FullVerdict, type Measured } from '../base/verdict.ts'
+import {
+  atLeast,
+  atMost,
+  broken,
+  type BrokenVerdict,
+  type FullVerdict,
+  type JudgedFigure,
+  type Measured,
+} from '../base/verdict.ts'
 import { isFlaw, sayFlaw } from './flaw.ts'
 import type { Compared, Criterion, Kind, Limit, Measure } from './kind.ts'
 import { nearestPassing } from './limits.ts'
@@ -39,7 +48,28 @@ function verdictOf(criterion: Criterion, measures: Measure[], limits: object, me
   const message = shorten(found.message)
   if (found.broken) return broken(message, '')
   const figures = { ...found.figures, ...(found.idle && { idle: true }) }
-  return { pass: breaches.size === 0, compared: true, ...figures, message, measured, notes: found.notes ?? [] }
+  const judged = judgedFigures(criterion, { ...limits, ...found.limits }, measured, breaches)
+  const notes = [...(found.notes ?? []), ...wideLimitNotes(judged.filter(({ value }) => value !== null))]
+  return { pass: breaches.size === 0, compared: true, ...figures, message, measured, notes, judged }
+}
+
+function judgedFigures(
+  criterion: Criterion,
+  limits: object,
+  measured: Measured,
+  breaches: Map<string, unknown>,
+): JudgedFigure[] {
+  const values = limits as Record<string, number | false>
+  const settings = Object.keys(criterion.settings ?? {}).flatMap((name) =>
+    values[name] && typeof values[name] === 'number' ? [[name, values[name]]] : [],
+  )
+  return Object.keys(criterion.limits).map((name) => ({
+    name,
+    value: measured[name] ?? null,
+    limit: values[name]!,
+    broke: breaches.has(name),
+    ...(settings.length > 0 && { settings: Object.fromEntries(settings) }),
+  }))
 }
 
 /** The verdict that says most: the finest that fails, or else the finest. */

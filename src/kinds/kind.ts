@@ -92,7 +92,7 @@ export interface Setting {
 }
 
 export interface Limit<M = Measure, Options = object> extends Setting {
-  /** A `min` limit bounds a score whose best is 1. */
+  /** As its name starts. A `min` limit bounds a score whose best is 1. */
   bound: 'max' | 'min'
   /** `false` does not lift it. */
   required?: true
@@ -130,4 +130,6 @@ export interface Description {
   /** No case gave these limits anything to judge, so a gate's check counts as not run. */
   idle?: boolean
   figures?: object
+  /** The limits that were used, where their defaults depend on the outputs. */
+  limits?: object
 }

@@ -1,6 +1,6 @@
 import { GateInputError, isRecord } from '../base/errors.ts'
 import { checkOptions, given, is, type Rule } from '../base/options.ts'
-import { roundDown, roundUp } from '../base/text.ts'
+import { roundScore, roundUp } from '../base/text.ts'
 import type { Criterion, Kind, Limit, Setting } from './kind.ts'
 
 type ByName = Record<string, unknown>
@@ -82,11 +82,6 @@ export function limitsFor(kind: Kind, criterion: Criterion, options: object): ob
 /** What `read` and `measure` are given: the options as the user gave them, and `false` for each limit that is lifted. */
 export function measuring(options: object, limits: object): object {
   return { ...given(options), ...Object.fromEntries(Object.entries(limits).filter(([, value]) => value === false)) }
-}
-
-/** What matters in a score is its distance from 1, so that keeps two digits. */
-export function roundScore(score: number, digits = 2): number {
-  return roundDown(score, Math.min(15, Math.max(digits, digits - 1 - Math.floor(Math.log10(Math.abs(1 - score))))))
 }
 
 /** A short value that lets `figure` pass, and that would itself be accepted. */

@@ -1,4 +1,5 @@
 import { GateInputError } from '../../base/errors.ts'
+import { judgeFigure } from '../../base/figures.ts'
 import { checkOptions, checkValue, is, unknownName } from '../../base/options.ts'
 import type { TypedArray } from '../../base/tensor.ts'
 import type { FullVerdict } from '../../base/verdict.ts'
@@ -53,7 +54,8 @@ export async function compareRoundTrip(
   const difference = worst[0]?.difference
   const figures = worst.length === 0 ? { compressedBytes, ratio } : difference && { difference }
   const measured = worst.length === 0 && Number.isFinite(ratio) ? { minRatio: ratio } : {}
-  return { ...totals.verdict('input', options.minRatio), measured, notes: [], inputBytes, ...figures }
+  const judged = [judgeFigure('minRatio', measured.minRatio ?? null, options.minRatio ?? false)]
+  return { ...totals.verdict('input', options.minRatio), measured, notes: [], judged, inputBytes, ...figures }
 }
 
 function toSamples(where: string, bytes: RoundTripInput, { type, name = 'input' }: RoundTripOptions): Sample[] {

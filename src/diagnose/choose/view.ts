@@ -1,7 +1,6 @@
 import { atLeast, atMost } from '../../base/verdict.ts'
 import { figure, type NamedPoint, type Plot, tableOf, type View } from '../../base/view.ts'
-import { listNames, printable, roundUp } from '../../base/text.ts'
-import { roundScore } from '../../kinds/limits.ts'
+import { listNames, printable, roundScore, roundUp } from '../../base/text.ts'
 import type { ChoiceResult, ChoiceRow } from './result.ts'
 
 const megabytes = (bytes: number | null): number | null => (bytes === null ? null : bytes / 1e6)

@@ -1,4 +1,5 @@
 // Each side against the cases' `expected` answers. Only a gate has those, so this limit belongs to no kind.
+import { formatFigure, judgeFigure } from '../../base/figures.ts'
 import { is, type Rule } from '../../base/options.ts'
 import { pairedInterval } from '../../base/statistics.ts'
 import {
@@ -132,12 +133,18 @@ export function judgeAccuracy(rows: GradedRow[], limit: number, isOnlyLimit: boo
   if (!accuracy) return failed('no accuracy was measured, since every case with expected was skipped')
   const { cases, reference, candidate, broke, mended } = accuracy
   const { drop, interval, classes } = accuracyChange(rows)!
+  const figure = judgeFigure('maxAccuracyDrop', drop, limit)
+  const over = figure.broke ? `, more than ${limit} (maxAccuracyDrop),` : ''
   const change =
-    drop > 0 ? `fell by ${roundUp(drop, 3)}` : drop < 0 ? `rose by ${formatNumber(-drop, 3)}` : 'is unchanged'
-  const headline = `accuracy ${change} on ${plural(cases, 'case')}, from ${showShare(reference)} to ${showShare(candidate)}: ${formatCount(broke.length)} broke and ${formatCount(mended.length)} mended`
+    drop > 0
+      ? `fell by ${formatFigure(figure)}${over}`
+      : drop < 0
+        ? `rose by ${formatNumber(-drop, 3)}`
+        : 'is unchanged'
+  const headline = `accuracy ${change} on ${plural(cases, 'case')}, from ${showShare(reference)} to ${showShare(candidate)}: ${formatCount(broke.length)} broke and ${formatCount(mended.length)} fixed`
   const within = `  The true drop is between ${formatNumber(interval[0])} and ${formatNumber(interval[1])} (95%, paired).`
   if (isOnlyLimit && atMost(reference, limit)) return failed(`nothing was checked: ${cannotFall(reference, limit)}`)
-  if (atMost(drop, limit)) return passed(`${headline}\n${within}`)
+  if (!figure.broke) return { ...passed(`${headline}\n${within}`), judged: [figure] }
 
   const cells = (row: GradedRow): string[] => [idOf(row), row.answers!.expected, row.answers!.candidate]
   const listed = firstOf(
@@ -151,13 +158,12 @@ export function judgeAccuracy(rows: GradedRow[], limit: number, isOnlyLimit: boo
         `${printable(one.class, 28)} ${showShare(one.reference)} to ${showShare(one.candidate)} of ${formatCount(one.cases)}`,
     )
   const passing = [2, 3, 4].map((digits) => roundUp(drop, digits)).find((value) => value < reference)
-  return failed(
-    paragraphs(headline, listed, [
-      within,
-      ...(fallen.length > 0 ? [`  By class: ${listNames(fallen, 3)}.`] : []),
-      `  maxAccuracyDrop is ${limit}. ${passing === undefined ? NO_LIMIT_PASSES : `Smallest limit that passes: ${passing}`}`,
-    ]),
-  )
+  const message = paragraphs(headline, listed, [
+    within,
+    ...(fallen.length > 0 ? [`  By class: ${listNames(fallen, 3)}.`] : []),
+    `  maxAccuracyDrop is ${limit}. ${passing === undefined ? NO_LIMIT_PASSES : `Smallest limit that passes: ${passing}`}`,
+  ])
+  return { ...failed(message), judged: [figure] }
 }
 
 function cannotFall(reference: number, limit: number): string {

@@ -6,7 +6,7 @@ import { judgeEach, leadingVerdict } from '../../kinds/judge.ts'
 import type { Criterion } from '../../kinds/kind.ts'
 import { canFail, isLifted, resolveLimits } from '../../kinds/limits.ts'
 import { nounOf, type StreamTask, type Survey, type Task } from '../../tasks/task.ts'
-import { failed, fromVerdict, notRun, type Outcome, passed } from '../engine/result.ts'
+import { failed, fromVerdict, notRun, type Outcome, passed, relabelled } from '../engine/result.ts'
 import { accuracyLimit, judgeAccuracy } from './accuracy.ts'
 import { withTexts } from './case-text.ts'
 import { choiceDetails } from './choice-figures.ts'
@@ -69,7 +69,7 @@ export function agreementChecks(settings: AgreementSettings): AgreementCheck[] {
       name: 'keeps the latency limit',
       preparatory: true,
       timed: true,
-      judge: ({ latency }) => withDetails(latency),
+      judge: ({ latency }) => relabelled(withDetails(latency), { name: 'maxLatencyRatio' }),
     },
   ]
   return checks.flatMap((check) =>
@@ -90,7 +90,7 @@ function judgeDrop({ kind }: Task, { settings, rows, verdicts }: JudgedRun): Out
   const tokens = otherTokens(rows, sameTokens)
   const isFirst = kind.criteria.every((one) => isLifted(one, limits))
   if (outcome.status === 'passed' && !(tokens.fails && isFirst)) return outcome
-  return failed(paragraphs(tokens.lines, outcome.message))
+  return { ...outcome, ...failed(paragraphs(tokens.lines, outcome.message)) }
 }
 
 const PRESET_ADVICE =
@@ -109,7 +109,7 @@ function judgeCriterion(task: Task, run: JudgedRun, at: number): Outcome {
   const outcome = withDetails(verdict, [...choiceDetails(run, criteria[at]!), ...(advised ? [PRESET_ADVICE] : [])])
   const isFirst = at === criteria.findIndex((one) => !isLifted(one, limits))
   if (outcome.status === 'passed' && !(tokens.fails && isFirst)) return outcome
-  return failed(shorten(paragraphs(tokens.lines, outcome.message)))
+  return { ...outcome, ...failed(shorten(paragraphs(tokens.lines, outcome.message))) }
 }
 
 /** Whether a preset would change any of the criterion's limits. */
@@ -153,7 +153,9 @@ function judgeBatch({ kind }: Task, { settings, rows }: JudgedRun): Outcome {
     return failed('no batch could be made: that takes two cases in a row that the candidate answers alone')
   // Outputs that are all alike are misuse in a reference. Here they are the candidate's, and the other checks fail them.
   const judged = kind.across ? { ...kind, refuse: undefined } : kind
-  return withDetails(leadingVerdict(judgeEach(judged, cases, settings.limits)), [
+  const verdicts = judgeEach(judged, cases, settings.limits)
+  const outcome = withDetails(leadingVerdict(verdicts), [
     `The reference here is the candidate on one case at a time, against batches of ${settings.batchSize}.`,
   ])
+  return relabelled({ ...outcome, judged: verdicts.flatMap((one) => one.judged ?? []) }, { of: 'in a batch' })
 }

@@ -1,6 +1,6 @@
+import { judgeFigure, sayBreach } from '../../base/figures.ts'
 import { sum } from '../../base/statistics.ts'
 import { countOf, firstOf, listNames, paragraphs, plural, roundUp, table } from '../../base/text.ts'
-import { atMost } from '../../base/verdict.ts'
 import type { Blocker } from '../engine/blockers.ts'
 import { failed, type Outcome, passed } from '../engine/result.ts'
 import type { CaseRow } from './pairs.ts'
@@ -37,9 +37,11 @@ function skipShare(rows: CaseRow[], noun: string): { rate: number; headline: str
 
 export function judgeSkips(rows: CaseRow[], noun: string, maxSkipRate: number): Outcome {
   const skipped = rows.filter((row) => row.skipped)
-  if (skipped.length === 0) return passed(`${plural(rows.length, noun)} checked, none skipped`)
-
   const { rate, headline } = skipShare(rows, noun)
+  const figure = judgeFigure('maxSkipRate', rate || 0, maxSkipRate)
+  const judged = [figure]
+  if (skipped.length === 0) return { ...passed(`${plural(rows.length, noun)} checked, none skipped`), judged }
+
   const listed = firstOf(skipped, (first) =>
     table(
       [noun, 'reason'],
@@ -52,12 +54,12 @@ export function judgeSkips(rows: CaseRow[], noun: string, maxSkipRate: number): 
     noun,
   )
   if (skipped.length === rows.length) return failed(paragraphs(`${headline}, so nothing was checked`, listed, causes))
-  if (atMost(rate, maxSkipRate)) return passed(paragraphs(headline, listed, causes))
+  if (!figure.broke) return { ...passed(paragraphs(headline, listed, causes)), judged }
   // Rounded up to 1, it would let any share through.
   const passing = [2, 3, 4, 6].map((digits) => roundUp(rate, digits)).find((limit) => limit < 1) ?? 1
-  return failed(
-    paragraphs(headline, listed, causes, `  maxSkipRate is ${maxSkipRate}. Smallest limit that passes: ${passing}`),
-  )
+  const lead = `${headline}: ${sayBreach({ ...figure, limit: maxSkipRate })}`
+  const advice = `  maxSkipRate is ${maxSkipRate}. Smallest limit that passes: ${passing}`
+  return { ...failed(paragraphs(lead, listed, causes, advice)), judged }
 }
 
 export function skipNote(rows: CaseRow[], noun: string): string[] {

@@ -1,4 +1,5 @@
 import { messageOf } from '../../base/errors.ts'
+import { judgeFigure } from '../../base/figures.ts'
 import { formatNumber, plural } from '../../base/text.ts'
 import { builtInOf, loadBuiltIn } from '../../codecs/built-in.ts'
 import { type Gate, once } from '../engine/gate.ts'
@@ -43,8 +44,10 @@ export const compressionGate: Gate<CompressionOptions, CompressionFigures> = {
       const reason = unavailable.get(codec.name)
       if (reason) return { ...notRun(reason), requested: true }
       const measurement = await workload.measure(codec)
-      rows.set(codec.name, codecFigures(codec.name, measurement, workload))
-      return judge(measurement, codec.minRatio)
+      const figures = codecFigures(codec.name, measurement, workload)
+      rows.set(codec.name, figures)
+      const judged = [judgeFigure('minRatio', figures.ratio, codec.minRatio ?? false, codec.name)]
+      return { ...judge(measurement, codec.minRatio), judged }
     }
 
     return {

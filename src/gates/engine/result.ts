@@ -1,5 +1,6 @@
+import { wideLimitNotes, worstFigures } from '../../base/figures.ts'
 import { printable } from '../../base/text.ts'
-import type { Verdict } from '../../base/verdict.ts'
+import type { JudgedFigure, Verdict } from '../../base/verdict.ts'
 import { toPlainJson } from '../../formats/plain-json.ts'
 import type { BackendFacts } from './backend-facts.ts'
 import { backendBlockers, type Blocker } from './blockers.ts'
@@ -32,9 +33,11 @@ export interface Outcome {
   requested?: boolean
   /** On a check that passed under a looser characterisation bound: by how much it missed the strict limit. */
   strict_limit_missed_by?: number
+  /** The result gathers these from all of its checks. */
+  judged?: JudgedFigure[] | undefined
 }
 
-export interface Check extends Outcome {
+export interface Check extends Omit<Outcome, 'judged'> {
   name: string
 }
 
@@ -48,6 +51,8 @@ export interface GateResult {
   backends: BackendFacts[]
   /** What the run left out or could not verify. Only a result from an older release lacks it. */
   notes?: string[]
+  /** For each limit that a check applied, the worst figure under it. Only a result from an older release lacks it. */
+  judged?: JudgedFigure[]
   /** The notes that block a release. Absent when there are none. */
   blockers?: Blocker[] | undefined
   /** Under `MODEL_GATES_SHARD`: this is one part. One of several is never a pass by itself. */
@@ -72,10 +77,18 @@ export const LEFT_OUT = 'left out of this run'
 export const passed = (message: string): Outcome => ({ status: 'passed', message })
 export const failed = (message: string): Outcome => ({ status: 'failed', message })
 export const notRun = (message: string): Outcome => ({ status: 'not-run', message })
-export const fromVerdict = ({ pass, message }: Verdict): Outcome => (pass ? passed(message) : failed(message))
+export const fromVerdict = ({ pass, message, judged }: Verdict): Outcome => ({
+  ...(pass ? passed : failed)(message),
+  ...(judged && { judged }),
+})
+
+/** The outcome, with its figures under another limit's name or as those of one part. */
+export function relabelled(outcome: Outcome, label: Partial<Pick<JudgedFigure, 'name' | 'of'>>): Outcome {
+  return { ...outcome, judged: outcome.judged?.map((one) => ({ ...one, ...label })) }
+}
 
 /** A check, and whether passing it proves nothing about the outputs. */
-export type JudgedCheck = Check & { preparatory?: boolean | undefined }
+export type JudgedCheck = Check & Outcome & { preparatory?: boolean | undefined }
 
 /** What a gate found, apart from its checks. */
 export interface Findings<Figures> {
@@ -100,13 +113,16 @@ export function resultOf<Figures extends object>(
     typeof device?.note === 'string' ? [`the ${role}'s device: ${printable(device.note, 600)}`] : [],
   )
   const blocking = new Map([...blockers, ...backendBlockers(backends)].map((one) => [one.message, one]))
+  const judged = worstFigures(checks.flatMap((check) => check.judged ?? []))
+  const wide = wideLimitNotes(judged.filter(({ value }) => value !== null))
   const own = {
     format_version: 1,
     gate,
     pass: gatePasses(checks),
-    checks: checks.map((check) => ({ ...check, preparatory: undefined })),
+    checks: checks.map((check) => ({ ...check, preparatory: undefined, judged: undefined })),
     backends,
-    notes: [...new Set([...notes, ...replays, ...devices, ...blocking.keys()])],
+    notes: [...new Set([...notes, ...wide, ...replays, ...devices, ...blocking.keys()])],
+    judged,
     blockers: blocking.size > 0 ? [...blocking.values()] : undefined,
     shard,
     strength,

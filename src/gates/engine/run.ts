@@ -80,7 +80,7 @@ export class GateRun<Options extends GateOptions, Figures extends object> {
     })
   }
 
-  #check(index: number): Check {
+  #check(index: number): Check & Outcome {
     const leftOut: Outcome = { ...notRun(LEFT_OUT), requested: true }
     return { name: this.checkNames[index]!, ...(this.#outcomes.get(index) ?? leftOut) }
   }

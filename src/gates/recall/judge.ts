@@ -1,5 +1,5 @@
+import { formatFigure, judgeFigure } from '../../base/figures.ts'
 import { formatCount, listNames, paragraphs, plural, printable, roundDown } from '../../base/text.ts'
-import { atLeast } from '../../base/verdict.ts'
 import { failed, type Outcome, passed } from '../engine/result.ts'
 import type { Cell } from './cells.ts'
 import { curveOf, KEPT_SCORE, pointOf, rowsOf, shortRows } from './figures.ts'
@@ -44,18 +44,21 @@ export function judgementsOf(settings: RecallSettings): Judgement[] {
       Object.entries(settings.minRecall).map(([system, limit]): Judgement => ({
         name: `${printable(system)} recalls at ${plural(length, 'token')}`,
         needs: (cell) => cell.length === length,
-        judge: (rows) => judgeRecall(rowsOf(rows, system, length), limit),
+        judge: (rows) => judgeRecall(rowsOf(rows, system, length), system, limit),
       })),
     ),
     ...Object.entries(settings.minEffectiveLength).map(([system, limit]): Judgement => ({
       name: `${printable(system)} has an effective length of ${plural(limit, 'token')}`,
       needs: () => true,
-      judge: (rows) => judgeEffectiveLength(settings, rows, system, limit),
+      judge: (rows) => ({
+        ...judgeEffectiveLength(settings, rows, system, limit),
+        judged: [judgeFigure('minEffectiveLength', curveOf(settings, rows, system).effective_length, limit, system)],
+      }),
     })),
     ...settings.compared.map((system): Judgement => ({
       name: `${printable(system)} loses nothing against the reference`,
       needs: (cell) => !isShort(cell),
-      judge: (rows) => judgeLosses(rowsOf(rows, system), settings.maxLosses),
+      judge: (rows) => judgeLosses(rowsOf(rows, system), system, settings.maxLosses),
     })),
     {
       name: 'every system runs without an error',
@@ -82,13 +85,18 @@ function judgeShort(rows: RecallRow[]): Outcome {
   return red(found, answerTable(rows), '  Length is not the cause. Check the model, its chat template and the wording.')
 }
 
-function judgeRecall(rows: RecallRow[], limit: number): Outcome {
+function judgeRecall(rows: RecallRow[], system: string, limit: number): Outcome {
   const failure = unanswered(rows, 'prompt', 'got no answer, and a gated length needs them all')
   if (failure) return failure
   const point = pointOf(rows)
-  if (atLeast(point.recall!, limit)) return passed(`found ${describeRecall(point)}; minRecall is ${limit}`)
-  const advice = `  Largest minRecall that passes: ${roundDown(point.recall!, 3)}`
-  return red(`found ${describeRecall(point)}, below ${limit}`, answerTable(rows.filter(missed)), advice)
+  const figure = judgeFigure('minRecall', point.recall, limit, system)
+  const judged = [figure]
+  if (!figure.broke) return { ...passed(`found ${describeRecall(point)}; minRecall is ${limit}`), judged }
+  const advice = `  Largest minRecall that passes: ${formatFigure(figure)}`
+  return {
+    ...red(`found ${describeRecall(point)}, below ${limit} (minRecall)`, answerTable(rows.filter(missed)), advice),
+    judged,
+  }
 }
 
 function judgeEffectiveLength(
@@ -103,7 +111,7 @@ function judgeEffectiveLength(
   const found = length > 0 ? `keeps ${score} up to ${plural(length, 'token')}` : `keeps ${score} at no length`
   if (length >= limit) return passed(found)
 
-  const headline = `${found}, short of ${formatCount(limit)}`
+  const headline = `${found}, short of ${formatCount(limit)} (minEffectiveLength)`
   const next = points.find(({ context_tokens }) => context_tokens > length)
   if (!next) return red(headline, '  No longer length was measured. Add one to lengths.')
   const there = rowsOf(rows, system, next.context_tokens)
@@ -113,7 +121,7 @@ function judgeEffectiveLength(
 }
 
 /** Prompts are paired: a needle found elsewhere does not make up for one that was lost. */
-function judgeLosses(rows: RecallRow[], maxLosses: number): Outcome {
+function judgeLosses(rows: RecallRow[], system: string, maxLosses: number): Outcome {
   const failure = unanswered(rows, 'prompt', "got no answer to compare with the reference's")
   if (failure) return failure
   const tooLong = rows.filter(({ reference }) => reference!.status !== 'ok')
@@ -125,8 +133,10 @@ function judgeLosses(rows: RecallRow[], maxLosses: number): Outcome {
 
   const lost = known.filter(missed)
   const found = `lost ${lost.length} of the ${plural(known.length, 'needle')} that the reference found${skipped}`
-  if (lost.length <= maxLosses) return passed(found)
-  return red(found, answerTable(lost), `  Smallest maxLosses that passes: ${lost.length}`)
+  const judged = [judgeFigure('maxLosses', lost.length, maxLosses, system)]
+  if (lost.length <= maxLosses) return { ...passed(found), judged }
+  const headline = `${found}, and ${maxLosses} may be lost (maxLosses)`
+  return { ...red(headline, answerTable(lost), `  Smallest maxLosses that passes: ${lost.length}`), judged }
 }
 
 function judgeLeaks(rows: readonly RecallRow[]): Outcome {

@@ -1,7 +1,7 @@
 import { isDoesNotFit } from '../../base/errors.ts'
 import { formatNumber, printable } from '../../base/text.ts'
 import { isMeasure } from '../../kinds/judge.ts'
-import { failed, notRun, type Outcome, passed } from '../engine/result.ts'
+import { failed, notRun, type Outcome, passed, relabelled } from '../engine/result.ts'
 import { judgeAnswers, withNote } from './judge-answers.ts'
 import { type LimitsByType, readLimits, RELEASE_LIMIT } from './limits.ts'
 import { type AnswerMeasure, measureAnswers } from './measure-answers.ts'
@@ -98,7 +98,7 @@ export async function checkRename(run: ScenarioRun): Promise<Outcome> {
   if (isIdentical(measures)) return passed('every answer is exactly the same under another name')
   if (isIdentical(measureAnswers(own, await ask(run, names)))) {
     const note = 'The backend repeats itself exactly, so the name changed the answer. Keep names out of the prompt.'
-    return withNote(judgeAnswers(measures, EXACT, sides), note)
+    return withNote(relabelled(judgeAnswers(measures, EXACT, sides), { of: 'under another name' }), note)
   }
   const note = 'The backend does not repeat itself exactly, so the limits apply in place of equality'
   return withNote(judgeAnswers(measures, run.limits, sides), note)

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
 import { GateInputError } from '../../base/errors.ts'
+import { formatFigure, sayBreach } from '../../base/figures.ts'
 import { largest } from '../../base/statistics.ts'
-import { formatNumber, MAX_MESSAGE_LINES, plural, printable, roundUp } from '../../base/text.ts'
+import { MAX_MESSAGE_LINES, plural, printable, roundUp } from '../../base/text.ts'
 import { atMost, type Verdict } from '../../base/verdict.ts'
 import { choice } from '../../kinds/distribution/choice.ts'
 import { kind } from '../../kinds/distribution/index.ts'
@@ -12,6 +13,7 @@ import { failed, type Outcome, passed } from '../engine/result.ts'
 import { type LimitsByType, readLimits, type TypeLimits } from './limits.ts'
 import type { AnswerMeasure } from './measure-answers.ts'
 import { CACHE_PRESETS, PRESET_HINT } from './presets.ts'
+import { typesLike } from './row.ts'
 
 /** A check adds at most this many lines of its own to a failure. */
 const NOTE_LINES = 3
@@ -65,30 +67,41 @@ function fit(heading: string, messages: string[]): string {
 export function judgeAnswers(measures: AnswerMeasure[], limits: LimitsByType, sides: [string, string]): Outcome {
   const heading = `${sides[0]} (the candidate) differs from ${sides[1]} (the reference)`
   const broken = judgeFlaws(measures)
-  const red = broken
-    ? [broken]
-    : groupsOf(measures, limits)
-        .flatMap(verdictsOf)
-        .filter(({ pass }) => !pass)
+  const groups = broken ? [] : groupsOf(measures, limits)
+  const verdicts = groups.map(verdictsOf)
+  const judged = verdicts.flatMap((some, at) => {
+    const of = typesLike(groups[at]![1][0]!.type, limits)
+    return some.flatMap((verdict) => verdict.judged ?? []).map((one) => ({ ...one, ...(of && { of }) }))
+  })
+  const red = broken ? [broken] : verdicts.flat().filter(({ pass }) => !pass)
   if (red.length > 0) {
     const messages = red.map(({ message }) => message)
     const hint = isDeepStrictEqual(limits, DEFAULTS) && measures.every(isRounding) ? [`  ${PRESET_HINT}`] : []
-    return failed([fit(heading, messages), ...hint].join('\n'))
+    const breaches = judged.flatMap(({ limit, ...one }) =>
+      one.broke && limit !== false ? sayBreach({ ...one, limit }) : [],
+    )
+    const lead = breaches.length > 0 ? `${heading}: ${breaches.join('; ')}` : heading
+    return { ...failed([fit(lead, messages), ...hint].join('\n')), judged }
   }
 
   const cases = measures.flatMap((one) => (isMeasure(one) ? { ...one, strict: limits[one.type].maxError } : []))
   const differing = cases.filter(({ type, splits }) => type !== 'score' && splits.length > 0).length
   const choices = differing > 0 ? `, ${plural(differing, 'other choice')} that the limits allow` : ''
   const worst = largest(cases, ({ error }) => error)
-  const message = `${plural(cases.length, 'answer')} within the limits: largest error ${formatNumber(worst, 3)}${choices}`
+  const errors = judged.filter(({ name, value }) => name === 'maxError' && value === worst)
+  const message = `${plural(cases.length, 'answer')} within the limits: largest error ${formatFigure(errors[0] ?? { name: 'maxError', value: worst })}${choices}`
   const [miss] = cases
     .flatMap(({ id, error, strict, rounding }) =>
       strict === false || atMost(error, strict, rounding) ? [] : { id, strict, by: error - strict },
     )
     .sort((a, b) => b.by - a.by)
-  if (!miss) return passed(message)
+  if (!miss) return { ...passed(message), judged }
   const missed = `"${printable(miss.id)}" misses the strict limit of ${miss.strict} by ${roundUp(miss.by)}`
-  return { ...passed(`${message}. Only the characterisation bound holds: ${missed}`), strict_limit_missed_by: miss.by }
+  return {
+    ...passed(`${message}. Only the characterisation bound holds: ${missed}`),
+    judged,
+    strict_limit_missed_by: miss.by,
+  }
 }
 
 /** Adds a sentence: to a pass on the same line, and to a failure below it. */

@@ -1,5 +1,5 @@
+import { formatFigure, judgeFigure } from '../../base/figures.ts'
 import { countOf, firstOf, formatCount, paragraphs, plural, printable, roundUp } from '../../base/text.ts'
-import { atMost } from '../../base/verdict.ts'
 import { excerptsOf } from '../../kinds/reply/splits.ts'
 import { failed, notRun, type Outcome, passed } from '../engine/result.ts'
 import type { CacheGateLimits, WarmLimits } from './limits.ts'
@@ -22,7 +22,8 @@ export function figureOf({ regret, split_rate }: ReplyFigures): {
     : { words: 'regret', value: regret, limit: 'maxRegret' }
 }
 
-export const sayFigure = (one: ReplyFigures): string => `${figureOf(one).words} ${roundUp(figureOf(one).value, 3)}`
+export const sayFigure = (one: ReplyFigures): string =>
+  `${figureOf(one).words} ${formatFigure({ name: figureOf(one).limit, value: figureOf(one).value })}`
 
 /** The furthest first. */
 export function worstFirst<Reply extends ReplyFigures>(replies: Reply[]): Reply[] {
@@ -59,8 +60,9 @@ export function judgeReplies(replies: ReplyFigures[], limits: CacheGateLimits): 
   }
 
   const sorted = worstFirst(replies)
-  const over = sorted.filter((one) => !atMost(figureOf(one).value, limits.replies[figureOf(one).limit] as number))
-  if (over.length > 0) return failed(describeChanges(over, replies.length, limits))
+  const judged = sorted.map(figureOf).map(({ limit, value }) => judgeFigure(limit, value, limits.replies[limit]))
+  const over = sorted.filter((_, at) => judged[at]!.broke)
+  if (over.length > 0) return { ...failed(describeChanges(over, replies.length, limits)), judged }
 
   if (replies.every(({ warm }) => warm.trim() === '')) return notRun('every reply is empty, so no token was compared')
   if (replies.some(({ cached_tokens }) => cached_tokens === null)) return notRun(NO_HITS_REPORTED)
@@ -70,5 +72,5 @@ export function judgeReplies(replies: ReplyFigures[], limits: CacheGateLimits): 
       ? `${plural(replies.length, 'reply')} the same warm as cold`
       : `${countOf(other, replies.length, 'reply')} changed within the limit: largest ${sayFigure(sorted[0]!)}`
   const hits = replies.slice(0, 8).map(({ cached_tokens }) => formatCount(cached_tokens!))
-  return passed(`${agreed}. Tokens from the cache: ${hits.join(', ')}${replies.length > 8 ? ', …' : ''}`)
+  return { ...passed(`${agreed}. Tokens from the cache: ${hits.join(', ')}${replies.length > 8 ? ', …' : ''}`), judged }
 }

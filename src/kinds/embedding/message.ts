@@ -1,9 +1,18 @@
 import { sum, thinned } from '../../base/statistics.ts'
-import { countOf, firstOf, formatNumber, paragraphs, plural, roundUp, table, WORST_SHOWN } from '../../base/text.ts'
+import {
+  countOf,
+  firstOf,
+  formatNumber,
+  paragraphs,
+  plural,
+  roundScore,
+  roundUp,
+  table,
+  WORST_SHOWN,
+} from '../../base/text.ts'
 import { atLeast, type FullVerdict } from '../../base/verdict.ts'
 import { NO_LIMIT_PASSES } from '../describe.ts'
 import type { Description, Judged } from '../kind.ts'
-import { roundScore } from '../limits.ts'
 import { type EmbeddingLimits, type EmbeddingVerdict, keepsNorm } from './limits.ts'
 import { normErrorOf, type VectorMeasure } from './measure.ts'
 import { patternIn, tooLooseToTell } from './patterns.ts'

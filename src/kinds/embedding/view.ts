@@ -1,7 +1,6 @@
-import { formatCount, roundUp } from '../../base/text.ts'
+import { formatCount, roundScore, roundUp } from '../../base/text.ts'
 import type { Verdict } from '../../base/verdict.ts'
 import { figure, tableOf, tiles, type View } from '../../base/view.ts'
-import { roundScore } from '../limits.ts'
 import type { EmbeddingVerdict } from './limits.ts'
 import { VECTOR_HEADER, vectorRow } from './message.ts'
 import { QUERY_HEADER, queryRow } from './search/message.ts'

@@ -1,10 +1,9 @@
 import { largest, sum } from '../../base/statistics.ts'
-import { countOf, firstOf, paragraphs, plural, printable, roundUp, table } from '../../base/text.ts'
+import { countOf, firstOf, paragraphs, plural, printable, roundScore, roundUp, table } from '../../base/text.ts'
 import { atLeast, atMost } from '../../base/verdict.ts'
 import { NO_LIMIT_PASSES } from '../describe.ts'
 import { sayFlaw } from '../flaw.ts'
 import type { Description, Judged } from '../kind.ts'
-import { roundScore } from '../limits.ts'
 import { flawOf } from './align.ts'
 import type { TensorLimits, TensorVerdict } from './limits.ts'
 import { type OutputMeasure, showNumber } from './output.ts'
@@ -27,6 +26,9 @@ export function describeOutputs(judged: Judged<OutputMeasure, TensorLimits>): De
   const notes = leftOut(outputs, limits, figures.values)
 
   const [first, ...others] = diverged
+  // Each type has a tolerance of its own, and the figure is that of the output which needs most.
+  const { atol, rtol } = outputs.find(({ atolNeeded }) => atolNeeded === measured.atol) ?? outputs[0]!
+  const used = limits.atol === false ? {} : { atol, rtol }
   if (!first) {
     const scope =
       plural(figures.values, 'value') + (outputs[0]!.id === undefined ? '' : ` in ${plural(outputs.length, 'output')}`)
@@ -39,6 +41,7 @@ export function describeOutputs(judged: Judged<OutputMeasure, TensorLimits>): De
       message: `${scope} within ${within} (largest error ${showNumber(roundUp(figures.maxError))}${whole})`,
       notes,
       figures,
+      limits: used,
     }
   }
 
@@ -52,7 +55,7 @@ export function describeOutputs(judged: Judged<OutputMeasure, TensorLimits>): De
     firstOf(others, (some) => some.map((one) => `  "${printable(one.id!)}": ${breachesIn(one, limits)}`), OTHERS_SHOWN),
     `  ${advice(judged)}`,
   )
-  return { message, notes, figures, broken: withNaN !== undefined }
+  return { message, notes, figures, limits: used, broken: withNaN !== undefined }
 }
 
 function leftOut(outputs: OutputMeasure[], limits: TensorLimits, values: number): string[] {

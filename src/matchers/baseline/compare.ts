@@ -61,6 +61,7 @@ function joinVerdicts(verdicts: FullVerdict[]): FullVerdict {
   return {
     ...lead,
     notes: [...new Set(verdicts.flatMap(({ notes }) => notes))],
+    judged: verdicts.flatMap(({ judged = [] }) => judged),
     message: [headline, ...own!.slice(1), ...others.flatMap((lines) => lines.slice(1).slice(-1))].join('\n'),
   }
 }

@@ -1,12 +1,12 @@
 import { given } from '../../../base/options.ts'
-import { formatNumber, paragraphs, printable, roundDown, roundUp, table } from '../../../base/text.ts'
+import { formatNumber, paragraphs, printable, roundDown, roundScore, roundUp, table } from '../../../base/text.ts'
 import type { Measured } from '../../../base/verdict.ts'
 import type { Calibration, Metric } from '../../../formats/calibration.ts'
 import type { Limits } from '../../../kinds/distribution/options.ts'
 import { isFlaw } from '../../../kinds/flaw.ts'
 import { judge } from '../../../kinds/judge.ts'
 import type { Compared, Kind, Limit } from '../../../kinds/kind.ts'
-import { declaredBy, roundScore, withDefaults } from '../../../kinds/limits.ts'
+import { declaredBy, withDefaults } from '../../../kinds/limits.ts'
 
 export interface NamedRun {
   name: string
