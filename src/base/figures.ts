@@ -9,11 +9,13 @@ interface Wording {
   wide?: number
   /** Default 3. */
   digits?: number
+  /** It is usually written as `1e-5`. */
+  exponent?: true
 }
 
 const WORDING: Record<string, Wording> = {
-  atol: { label: 'atol needed' },
-  rtol: { label: 'rtol needed' },
+  atol: { label: 'atol needed', exponent: true },
+  rtol: { label: 'rtol needed', exponent: true },
   maxAccuracyDrop: { wide: 0.5 },
   maxCharacterErrorRate: { wide: 0.5 },
   maxDiffRatio: { label: 'share of pixels changed', wide: 0.5 },
@@ -24,7 +26,7 @@ const WORDING: Record<string, Wording> = {
   maxLosses: { label: 'needles lost' },
   maxMeanKl: { label: 'mean KL', wide: 1 },
   maxMeanRegret: { wide: 1 },
-  maxNmse: { label: 'NMSE', wide: 1 },
+  maxNmse: { label: 'NMSE', wide: 1, exponent: true },
   maxNormError: { label: 'largest norm error', wide: 1 },
   maxP99Error: { label: 'p99 error', wide: 0.5 },
   maxRatio: { label: 'time ratio' },
@@ -75,19 +77,19 @@ export function formatFigure({ name, value, limit, broke = true }: Printed): str
   const digits = WORDING[name]?.digits
   const least = digits ? roundDown(value, digits) : roundScore(value, 3)
   const rounded = boundOf(name) === 'max' ? roundUp(value, digits ?? 3) : least
-  return formatLimit(!broke && typeof limit === 'number' && !keeps(name, rounded, limit) ? limit : rounded)
+  return formatLimit(!broke && typeof limit === 'number' && !keeps(name, rounded, limit) ? limit : rounded, name)
 }
 
 /** As it is, with no rounding. */
-export function formatLimit(limit: number): string {
+export function formatLimit(limit: number, name = ''): string {
   if (Number.isSafeInteger(limit)) return formatCount(limit)
-  return Math.abs(limit) < 1e-4 ? limit.toExponential() : String(limit)
+  return WORDING[name]?.exponent && Math.abs(limit) < 1e-3 ? limit.toExponential() : String(limit)
 }
 
 /** For a failure's first line: "mean KL 0.0191 exceeds 0.005 (maxMeanKl)". */
-export function sayBreach(figure: Printed & { limit: number }, label: string = labelOf(figure.name)): string {
+export function sayBreach(figure: Printed, label: string = labelOf(figure.name)): string {
   const verb = boundOf(figure.name) === 'max' ? 'exceeds' : 'is below'
-  return `${label} ${formatFigure(figure)} ${verb} ${formatLimit(figure.limit)} (${figure.name})`
+  return `${label} ${formatFigure(figure)} ${verb} ${formatLimit(Number(figure.limit), figure.name)} (${figure.name})`
 }
 
 /** One figure for each limit and part: the one that came nearest to breaking it, or broke it most. */

@@ -1,4 +1,5 @@
 import { GateInputError, isGateInputError, messageOf } from './errors.ts'
+import { formatFigure } from './figures.ts'
 import { checkOptions, checkValue, is } from './options.ts'
 import { binomialAtMost, median } from './statistics.ts'
 import { formatNumber, plural, printableLines, roundDown, roundUp } from './text.ts'
@@ -117,7 +118,8 @@ function judge(pairs: PairOfTimes[], calls: number, maxRatio: number): SpeedVerd
   const candidateMs = median(pairs.map(({ candidate }) => candidate)) / calls
   const referenceMs = median(pairs.map(({ reference }) => reference)) / calls
 
-  const shown = slower ? roundUp(ratio, 3) : formatNumber(ratio, 3)
+  const figure = { name: 'maxRatio', value: ratio, limit: maxRatio, broke: slower }
+  const shown = formatFigure(figure)
   const interval =
     outside === 0
       ? 'too few for an interval'
@@ -128,7 +130,7 @@ function judge(pairs: PairOfTimes[], calls: number, maxRatio: number): SpeedVerd
   const message = pass
     ? `${found}, within ${maxRatio}`
     : slower
-      ? `${found}, above ${maxRatio}\n\n${times}${smallest}`
+      ? `${found}, above ${maxRatio} (maxRatio)\n\n${times}${smallest}`
       : `inconclusive at the time budget: ${found}, and the limit is ${maxRatio}\n\n${times} Allow more time, or use a quieter machine.${smallest}`
   // An inconclusive result proves neither "no slower" nor its opposite.
   const compared = pass || slower
@@ -138,7 +140,7 @@ function judge(pairs: PairOfTimes[], calls: number, maxRatio: number): SpeedVerd
     message,
     measured: { maxRatio: ratio },
     notes: [],
-    judged: [{ name: 'maxRatio', value: ratio, limit: maxRatio, broke: slower }],
+    judged: [figure],
     maxRatio,
     ratio,
     interval: [low, high],

@@ -36,17 +36,27 @@ export interface PlotLine {
   label: string
   /** It is there to compare with, and no limit. */
   quiet?: boolean
+  /** It is the figure that was judged, which held or broke. It is drawn solid. */
+  figure?: 'good' | 'bad'
 }
 
 /**
  * - `sides`: one side's probabilities against the other's, in the band that the limit allows.
- * - `errors`: each case's error, from the worst down. Those over `limit` stand out.
+ * - `errors`: each case's error, from the worst down. Those beyond `limit` stand out. With `lowest`, the worst is the smallest.
  * - `series`: lines or dots, over a logarithmic x.
  * - `points`: dots over a linear x, each with a name and an interval where it has one. `joined` draws a line through them.
  */
 export type Plot = { title: string } & (
   | { type: 'sides'; points: Point[]; limit: number | false; x: string; y: string }
-  | { type: 'errors'; errors: number[]; limit: number | false; levels: PlotLine[]; unit: string }
+  | {
+      type: 'errors'
+      errors: number[]
+      limit: number | false
+      levels: PlotLine[]
+      unit: string
+      y: string
+      lowest: boolean
+    }
   | { type: 'grid'; cells: GridCell[]; x: Axis; y: Axis }
   | { type: 'series'; series: Point[][]; joined: boolean; levels: PlotLine[]; x: Axis; y: Axis }
   | { type: 'points'; points: NamedPoint[]; joined: boolean; levels: PlotLine[]; x: Axis; y: Axis }

@@ -5,13 +5,15 @@ import type { GateResult } from '../gates/engine/result.ts'
 import { isPartial } from '../gates/engine/shard.ts'
 import type { AnyGate } from '../gates/index.ts'
 import { isRelease } from '../report/policy.ts'
-import { terminalView } from '../report/terminal.ts'
+import { rowText } from '../report/row-text.ts'
+import { terminalRow, terminalView } from '../report/terminal.ts'
+import { gateSections } from '../report/views.ts'
 import type { CommandResult } from './command.ts'
 
 const MARKS = { passed: '✓', failed: '✗', 'not-run': '↓' }
 
-/** A gate's result as a command's: a line for each check, its notes and its view. Failures go to standard error in full. */
-export function gateOutput(result: GateResult, { view }: AnyGate): CommandResult {
+/** A gate's result as a command's: its row, a line for each check, its notes and its view. Failures go to standard error in full. */
+export function gateOutput(result: GateResult, gate: AnyGate): CommandResult {
   const lines = result.checks.map(
     ({ name, status, message }) => `${MARKS[status]} ${printable(name, 100)}: ${message.split('\n')[0]}`,
   )
@@ -27,6 +29,7 @@ export function gateOutput(result: GateResult, { view }: AnyGate): CommandResult
     if (status === 'failed' && !failures.has(message)) failures.set(message, `${printable(name, 100)}: ${message}`)
   }
   const partial = isPartial(result.shard)
+  const row = terminalRow(rowText({ result, matchers: [] }))
   const elsewhere = result.backends
     .filter(isUnderTest)
     .flatMap(({ device, gpu_waived }) => (device && offHardware([device], gpu_waived === true)) ?? [])
@@ -37,7 +40,7 @@ export function gateOutput(result: GateResult, { view }: AnyGate): CommandResult
     pass: partial ? failures.size === 0 : result.pass && blocking.length === 0,
     warnings: blocking.length > 0 ? [] : doubts,
     json: result,
-    summary: `${paragraphs(lines, !partial && terminalView(view(result)))}\n`,
+    summary: `${paragraphs(row, lines, !partial && terminalView(gateSections(result, gate)))}\n`,
     failure:
       [...failures.values(), ...blocking].join('\n\n') || 'Nothing was checked: no check passed on real outputs.',
   }

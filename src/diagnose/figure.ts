@@ -1,3 +1,4 @@
+import { formatFigure } from '../base/figures.ts'
 import { atLeast, atMost } from '../base/verdict.ts'
 import type { AgreementResult } from '../gates/agreement/gate.ts'
 
@@ -40,14 +41,7 @@ export function leadingLimit(result: AgreementResult): SetLimit | undefined {
   return setLimits(result).sort((a, b) => rank(a) - rank(b))[0]
 }
 
-/** A figure under its limit's name, as in "maxMeanKl 0.0095". A score near 1 keeps two digits of its distance. */
-export function showFigure(
-  { name, bound }: Pick<SetLimit, 'name' | 'bound'>,
-  figure: number | null | undefined,
-): string {
-  if (figure == null) return 'outputs that cannot be compared'
-  const distance = distanceOf({ bound }, figure)
-  if (bound === 'min' && figure < 0.5) return `${name} ${Number(figure.toPrecision(2))}`
-  const short = Number(distance.toPrecision(2))
-  return `${name} ${bound === 'min' ? Number((1 - short).toPrecision(12)) : short}`
+/** A figure under its limit's name, as in "maxMeanKl 0.00951". */
+export function showFigure({ name }: Pick<SetLimit, 'name' | 'bound'>, value: number | null | undefined): string {
+  return value == null ? 'outputs that cannot be compared' : `${name} ${formatFigure({ name, value: Number(value) })}`
 }

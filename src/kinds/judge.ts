@@ -13,6 +13,7 @@ import {
 import { isFlaw, sayFlaw } from './flaw.ts'
 import type { Compared, Criterion, Kind, Limit, Measure } from './kind.ts'
 import { nearestPassing } from './limits.ts'
+import { spreadOf } from './spread.ts'
 
 /** Holds measured cases to one criterion. Every matcher, baseline, gate and planted fault gets its verdict here. */
 export function judge(kind: Kind, criterion: Criterion, cases: readonly Compared[], limits: object): FullVerdict {
@@ -25,18 +26,25 @@ export function judgeEach(
   cases: readonly Compared[],
   limits: object,
   criteria: readonly Criterion[] = kind.criteria,
+  unit = 'case',
 ): FullVerdict[] {
-  const flawed = judgeFlaws(cases)
+  const flawed = judgeFlaws(cases, unit)
   if (flawed) return criteria.map(() => ({ ...flawed }))
 
   const measures = cases as Measure[]
   const misuse = kind.refuse?.(measures, limits)
   if (misuse) throw new GateInputError(misuse)
   const measured = measuredOf(kind, measures, limits)
-  return criteria.map((criterion) => verdictOf(criterion, measures, limits, { ...measured }))
+  return criteria.map((criterion) => verdictOf(criterion, measures, limits, { ...measured }, unit))
 }
 
-function verdictOf(criterion: Criterion, measures: Measure[], limits: object, measured: Measured): FullVerdict {
+function verdictOf(
+  criterion: Criterion,
+  measures: Measure[],
+  limits: object,
+  measured: Measured,
+  unit: string,
+): FullVerdict {
   const breaches = new Map<string, number | undefined>()
   for (const [name, limit] of Object.entries(criterion.limits)) {
     const value = (limits as Record<string, number | false>)[name]!
@@ -44,12 +52,17 @@ function verdictOf(criterion: Criterion, measures: Measure[], limits: object, me
     if (limit.whereMeasured && Number.isNaN(figure)) continue
     if (value !== false && !passes(limit, measures, value, figure)) breaches.set(name, nearestPassing(limit, figure))
   }
-  const found = criterion.describe({ measures, limits, measured, breaches })
+  const found = criterion.describe({ measures, limits, measured, unit, breaches })
   const message = shorten(found.message)
   if (found.broken) return broken(message, '')
-  const figures = { ...found.figures, ...(found.idle && { idle: true }) }
   const judged = judgedFigures(criterion, { ...limits, ...found.limits }, measured, breaches)
-  const notes = [...(found.notes ?? []), ...wideLimitNotes(judged.filter(({ value }) => value !== null))]
+  const spread = spreadOf(criterion, measures, judged, limits, unit)
+  const figures = { ...found.figures, ...(found.idle && { idle: true }), ...(spread && { spread }) }
+  const notes = [
+    ...(found.notes ?? []),
+    ...wideMarginNotes(criterion, limits),
+    ...wideLimitNotes(judged.filter(({ value }) => value !== null)),
+  ]
   return { pass: breaches.size === 0, compared: true, ...figures, message, measured, notes, judged }
 }
 
@@ -72,6 +85,12 @@ function judgedFigures(
   }))
 }
 
+/** A margin on probabilities, of which 1 excuses everything. */
+function wideMarginNotes({ settings = {} }: Criterion, { tieMargin = 0 }: { tieMargin?: number }): string[] {
+  const isWide = settings.tieMargin?.loosest === 1 && tieMargin >= 0.5
+  return isWide ? [`tieMargin ${tieMargin} is so wide that it excuses nearly any change`] : []
+}
+
 /** The verdict that says most: the finest that fails, or else the finest. */
 export function leadingVerdict(verdicts: FullVerdict[]): FullVerdict {
   return verdicts.findLast(({ pass }) => !pass) ?? verdicts.at(-1)!
@@ -92,22 +111,22 @@ export function isMeasure<C extends Compared>(one: C): one is Exclude<C, { flaw:
 }
 
 /** The verdict when any case could not be compared. It also gives the worst of the rest, which a NaN must not hide. */
-export function judgeFlaws(cases: readonly Compared[]): BrokenVerdict | undefined {
+export function judgeFlaws(cases: readonly Compared[], unit = 'case'): BrokenVerdict | undefined {
   if (cases.length === 0) throw new GateInputError('there is no case to compare')
   const flawed = cases.filter(isFlaw)
   if (flawed.length === 0) return undefined
   if (flawed[0]!.id === undefined) return broken(sayFlaw('the candidate', flawed[0]!))
 
   const listed = firstOf(flawed, (first) =>
-    first.map((one) => `  ${sayFlaw(`case ${printable(one.id!)}`, { ...one, flaw: printable(one.flaw, 300) })}`),
+    first.map((one) => `  ${sayFlaw(`${unit} ${printable(one.id!)}`, { ...one, flaw: printable(one.flaw, 300) })}`),
   )
   const rest = cases.filter(isMeasure)
   const worst = rest.reduce((one, other) => (other.error > one!.error ? other : one), rest[0])
   const message = paragraphs(
-    `the candidate is broken in ${countOf(flawed.length, cases.length, 'case')}`,
+    `the candidate is broken in ${countOf(flawed.length, cases.length, unit)}`,
     listed,
     worst &&
-      `  In the other ${plural(rest.length, 'case')}, the largest error is ${roundUp(worst.error, 3)} (case ${printable(worst.id!)}).`,
+      `  In the other ${plural(rest.length, unit)}, the largest error is ${roundUp(worst.error, 3)} (${unit} ${printable(worst.id!)}).`,
   )
   return broken(message, '')
 }

@@ -100,6 +100,8 @@ export interface Limit<M = Measure, Options = object> extends Setting {
   whereMeasured?: true
   /** The figure that it bounds. NaN when these cases do not give it, which fails the limit if that is set. */
   of(measures: M[], limits: Options): number
+  /** One case's own share in that figure, for a plot. `unit` is what the cases that give one are called. */
+  each?: { of(measure: M, limits: Options): number | undefined; unit?: string }
   /** In place of holding that figure to `limit`, as where each case has a rounding of its own. */
   passes?(measures: M[], limit: number, figure: number): boolean
   /** The figure as a limit that passes, where the usual rounding does not suit. */
@@ -118,6 +120,8 @@ export interface Judged<M, Options> {
   /** With their defaults. */
   limits: Options
   measured: Measured
+  /** What a measure is of: a case, or a position in a text. */
+  unit: string
   /** The limits that broke, by name, each with the nearest value that passes. It has none where that could not fail. */
   breaches: Map<string, number | undefined>
 }

@@ -2,7 +2,15 @@
 import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import type { SerializedError } from 'vitest'
-import type { Reporter, TestCase, TestModule, TestRunEndReason, TestSpecification, Vitest } from 'vitest/node'
+import type {
+  Reporter,
+  TestCase,
+  TestModule,
+  TestRunEndReason,
+  TestSpecification,
+  TestSuite,
+  Vitest,
+} from 'vitest/node'
 import { GPU_SKIP_NOTE } from '../backends/device.ts'
 import { plural } from '../base/text.ts'
 import { BASELINES } from '../formats/baseline/location.ts'
@@ -19,6 +27,7 @@ const MACHINE_REPORTERS = ['json', 'junit', 'tap', 'tap-flat']
 export class GateReporter implements Reporter {
   readonly #vitest: Vitest
   readonly #options: ModelGatesOptions[] = []
+  readonly #hidingSkips = new Set<string>()
   #release = false
   #commit: string | undefined
   #files: string[] | undefined
@@ -54,6 +63,22 @@ export class GateReporter implements Reporter {
   onTestCaseResult({ id }: TestCase): void {
     const result = this.#vitest.state.idMap.get(id)?.result as { note?: string } | undefined
     if (result?.note === GPU_SKIP_NOTE) result.note = SHORT_GPU_NOTE
+  }
+
+  // Vitest lists every test of a file that failed, and most of a contract's are for abilities that the backend lacks.
+  onTestSuiteResult(suite: TestSuite): void {
+    const { config } = this.#vitest
+    const isContract = metaOf(suite).modelGates?.some((one) => one.type === 'suite' && one.gate === 'contract')
+    if (!isContract || suite.state() !== 'failed' || (config.hideSkippedTests && this.#hidingSkips.size === 0)) return
+    this.#hidingSkips.add(suite.module.id)
+    Reflect.set(config, 'hideSkippedTests', true)
+  }
+
+  async onTestModuleEnd({ id }: TestModule): Promise<void> {
+    // Lets the other reporters print first.
+    await Promise.resolve()
+    if (this.#hidingSkips.delete(id) && this.#hidingSkips.size === 0)
+      Reflect.set(this.#vitest.config, 'hideSkippedTests', false)
   }
 
   async onTestRunEnd(

@@ -1,20 +1,22 @@
-import { formatCount, printable, printableLines } from '../base/text.ts'
+import { plural } from '../base/text.ts'
+import { code, codeCell, fence, folded, isPlain, markdownSection, markdownTable } from './markdown-text.ts'
 import { distinctFailures, firstLine, type Item, outline, placeOf, statusLabel } from './outline.ts'
 import type { GateEntry, Report } from './report.ts'
-import { terminalView } from './terminal.ts'
+import { figureText, rowText } from './row-text.ts'
 import { sectionsOf } from './views.ts'
 
-// GitHub drops a step's summary that is over 1 MiB.
-const MAX_FAILED = 15
-const MAX_ROWS = 100
-const MAX_FIGURES_LENGTH = 100_000
+// GitHub refuses a comment of over 65,536 characters, and a workflow adds a few of its own.
+const MAX_LENGTH = 58_000
+/** What a section may take, so that none crowds out those after it. The last two share what is left. */
+const ROOM = { rows: 16_000, comparison: 14_000, list: 2500 }
+const MAX_ITEMS = 100
 
 const VERDICT_MARKS = { passed: '✅', failed: '❌', unchecked: '⚠️', partial: '⏳' }
 const STATUS_MARKS = { passed: '✅', failed: '❌', flaky: '⚠️', skipped: '⏭️', measured: '⏳' }
 
-/** `summary.md`, in GitHub's Markdown. */
+/** `summary.md`, in GitHub's Markdown. It fits in a comment, and says what it leaves out for that. */
 export async function markdownSummary(report: Report): Promise<string> {
-  const { headline, tally, failed, errors, notRun, notApplicable, exceptions, weak, notes } = outline(report)
+  const { headline, tally, gates, failed, errors, notRun, notApplicable, exceptions, weak, notes } = outline(report)
   const finding = (item: Item): string => {
     const effect = item.allowed ? '**Allowed:** ' : report.release ? '**Blocks the release:** ' : ''
     return `- ${effect}${describe(item)}`
@@ -23,70 +25,91 @@ export async function markdownSummary(report: Report): Promise<string> {
   const blocks = [
     `## ${VERDICT_MARKS[report.verdict]} Model gates: ${headline}`,
     `${tally}.`,
-    ...section('Did not run', notRun, finding),
-    ...section('Failed gates', failed, failure, MAX_FAILED),
-    ...section('Other failures', errors, plain),
-    ...section('Exceptions', exceptions, finding),
-    ...section('Weak gates', weak, plain),
-    ...section('Notes', notes, plain),
-    ...section('Checks that do not apply', notApplicable, plain),
-    ...section('Gates', report.gates, row, MAX_ROWS, '| Status | Gate | Kind | File |\n| --- | --- | --- | --- |\n'),
-    ...(await figures(report.gates.filter(({ result }) => result))),
+    ...rows(gates),
+    ...list('Did not run', notRun, finding),
+    ...list('Exceptions', exceptions, finding),
+    ...list('Weak gates', weak, plain),
+    ...list('Notes', [...notes, ...notApplicable], plain),
+    ...list('Other failures', errors, plain),
   ]
+  const room = (): number => MAX_LENGTH - blocks.join('\n\n').length
+  blocks.push(...titled('Failed gates', ...fitting(failed, failure, room() - 500, 'failed gate')))
+  blocks.push(...(await details(gates, room() - 200)))
   return `${blocks.join('\n\n')}\n`
 }
 
-function section<T>(title: string, items: T[], show: (item: T) => string, max = MAX_ROWS, head = ''): string[] {
-  if (items.length === 0) return []
-  const rest = items.length > max ? [`And ${formatCount(items.length - max)} more in report.json.`] : []
-  return [`### ${title}`, head + items.slice(0, max).map(show).join('\n'), ...rest]
+/** As many as there is room for, and a sentence on the rest. */
+function fitting<T>(
+  items: T[],
+  show: (item: T) => string,
+  room: number,
+  noun: string,
+): [shown: string[], cut: string[]] {
+  const shown: string[] = []
+  for (const item of items.slice(0, MAX_ITEMS)) {
+    const text = show(item)
+    if ((room -= text.length + 2) < 0) break
+    shown.push(text)
+  }
+  const rest = items.length - shown.length
+  return [shown, rest > 0 ? [`Left out for length: ${plural(rest, noun)}. See index.html and report.json.`] : []]
+}
+
+function titled(title: string, shown: string[], cut: string[]): string[] {
+  return shown.length + cut.length > 0 ? [`### ${title}`, ...shown, ...cut] : []
+}
+
+function list(title: string, items: Item[], show: (item: Item) => string): string[] {
+  const [shown, cut] = fitting(items, show, ROOM.list, 'line')
+  return titled(title, shown.length > 0 ? [shown.join('\n')] : [], cut)
 }
 
 function describe(item: Item): string {
-  return `${item.gate ? `${code(placeOf(item))}: ` : ''}${code(firstLine(item.text), 240)}`
+  return `${item.gate ? `${code(placeOf(item))}: ` : ''}${code(firstLine(item.text), 400)}`
 }
 
-function failure(gate: GateEntry): string {
-  const messages = distinctFailures(gate)
-    .slice(0, 3)
-    .map(({ check, message }) => `${check === null ? '' : `${code(check)}\n\n`}${fence(message, 'text')}`)
-  return [`#### ${code(gate.full_name)}`, ...messages, fence(gate.replay, 'sh'), ''].join('\n\n').slice(0, -1)
+function rows(gates: GateEntry[]): string[] {
+  if (gates.length === 0) return []
+  const [shown, cut] = fitting(gates, row, ROOM.rows, 'gate')
+  return [
+    [markdownTable(['Status', 'Gate', 'Models', 'Checked', 'Figures and their limits'], []), ...shown].join('\n'),
+    ...cut,
+  ]
 }
 
 function row(gate: GateEntry): string {
-  return `| ${STATUS_MARKS[gate.status]} ${statusLabel(gate)} | ${cell(gate.full_name)} | ${gate.kind} | ${cell(gate.file)} |`
+  const { models, checked, figures, remark } = rowText(gate)
+  const cell = (text: string): string => (isPlain(text) ? text : codeCell(text))
+  const shown = figures.map((one) => (one.broke ? `❌ **${cell(figureText(one))}**` : cell(figureText(one))))
+  const status = `${STATUS_MARKS[gate.status]} ${statusLabel(gate)}`
+  const last = [...shown, codeCell(remark)].filter(Boolean).join(' · ')
+  return `| ${[status, codeCell(gate.full_name), codeCell(models, 240), cell(checked), last].join(' | ')} |`
 }
 
-// A table is split at its bars before code spans are read.
-const cell = (text: string): string => code(text.replaceAll('\\|', '\\ |')).replaceAll('|', '\\|')
+function failure(gate: GateEntry): string {
+  const all = distinctFailures(gate)
+  const shown = all.slice(0, 3)
+  const lines = shown.map(
+    ({ check, message }) => `- ${check === null ? '' : `${code(check)}: `}${code(firstLine(message), 400)}`,
+  )
+  if (all.length > shown.length)
+    lines.push(`- And ${plural(all.length - shown.length, 'other failure')} in index.html.`)
+  const whole = [...shown.map(({ message }) => fence(message, 'text')), fence(gate.replay, 'sh')]
+  return [
+    `#### ${code(gate.full_name)}`,
+    lines.join('\n'),
+    folded('In full, and the command that runs it again', whole),
+  ].join('\n\n')
+}
 
-/** Each gate's tiles and tables, as a terminal shows them, for as long as there is room. */
-async function figures(gates: GateEntry[]): Promise<string[]> {
-  const blocks: string[] = []
-  let room = MAX_FIGURES_LENGTH
-  for (const gate of gates) {
+/** Each gate's tiles and tables. */
+async function details(gates: GateEntry[], room: number): Promise<string[]> {
+  const views: string[] = []
+  for (const gate of gates.filter(({ result }) => result)) {
     // The page says why a result could not be drawn.
-    const text = terminalView(await sectionsOf(gate).catch(() => []))
-    if (text) blocks.push(`#### ${code(gate.full_name)}\n\n${fence(text, 'text', MAX_ROWS)}`)
-    if ((room -= text.length) < 0) break
+    const blocks = (await sectionsOf(gate).catch(() => [])).flatMap(markdownSection)
+    if (blocks.length > 0) views.push([`#### ${code(gate.full_name)}`, ...blocks].join('\n\n'))
   }
-  return blocks.length > 0 ? ['### Figures', ...blocks, ...(room < 0 ? ['Any others are in index.html.'] : [])] : []
-}
-
-// Backslashes would stop markup, but only code also stops GitHub's links, @mentions and :emoji:.
-function code(text: string, max = 160): string {
-  const line = printable(text, max)
-  const ticks = backticks(line, 1)
-  return ticks.length > 1 || line === '' ? `${ticks} ${line} ${ticks}` : `\`${line}\``
-}
-
-function fence(text: string, language: string, maxLines?: number): string {
-  const lines = printableLines(text, maxLines)
-  const ticks = backticks(lines, 3)
-  return `${ticks}${language}\n${lines}\n${ticks}`
-}
-
-/** A run of backticks that is longer than any in the text. */
-function backticks(text: string, least: number): string {
-  return '`'.repeat(Math.max(least, ...(text.match(/`+/g) ?? []).map(({ length }) => length + 1)))
+  const [shown, cut] = fitting(views, (view) => view, room - 100, 'gate')
+  return titled('Figures', shown.length > 0 ? [folded("Each gate's tables", shown)] : [], cut)
 }

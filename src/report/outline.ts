@@ -1,5 +1,6 @@
 // What every form of the report says. The text is raw: each form makes it harmless in its own way.
-import { formatCount } from '../base/text.ts'
+import { sum } from '../base/statistics.ts'
+import { formatCount, plural } from '../base/text.ts'
 import { isPartial } from '../gates/engine/shard.ts'
 import { type Failure, type Finding, type GateEntry, partName, type Report } from './report.ts'
 
@@ -16,11 +17,13 @@ export interface Outline {
   headline: string
   /** "1 failed, 3 passed". */
   tally: string
+  /** In the order of their rows: those that need attention first. */
+  gates: GateEntry[]
   failed: GateEntry[]
   /** What failed outside any gate. */
   errors: Item[]
   notRun: Item[]
-  /** Built-in checks that do not fit the backend. They block nothing. */
+  /** For each gate, its built-in checks that do not fit the backend. They block nothing. */
   notApplicable: Item[]
   /** Whatever else blocks a release unless it is allowed. */
   exceptions: Item[]
@@ -40,6 +43,7 @@ export function outline(report: Report): Outline {
   return {
     headline: headline(report),
     tally: tally(report),
+    gates: gates.toSorted((a, b) => urgency(b) - urgency(a)),
     failed: gates.filter(({ failures }) => failures.length > 0),
     errors: report.errors.map((text) => ({ text })),
     notRun: [
@@ -48,16 +52,14 @@ export function outline(report: Report): Outline {
         .map(({ message, allowed }) => ({ text: message, allowed })),
       ...findings(({ kind }) => kind === 'skipped'),
     ],
-    notApplicable: gates.flatMap((gate) =>
-      (gate.result && !isPartial(gate.result.shard) ? gate.result.checks : [])
-        .filter(({ status, requested }) => status === 'not-run' && !requested)
-        .map(({ name, message }) => ({ gate, check: name, text: message })),
-    ),
+    notApplicable: gates.flatMap(notApplicable),
     exceptions: findings(({ kind }) => kind !== 'skipped'),
     notes: [
       ...report.notices.map((text) => ({ text })),
       ...gates.flatMap((gate) => {
         const all = [...(gate.result?.notes ?? []), ...gate.matchers.flatMap(({ verdict }) => verdict.notes ?? [])]
+        const omitted = sum(gate.matchers.map((call) => call.omitted))
+        if (omitted > 0) all.push(`its figures leave out ${plural(omitted, 'later call')}, which were only counted`)
         const shown = new Set(gate.findings.map(({ message }) => message))
         return [...new Set(all)].flatMap((text) => (shown.has(text) ? [] : { gate, text }))
       }),
@@ -68,6 +70,28 @@ export function outline(report: Report): Outline {
       return strength?.weak ? [{ gate, text: `it would let through: ${missed!.join('; ')}` }] : []
     }),
   }
+}
+
+/** A suite comes before a test of matchers that ended the same way. */
+export function urgency({ failures, status, result }: GateEntry): number {
+  if (failures.length > 0) return 4
+  if (result) return status === 'passed' && !result.strength?.weak ? 2 : 3
+  return Number(status !== 'passed')
+}
+
+/** One line, however many they are. Reasons that differ only in their last word are joined. */
+function notApplicable(gate: GateEntry): Item[] {
+  const checks = gate.result && !isPartial(gate.result.shard) ? gate.result.checks : []
+  const idle = checks.filter(({ status, requested }) => status === 'not-run' && !requested)
+  if (idle.length < 2)
+    return idle.map(({ name, message }) => ({ gate, check: name, text: `does not apply: ${message}` }))
+  const endings = new Map<string, Set<string>>()
+  for (const { message } of idle) {
+    const [, start = message, last = ''] = /^(.* no )(\w+)$/.exec(message) ?? []
+    endings.set(start, (endings.get(start) ?? new Set()).add(last))
+  }
+  const reasons = Array.from(endings, ([start, last]) => firstLine(start) + [...last].join(', '))
+  return [{ gate, text: `${plural(idle.length, 'check')} do not apply: ${reasons.join('; ')}` }]
 }
 
 function headline({ verdict, release, part }: Report): string {

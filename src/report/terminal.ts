@@ -2,24 +2,47 @@ import { styleText } from 'node:util'
 import { firstOf, formatCount, paragraphs, printable, table } from '../base/text.ts'
 import type { Section, View } from '../base/view.ts'
 import { LEFT_OUT } from '../gates/engine/result.ts'
-import { distinctFailures, firstLine, type Item, outline, placeOf } from './outline.ts'
-import type { GateEntry, Report } from './report.ts'
+import { distinctFailures, firstLine, type Item, outline, placeOf, statusLabel } from './outline.ts'
+import type { GateEntry, GateStatus, Report } from './report.ts'
+import { figureText, type RowText, rowText } from './row-text.ts'
 import { shownTiles } from './views.ts'
 
 type Colour = 'red' | 'green' | 'yellow' | 'dim'
 
+const MAX_ROWS = 20
 const MAX_FAILED = 20
 const MAX_ITEMS = 8
 const MAX_TABLE_ROWS = 60
 const VERDICT_COLOURS = { passed: 'green', failed: 'red', unchecked: 'yellow', partial: 'yellow' } as const
+const STATUS_MARKS: Record<GateStatus, [Colour, string]> = {
+  passed: ['green', '✓'],
+  failed: ['red', '✗'],
+  flaky: ['yellow', '!'],
+  skipped: ['yellow', '↓'],
+  measured: ['dim', '·'],
+}
+
+/** "Q8_0 against F16 | 211 positions | mean KL 0.0042 of 0.005". */
+export function terminalRow({ models, checked, figures, remark }: RowText, stress = (text: string) => text): string {
+  const shown = figures.map((one) =>
+    one.broke ? stress(`✗ ${printable(figureText(one), 100)}`) : printable(figureText(one), 100),
+  )
+  return [printable(models, 240), checked, ...shown, printable(remark, 160)].filter(Boolean).join(' | ')
+}
 
 /** A few lines to end a run. Vitest has printed each failure in full already. */
 export function terminalSummary(report: Report, { colour = false } = {}): string[] {
-  const { headline, tally, failed, errors, notRun, exceptions, weak, notes } = outline(report)
+  const { headline, tally, gates, failed, errors, notRun, exceptions, weak, notes } = outline(report)
   const paint = (style: Colour, text: string): string => (colour ? styleText(style, text) : text)
   const line = (style: Colour, label: string, item: Item): string => {
     const place = item.gate ? `${printable(placeOf(item), 120)}: ` : ''
-    return `  ${paint(style, label)} ${place}${printable(firstLine(item.text), 200)}`
+    return `  ${paint(style, label)} ${place}${printable(firstLine(item.text), 300)}`
+  }
+  const row = (gate: GateEntry): string[] => {
+    const label = statusLabel(gate)
+    const status = label === 'passed' || label === 'failed' || label === 'skipped' ? '' : ` (${label})`
+    const text = terminalRow(rowText(gate), (broken) => paint('red', broken))
+    return [`  ${paint(...STATUS_MARKS[gate.status])} ${printable(gate.full_name, 120)}${status}${text && `: ${text}`}`]
   }
   const failure = (gate: GateEntry): string[] => [
     ...distinctFailures(gate)
@@ -39,12 +62,13 @@ export function terminalSummary(report: Report, { colour = false } = {}): string
   const others = findings.filter((item) => !blocking.includes(item))
   return [
     `Model gates  ${paint(VERDICT_COLOURS[report.verdict], headline)} (${tally})`,
-    ...few(failed, failure, MAX_FAILED),
-    ...few(errors, (item) => [line('red', '✗ error  ', item)]),
-    ...few(blocking, (item) => [line('red', '✗ blocks ', item)]),
+    ...few(gates, row, MAX_ROWS),
     ...few(others, (item) => [line('yellow', item.allowed ? '! allowed' : '! note   ', item)]),
     ...few(weak, (item) => [line('yellow', '! weak   ', item)]),
     ...few(notes, (item) => [line('yellow', '! note   ', item)]),
+    ...few(blocking, (item) => [line('red', '✗ blocks ', item)]),
+    ...few(errors, (item) => [line('red', '✗ error  ', item)]),
+    ...few(failed, failure, MAX_FAILED),
   ]
 }
 

@@ -1,5 +1,6 @@
-import { formatCount, formatNumber, plural, roundDown } from '../../base/text.ts'
-import { atLeast, broken, type Verdict } from '../../base/verdict.ts'
+import { formatFigure, judgeFigure } from '../../base/figures.ts'
+import { formatCount, plural } from '../../base/text.ts'
+import { broken, type Verdict } from '../../base/verdict.ts'
 import type { Damage, Trip } from './run.ts'
 
 const DAMAGE_SHOWN = 8
@@ -53,10 +54,11 @@ export class TripTotals {
     }
     const profile = this.profileBytes > 0 ? `, of which the profile is ${formatCount(this.profileBytes)}` : ''
     const sizes = `${plural(this.inputBytes, 'byte')} in ${plural(this.frames, noun)} came back from ${formatCount(this.compressedBytes)}${profile}`
-    if (minRatio === undefined || atLeast(this.ratio, minRatio)) {
-      return { pass: true, compared: true, message: `ratio ${formatNumber(this.ratio, 5)}: ${sizes}` }
+    const figure = judgeFigure('minRatio', this.ratio, minRatio ?? false)
+    const ratio = formatFigure(figure)
+    if (!figure.broke) {
+      return { pass: true, compared: true, message: `ratio ${ratio}: ${sizes}` }
     }
-    const ratio = roundDown(this.ratio, 5)
     const message = `ratio ${ratio} is under minRatio ${minRatio}\n\n  ${sizes}. Largest minRatio that passes: ${ratio}`
     return { pass: false, compared: true, message }
   }

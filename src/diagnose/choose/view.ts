@@ -1,17 +1,15 @@
+import { formatFigure } from '../../base/figures.ts'
 import { atLeast, atMost } from '../../base/verdict.ts'
 import { figure, type NamedPoint, type Plot, tableOf, type View } from '../../base/view.ts'
-import { listNames, printable, roundScore, roundUp } from '../../base/text.ts'
+import { listNames, printable } from '../../base/text.ts'
 import type { ChoiceResult, ChoiceRow } from './result.ts'
 
 const megabytes = (bytes: number | null): number | null => (bytes === null ? null : bytes / 1e6)
 const isScore = (limit: string): boolean => limit.startsWith('min')
 const demand = (name: string, limit: number): string => `${name} ${isScore(name) ? '≥' : '≤'} ${limit}`
 
-/** Towards the worse side, so that a figure that breaks its limit never prints as equal to it. */
-function shown(limit: string, value: number | undefined): string {
-  if (typeof value !== 'number' || !Number.isFinite(value)) return figure(value)
-  return String(isScore(limit) ? roundScore(value) : roundUp(value))
-}
+const shown = (name: string, value: number | undefined): string =>
+  typeof value === 'number' ? formatFigure({ name, value }) : figure(value)
 
 function cell({ measured, intervals }: ChoiceRow, limit: string): string {
   const [low, high] = (intervals[limit] ?? []).map((bound) => (bound === null ? null : shown(limit, bound)))

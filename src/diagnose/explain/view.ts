@@ -1,3 +1,4 @@
+import { formatFigure } from '../../base/figures.ts'
 import { formatCount } from '../../base/text.ts'
 import { figure, type NamedPoint, percent, type Plot, tableOf, tiles, type View } from '../../base/view.ts'
 import type { Explanation, NodeError } from './result.ts'
@@ -33,7 +34,7 @@ export function explanationView({
   return [
     tiles({
       Gate: pass ? 'green' : 'red',
-      ...(name && gate && { [name]: figure(gate.measured[name], 4) }),
+      ...(name && gate && { [name]: formatFigure({ name, value: gate.measured[name] }) }),
       Causes: formatCount(causes.length),
     }),
     plots.length > 0 && { type: 'plots', plots },

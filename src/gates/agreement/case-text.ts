@@ -48,22 +48,23 @@ interface NamedRow {
 
 /** A table cuts an id at this length, and a sentence at that. */
 const CUTS = [40, 60]
+const HEADER = /^ +(case|position) {2}/
 const ENDS_ID = /[\s,.:;)/']|$/g
 
 /** Puts each case's text at the end of the line that starts with its id, and lists others that it names as room allows. */
 export function withTexts(message: string, rows: NamedRow[]): string {
   const texts = textsById(rows)
   const lines = shorten(message).split('\n')
-  const leading = lines.map((line) => idAt(line, /^ *((on|case) )?/.exec(line)![0].length, texts))
+  const leading = lines.map((line) => idAt(line, /^ *((on|case|position) )?/.exec(line)![0].length, texts))
   const shown = new Set<string>()
   const quoted = (id: string): string => `"${printable(texts.get(id)!, SHOWN)}"`
 
   const filled = lines.map((line, at) => {
-    const isHeader = /^ +case {2}/.test(line) && leading[at + 1] !== undefined
+    const isHeader = HEADER.test(line) && leading[at + 1] !== undefined
     if (!isHeader && leading[at] === undefined) return line
     const start = leading.findLastIndex((id, other) => other <= at && id === undefined)
     const end = leading.findIndex((id, other) => other > at && id === undefined)
-    const block = lines.slice(/^ +case {2}/.test(lines[start] ?? '') ? start : start + 1, end < 0 ? undefined : end)
+    const block = lines.slice(HEADER.test(lines[start] ?? '') ? start : start + 1, end < 0 ? undefined : end)
     const padded = line.padEnd(Math.max(...block.map(({ length }) => length)))
     if (isHeader) return `${padded}  input`
     shown.add(leading[at]!)

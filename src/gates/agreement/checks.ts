@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
+import { keeps } from '../../base/figures.ts'
 import { given } from '../../base/options.ts'
 import { countOf, paragraphs, printable, shorten, WORST_SHOWN } from '../../base/text.ts'
-import type { Verdict } from '../../base/verdict.ts'
+import type { JudgedFigure, Verdict } from '../../base/verdict.ts'
 import { judgeEach, leadingVerdict } from '../../kinds/judge.ts'
 import type { Criterion } from '../../kinds/kind.ts'
 import { canFail, isLifted, resolveLimits } from '../../kinds/limits.ts'
@@ -69,7 +70,11 @@ export function agreementChecks(settings: AgreementSettings): AgreementCheck[] {
       name: 'keeps the latency limit',
       preparatory: true,
       timed: true,
-      judge: ({ latency }) => relabelled(withDetails(latency), { name: 'maxLatencyRatio' }),
+      judge: ({ latency }) =>
+        relabelled(
+          withDetails(latency && { ...latency, message: latency.message.replace('(maxRatio)', '(maxLatencyRatio)') }),
+          { name: 'maxLatencyRatio' },
+        ),
     },
   ]
   return checks.flatMap((check) =>
@@ -93,8 +98,18 @@ function judgeDrop({ kind }: Task, { settings, rows, verdicts }: JudgedRun): Out
   return { ...outcome, ...failed(paragraphs(tokens.lines, outcome.message)) }
 }
 
-const PRESET_ADVICE =
-  "These are the default limits. For another runtime or a quantised model, start from limits: { preset: 'port' }, '8-bit' or '4-bit'."
+/** It names `port` only where that preset would loosen a limit that broke. */
+function presetAdvice(task: Task, { judged = [] }: Verdict): string {
+  const port: Record<string, number | false> = presetsOf(task)!.port
+  const loosens = ({ name, limit, broke }: JudgedFigure): boolean =>
+    broke &&
+    (port[name] === false ||
+      !keeps(name, port[name] ?? Number(limit), Number(limit)) ||
+      (name === 'maxFlipRate' && 'tieMargin' in port))
+  return judged.some(loosens)
+    ? "These are the default limits. For another runtime or a quantised model, start from limits: { preset: 'port' }, '8-bit' or '4-bit'."
+    : "These are the default limits, which allow as much as another runtime should need. For a quantised model, start from limits: { preset: '8-bit' } or '4-bit'."
+}
 
 /** Other tokens explain whatever follows from them, so they come first. By themselves they fail the first criterion. */
 function judgeCriterion(task: Task, run: JudgedRun, at: number): Outcome {
@@ -106,7 +121,10 @@ function judgeCriterion(task: Task, run: JudgedRun, at: number): Outcome {
   const defaults = { ...resolveLimits('defaults', criteria, {}), ...run.settings.unmeasured }
   const onDefaults = isDeepStrictEqual(given(limits), given(defaults)) && isPreset(task, criteria[at]!)
   const advised = onDefaults && verdict?.compared && !verdict.pass && tokens.lines.length === 0 && presetsOf(task)
-  const outcome = withDetails(verdict, [...choiceDetails(run, criteria[at]!), ...(advised ? [PRESET_ADVICE] : [])])
+  const outcome = withDetails(verdict, [
+    ...choiceDetails(run, criteria[at]!),
+    ...(advised ? [presetAdvice(task, verdict)] : []),
+  ])
   const isFirst = at === criteria.findIndex((one) => !isLifted(one, limits))
   if (outcome.status === 'passed' && !(tokens.fails && isFirst)) return outcome
   return { ...outcome, ...failed(shorten(paragraphs(tokens.lines, outcome.message))) }

@@ -119,7 +119,7 @@ function flipDetails({ checked, choice_agreement, choice, accuracy, suites }: Ch
     lines.push(`The top token agrees at ${showShare(choice_agreement / checked)} of the positions.`)
   if (accuracy) {
     const named = (verb: string, ids: string[]): string => (ids.length > 0 ? ` ${verb}: ${listNames(ids)}.` : '')
-    lines.push(describeAccuracy(accuracy) + named('Broke', accuracy.broke) + named('Mended', accuracy.mended))
+    lines.push(describeAccuracy(accuracy) + named('Broke', accuracy.broke) + named('Fixed', accuracy.mended))
   }
   const flipping = suites
     .map((suite) => ({ ...suite, flips: suite.checked - suite.choice_agreement }))

@@ -18,7 +18,7 @@ export function judgeFaults({ rows, settings }: AgreementRun): Strength['faults'
     const unchanged = cases.every((one, at) => isMeasure(one) && one.error === healthy[at]?.error)
     // A tensor's error is that of its finite values, so a NaN leaves it as it was.
     if (unchanged && !cases.some((one) => 'nanAt' in one)) return { name, status: 'not-run', message: NO_EFFECT }
-    const verdicts = judgeEach(taskOf(settings).kind, cases, settings.limits)
+    const verdicts = judgeEach(taskOf(settings).kind, cases, settings.limits, undefined, settings.unit)
     const limit = accuracyLimit(settings.limits)
     const answered = rows.map((row) => ({ ...row, answers: row.plantedAnswers?.[name] }))
     const accuracy =

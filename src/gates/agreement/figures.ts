@@ -7,7 +7,7 @@ import { kind as distribution } from '../../kinds/distribution/index.ts'
 import type { Limits } from '../../kinds/distribution/options.ts'
 import type { EmbeddingLimits, EmbeddingVerdict } from '../../kinds/embedding/limits.ts'
 import { judgeEach, leadingVerdict } from '../../kinds/judge.ts'
-import type { Side } from '../../kinds/kind.ts'
+import type { Kind, Side } from '../../kinds/kind.ts'
 import { nounOf, type SurveyedCase } from '../../tasks/task.ts'
 import type { RunFigures } from '../../tasks/tensors/survey.ts'
 import type { Findings } from '../engine/result.ts'
@@ -71,7 +71,8 @@ export interface JudgedRun extends AgreementRun {
 export function verdictsOf({ rows, settings }: AgreementRun, isShard = false): FullVerdict[] {
   const { kind } = taskOf(settings)
   const cases = rows.flatMap((row) => row.measures)
-  return cases.length > 0 ? judgeEach(isShard ? { ...kind, refuse: () => false } : kind, cases, settings.limits) : []
+  const judged: Kind = isShard ? { ...kind, refuse: () => false } : kind
+  return cases.length > 0 ? judgeEach(judged, cases, settings.limits, kind.criteria, settings.unit) : []
 }
 
 /** A task with another kind of output has `task`, and each case's `error`, in place of the figures about choices. */

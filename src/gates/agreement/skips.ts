@@ -57,7 +57,7 @@ export function judgeSkips(rows: CaseRow[], noun: string, maxSkipRate: number): 
   if (!figure.broke) return { ...passed(paragraphs(headline, listed, causes)), judged }
   // Rounded up to 1, it would let any share through.
   const passing = [2, 3, 4, 6].map((digits) => roundUp(rate, digits)).find((limit) => limit < 1) ?? 1
-  const lead = `${headline}: ${sayBreach({ ...figure, limit: maxSkipRate })}`
+  const lead = `${headline}: ${sayBreach(figure)}`
   const advice = `  maxSkipRate is ${maxSkipRate}. Smallest limit that passes: ${passing}`
   return { ...failed(paragraphs(lead, listed, causes, advice)), judged }
 }

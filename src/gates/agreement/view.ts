@@ -1,10 +1,13 @@
-import { formatCount, plural, roundUp } from '../../base/text.ts'
-import { figure, percent, tableOf, tiles, type View } from '../../base/view.ts'
+import { largest, thinned } from '../../base/statistics.ts'
+import { formatCount, formatNumber, plural, roundUp } from '../../base/text.ts'
+import { figure, tableOf, tiles, type View } from '../../base/view.ts'
 import { probabilityView } from '../../kinds/distribution/view.ts'
 import * as KINDS from '../../kinds/index.ts'
 import type { Kind } from '../../kinds/kind.ts'
+import { figurePlot } from '../../kinds/spread.ts'
 import { chat } from '../../tasks/chat/index.ts'
 import { outputsView } from '../../tasks/tensors/survey.ts'
+import { showShare } from './accuracy.ts'
 import type { AgreementFigures } from './figures.ts'
 
 export function agreementView(result: AgreementFigures): View {
@@ -36,9 +39,8 @@ function choiceView(result: AgreementFigures): View {
     Flipped: choice?.compared === true && formatCount(choice.flipped),
     'Near-ties': choice?.compared === true && choice.nearTies > 0 && formatCount(choice.nearTies),
     [`Accuracy on ${plural(accuracy?.cases ?? 0, 'case')}, reference → candidate`]:
-      accuracy !== null && `${percent(accuracy.reference)} → ${percent(accuracy.candidate)}`,
-    'Accuracy drop (95% interval)':
-      change !== null && `${percent(change.drop)} (${percent(change.interval[0])} to ${percent(change.interval[1])})`,
+      accuracy !== null && `${showShare(accuracy.reference)} → ${showShare(accuracy.candidate)}`,
+    'Accuracy drop, 95% interval': change !== null && change.interval.map((end) => formatNumber(end)).join(' to '),
   }
   const classes = change?.classes ?? []
   const byClass = classes
@@ -46,30 +48,30 @@ function choiceView(result: AgreementFigures): View {
     .map((one) => [
       one.class,
       formatCount(one.cases),
-      ...[one.reference, one.candidate].map(percent),
+      ...[one.reference, one.candidate].map(showShare),
       ...[one.broke, one.mended].map(formatCount),
     ])
   const classTitle = `Accuracy by class${classes.length > CLASSES_SHOWN ? `: the ${CLASSES_SHOWN} of ${formatCount(classes.length)} that lost most` : ''}`
   return [
     ...(probability?.compared ? probabilityView(probability, unit, bothSides) : [tiles(bothSides)]),
-    tableOf(classTitle, ['class', 'cases', 'reference', 'candidate', 'broke', 'mended'], byClass, 1),
-    tableOf('By suite', ['suite', 'checked', 'skipped', 'same choice', 'largest error'], bySuite, 1),
+    tableOf(classTitle, ['class', 'cases', 'reference', 'candidate', 'broke', 'fixed'], byClass, 1),
+    tableOf('By suite', ['suite', `${unit}s`, 'skipped', 'same choice', 'largest error'], bySuite, 1),
   ]
 }
 
-/** The kind's own view, or else the figure under each limit, and every case's error. */
-function errorView({ checked, measured, cases, unit, verdict }: AgreementFigures): View {
+/** The kind's own view, or else every case's error, beside the limit that bounds the worst. */
+function errorView({ cases, unit, verdict }: AgreementFigures): View {
   const own = Object.values<{ kind: Kind }>({ ...KINDS, chat }).flatMap(
     ({ kind }) => (verdict && kind.view?.(verdict)) ?? [],
   )
   if (own.some(Boolean)) return own
   const errors = cases.flatMap((one) => ('error' in one && typeof one.error === 'number' ? one.error : []))
-  const figures = Object.entries(measured).map(([name, value]) => [name, figure(value, 4)])
+  const worst = largest(errors, (error) => error)
+  const judged = verdict?.judged?.find(({ value, limit }) => value === worst && limit !== false)
   return [
-    tiles({ Checked: formatCount(checked), ...Object.fromEntries(figures) }),
-    errors.length > 0 && {
+    judged !== undefined && {
       type: 'plots',
-      plots: [{ type: 'errors', title: 'Errors', errors, limit: false, levels: [], unit }],
+      plots: [figurePlot(judged, thinned(errors.toSorted((a, b) => b - a)), unit)],
     },
   ]
 }

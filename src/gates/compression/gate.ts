@@ -1,6 +1,6 @@
 import { messageOf } from '../../base/errors.ts'
-import { judgeFigure } from '../../base/figures.ts'
-import { formatNumber, plural } from '../../base/text.ts'
+import { formatFigure, judgeFigure } from '../../base/figures.ts'
+import { plural } from '../../base/text.ts'
 import { builtInOf, loadBuiltIn } from '../../codecs/built-in.ts'
 import { type Gate, once } from '../engine/gate.ts'
 import { failed, fromVerdict, notRun, type Outcome, passed } from '../engine/result.ts'
@@ -74,7 +74,7 @@ function judge({ frames, edges, zerosShrank }: Measurement, minRatio: number | u
   if (!verdict.pass) return failed(verdict.message)
   // Zeros alone do not decide: a codec whose tables were trained on weights may rightly do badly on them.
   if (!zerosShrank && frames.payloadBytes >= frames.inputBytes) {
-    const ratio = formatNumber(frames.ratio, 5)
+    const ratio = formatFigure({ name: 'minRatio', value: frames.ratio })
     return failed(
       `it round-trips and never compresses: neither a megabyte of zeros nor the tensors (ratio ${ratio}) got smaller`,
     )

@@ -1,4 +1,4 @@
-import type { StoredRow } from '../../base/row.ts'
+import type { StoredFigure, StoredRow } from '../../base/row.ts'
 import type { GateResult } from '../engine/result.ts'
 import type { CompressionFigures } from './result.ts'
 
@@ -9,6 +9,8 @@ export function compressionRow({
   codecs,
   judged,
 }: CompressionFigures & GateResult): StoredRow {
+  const figures: StoredFigure[] =
+    judged ?? codecs.map(({ name, ratio }) => ({ name: 'minRatio', of: name, value: ratio, limit: null, broke: false }))
   return {
     reference: null,
     candidate: model?.replace(/^(?!hf:).*[\\/](?=.)/, '') ?? 'the self-test',
@@ -16,8 +18,6 @@ export function compressionRow({
       { count: n_tensors, unit: 'tensor' },
       { count: input_bytes, unit: 'byte' },
     ],
-    figures:
-      judged ??
-      codecs.map(({ name, ratio }) => ({ name: 'minRatio', of: name, value: ratio, limit: null, broke: false })),
+    figures: figures.toSorted((a, b) => Number(b.value) - Number(a.value)),
   }
 }

@@ -1,10 +1,11 @@
-import { formatCount } from '../../base/text.ts'
+import { formatFigure } from '../../base/figures.ts'
 import { figure, percent, type Plot, tableOf, tiles, type View } from '../../base/view.ts'
+import type { GateResult } from '../engine/result.ts'
 import type { CompressionFigures } from './result.ts'
 
-const ratio = (value: number | null | undefined): string => (typeof value === 'number' ? value.toFixed(4) : '–')
+const ratio = (value: number | null | undefined): string => formatFigure({ name: 'minRatio', value })
 
-export function compressionView(result: CompressionFigures): View {
+export function compressionView(result: CompressionFigures & Pick<GateResult, 'judged'>): View {
   const { codecs, entropy_bound_ratio: bound, input_bytes: bytes } = result
   if (codecs.length === 0) return []
   const verified = codecs.filter((codec) => codec.verified).sort((a, b) => b.ratio! - a.ratio!)
@@ -19,6 +20,7 @@ export function compressionView(result: CompressionFigures): View {
   rows.push(['entropy bound', '', '', '', ...parts.map((part) => ratio(part.entropy_bound_ratio))])
   if (types.length > 0)
     rows.push(['share of bytes', '', '', '', ...parts.map((part) => percent(part.input_bytes / bytes))])
+  const limits = [...new Set(result.judged?.map(({ limit }) => limit))].filter((limit) => limit !== false)
   const againstSpeed = (title: string, speed: 'compress_MBps' | 'decompress_MBps'): Plot => ({
     type: 'series',
     title,
@@ -27,14 +29,13 @@ export function compressionView(result: CompressionFigures): View {
     levels: [
       { value: 1, label: '', quiet: true },
       ...(bound === null ? [] : [{ value: bound, label: 'entropy bound', quiet: true }]),
+      ...limits.map((value) => ({ value, label: `limit ${value}` })),
     ],
     x: { label: 'MiB/s' },
     y: { label: 'ratio' },
   })
   return [
     tiles({
-      Tensors: formatCount(result.n_tensors),
-      'Input bytes': formatCount(bytes),
       'Best ratio': verified.length > 0 && ratio(verified[0]!.ratio),
       'Entropy bound': bound !== null && ratio(bound),
     }),

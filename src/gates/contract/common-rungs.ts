@@ -39,7 +39,7 @@ export function wellFormed<Input>(subject: Subject<Input>): Rung {
   return {
     name: `${ability}: results are finite and well formed`,
     needs: [ability],
-    next: `mend ${ABILITIES[ability].signature}. ${hint}`,
+    next: `fix ${ABILITIES[ability].signature}. ${hint}`,
     async check(context) {
       const { length } = await callAll(subject, context)
       return length > 0 ? `${plural(length, 'result')} checked` : notRun(`give it inputs in samples.${ability}`)

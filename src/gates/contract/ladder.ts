@@ -37,7 +37,7 @@ const opens: Rung = {
   name: 'it opens',
   needs: [],
   preparatory: true,
-  next: 'mend open({ device, signal }), which loads the model and returns an object of abilities.',
+  next: 'fix open({ device, signal }), which loads the model and returns an object of abilities.',
   check: async () => 'it opened',
 }
 
@@ -45,7 +45,7 @@ const closes: Rung = {
   name: 'it closes',
   needs: [],
   preparatory: true,
-  next: 'mend close(), which releases the model.',
+  next: 'fix close(), which releases the model.',
   async check({ abilities }) {
     await abilities.close()
     return 'it closed'

@@ -1,5 +1,5 @@
 import { formatFigure, judgeFigure } from '../../base/figures.ts'
-import { formatCount, listNames, paragraphs, plural, printable, roundDown } from '../../base/text.ts'
+import { formatCount, listNames, paragraphs, plural, printable } from '../../base/text.ts'
 import { failed, type Outcome, passed } from '../engine/result.ts'
 import type { Cell } from './cells.ts'
 import { curveOf, KEPT_SCORE, pointOf, rowsOf, shortRows } from './figures.ts'
@@ -107,7 +107,7 @@ function judgeEffectiveLength(
 ): Outcome {
   const { effective_length: length, short_recall, points } = curveOf(settings, rows, system)
   if (length === null) return red('there is no effective length, since no needle was found in a short prompt')
-  const score = `${KEPT_SCORE * 100}% of the short-context recall of ${roundDown(short_recall!, 3)}`
+  const score = `${KEPT_SCORE * 100}% of the short-context recall of ${formatFigure({ name: 'minRecall', value: short_recall })}`
   const found = length > 0 ? `keeps ${score} up to ${plural(length, 'token')}` : `keeps ${score} at no length`
   if (length >= limit) return passed(found)
 

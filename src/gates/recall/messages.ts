@@ -1,3 +1,4 @@
+import { formatFigure } from '../../base/figures.ts'
 import { firstOf, formatCount, printable, roundDown, roundUp, table } from '../../base/text.ts'
 import type { CurvePoint, RecallRow } from './result.ts'
 
@@ -5,7 +6,7 @@ import type { CurvePoint, RecallRow } from './result.ts'
 export function describeRecall({ found, scored, recall, recall_interval }: CurvePoint): string {
   const [low, high] = recall_interval!
   const interval = `95% interval ${roundDown(low)} to ${roundUp(high)}`
-  return `${formatCount(found)} of ${formatCount(scored)}, recall ${roundDown(recall!, 3)} (${interval})`
+  return `${formatCount(found)} of ${formatCount(scored)}, recall ${formatFigure({ name: 'minRecall', value: recall })} (${interval})`
 }
 
 /** Rows that gave a wrong answer, with why where that is known. */

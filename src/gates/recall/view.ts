@@ -1,3 +1,4 @@
+import { formatFigure } from '../../base/figures.ts'
 import { formatCount, formatNumber, printable, roundDown, roundUp, WORST_SHOWN } from '../../base/text.ts'
 import { tableOf, type View } from '../../base/view.ts'
 import { pointOf } from './figures.ts'
@@ -34,16 +35,14 @@ export function recallView(figures: RecallFigures): View {
     const { context_tokens, recall, recall_interval: interval } = one.point
     const rows = figures.systems[one.system]!.filter((row) => row.context_tokens === context_tokens)
     const cells = figures.depths.map((depth) => gridCell(rows.filter((row) => row.depth === depth)))
-    const score = interval
-      ? [`${roundDown(recall!)}`, `${roundDown(interval[0])} to ${roundUp(interval[1])}`]
-      : ['-', '-']
+    const score = interval ? [showRecall(recall), `${roundDown(interval[0])} to ${roundUp(interval[1])}`] : ['-', '-']
     return [...label(one), ...cells, ...score]
   })
   const effective = Object.entries(figures.curves).map(
     ([system, { min_recall: limit, effective_length: length, short_recall: short }]) => [
       system,
       String(limit ?? 'only measured'),
-      short === null ? '-' : `${roundDown(short)}`,
+      short === null ? '-' : showRecall(short),
       length ? formatCount(length) : 'none',
     ],
   )
@@ -83,6 +82,8 @@ export function recallView(figures: RecallFigures): View {
     tableOf('Misses', ['system', 'expected', 'answer', 'tokens', 'depth'], misses, 3),
   ]
 }
+
+const showRecall = (value: number | null): string => formatFigure({ name: 'minRecall', value })
 
 function gridCell(rows: RecallRow[]): string {
   if (rows.length === 0) return '-'

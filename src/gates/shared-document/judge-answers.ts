@@ -77,9 +77,7 @@ export function judgeAnswers(measures: AnswerMeasure[], limits: LimitsByType, si
   if (red.length > 0) {
     const messages = red.map(({ message }) => message)
     const hint = isDeepStrictEqual(limits, DEFAULTS) && measures.every(isRounding) ? [`  ${PRESET_HINT}`] : []
-    const breaches = judged.flatMap(({ limit, ...one }) =>
-      one.broke && limit !== false ? sayBreach({ ...one, limit }) : [],
-    )
+    const breaches = judged.filter(({ broke }) => broke).map((one) => sayBreach(one))
     const lead = breaches.length > 0 ? `${heading}: ${breaches.join('; ')}` : heading
     return { ...failed([fit(lead, messages), ...hint].join('\n')), judged }
   }

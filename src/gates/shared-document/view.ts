@@ -1,9 +1,12 @@
+import { judgeFigure } from '../../base/figures.ts'
 import { formatCount, printable, roundUp } from '../../base/text.ts'
 import { figure, percent, type Point, tableOf, type View } from '../../base/view.ts'
 import { probabilityPlots } from '../../kinds/distribution/view.ts'
 import { excerptsOf } from '../../kinds/reply/splits.ts'
+import { figurePlot } from '../../kinds/spread.ts'
 import { figureOf, sayFigure, worstFirst } from './judge-replies.ts'
 import type { SharedDocumentFigures } from './result.ts'
+import { typesLike } from './row.ts'
 
 const REPLIES_SHOWN = 12
 
@@ -25,7 +28,15 @@ function repliesView({ replies = [], reply_limits: limits }: Partial<SharedDocum
         one.flaw === null ? `${sayFigure(one)} of ${limits![figureOf(one).limit]}` : 'broken',
       ]
     })
-  return [tableOf('Worst replies from a warm cache', ['reply', 'cold', 'warm', 'tokens cached', 'distance'], rows, 3)]
+  const compared = groupBy(replies.filter(({ flaw }) => flaw === null).map(figureOf), ({ limit }) => limit)
+  const plots = Array.from(compared, ([name, some]) => {
+    const values = some.map(({ value }) => value)
+    return figurePlot(judgeFigure(name, Math.max(...values), limits![name]), values, 'warm reply')
+  })
+  return [
+    plots.length > 0 && { type: 'plots', plots },
+    tableOf('Worst replies from a warm cache', ['reply', 'cold', 'warm', 'tokens cached', 'distance'], rows, 3),
+  ]
 }
 
 function answersView({ scenarios, limits }: SharedDocumentFigures): View {
@@ -43,19 +54,12 @@ function answersView({ scenarios, limits }: SharedDocumentFigures): View {
   if (questions.length === 0) return []
 
   // Each type of question has limits of its own, so those that differ are plotted apart.
-  const byLimit = new Map<number | false, typeof questions>()
-  for (const question of questions) {
-    const { maxError } = limits[question.type]
-    byLimit.set(maxError, [...(byLimit.get(maxError) ?? []), question])
-  }
-  const plots = [...byLimit].flatMap(([maxError, some]) => {
-    const unit = byLimit.size > 1 ? `${[...new Set(some.map(({ type }) => type))].join(' and ')} question` : 'question'
-    return probabilityPlots(
-      some.map(({ point }) => point),
-      { maxError },
-      unit,
-      ['sequential', 'shared'],
-    )
+  const byLimits = groupBy(questions, ({ type }) => typesLike(type, limits))
+  const plots = [...byLimits].flatMap(([types, some]) => {
+    const { characterisation, maxError } = limits[some[0]!.type]
+    const worst = judgeFigure('maxError', some[0]!.error, characterisation ?? maxError)
+    const points = some.map(({ point }) => point)
+    return probabilityPlots(points, [worst], types ? `${types} question` : 'question', ['sequential', 'shared'])
   })
   const worst = questions
     .slice(0, 8)
@@ -83,4 +87,8 @@ function answersView({ scenarios, limits }: SharedDocumentFigures): View {
     ),
     tableOf('Tokens evaluated', ['scenario', 'document', 'shared', 'sequential', 'speed-up'], reuse, 1),
   ]
+}
+
+function groupBy<T, Key>(items: T[], keyOf: (item: T) => Key): Map<Key, T[]> {
+  return new Map([...new Set(items.map(keyOf))].map((key) => [key, items.filter((item) => keyOf(item) === key)]))
 }

@@ -1,4 +1,5 @@
 // The check that the replies agree.
+import { labelOf } from '../../base/figures.ts'
 import { RESAMPLING_SEED, resampledInterval, sum } from '../../base/statistics.ts'
 import { countOf, formatCount, formatNumber, plural } from '../../base/text.ts'
 import { explain, type ExplainedVerdict } from '../explain.ts'
@@ -18,14 +19,6 @@ export interface ChatVerdict extends ExplainedVerdict<Exclude<keyof ChatLimits, 
   /** For each figure on tokens: its 95% interval, from drawing whole conversations. One conversation gives none. */
   intervals: Partial<Record<Name, [low: number, high: number]>>
   resampling_seed: number
-}
-
-export const FIGURE_NAMES: Record<Name, string> = {
-  maxMeanKl: 'mean KL',
-  maxFlipRate: 'flip rate',
-  maxMeanRegret: 'mean regret',
-  maxRegret: 'largest regret',
-  maxSplitRate: 'split rate',
 }
 
 /** Under this many tokens, one near-tie moves a figure by as much as a preset allows. */
@@ -61,9 +54,7 @@ function describe(judged: Judged<ChatMeasure, ChatLimits>): Description {
   const intervals = (cases.length > 1 ? names.filter((name) => name !== 'maxRegret') : []).map(
     (name) => [name, resampledInterval(cases, (drawn) => figureOf(name, drawn))] as const,
   )
-  const spans = intervals.map(
-    ([name, ends]) => `${FIGURE_NAMES[name]} ${ends.map((end) => formatNumber(end)).join(' to ')}`,
-  )
+  const spans = intervals.map(([name, ends]) => `${labelOf(name)} ${ends.map((end) => formatNumber(end)).join(' to ')}`)
   const counts = [
     positions > 0 && plural(positions, 'forced position'),
     tokens > 0 && plural(tokens, 'scored token'),
@@ -76,11 +67,11 @@ function describe(judged: Judged<ChatMeasure, ChatLimits>): Description {
     {
       kind: 'chat',
       limits: {
-        maxMeanKl: { name: FIGURE_NAMES.maxMeanKl, blame: ({ kl }) => kl?.total ?? 0 },
-        maxFlipRate: { name: FIGURE_NAMES.maxFlipRate, blame: ({ flips }) => flips?.total ?? 0 },
-        maxMeanRegret: { name: FIGURE_NAMES.maxMeanRegret, blame: regretIn },
-        maxRegret: { name: FIGURE_NAMES.maxRegret, blame: ({ worstRegret = 0 }) => worstRegret },
-        maxSplitRate: { name: FIGURE_NAMES.maxSplitRate, blame: ({ text }) => (text ? rateOf([text.across]) : 0) },
+        maxMeanKl: { blame: ({ kl }) => kl?.total ?? 0 },
+        maxFlipRate: { blame: ({ flips }) => flips?.total ?? 0 },
+        maxMeanRegret: { blame: regretIn },
+        maxRegret: { blame: ({ worstRegret = 0 }) => worstRegret },
+        maxSplitRate: { blame: ({ text }) => (text ? rateOf([text.across]) : 0) },
       },
       summary: `${plural(cases.length, 'conversation')} by the method ${method}: ${counts.filter(Boolean).join(', ')}`,
       columns: ({ kl, regret, worstRegret, excerpts }) => ({
@@ -109,8 +100,7 @@ function describe(judged: Judged<ChatMeasure, ChatLimits>): Description {
         Math.max(positions, tokens) > 0 &&
           Math.max(positions, tokens) < FEW_TOKENS &&
           `only ${plural(Math.max(positions, tokens), 'token')} were scored, so the figures are rough. The presets were set on 1,000`,
-        unlimited.length > 0 &&
-          `no limit was set on the ${unlimited.map((name) => FIGURE_NAMES[name]).join(' or the ')}`,
+        unlimited.length > 0 && `no limit was set on the ${unlimited.map(labelOf).join(' or the ')}`,
       ],
       figures: {
         method,

@@ -1,3 +1,4 @@
+import { labelOf } from '../../base/figures.ts'
 import { formatCount, formatNumber } from '../../base/text.ts'
 import { tableOf, tiles } from '../../base/view.ts'
 import { explainedView } from '../explain.ts'
@@ -5,7 +6,7 @@ import type { Fault, Kind } from '../kind.ts'
 import { REPLY_FAULTS } from '../reply/faults.ts'
 import { ownRate } from '../reply/splits.ts'
 import { logSumOf, type TopRow } from '../top-tokens/row.ts'
-import { agreement, type ChatVerdict, FIGURE_NAMES } from './agreement.ts'
+import { agreement, type ChatVerdict } from './agreement.ts'
 import type { Answered } from './answered.ts'
 import type { ChatLimits } from './limits.ts'
 import { type ChatMeasure, measureChat } from './measure.ts'
@@ -28,19 +29,12 @@ export const kind: Kind<Answered, ChatMeasure, ChatLimits> = {
     )
   },
   faults,
-  view: explainedView<ChatVerdict>('chat', "Each conversation's distance", (verdict) => [
-    tiles({
-      Method: verdict.method,
-      'Forced positions': verdict.positions > 0 && formatCount(verdict.positions),
-      'Scored tokens': verdict.tokens > 0 && formatCount(verdict.tokens),
-    }),
+  view: explainedView<ChatVerdict>('chat', (verdict) => [
+    tiles({ Method: verdict.method, 'Scored tokens': verdict.tokens > 0 && formatCount(verdict.tokens) }),
     tableOf(
       '95% intervals, by conversation',
       ['figure', 'from', 'to'],
-      Object.entries(verdict.intervals).map(([name, ends]) => [
-        FIGURE_NAMES[name as keyof typeof FIGURE_NAMES],
-        ...ends.map((end) => formatNumber(end)),
-      ]),
+      Object.entries(verdict.intervals).map(([name, ends]) => [labelOf(name), ...ends.map((end) => formatNumber(end))]),
       1,
     ),
   ]),

@@ -45,6 +45,7 @@ export const CHAT_PRESETS = {
 const SCORED = ['maxMeanKl', 'maxFlipRate', 'maxMeanRegret', 'maxRegret'] as const
 
 const onTokens = { bound: 'max', default: false, range: is.nonNegative, whereMeasured: true } as const
+const unit = 'conversation'
 const OF_LOGITS = ['logits scaled by 1.25', "the candidate's rows one position late"]
 
 export const AGREEMENT_LIMITS: Record<(typeof SCORED)[number] | 'maxSplitRate', Limit<ChatMeasure>> = {
@@ -53,6 +54,7 @@ export const AGREEMENT_LIMITS: Record<(typeof SCORED)[number] | 'maxSplitRate', 
     help: 'A limit on the mean KL divergence',
     catches: OF_LOGITS,
     of: (cases) => meanOf(cases.map(({ kl }) => kl)),
+    each: { unit, of: ({ kl }) => meanOf([kl]) },
   },
   maxFlipRate: {
     ...onTokens,
@@ -62,6 +64,7 @@ export const AGREEMENT_LIMITS: Record<(typeof SCORED)[number] | 'maxSplitRate', 
     catches: OF_LOGITS.slice(1),
     noiseFloor: 0.001,
     of: (cases) => meanOf(cases.map(({ flips }) => flips)),
+    each: { unit, of: ({ flips }) => meanOf([flips]) },
   },
   maxMeanRegret: {
     ...onTokens,
@@ -71,6 +74,7 @@ export const AGREEMENT_LIMITS: Record<(typeof SCORED)[number] | 'maxSplitRate', 
       const own = meanOf(cases.map(({ ownRegret }) => ownRegret))
       return Math.max(meanOf(cases.map(({ regret }) => regret)), own || 0)
     },
+    each: { unit, of: ({ regret }) => meanOf([regret]) },
   },
   maxRegret: {
     ...onTokens,
@@ -80,6 +84,7 @@ export const AGREEMENT_LIMITS: Record<(typeof SCORED)[number] | 'maxSplitRate', 
       const worst = cases.flatMap(({ worstRegret }) => worstRegret ?? [])
       return worst.length > 0 ? largest(worst, (regret) => regret) : NaN
     },
+    each: { unit, of: ({ worstRegret }) => worstRegret },
   },
   maxSplitRate: { ...maxSplitRate, catches: ['the second half cut'] },
 }

@@ -1,7 +1,7 @@
 // The checks that count replies: on their ends, and on their tool calls and JSON.
 import { is } from '../../base/options.ts'
 import { countOf, firstOf, paragraphs, plural, table } from '../../base/text.ts'
-import { NO_LIMIT_PASSES } from '../describe.ts'
+import { breachOf, NO_LIMIT_PASSES } from '../describe.ts'
 import type { Criterion, Description, Judged } from '../kind.ts'
 import { minMatchRate } from '../reply/limits.ts'
 import { wrongEnds } from './ends.ts'
@@ -94,10 +94,11 @@ export const values: Criterion<ChatMeasure, ChatLimits> = {
 
 /** `found` is `true` for a sound reply, what is wrong with another, and `undefined` for one that does not count. */
 function describeRate(
-  { breaches, limits }: Judged<ChatMeasure, ChatLimits>,
+  judged: Judged<ChatMeasure, ChatLimits>,
   rows: { id: string | undefined; found: true | string | undefined }[],
   words: { sound: string; wrong: string; advice?: string },
 ): Description {
+  const { breaches, limits } = judged
   const counted = rows.filter(({ found }) => found)
   if (counted.length === 0) return { idle: true, message: 'no reply has a tool call or JSON' }
   const wrong = counted.filter(({ found }) => found !== true)
@@ -117,7 +118,7 @@ function describeRate(
   const advice = [words.advice ?? [], `${name} is ${limits[name as keyof ChatLimits]}. ${passing}`].flat()
   return {
     message: paragraphs(
-      headline,
+      `${headline}: ${breachOf(judged, name)}`,
       listed,
       advice.map((line) => `  ${line}`),
     ),

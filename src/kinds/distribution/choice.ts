@@ -12,7 +12,7 @@ import {
   WORST_SHOWN,
 } from '../../base/text.ts'
 import { atMost, type FullVerdict } from '../../base/verdict.ts'
-import { NO_LIMIT_PASSES } from '../describe.ts'
+import { breachOf, NO_LIMIT_PASSES, TIE_WARNING } from '../describe.ts'
 import type { Criterion, Description, Judged, Setting } from '../kind.ts'
 import { nearestPassing } from '../limits.ts'
 import { behindNotes } from './measure-behind.ts'
@@ -85,7 +85,8 @@ export function flipsOf({ id, splits, rounding }: CaseMeasure, tieMargin: number
     .filter(({ margin }) => !atMost(margin, tieMargin, rounding))
 }
 
-function describe({ measures: cases, limits: all, breaches }: Judged<CaseMeasure, Required<Limits>>): Description {
+function describe(judged: Judged<CaseMeasure, Required<Limits>>): Description {
+  const { measures: cases, limits: all, breaches, unit } = judged
   const limits = { maxFlipRate: all.maxFlipRate === false ? 1 : all.maxFlipRate, tieMargin: all.tieMargin }
   const flips = cases.flatMap((one) => flipsOf(one, limits.tieMargin)).sort((a, b) => b.margin - a.margin)
   const decisions = sum(cases.map((one) => one.decisions))
@@ -102,15 +103,16 @@ function describe({ measures: cases, limits: all, breaches }: Judged<CaseMeasure
   } satisfies Partial<ChoiceVerdict>
 
   const { nearTies, flipRateBound } = figures
-  const bound = flipRateBound < 0.995 ? `; true rate below ${formatNumber(flipRateBound * 100)}% (95%)` : ''
+  const bound = flipRateBound < 0.995 && `${formatNumber(flipRateBound * 100)}% (95%)`
   const ties = nearTies > 0 ? `; ${plural(nearTies, 'near-tie')} within ${limits.tieMargin}` : ''
-  const headline = `${formatCount(flips.length)} of ${formatCount(decisions)} flipped${bound}${ties}`
+  const flipped = `${formatCount(flips.length)} of ${unit === 'case' ? formatCount(decisions) : plural(decisions, unit)} flipped`
   const notes = behindNotes(cases)
   if (nearTies > 0)
     notes.push(
       `${countOf(nearTies, decisions, 'choice')} changed within tieMargin ${limits.tieMargin}, and did not count`,
     )
-  if (breaches.size === 0) return { message: headline, notes, figures }
+  if (breaches.size === 0)
+    return { message: `${flipped}${bound ? `; true rate below ${bound}` : ''}${ties}`, notes, figures }
 
   const side = (name: string, [own, other]: [number, number]): string[] => [
     name,
@@ -122,7 +124,7 @@ function describe({ measures: cases, limits: all, breaches }: Judged<CaseMeasure
     ...side(flip.candidateChoice, flip.candidate),
     String(roundUp(flip.margin, 3)),
   ]
-  const header = ['case', 'reference', 'own / other', 'candidate', 'own / other', 'margin']
+  const header = [unit, 'reference', 'own / other', 'candidate', 'own / other', 'margin']
   // The flips that the rate allows may stay, so the margin only has to cover the next one.
   const covered = flips.find((_, index) => !atMost((index + 1) / decisions, limits.maxFlipRate))!
   const ways = given({ maxFlipRate: breaches.get('maxFlipRate'), tieMargin: nearestPassing(tieMargin, covered.margin) })
@@ -132,9 +134,13 @@ function describe({ measures: cases, limits: all, breaches }: Judged<CaseMeasure
   const advice = `  maxFlipRate is ${limits.maxFlipRate}. ${passing ? `Smallest limit that passes: ${passing}` : NO_LIMIT_PASSES}`
   return {
     message: paragraphs(
-      headline,
+      `${flipped}: ${breachOf(judged, 'maxFlipRate')}${ties}`,
       firstOf(flips, (first) => table(header, first.map(row))),
-      advice,
+      [
+        ...(bound ? [`  The true rate may be up to ${bound}.`] : []),
+        ...(ways.tieMargin ? [`  ${TIE_WARNING}`] : []),
+        advice,
+      ],
     ),
     notes,
     figures,

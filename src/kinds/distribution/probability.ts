@@ -3,6 +3,7 @@ import { largest, median, quantile, sum, thinned } from '../../base/statistics.t
 import { countOf, firstOf, formatNumber, paragraphs, plural, roundUp, table, WORST_SHOWN } from '../../base/text.ts'
 import { atMost, type FullVerdict } from '../../base/verdict.ts'
 import type { Point } from '../../base/view.ts'
+import { breachOf, shownFigure } from '../describe.ts'
 import type { Criterion, Description, Judged } from '../kind.ts'
 import { behindNotes } from './measure-behind.ts'
 import type { CaseMeasure } from './measure.ts'
@@ -64,6 +65,7 @@ export const probability: Criterion<CaseMeasure, Required<Limits>> = {
       range: is.nonNegative,
       help: 'A limit on the mean KL divergence',
       of: (cases) => sum(cases.map(({ kl }) => kl ?? NaN)) / cases.length,
+      each: { of: ({ kl }) => kl ?? undefined },
       passes: (_, limit, meanKl) => atMost(meanKl, limit, KL_ROUNDING),
       // A KL grows with the square of an error.
       noiseFloor: 1e-4,
@@ -75,22 +77,20 @@ export const probability: Criterion<CaseMeasure, Required<Limits>> = {
 
 const errorsOf = (cases: CaseMeasure[]): number[] => cases.map(({ error }) => error)
 
-function describe({ measures: cases, limits, measured, breaches }: Judged<CaseMeasure, Required<Limits>>): Description {
+function describe(judged: Judged<CaseMeasure, Required<Limits>>): Description {
+  const { measures: cases, limits, measured, breaches, unit } = judged
   const { maxError = NaN, maxP99Error: p99Error = NaN, maxMeanKl: meanKl = null } = measured
   const ranked = cases.toSorted((a, b) => b.error - a.error)
   const exceeding = above(ranked, limits.maxError)
-  const over = `over ${plural(cases.length, 'case')}`
+  const over = `over ${plural(cases.length, unit)}`
   const told: Record<string, () => [headline: string, toBlame: CaseMeasure[]]> = {
     maxError: () => [
-      `${countOf(exceeding.length, cases.length, 'case')} exceed${cases.length === 1 ? 's' : ''} ${limits.maxError}`,
+      `${countOf(exceeding.length, cases.length, unit)} exceed${cases.length === 1 ? 's' : ''} ${limits.maxError} (maxError), with a largest error of ${shownFigure(judged, 'maxError')}`,
       exceeding,
     ],
-    maxP99Error: () => [
-      `p99 error ${roundUp(p99Error, 3)} exceeds ${limits.maxP99Error} ${over}`,
-      above(ranked, limits.maxP99Error),
-    ],
+    maxP99Error: () => [`${breachOf(judged, 'maxP99Error')} ${over}`, above(ranked, limits.maxP99Error)],
     maxMeanKl: () => [
-      `mean KL ${roundUp(meanKl ?? NaN, 3)} exceeds ${limits.maxMeanKl} ${over}`,
+      `${breachOf(judged, 'maxMeanKl')} ${over}`,
       cases.filter(({ kl }) => kl !== 0).sort((a, b) => b.kl! - a.kl! || 0),
     ],
   }
@@ -110,19 +110,17 @@ function describe({ measures: cases, limits, measured, breaches }: Judged<CaseMe
     points: thinned(ranked).map(({ reference, candidate }): Point => [reference, candidate]),
   } satisfies Partial<ProbabilityVerdict>
 
-  const shown = (value: number, digits: number, isOver: boolean): string =>
-    isOver ? String(roundUp(value, 3)) : formatNumber(value, digits)
   const withKl = breaches.has('maxMeanKl')
-  const p99 = shown(p99Error, 3, breaches.has('maxP99Error') || (p99Error === maxError && breaches.has('maxError')))
-  const spread = `p50 ${formatNumber(figures.p50Error)}, p99 ${p99}${meanKl === null ? '' : `, mean KL ${shown(meanKl, 2, withKl)}`}`
+  const kl = meanKl === null ? '' : `, mean KL ${shownFigure(judged, 'maxMeanKl')}`
+  const spread = `p50 ${formatNumber(figures.p50Error)}, p99 ${shownFigure(judged, 'maxP99Error')}${kl}`
   const notes = behindNotes(cases)
   if (breaches.size === 0) {
-    const message = `${plural(cases.length, 'case')} within the limits: largest error ${formatNumber(maxError, 3)}, ${spread}`
+    const message = `${plural(cases.length, unit)} within the limits: largest error ${shownFigure(judged, 'maxError')}, ${spread}`
     return { message, notes, figures }
   }
 
-  const header = ['case', 'option', 'reference', 'candidate', 'error', ...(withKl ? ['KL'] : [])]
-  const row = (one: CaseMeasure): string[] => [...caseRow(one), ...(withKl ? [formatNumber(one.kl ?? NaN, 3)] : [])]
+  const header = [unit, 'option', 'reference', 'candidate', 'error', ...(withKl ? ['KL'] : [])]
+  const row = (one: CaseMeasure): string[] => [...caseRow(one), ...(withKl ? [String(roundUp(one.kl ?? NaN, 3))] : [])]
   const smallest = [...breaches].map(([name, nearest]) => {
     if (nearest !== undefined) return breaches.size === 1 && name === 'maxError' ? nearest : `${name} ${nearest}`
     return `no ${name}, since ${name === 'maxMeanKl' ? 'the candidate gives 0 to an option that the reference allows' : 'at 1 nothing can fail'}`

@@ -1,17 +1,7 @@
 import { sum, thinned } from '../../base/statistics.ts'
-import {
-  countOf,
-  firstOf,
-  formatNumber,
-  paragraphs,
-  plural,
-  roundScore,
-  roundUp,
-  table,
-  WORST_SHOWN,
-} from '../../base/text.ts'
+import { countOf, firstOf, formatNumber, paragraphs, plural, roundScore, table, WORST_SHOWN } from '../../base/text.ts'
 import { atLeast, type FullVerdict } from '../../base/verdict.ts'
-import { NO_LIMIT_PASSES } from '../describe.ts'
+import { NO_LIMIT_PASSES, shownFigure } from '../describe.ts'
 import type { Description, Judged } from '../kind.ts'
 import { type EmbeddingLimits, type EmbeddingVerdict, keepsNorm } from './limits.ts'
 import { normErrorOf, type VectorMeasure } from './measure.ts'
@@ -20,7 +10,7 @@ import { patternIn, tooLooseToTell } from './patterns.ts'
 export const VECTOR_HEADER = ['case', 'cosine', 'reference norm', 'candidate norm']
 
 export function vectorRow({ id, cosine, referenceNorm, candidateNorm }: EmbeddingVerdict['worst'][number]): string[] {
-  return [id, String(roundScore(cosine, 4)), formatNumber(referenceNorm, 5), formatNumber(candidateNorm, 5)]
+  return [id, String(roundScore(cosine, 3)), formatNumber(referenceNorm, 5), formatNumber(candidateNorm, 5)]
 }
 
 /** What a search adds to the message. */
@@ -31,10 +21,8 @@ interface SearchLines {
   summary: string
 }
 
-export function describeVectors(
-  { measures, limits, measured, breaches }: Judged<VectorMeasure, EmbeddingLimits>,
-  search?: SearchLines,
-): Description {
+export function describeVectors(judged: Judged<VectorMeasure, EmbeddingLimits>, search?: SearchLines): Description {
+  const { measures, limits, breaches } = judged
   const { minCosine = false, maxNormError = false } = limits
   const turned = measures.filter(({ cosine }) => minCosine !== false && !atLeast(cosine, minCosine))
   const resized = measures.filter((one) => maxNormError !== false && !keepsNorm(normErrorOf(one), maxNormError))
@@ -60,7 +48,7 @@ export function describeVectors(
     })),
   }
   const notes = [(minCosine !== false && tooLooseToTell(measures, minCosine)) || []].flat()
-  const summary = `lowest cosine ${roundScore(cosines[0]!, 4)}, mean ${roundScore(figures.meanCosine, 4)}, largest norm error ${roundUp(measured.maxNormError!)}`
+  const summary = `lowest cosine ${shownFigure(judged, 'minCosine')}, mean ${roundScore(figures.meanCosine, 3)}, largest norm error ${shownFigure(judged, 'maxNormError')}`
   if (breaches.size === 0) {
     const message = `${plural(measures.length, 'vector')} within the limits: ${summary}`
     return { message: search ? `${message}; ${search.summary}` : message, figures, notes }
@@ -68,8 +56,8 @@ export function describeVectors(
 
   const some = ({ length }: unknown[]): string => countOf(length, measures.length, 'vector')
   const headline = [
-    turned.length > 0 && `the cosine is below ${minCosine} in ${some(turned)}`,
-    resized.length > 0 && `the length is off by more than ${maxNormError} in ${some(resized)}`,
+    turned.length > 0 && `the cosine is below ${minCosine} (minCosine) in ${some(turned)}`,
+    resized.length > 0 && `the length is off by more than ${maxNormError} (maxNormError) in ${some(resized)}`,
     search?.headline,
   ]
   // Two tables share the lines of one.

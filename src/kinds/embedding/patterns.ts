@@ -75,7 +75,7 @@ function rotated(sample: Specimen[]): string | false {
   return (
     change < moved / 10 &&
     change < spread / 4 &&
-    "The space is rotated: the cosines among the candidate's own vectors are kept. Re-indexing would mend search; old and new vectors must not mix."
+    "The space is rotated: the cosines among the candidate's own vectors are kept. Re-indexing would fix search; old and new vectors must not mix."
   )
 }
 

@@ -3,6 +3,7 @@ import { largest } from '../../base/statistics.ts'
 import { countOf, formatCount, formatNumber, listNames, roundUp } from '../../base/text.ts'
 import { atMost } from '../../base/verdict.ts'
 import { tableOf } from '../../base/view.ts'
+import { shownFigure } from '../describe.ts'
 import { explain, type ExplainedVerdict, explainedView } from '../explain.ts'
 import type { Criterion, Description, Judged, Kind, Setting } from '../kind.ts'
 import type { FoundMeasure, Unmatched } from './measure.ts'
@@ -50,6 +51,7 @@ const NOTED_SCORE_ERROR = 0.02
 // Rounding alone can cost a rare label its one or two finds.
 const FEW_FINDS = 10
 const lossOf = ({ matched, lost }: Counts): number => lost / Math.max(matched + lost, FEW_FINDS)
+const f1Of = ({ matched, lost, added }: Counts): number => (2 * matched) / (2 * matched + lost + added)
 
 /** All of a kind of found things but how they are read, matched and broken. */
 export function judgingFound(
@@ -82,12 +84,11 @@ export function judgingFound(
       {
         kind,
         limits: {
-          minF1: { name: 'F1', blame: ({ lost, added }) => lost.length + added.length },
+          minF1: { blame: ({ lost, added }) => lost.length + added.length },
           maxLabelLoss: {
-            name: "one label's loss",
             blame: ({ lost }) => lost.filter(({ label }) => label === mostLost).length,
           },
-          maxScoreError: { name: 'score error', blame: ({ scoreError }) => scoreError ?? 0 },
+          maxScoreError: { blame: ({ scoreError }) => scoreError ?? 0 },
         },
         summary: `${formatCount(counts.lost)} of ${formatCount(total)} ${total === 1 ? one : many} lost and ${formatCount(counts.added)} added, in ${countOf(differing.length, measures.length, 'case')}`,
         columns: ({ lost, added, scoreError }) => ({
@@ -108,7 +109,7 @@ export function judgingFound(
             `${formatCount(excused)} ${excused === 1 ? one : many} that only one side found lay within tieMargin ${limits.tieMargin}, and did not count`,
           limits.maxScoreError === false &&
             scoreError > NOTED_SCORE_ERROR &&
-            `the scores of matching ${many} differ by up to ${roundUp(scoreError)}, which only maxScoreError would limit`,
+            `the scores of matching ${many} differ by up to ${shownFigure(judged, 'maxScoreError')}, which only maxScoreError would limit`,
         ],
         figures: { ...counts, excused, labels },
       },
@@ -125,10 +126,8 @@ export function judgingFound(
         range: is.fraction,
         loosest: 0,
         help: "The lowest F1 of spans or boxes, against the reference's (default 1)",
-        of(cases, limits) {
-          const { matched, lost, added } = countAll(decided(cases, limits))
-          return (2 * matched) / (2 * matched + lost + added)
-        },
+        of: (cases, limits) => f1Of(countAll(decided(cases, limits))),
+        each: { of: (one) => f1Of(countAll([one])) },
       },
       maxLabelLoss: {
         bound: 'max',
@@ -148,6 +147,7 @@ export function judgingFound(
           const errors = cases.flatMap(({ scoreError }) => scoreError ?? [])
           return errors.length > 0 ? largest(errors, (error) => error) : NaN
         },
+        each: { of: ({ scoreError }) => scoreError ?? undefined },
       },
     },
     settings: {
@@ -176,7 +176,7 @@ export function judgingFound(
         ? `tieMargin ${limits.tieMargin} excuses every ${one} of the reference, so nothing was checked`
         : `the reference finds no ${one} in any case, so nothing was checked. Give cases in which it finds some.`
     },
-    view: explainedView<FoundVerdict>(kind, `1 less each case's F1, or its score error`, ({ labels }) => [
+    view: explainedView<FoundVerdict>(kind, ({ labels }) => [
       tableOf(
         'By label',
         ['label', 'matched', 'lost', 'added'],

@@ -6,6 +6,7 @@ import type { BrokenVerdict } from '../../base/verdict.ts'
 import { compare } from '../compare.ts'
 import { inFirst, swappedRows } from '../faults.ts'
 import type { Criterion, Fault, Kind } from '../kind.ts'
+import { spreadView } from '../spread.ts'
 import { fieldsOf } from './fields.ts'
 import { type Generations, generationsIn, type ReadBatch, readBatch, type ReadGeneration } from './generation.ts'
 import type { GenerationLimits, GenerationVerdict } from './limits.ts'
@@ -33,6 +34,7 @@ const sameGeneration: Criterion<GenerationMeasure, Required<GenerationLimits>> =
       loosest: 1,
       help: "The largest change in a token's probability (default 0.02)",
       of: (cases) => (cases.some(({ drift }) => drift) ? largest(cases, ({ drift }) => drift?.error ?? 0) : NaN),
+      each: { unit: 'generation', of: ({ drift }) => drift?.error },
       // The default applies where there are log-probabilities. One that was given makes their absence a flaw.
       passes: (cases, limit) => drifted(cases, limit).length === 0,
     },
@@ -51,6 +53,7 @@ export const kind: Kind<ReadBatch, GenerationMeasure, GenerationLimits> = {
     'swapped rows': swappedRows(),
     'the last character and token lost': cutTo(-1),
   }),
+  view: (verdict) => ['matchRate' in verdict && spreadView(verdict)],
   nonFinite: ['margin'],
   // A reply's other fields, such as its timings, would change the file on every update.
   keep(raw) {

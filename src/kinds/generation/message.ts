@@ -1,5 +1,6 @@
 import { largest } from '../../base/statistics.ts'
-import { countOf, formatCount, listNames, paragraphs, printable, roundDown, roundUp, table } from '../../base/text.ts'
+import { countOf, formatCount, listNames, paragraphs, printable, roundUp, table } from '../../base/text.ts'
+import { shownFigure, TIE_WARNING } from '../describe.ts'
 import type { Description, Judged } from '../kind.ts'
 import type { GenerationLimits, GenerationVerdict } from './limits.ts'
 import { agrees, drifted, type GenerationMeasure, showsNothing } from './measure.ts'
@@ -44,11 +45,11 @@ export function describeGenerationCases(judged: Judged<GenerationMeasure, Requir
   const passing: string[] = []
   if (breaches.has('minMatchRate')) {
     const among = idle > 0 ? ` among the ${formatCount(cases.length - idle)} that show something` : ''
-    const below = `${share(parted.length)} differ${parted.length === 1 ? 's' : ''}, a match rate of ${roundDown(measured.minMatchRate!, 3)}${among}`
+    const below = `${share(parted.length)} differ${parted.length === 1 ? 's' : ''}, a match rate of ${shownFigure(judged, 'minMatchRate')}${among}`
     headlines.push(
       lone
-        ? `the generations differ: ${whereParted(parted[0]!)}`
-        : `${below} (at least ${limits.minMatchRate} is needed)`,
+        ? `the generations differ: ${whereParted(parted[0]!)} (minMatchRate ${limits.minMatchRate})`
+        : `${below} (minMatchRate ${limits.minMatchRate} is needed)`,
     )
     for (const one of parted.slice(0, moved.length > 0 ? 3 : 5)) {
       const sides = one.excerpts.map((excerpt, at) => `    ${at === 0 ? 'reference' : 'candidate'}  ${excerpt}`)
@@ -66,7 +67,7 @@ export function describeGenerationCases(judged: Judged<GenerationMeasure, Requir
   }
   if (breaches.has('maxError')) {
     headlines.push(
-      `a token's probability moves by more than ${limits.maxError}${lone ? '' : ` in ${share(moved.length)}`}`,
+      `a token's probability moves by more than ${limits.maxError} (maxError)${lone ? '' : ` in ${share(moved.length)}`}`,
     )
     details.push(driftTable(moved.slice(0, 5), lone))
     passing.push(breaches.get('maxError') === undefined ? '' : `maxError ${breaches.get('maxError')}`)
@@ -77,7 +78,10 @@ export function describeGenerationCases(judged: Judged<GenerationMeasure, Requir
   ]
   const sentences = footer.map((note) => note[0]!.toUpperCase() + note.slice(1)).join('. ')
   return {
-    message: paragraphs(headlines.join('; '), ...details, sentences && `  ${sentences}`),
+    message: paragraphs(headlines.join('; '), ...details, [
+      ...(sentences.includes('tieMargin') ? [`  ${TIE_WARNING}`] : []),
+      ...(sentences ? [`  ${sentences}`] : []),
+    ]),
     notes: allNotes,
     figures,
   }

@@ -1,6 +1,7 @@
 import { is, rule } from '../../base/options.ts'
 import { largest } from '../../base/statistics.ts'
 import { countOf, paragraphs, printable, roundUp } from '../../base/text.ts'
+import { breachOf } from '../describe.ts'
 import { inFirst, swappedRows } from '../faults.ts'
 import type { Criterion, Fault, Kind } from '../kind.ts'
 import type { ImageLimits, ImageVerdict } from './limits.ts'
@@ -27,7 +28,8 @@ export const samePixels: Criterion<ImageMeasure, Required<ImageLimits>> = {
     threshold: { default: DEFAULT_THRESHOLD, range: belowOne },
     ignoreAntialiasing: { default: false, range: is.boolean },
   },
-  describe({ measures, limits, breaches }) {
+  describe(judged) {
+    const { measures, limits, breaches } = judged
     const { id, width, height, diffPixels, error, where } = measures.reduce((one, other) =>
       other.error > one.error ? other : one,
     )
@@ -39,7 +41,7 @@ export const samePixels: Criterion<ImageMeasure, Required<ImageLimits>> = {
       roundUp(error) < 1 ? `Smallest limit that passes: ${breaches.get('maxDiffRatio')}` : 'Hardly any pixel matches.'
     return {
       message: paragraphs(
-        headline,
+        `${headline}: ${breachOf(judged, 'maxDiffRatio', 'their share')}`,
         where.map((line) => `  ${line}`),
         `  maxDiffRatio is ${limits.maxDiffRatio}. ${advice}`,
       ),

@@ -42,6 +42,7 @@ export const ranking: Criterion<RankingMeasure, RankingLimits> = {
       loosest: 0,
       help: "The share of the reference's top k that the candidate's must hold (default 1 for rank, 0.95 for embed)",
       of: (cases) => mean(cases.map(overlapOf)),
+      each: { unit: 'query', of: overlapOf },
       catches: OF_ORDER,
     },
     maxScoreError: {
@@ -50,6 +51,7 @@ export const ranking: Criterion<RankingMeasure, RankingLimits> = {
       range: is.nonNegative,
       help: 'The largest difference in a score (default 0.02 for rank)',
       of: (cases) => largest(cases, ({ error }) => error),
+      each: { unit: 'query', of: ({ error }) => error },
       passes: (cases, limit) => cases.every(({ error, rounding }) => atMost(error, limit, rounding)),
     },
     maxRelativeError: {
@@ -68,6 +70,7 @@ export const ranking: Criterion<RankingMeasure, RankingLimits> = {
       loosest: -1,
       help: "A limit on the mean of Kendall's tau-b",
       of: (cases) => mean(cases.flatMap(({ tau }) => tau ?? [])),
+      each: { unit: 'query', of: ({ tau }) => tau ?? undefined },
       catches: OF_ORDER,
     },
   },
@@ -102,9 +105,9 @@ function describe(judged: Judged<RankingMeasure, RankingLimits>): Description {
     kind: 'ranking',
     limits: {
       minOverlap: { name: `top-${largest(cases, ({ k }) => k)} overlap`, blame: (one) => 1 - overlapOf(one) },
-      maxScoreError: { name: 'score error', blame: ({ error }) => error },
-      maxRelativeError: { name: 'relative score error', blame: ({ error }) => error },
-      minTau: { name: 'tau', blame: ({ tau }) => 1 - (tau ?? 1) },
+      maxScoreError: { blame: ({ error }) => error },
+      maxRelativeError: { blame: ({ error }) => error },
+      minTau: { blame: ({ tau }) => 1 - (tau ?? 1) },
     },
     summary: `${plural(cases.length, 'case')}, ${plural(sum(cases.map(({ documents }) => documents)), 'document')}`,
     columns: ({ dropped, tau, document, reference, candidate, error }) => ({

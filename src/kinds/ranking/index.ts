@@ -31,7 +31,7 @@ export const kind: Kind<number[], RankingMeasure, RankingOptions> = {
       return scores.map((score) => score - (sorted.at(-1)! - sorted[0]!) / 2)
     },
   }),
-  view: explainedView('ranking', 'The largest difference in a score'),
+  view: explainedView('ranking'),
 }
 
 export const comparisons = { toAgreeOnRanking: compareRankings }

@@ -48,7 +48,7 @@ export const kind: Kind<Reply, ComparedReply, ReplyLimits> = {
     ) && 'no limit that is set applies to these replies, so nothing would be checked',
   faults: () => ({ ...REPLY_FAULTS, 'swapped rows': swappedRows() }),
   keep,
-  view: explainedView('reply', 'How far each reply is off'),
+  view: explainedView('reply'),
 }
 
 export const comparisons = { toAgreeOnReply: compareReplies }

@@ -1,6 +1,6 @@
 import { is } from '../../base/options.ts'
 import type { Limit, Measure } from '../kind.ts'
-import { splitRate, type TextMeasure } from './splits.ts'
+import { rateOf, splitRate, type TextMeasure } from './splits.ts'
 
 export interface ReplyLimits {
   /** The share of the replies with tool calls or JSON in which those are equal by value. Default 1. */
@@ -36,4 +36,5 @@ export const maxSplitRate: Limit<ReplyMeasure> = {
   whereMeasured: true,
   help: 'For replies that no model scores: how often they may part, for each word (default 0)',
   of: (cases) => splitRate(cases.flatMap(({ text }) => text ?? [])),
+  each: { unit: 'reply', of: ({ text }) => text && rateOf([text.across]) },
 }

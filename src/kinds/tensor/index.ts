@@ -7,6 +7,7 @@ import { compare } from '../compare.ts'
 import { inFirst, swappedRows } from '../faults.ts'
 import { isFlaw } from '../flaw.ts'
 import type { Criterion, Fault, Kind } from '../kind.ts'
+import { spreadView } from '../spread.ts'
 import { alignOutputs } from './align.ts'
 import type { TensorLimits, TensorMeasuring, TensorVerdict } from './limits.ts'
 import { describeOutputs } from './message.ts'
@@ -33,6 +34,7 @@ const closeness: Criterion<OutputMeasure, TensorLimits> = {
       ...TOLERANCE,
       help: "The absolute tolerance (default: PyTorch's)",
       of: (outputs) => largest(outputs, (one) => one.atolNeeded),
+      each: { unit: 'output', of: (one) => one.atolNeeded },
     },
     rtol: {
       ...TOLERANCE,
@@ -47,6 +49,7 @@ const closeness: Criterion<OutputMeasure, TensorLimits> = {
       range: is.nonNegative,
       help: "A limit on each output's normalised squared error",
       of: (outputs) => largest(outputs, ({ nmse }) => nmse),
+      each: { unit: 'output', of: ({ nmse }) => nmse },
       passes: (outputs, limit, nmse) => atMost(nmse, limit) && allFinite(outputs),
       noiseFloor: 1e-4,
     },
@@ -56,6 +59,7 @@ const closeness: Criterion<OutputMeasure, TensorLimits> = {
       range: rule('a number above -1 and at most 1', (value) => typeof value === 'number' && value > -1 && value <= 1),
       help: "A limit on each output's cosine similarity",
       of: (outputs) => -largest(outputs, ({ cosine }) => -cosine),
+      each: { unit: 'output', of: ({ cosine }) => cosine },
       passes: (outputs, limit, cosine) => atLeast(cosine, limit) && allFinite(outputs),
       noiseFloor: 1e-4,
       // A scale leaves every cosine as it was.
@@ -98,6 +102,7 @@ export const kind: Kind<Outputs, OutputMeasure, TensorLimits> = {
     'a scale of 1.1': changing((values) => values.map((value) => 1.1 * value)),
     'values moved by one place': changing((values) => values.map((_, at) => values.at(at - 1)!)),
   }),
+  view: (verdict) => ['mismatches' in verdict && spreadView(verdict)],
   nonFinite: ['atol', 'atolNeeded', 'rtolNeeded', 'nmse'],
 }
 

@@ -1,7 +1,8 @@
+import { sayBreach } from '../../base/figures.ts'
 import { largest, sum } from '../../base/statistics.ts'
-import { countOf, firstOf, paragraphs, plural, printable, roundScore, roundUp, table } from '../../base/text.ts'
+import { countOf, firstOf, paragraphs, plural, printable, roundUp, table } from '../../base/text.ts'
 import { atLeast, atMost } from '../../base/verdict.ts'
-import { NO_LIMIT_PASSES } from '../describe.ts'
+import { NO_LIMIT_PASSES, shownFigure } from '../describe.ts'
 import { sayFlaw } from '../flaw.ts'
 import type { Description, Judged } from '../kind.ts'
 import { flawOf } from './align.ts'
@@ -36,7 +37,7 @@ export function describeOutputs(judged: Judged<OutputMeasure, TensorLimits>): De
     const whole =
       figures.nmse === undefined
         ? ''
-        : `, NMSE ${showNumber(roundUp(figures.nmse))}, cosine ${roundScore(figures.cosine!)}`
+        : `, NMSE ${shownFigure(judged, 'maxNmse')}, cosine ${shownFigure(judged, 'minCosine')}`
     return {
       message: `${scope} within ${within} (largest error ${showNumber(roundUp(figures.maxError))}${whole})`,
       notes,
@@ -75,11 +76,13 @@ function leftOut(outputs: OutputMeasure[], limits: TensorLimits, values: number)
 function breachesIn(output: OutputMeasure, { maxNmse = false, minCosine = false }: TensorLimits): string {
   const { mismatches, values, atol, rtol, nmse, cosine } = output
   const verb = atol === Infinity || atol + rtol === 0 ? 'differ' : 'exceed'
-  const broke = `${verb}${mismatches === 1 ? 's' : ''}${verb === 'exceed' ? ` ${showTolerance(output)}` : ''}`
+  const broke = `${verb}${mismatches === 1 ? 's' : ''}${verb === 'exceed' ? ` ${showTolerance(output)}` : atol === 0 ? ' (atol 0)' : ''}`
   return [
     mismatches > 0 && `${countOf(mismatches, values, 'value')} ${broke}`,
-    maxNmse !== false && !atMost(nmse, maxNmse) && `NMSE ${showNumber(roundUp(nmse))} exceeds ${showNumber(maxNmse)}`,
-    minCosine !== false && !atLeast(cosine, minCosine) && `cosine ${roundScore(cosine)} is below ${minCosine}`,
+    maxNmse !== false && !atMost(nmse, maxNmse) && sayBreach({ name: 'maxNmse', value: nmse, limit: maxNmse }),
+    minCosine !== false &&
+      !atLeast(cosine, minCosine) &&
+      sayBreach({ name: 'minCosine', value: cosine, limit: minCosine }, 'cosine'),
   ]
     .filter(Boolean)
     .join('; ')

@@ -57,12 +57,14 @@ export const kind: Kind<string, TranscriptMeasure, TranscriptOptions> = {
           default: 0,
           help: "The word error rate against the reference's transcripts (default 0)",
           of: (cases) => total(cases, 'wordEdits') / Math.max(1, total(cases, 'words')),
+          each: { of: ({ wordEdits, words }) => wordEdits / Math.max(1, words) },
         },
         maxCharacterErrorRate: {
           ...RATE,
           default: false,
           help: 'A limit on the character error rate',
           of: (cases) => total(cases, 'characterEdits') / Math.max(1, total(cases, 'characters')),
+          each: { of: ({ characterEdits, characters }) => characterEdits / Math.max(1, characters) },
         },
       },
       describe,
@@ -84,7 +86,7 @@ export const kind: Kind<string, TranscriptMeasure, TranscriptOptions> = {
     'said twice': (text) => `${text} ${text}`,
     'swapped rows': swappedRows(),
   }),
-  view: explainedView('transcript', "Each case's word error rate"),
+  view: explainedView('transcript'),
 }
 
 export const comparisons = { toAgreeOnTranscript: compareTranscripts }
@@ -116,8 +118,8 @@ function describe(judged: Judged<TranscriptMeasure, TranscriptOptions>): Descrip
   return explain(judged, {
     kind: 'transcript',
     limits: {
-      maxWordErrorRate: { name: 'word error rate', blame: ({ wordEdits }) => wordEdits },
-      maxCharacterErrorRate: { name: 'character error rate', blame: ({ characterEdits }) => characterEdits },
+      maxWordErrorRate: { blame: ({ wordEdits }) => wordEdits },
+      maxCharacterErrorRate: { blame: ({ characterEdits }) => characterEdits },
     },
     summary: `${plural(edits, 'edit')} to ${plural(words, 'word')}, in ${countOf(differing, cases.length, 'case')}`,
     columns: ({ wordEdits, excerpts }) => ({

@@ -3,6 +3,7 @@ import { broken, type FullVerdict } from '../../base/verdict.ts'
 import { judgeAndDraw } from '../../formats/image/compare-images.ts'
 import { readPixels } from '../../formats/image/read-pixels.ts'
 import { measureAll } from '../../kinds/compare.ts'
+import { TIE_WARNING } from '../../kinds/describe.ts'
 import { flawIn, sayFlaw } from '../../kinds/flaw.ts'
 import { judgeEach, leadingVerdict } from '../../kinds/judge.ts'
 import type { Kind } from '../../kinds/kind.ts'
@@ -62,7 +63,11 @@ function joinVerdicts(verdicts: FullVerdict[]): FullVerdict {
     ...lead,
     notes: [...new Set(verdicts.flatMap(({ notes }) => notes))],
     judged: verdicts.flatMap(({ judged = [] }) => judged),
-    message: [headline, ...own!.slice(1), ...others.flatMap((lines) => lines.slice(1).slice(-1))].join('\n'),
+    message: [
+      headline,
+      ...own!.slice(1),
+      ...others.flatMap((lines) => lines.slice(1).slice(lines.at(-2)?.includes(TIE_WARNING) ? -2 : -1)),
+    ].join('\n'),
   }
 }
 

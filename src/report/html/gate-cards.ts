@@ -2,11 +2,13 @@ import { describeDevice } from '../../backends/device.ts'
 import { messageOf } from '../../base/errors.ts'
 import { formatCount } from '../../base/text.ts'
 import type { GateResult } from '../../gates/engine/result.ts'
-import { distinctFailures, firstLine, statusLabel } from '../outline.ts'
+import { firstLine, urgency } from '../outline.ts'
 import { assertionPassed } from '../record.ts'
 import type { GateEntry, MatcherCall } from '../report.ts'
+import { rowText } from '../row-text.ts'
 import { sectionsOf } from '../views.ts'
 import { block, type Content, duration, Html, list, markup, more, pill, htmlTable } from './markup.ts'
+import { judgedFigures, statusPill } from './rows.ts'
 import { drawSection } from './sections.ts'
 
 interface OutcomeLine {
@@ -22,9 +24,9 @@ const MAX_WITH_FIGURES = 40
 const MAX_BYTES = 1_500_000
 const MAX_OPEN = 12
 
-/** A card for each gate, those that need attention first. `anchors` gives each its id. */
+/** A card for each gate, in the order of `anchors`, which gives each its id. */
 export async function gateCards(anchors: Map<GateEntry, string>): Promise<Content> {
-  const gates = [...anchors.keys()].sort((a, b) => urgency(b) - urgency(a))
+  const gates = [...anchors.keys()]
   const cards: Html[] = []
   const left = { cards: MAX_BYTES, figures: MAX_BYTES, drawn: MAX_WITH_FIGURES }
   for (const gate of gates.slice(0, MAX_CARDS)) {
@@ -40,12 +42,6 @@ export async function gateCards(anchors: Map<GateEntry, string>): Promise<Conten
   return [cards, more(gates.length - cards.length)]
 }
 
-function urgency({ failures, status, result }: GateEntry): number {
-  if (failures.length > 0) return 4
-  if (result) return status === 'passed' && !result.strength?.weak ? 2 : 3
-  return Number(status !== 'passed')
-}
-
 async function figuresOf(gate: GateEntry): Promise<Content> {
   return Promise.all((await sectionsOf(gate)).map(drawSection))
 }
@@ -57,22 +53,30 @@ function undrawn(error: unknown): Html {
 
 // The id is inside, since a browser unfolds a card for a link to its contents.
 function card(gate: GateEntry, id: string, open: boolean, content: Content): Html {
-  const tone = gate.status === 'failed' && gate.failures.length === 0 ? 'warning' : gate.status
   const time = gate.skip_reason === null && duration(gate.duration_ms)
   const facts = [gate.kind, gate.project, gate.file, time].filter(Boolean).join(' · ')
   const weak = gate.result?.strength?.weak && pill('warning', 'weak')
-  return markup`<details class="card"${open && new Html(' open')}><summary>${pill(tone, statusLabel(gate))}<h3>${gate.full_name}</h3>${weak}<span class="quiet">${facts}</span></summary><div class="body" id="${id}">${content}</div></details>\n`
+  return markup`<details class="card"${open && new Html(' open')}><summary>${statusPill(gate)}<h3>${gate.full_name}</h3>${weak}<span class="quiet">${facts}</span></summary><div class="body" id="${id}">${content}</div></details>\n`
 }
 
 function body(gate: GateEntry, figures: Content): Content {
   const { result, matchers } = gate
-  const failures =
-    gate.failures.length > 0 ? distinctFailures(gate) : [...gate.expected_failures, ...gate.retried_failures]
+  // The page's list of failures has the others.
+  const failures = gate.failures.length > 0 ? [] : [...gate.expected_failures, ...gate.retried_failures]
+  const checks = result?.checks ?? matchers.map(callOutcome)
   return [
     gate.skip_reason !== null && markup`<p>${gate.skip_reason}</p>`,
+    judgedFigures(rowText(gate).figures),
     figures,
     failures.slice(0, 5).map(({ check, message }) => markup`<h4>${check ?? 'Failure'}</h4>${block(message, 'failed')}`),
-    outcomes('Checks', result?.checks ?? matchers.map(callOutcome)),
+    outcomes(
+      'Checks',
+      checks.filter(({ status }) => status !== 'not-run'),
+    ),
+    outcomes(
+      'Other checks',
+      checks.filter(({ status }) => status === 'not-run'),
+    ),
     outcomes('Planted faults', result?.strength?.faults),
     result && backends(result),
     markup`<h4>Run it again</h4>${block(gate.replay, 'command')}`,
@@ -85,7 +89,7 @@ function callOutcome(call: MatcherCall): OutcomeLine {
   return { name: `${call.negated ? 'not.' : ''}${call.matcher}${alike}`, status, message: call.verdict.message }
 }
 
-/** A line for each, under a count of how they ended. A long list starts folded. */
+/** A line for each, those that failed first, under a count of how they ended. A long list starts folded. */
 function outcomes(title: string, all: OutcomeLine[] = []): Content {
   if (all.length === 0) return false
   const label = (status: string): string => status.replace('-', ' ')
@@ -93,7 +97,7 @@ function outcomes(title: string, all: OutcomeLine[] = []): Content {
     (status) => `${formatCount(all.filter((one) => one.status === status).length)} ${label(status)}`,
   )
   const lines = list(
-    all,
+    all.toSorted((a, b) => Number(b.status === 'failed') - Number(a.status === 'failed')),
     ({ name, status, message }) =>
       markup`${pill(status, label(status))}<div>${name}<p class="quiet">${firstLine(message)}</p></div>`,
   )

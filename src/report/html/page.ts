@@ -1,54 +1,59 @@
 import { distinctFailures, firstLine, type Item, outline, placeOf } from '../outline.ts'
 import type { GateEntry, Report } from '../report.ts'
 import { gateCards } from './gate-cards.ts'
-import { type Content, Html, list, markup, pill } from './markup.ts'
+import { block, type Content, Html, list, markup, more, pill } from './markup.ts'
+import { rowsTable } from './rows.ts'
 import { STYLE } from './style.ts'
 
 // The page has no script and asks for nothing, so a slip in escaping could do no harm either.
 const SECURITY_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+const MAX_FAILURES = 200
+const MAX_FAILURE_BYTES = 600_000
 
 /** `index.html`: one file that needs no script and no network. */
 export async function htmlPage(report: Report): Promise<string> {
-  const { headline, tally, failed, errors, notRun, notApplicable, exceptions, weak, notes } = outline(report)
-  const anchors = new Map(report.gates.map((gate, index) => [gate, `gate-${index + 1}`]))
+  const { headline, tally, gates, failed, errors, notRun, notApplicable, exceptions, weak, notes } = outline(report)
+  const anchors = new Map(gates.map((gate, index) => [gate, `gate-${index + 1}`]))
   const line = (label: Content, item: Item): Html => {
     const place = item.gate && markup`<a href="#${anchors.get(item.gate)}">${placeOf(item)}</a>: `
     return markup`${label}${place}${firstLine(item.text)}`
   }
   const finding = (item: Item): Html =>
     line(item.allowed ? pill('warning', 'allowed') : report.release && pill('failed', 'blocks the release'), item)
-  const failure = (gate: GateEntry): Item[] =>
-    distinctFailures(gate)
-      .slice(0, 3)
-      .map(({ check, message }) => ({ gate, check, text: message }))
-
-  const missing = [
-    ...notRun.map(finding),
-    ...notApplicable.map((item) => line(pill('neutral', 'does not apply'), item)),
-  ]
+  const plain = (item: Item): Html => line(false, item)
+  const remarks = [...notes, ...notApplicable]
   const mode = report.release ? 'Release mode' : 'Not in release mode'
   const body = markup`<header class="${report.verdict}">
 <h1>${headline}</h1>
-<p>${report.gates.length > 0 ? `Model gates: ${tally}.` : 'There were no gates.'} ${report.gates.length > 0 && coverage(missing.length, exceptions.length + notes.length)}</p>
+<p>${report.gates.length > 0 ? `Model gates: ${tally}.` : 'There were no gates.'} ${report.gates.length > 0 && coverage(notRun.length, exceptions.length + remarks.length)}</p>
 <p class="quiet">${mode} · ${report.created_at.slice(0, 16).replace('T', ' ')} UTC</p>
 </header>
-${section('Did not run', missing)}
-${section(
-  'Failures',
-  [...failed.flatMap(failure), ...errors].map((item) => line(false, item)),
-)}
+${gates.length > 0 && markup`<section><h2>Gates</h2>${rowsTable(gates, anchors)}</section>`}
+${section('Did not run', notRun.map(finding))}
 ${section('Exceptions', exceptions.map(finding))}
-${section(
-  'Weak gates',
-  weak.map((item) => line(false, item)),
-)}
-${section(
-  'Notes',
-  notes.map((item) => line(false, item)),
-)}
-${report.gates.length > 0 && markup`<section><h2>Gates</h2>${await gateCards(anchors)}</section>`}
+${section('Weak gates', weak.map(plain))}
+${section('Notes', remarks.map(plain))}
+${failures(failed, errors)}
+${gates.length > 0 && markup`<section><h2>Each gate in full</h2>${await gateCards(anchors)}</section>`}
 `
   return wholePage(headline, body)
+}
+
+/** Each is folded to its first line. */
+function failures(failed: GateEntry[], errors: Item[]): Content {
+  const all = [
+    ...errors,
+    ...failed.flatMap((gate) =>
+      distinctFailures(gate).map(({ check, message }): Item => ({ gate, check, text: message })),
+    ),
+  ]
+  let room = MAX_FAILURE_BYTES
+  const shown = all.slice(0, MAX_FAILURES).flatMap((item) => {
+    const place = item.gate && markup`<b>${placeOf(item)}</b>: `
+    const one = markup`<details class="card failure"><summary><span>${place}${firstLine(item.text)}</span></summary><div class="body">${block(item.text, 'failed')}${item.gate && block(item.gate.replay, 'command')}</div></details>\n`
+    return (room -= Buffer.byteLength(one.markup)) < 0 ? [] : one
+  })
+  return all.length > 0 && markup`<section><h2>Failures</h2>${shown}${more(all.length - shown.length)}</section>`
 }
 
 export function wholePage(headline: string, body: Html): string {

@@ -1,7 +1,7 @@
 // Only a page with a plot loads this file, since Plot and its DOM take a while to load.
 import * as Plot from '@observablehq/plot'
 import { thinned } from '../../base/statistics.ts'
-import { formatCount, printable } from '../../base/text.ts'
+import { formatCount, formatNumber, plural, printable } from '../../base/text.ts'
 import { atMost, ROUNDING } from '../../base/verdict.ts'
 import {
   type Axis,
@@ -74,20 +74,25 @@ function sides({ points, limit, x, y }: Of<'sides'>): Plot.PlotOptions {
   }
 }
 
-function errors({ errors: all, limit, levels, unit }: Of<'errors'>): Plot.PlotOptions {
-  const sorted = thinned(all.toSorted((a, b) => b - a))
-  const top = Math.max(sorted[0] ?? 0, ...levels.map(({ value }) => value)) * 1.12 || 0.01
+function errors({ errors: all, limit, levels, unit, y, lowest }: Of<'errors'>): Plot.PlotOptions {
+  const sorted = thinned(all.toSorted((a, b) => (lowest ? a - b : b - a)))
+  const ends = [...sorted, ...levels.map(({ value }) => value)].filter(Number.isFinite)
+  const [least, most] = [Math.min(...ends), Math.max(...ends)]
+  // A score is drawn up to its best, which is 1, and an error down to 0.
+  const domain = lowest ? [least - ((1 - least) * 0.15 || 0.01), 1] : [0, most * 1.15 || 0.01]
+  const tick = (value: number): string => formatNumber(value, 8)
+  const longest = Math.max(...domain.map((end) => formatNumber(lowest ? 1 - end : end, 1).length))
   return {
-    x: { label: `% of ${unit}s, worst first`, domain: [0, 100], ticks: 5 },
-    y: { label: 'error', domain: [0, top], grid: true, ticks: 5 },
+    marginLeft: Math.max(44, 22 + 6.5 * longest),
+    x: { label: `% of ${plural(2, unit).slice(2)}, worst first`, domain: [0, 100], ticks: 5 },
+    y: { label: y, domain, grid: true, ticks: 5, tickFormat: tick, insetTop: lowest ? 14 : 0, insetBottom: 4 },
     color: { type: 'identity' },
     marks: [
-      Plot.ruleY([0], { strokeOpacity: 0.3 }),
       Plot.dot(sorted, {
         x: (_: number, rank: number) => (100 * (rank + 0.5)) / sorted.length,
         y: (error: number) => error,
         r: radius(sorted),
-        fill: (error: number) => errorColour(error, limit),
+        fill: (error: number) => (lowest ? errorColour(-error, limit !== false && -limit) : errorColour(error, limit)),
       }),
       levels.map((level) => drawLine(level)),
     ],

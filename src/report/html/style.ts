@@ -64,6 +64,31 @@ th, td { padding: 4px 22px 4px 0; border-bottom: 1px solid var(--line); text-ali
 th:last-child, td:last-child { padding-right: 0 }
 .figure { text-align: right; font-variant-numeric: tabular-nums }
 td.figure { white-space: nowrap }
+.rows { width: 100%; font-size: 14px; overflow-wrap: anywhere }
+.rows thead th { font-size: 12px }
+.rows tbody > tr > * { padding-block: 9px }
+.rows tbody tr:last-child > * { border: 0 }
+.rows tbody th { width: 28%; color: inherit }
+.rows td:nth-child(3) { width: 14% }
+.rows td:first-child, .rows thead th { width: 1%; white-space: nowrap }
+.rows thead th:last-child { width: 55% }
+.rows p { margin: 0 }
+.judged { display: flex; flex-wrap: wrap; gap: 8px 20px; font-size: 13px; font-variant-numeric: tabular-nums }
+.body > .judged { margin-top: 12px; font-size: 15px }
+.judged .failed { color: var(--bad) }
+.judged span { white-space: nowrap }
+.judged i { display: block; position: relative; width: 96px; height: 5px; margin: 2px 0; background: linear-gradient(90deg, var(--tone) var(--used), var(--line) 0) }
+.judged i::after { content: ''; position: absolute; left: 50%; top: -2px; height: 9px; border-left: 2px solid var(--text) }
+.failure { border-left: 3px solid var(--bad) }
+.failure summary { flex-wrap: nowrap; padding-block: 8px; font-size: 14px }
+@media (max-width: 760px) {
+  .rows thead { display: none }
+  .rows, .rows tbody { display: block }
+  .rows tr { display: grid; grid-template-columns: auto 1fr; gap: 4px 10px; padding: 10px 0 }
+  .rows tr + tr { border-top: 1px solid var(--line) }
+  table.rows tbody > tr > :nth-child(n) { width: auto; padding: 0; border: 0 }
+  .rows td:nth-child(n + 3) { grid-column: 1 / -1 }
+}
 @media (max-width: 560px) {
   main { padding: 12px 10px 32px }
   h1 { font-size: 23px }

@@ -37,15 +37,16 @@ export function svgFigure(caption: string, options: Plot.PlotOptions, wide = fal
   return markup`<figure class="${wide && 'wide'}"><figcaption>${caption}</figcaption>${new Html(svg.outerHTML)}</figure>`
 }
 
-/** A dashed line across the plot, with its name. */
-export function drawLine({ value, label, quiet }: PlotLine, below = false): Plot.Markish[] {
-  const colour = quiet ? 'var(--quiet)' : 'var(--bad)'
+/** A line across the plot, with its name. A figure's name stands apart from its limit's, since the two may be equal. */
+export function drawLine({ value, label, quiet, figure }: PlotLine, below = false): Plot.Markish[] {
+  const colour = `var(--${figure ?? (quiet ? 'quiet' : 'text')})`
   return [
-    Plot.ruleY([value], { stroke: colour, strokeDasharray: '4 3' }),
+    Plot.ruleY([value], { stroke: colour, ...(!figure && { strokeDasharray: '4 3' }) }),
     Plot.text([value], {
       y: (y: number) => y,
       text: () => printable(label),
-      frameAnchor: 'right',
+      frameAnchor: figure ? 'left' : 'right',
+      dx: figure ? 16 : 0,
       dy: below ? 9 : -8,
       fill: colour,
       stroke: 'var(--card)',

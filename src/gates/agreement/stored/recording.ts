@@ -45,7 +45,7 @@ export function onRecording<Figures>(
       if (isOwn && isGateInputError(cause) && cause.message.includes('Nothing is recorded'))
         throw new GateInputError(`${cause.message}\n  But it is a recording of the candidate. ${instead}.`, { cause })
       if (!isFlawedReference(cause)) throw cause
-      const advice = `The reference answers from ${file}. Mend its backend, and run again where that is. If this stays, delete the file.`
+      const advice = `The reference answers from ${file}. Fix its backend, and run again where that is. If this stays, delete the file.`
       throw new GateInputError(`${messageOf(cause)}\n  ${advice}`, { cause })
     })
   return wrapPlan(plan({ ...options, reference }, session), naming, (findings) => ({

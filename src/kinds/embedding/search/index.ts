@@ -11,7 +11,7 @@ import { type Embedding, readEmbedding, readEmbeddings } from '../read.ts'
 import { keepSample } from '../sample.ts'
 import { describeSearch } from './message.ts'
 import { findNearest, joinNearest, type SearchMeasure } from './nearest.ts'
-import { type Index, meanOverlap } from './overlap.ts'
+import { type Index, meanOverlap, overlapOf } from './overlap.ts'
 
 const DEFAULT_K = 10
 
@@ -23,6 +23,7 @@ function overlapLimit(index: Index, help: string, catches: string[]): Limit<Sear
     loosest: 0,
     help: `${help} (embed's default 0.95)`,
     of: (measures, { tieMargin = 0 }) => meanOverlap(measures, index, tieMargin),
+    each: { unit: 'query', of: (one, { tieMargin = 0 }) => one.top && overlapOf(one, index, tieMargin).share },
     catches,
   }
 }

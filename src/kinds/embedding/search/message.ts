@@ -2,6 +2,7 @@ import { GateInputError } from '../../../base/errors.ts'
 import { sum } from '../../../base/statistics.ts'
 import { countOf, firstOf, formatCount, plural, roundScore, table, WORST_SHOWN } from '../../../base/text.ts'
 import { atLeast } from '../../../base/verdict.ts'
+import { shownFigure } from '../../describe.ts'
 import type { Description, Judged } from '../../kind.ts'
 import type { EmbeddingLimits, SearchFigures } from '../limits.ts'
 import { describeVectors } from '../message.ts'
@@ -17,7 +18,7 @@ export function queryRow({ id, lost, overlap, oldIndexOverlap }: SearchFigures['
 const INDEXES = { minOverlap: 'the new index', minOldIndexOverlap: 'the old index' } as const
 
 export function describeSearch(judged: Judged<SearchMeasure, EmbeddingLimits>): Description {
-  const { measures, limits, measured, breaches } = judged
+  const { measures, limits, breaches } = judged
   const { tieMargin = 0 } = limits
   const queries = measures.filter(({ top }) => top)
   const documents = measures.length - queries.length
@@ -56,9 +57,9 @@ export function describeSearch(judged: Judged<SearchMeasure, EmbeddingLimits>): 
   }
 
   const indexes = Object.entries(INDEXES) as [keyof typeof INDEXES, string][]
-  const overlapOn = ([name, index]: (typeof indexes)[number]): string => `${roundScore(measured[name]!, 3)} on ${index}`
+  const overlapOn = ([name, index]: (typeof indexes)[number]): string => `${shownFigure(judged, name)} on ${index}`
   const broke = indexes.filter(([name]) => breaches.has(name))
-  const below = broke.map((one) => `${overlapOn(one)} (limit ${limits[one[0]]})`).join(' and ')
+  const below = broke.map((one) => `${overlapOn(one)} (${one[0]} ${limits[one[0]]})`).join(' and ')
   const {
     figures,
     notes = [],
