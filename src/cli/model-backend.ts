@@ -4,14 +4,10 @@ import type { Backend } from '../backends/backend.ts'
 import { type DeviceName, GPU_APIS, isDeviceName, requestFor } from '../backends/device.ts'
 import { REVISION } from '../backends/hub/name.ts'
 import { llamaCpp } from '../backends/llama-cpp/index.ts'
-import type { LlamaCppOptions } from '../backends/llama-cpp/options.ts'
 import { llamaServer } from '../backends/llama-server/index.ts'
-import type { LlamaServerOptions } from '../backends/llama-server/options.ts'
 import { onnx } from '../backends/onnx/index.ts'
 import { openaiCompatible } from '../backends/openai/index.ts'
-import type { CoreMlOptions } from '../backends/python/coreml.ts'
 import { python } from '../backends/python/index.ts'
-import type { TransformersOptions } from '../backends/python/transformers.ts'
 import { GateInputError } from '../base/errors.ts'
 import { printable } from '../base/text.ts'
 import { showPath } from '../formats/files.ts'
@@ -29,8 +25,15 @@ export interface BackendFlags {
   'no-4bit'?: boolean | undefined
 }
 
+/** How a test file would make a backend, less its name and its key. */
+export interface BackendCall {
+  factory: 'openaiCompatible' | 'llamaServer' | 'onnx' | 'llamaCpp' | 'python.coreml' | 'python.transformers'
+  options: { model: string } & Record<string, unknown>
+}
+
 export interface ModelBackend {
   backend: Backend
+  call: BackendCall
   /** The names of the flags that it honours. */
   honours: string[]
 }
@@ -44,58 +47,68 @@ export const DEVICE_FLAG = {
 const REPOSITORY = new RegExp(String.raw`^(hf:)?\w[\w.-]*/\w[\w.-]*(@(${REVISION}))?$`)
 const WEIGHTS_FILE = /\.(bin|pt|pth|safetensors|json|tflite|pb|h5)$/i
 
+const FACTORIES: Record<BackendCall['factory'], (options: never) => Backend> = {
+  openaiCompatible,
+  llamaServer,
+  onnx,
+  llamaCpp,
+  'python.coreml': python.coreml,
+  'python.transformers': python.transformers,
+}
+
 /** The backend for a model, whose kind follows from its name. */
 export function backendForModel(model: string, flags: BackendFlags, apiKey?: string): ModelBackend {
-  const { device, tokenizer, contextSize } = flags
+  const { honours, ...call } = callFor(model, flags)
+  const own = call.factory === 'openaiCompatible' ? { apiKey } : { name: model }
+  return { backend: FACTORIES[call.factory]({ ...call.options, ...own } as never), call, honours }
+}
+
+type HonouringCall = BackendCall & Pick<ModelBackend, 'honours'>
+
+function callFor(model: string, flags: BackendFlags): HonouringCall {
+  const { device, tokenizer, contextSize, preprocess } = flags
   const [, baseUrl, served = 'default'] = /^(https?:\/\/[^#]*)(?:#(.+)?)?$/i.exec(model) ?? []
   if (baseUrl)
     return {
-      backend: openaiCompatible({ baseUrl, model: served, apiKey, tokenizer, contextSize }),
+      factory: 'openaiCompatible',
+      options: { baseUrl, model: served, tokenizer, contextSize },
       honours: ['tokenizer'],
     }
+  const common = { model, device, contextSize }
   const [, file, serverFlags = ''] = /^llama-server:(.+?\.gguf|[^#]+)(?:#(.*))?$/is.exec(model) ?? []
   if (file) {
     const args = serverFlags.match(/\S+/g) ?? []
-    const backend = llamaServer({ model: file, name: model, args, device, contextSize } as LlamaServerOptions)
-    return { backend, honours: ['device'] }
+    return { factory: 'llamaServer', options: { ...common, model: file, args }, honours: ['device'] }
   }
-  const common = { model, name: model, device, contextSize }
-  if (/\.(onnx|ort)$/i.test(model)) return { backend: onnx({ ...common, tokenizer }), honours: ['device', 'tokenizer'] }
-  if (/\.gguf$/i.test(model)) return { backend: llamaCpp(common as LlamaCppOptions), honours: ['device'] }
+  if (/\.(onnx|ort)$/i.test(model))
+    return { factory: 'onnx', options: { ...common, tokenizer }, honours: ['device', 'tokenizer'] }
+  if (/\.gguf$/i.test(model)) return { factory: 'llamaCpp', options: common, honours: ['device'] }
   if (/\.(mlpackage|mlmodel)[\\/]?$/i.test(model)) {
-    const computeUnits = (flags['compute-units'] ?? 'all') as CoreMlOptions['computeUnits']
-    const backend = python.coreml({
-      model,
-      name: model,
-      computeUnits,
-      tokenizer,
-      length: contextSize,
-      preprocess: flags.preprocess,
-    })
-    return { backend, honours: ['compute-units', 'tokenizer', 'preprocess'] }
+    const computeUnits = flags['compute-units'] ?? 'all'
+    const options = { model, computeUnits, tokenizer, length: contextSize, preprocess }
+    return { factory: 'python.coreml', options, honours: ['compute-units', 'tokenizer', 'preprocess'] }
   }
-  if (existsSync(join(model, 'config.json')) || (REPOSITORY.test(model) && !WEIGHTS_FILE.test(model))) {
-    return inPyTorch(common as TransformersOptions, flags)
-  }
+  if (existsSync(join(model, 'config.json')) || (REPOSITORY.test(model) && !WEIGHTS_FILE.test(model)))
+    return inPyTorch(common, flags)
   throw new GateInputError(
     `cannot tell what kind of model ${showPath(model)} is. Give a .onnx, .gguf or .mlpackage, or a Transformers folder or repository. A server is http://HOST/v1#MODEL.`,
   )
 }
 
-function inPyTorch(options: TransformersOptions, flags: BackendFlags): ModelBackend {
-  const { kind, api = process.platform === 'darwin' ? 'metal' : 'cuda' } = requestFor(options.device ?? 'cpu')
+function inPyTorch(options: BackendCall['options'], flags: BackendFlags): HonouringCall {
+  const factory = 'python.transformers'
+  const { kind, api = process.platform === 'darwin' ? 'metal' : 'cuda' } = requestFor(flags.device ?? 'cpu')
   const gpuMemoryGb = flags['gpu-memory-gb']
   // Only `recall` gives a memory cap, and only its model loads in four bits.
-  if (kind !== 'hardware' || api !== 'cuda' || gpuMemoryGb === undefined) {
-    return { backend: python.transformers(options), honours: ['device'] }
-  }
+  if (kind !== 'hardware' || api !== 'cuda' || gpuMemoryGb === undefined)
+    return { factory, options, honours: ['device'] }
   const quantization = flags['no-4bit'] ? undefined : 'nf4'
-  const backend = python.transformers({ ...options, dtype: 'auto', gpuMemoryGb, quantization })
-  return { backend, honours: ['device', 'gpu-memory-gb', 'no-4bit'] }
+  const honours = ['device', 'gpu-memory-gb', 'no-4bit']
+  return { factory, options: { ...options, dtype: 'auto', gpuMemoryGb, quantization }, honours }
 }
 
 /** A flag that was given, and that none of the command's backends honours, is refused. */
-export function refuseUnhonoured(flags: BackendFlags, ...models: ModelBackend[]): void {
+export function refuseUnhonoured(flags: BackendFlags, ...models: Omit<ModelBackend, 'call'>[]): void {
   for (const [name, value] of Object.entries(flags)) {
     if (value === undefined || name === 'contextSize' || models.some(({ honours }) => honours.includes(name))) continue
     throw new GateInputError(

@@ -38,7 +38,7 @@ export function externalEntry({ externalData }: TensorProto, name: string): stri
   return externalData.find(({ key }) => key === name)?.value
 }
 
-function bitsOf({ dataType }: TensorProto): number | undefined {
+export function bitsOf({ dataType }: TensorProto): number | undefined {
   const name = typeName(dataType)
   const bits = name === 'bool' ? '8' : /^[a-z]+(\d+)/.exec(name)?.[1]
   return bits ? Number(bits) : undefined
