@@ -19,6 +19,7 @@ const COMMANDS: Record<string, string> = {
   choose: 'Find the smallest of several candidates that agrees with a reference',
   calibrate: 'Propose limits between the measured noise and planted faults',
   merge: 'Join the parts of a gate that ran with MODEL_GATES_SHARD',
+  compare: "Compare a run's report with that of its base branch",
 }
 
 const COMMON_FLAGS: Record<string, Flag> = {

@@ -7,7 +7,7 @@ import type { GateKind } from './engine/result.ts'
 import { recallGate } from './recall/gate.ts'
 import { sharedDocumentGate } from './shared-document/gate.ts'
 
-export type AnyGate = Pick<Gate<GateOptions, object>, 'join' | 'view'>
+export type AnyGate = Pick<Gate<GateOptions, object>, 'join' | 'view' | 'heldTo'>
 
 /** Every gate, for the code that has only a result: the merge and the report. */
 export const GATES: Record<GateKind, AnyGate> = {

@@ -72,6 +72,17 @@ function judgedFigures(
   }))
 }
 
+/** Whether one case's measures, by themselves, would break a limit whose figure they give. */
+export function breaksAlone({ criteria }: Kind, cases: readonly Compared[], limits: object): boolean {
+  if (cases.some(isFlaw)) return true
+  const breaks = ([name, limit]: [string, Limit]): boolean => {
+    const value = (limits as Record<string, number | false>)[name]!
+    const figure = value === false ? NaN : limit.of(cases as Measure[], limits)
+    return !Number.isNaN(figure) && !passes(limit, cases as Measure[], value as number, figure)
+  }
+  return cases.length > 0 && criteria.some((criterion) => Object.entries(criterion.limits).some(breaks))
+}
+
 /** The verdict that says most: the finest that fails, or else the finest. */
 export function leadingVerdict(verdicts: FullVerdict[]): FullVerdict {
   return verdicts.findLast(({ pass }) => !pass) ?? verdicts.at(-1)!

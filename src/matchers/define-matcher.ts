@@ -2,6 +2,7 @@ import type { MatcherState, RunnerTestCase } from 'vitest'
 import { GateInputError, messageOf } from '../base/errors.ts'
 import { broken, type Verdict } from '../base/verdict.ts'
 import { toPlainJson } from '../formats/plain-json.ts'
+import { addMatcherTerms } from '../report/matcher-terms.ts'
 import { addRecord } from '../report/record.ts'
 
 /** What a synchronous matcher returns: `void`, or a promise after `.resolves`. Inferring it serves Vitest 4 and 5 alike. */
@@ -24,7 +25,7 @@ export function defineMatcher(name: string, compare: Matcher<Verdict>): Matcher<
   return function (received, ...args) {
     checkOwnTask(name, this)
     try {
-      return conclude(name, this, compare.call(this, received, ...args))
+      return conclude(name, this, compare.call(this, received, ...args), args)
     } catch (error) {
       return rethrow(name, this, error)
     }
@@ -50,7 +51,7 @@ export function defineAsyncMatcher(name: string, compare: Matcher<Promise<Verdic
     })
     return verdict
       .then(
-        (found) => conclude(name, this, found),
+        (found) => conclude(name, this, found, args),
         (error: unknown) => rethrow(name, this, error),
       )
       .finally(() => (settled = true))
@@ -65,10 +66,14 @@ function checkOwnTask(name: string, { task }: MatcherContext): void {
   }
 }
 
-function conclude(name: string, context: MatcherContext, verdict: Verdict): MatcherResult {
+function conclude(name: string, context: MatcherContext, verdict: Verdict, args: unknown[]): MatcherResult {
   // Vitest leaves it undefined, whatever its type says.
   const isNot = Boolean(context.isNot)
   record(name, context, verdict)
+  const { task, poll } = context
+  // How often `expect.poll` tries says nothing of the test.
+  if (task && !(poll && verdict.pass === isNot))
+    addMatcherTerms(task, { matcher: name, negated: isNot, retryCount: task.result?.retryCount ?? 0, verdict }, args)
   // No `actual` or `expected`: Vitest would print a diff of the whole input.
   return {
     pass: verdict.compared ? verdict.pass : isNot,

@@ -4,6 +4,7 @@ import { isUnderTest } from '../gates/engine/blockers.ts'
 import { assertionPassed, type MatcherRecord, type SuiteRecord } from '../report/record.ts'
 import type { Failure, GateFacts } from '../report/report.ts'
 import { metaOf, SHORT_GPU_NOTE } from './meta.ts'
+import { referenceFiles } from './reference-files.ts'
 import { replayCommand } from './replay.ts'
 import { SourceScan } from './source-scan.ts'
 import { emptyTables, unassertedRuns } from './taskless-gates.ts'
@@ -54,6 +55,7 @@ export function collect(module: TestModule, interrupted: boolean): { gates: Gate
 }
 
 function placeOf(task: TestCase | TestSuite, tests: TestCase[]) {
+  const processor = metaOf(task.module).modelGatesRun?.processor
   return {
     name: task.name,
     full_name: task.fullName,
@@ -61,6 +63,7 @@ function placeOf(task: TestCase | TestSuite, tests: TestCase[]) {
     project: task.project.name,
     duration_ms: tests.reduce((total, test) => total + (test.diagnostic()?.duration ?? 0), 0),
     replay: replayCommand(task.module, task.name),
+    ...(processor && { processors: [processor] }),
   }
 }
 
@@ -84,6 +87,7 @@ function suiteGate(suite: TestSuite, record: SuiteRecord, ending: FileEnding): G
     skip_reason: result || failures.length > 0 ? null : skipReason(tests[0], ending),
     result,
     matchers: [],
+    ...(record.terms && { terms: record.terms }),
   }
 }
 
@@ -94,6 +98,7 @@ function matcherGate(test: TestCase, records: MatcherRecord[], ending: FileEndin
   const last = records.filter(({ retryCount }) => retryCount === attempt)
   const failures = messagesOf(test, ending).map((message) => ({ check: null, message }))
 
+  const terms = metaOf(test).modelGatesTerms
   const passed = result.state === 'passed'
   const unheld = (polled: boolean): string[] =>
     last
@@ -117,6 +122,10 @@ function matcherGate(test: TestCase, records: MatcherRecord[], ending: FileEndin
     skip_reason: failures.length > 0 || (passed && last.length > 0 && !abandons) ? null : skip,
     result: null,
     matchers: last.map(({ matcher, negated, verdict, omitted = 0 }) => ({ matcher, negated, verdict, omitted })),
+    ...(terms?.retryCount === attempt && {
+      matcher_terms: terms.uses,
+      reference_files: referenceFiles(test.module, last, terms.files),
+    }),
   }
 }
 

@@ -4,6 +4,7 @@ import type { TestModule, TestRunEndReason, Vitest } from 'vitest/node'
 import { isGateInputError } from '../base/errors.ts'
 import { printable } from '../base/text.ts'
 import { notOfCheckout } from '../gates/engine/part-identity.ts'
+import { againstBase } from '../report/compare/index.ts'
 import { judgeRun } from '../report/judge.ts'
 import type { GateFacts, Run } from '../report/report.ts'
 import { terminalSummary } from '../report/terminal.ts'
@@ -23,12 +24,14 @@ interface RunEnding {
   part: Run['part']
   commit: string | undefined
   reportDir: string
+  /** The folder or file in `MODEL_GATES_BASE`. */
+  base: string | undefined
   colour: boolean
 }
 
 /** Judges the run, sets its exit code and writes its report. `lines` are for the terminal. */
 export async function finish(vitest: Vitest, ending: RunEnding): Promise<{ lines: string[]; reported: boolean }> {
-  const { modules, unhandled, reason, options, commit, reportDir, colour } = ending
+  const { modules, unhandled, reason, options, commit, reportDir, base, colour } = ending
   const { config, state } = vitest
   // Forgetting the variable in the job that merges must not turn release mode off.
   const release = ending.release || modules.some((module) => metaOf(module).modelGatesRun?.release)
@@ -44,7 +47,7 @@ export async function finish(vitest: Vitest, ending: RunEnding): Promise<{ lines
     const elsewhere = notOfCheckout(commits, config.root)
     if (elsewhere) (release ? problems : notices).push(elsewhere)
   }
-  if (gates.length === 0 && problems.length === 0 && !release && !part)
+  if (gates.length === 0 && problems.length === 0 && !release && !part && !base)
     return { lines: notices.map((one) => printable(one, 400)), reported: false }
 
   const counted = release || !config.dangerouslyIgnoreUnhandledErrors ? unhandled : []
@@ -65,6 +68,9 @@ export async function finish(vitest: Vitest, ending: RunEnding): Promise<{ lines
     gates,
   }
   let report = judgeRun(run)
+  // Before the report is written, since the base may lie in its folder. A part leaves this to the merge.
+  const compared = base && !run.part && { comparison: await againstBase(base, report, reportDir) }
+  Object.assign(report, compared)
   let where: string
   try {
     where = await writeReport(report, reportDir)
@@ -75,11 +81,13 @@ export async function finish(vitest: Vitest, ending: RunEnding): Promise<{ lines
     // A release must not be shipped without its report, and what was written of that must not say that it passed.
     if (release) {
       report = judgeRun({ ...run, errors: [...errors, `the report is not complete: ${error.message}`] })
+      Object.assign(report, compared)
       await writeReport(report, reportDir).catch(() => {})
     }
   }
   if (report.verdict === 'failed') process.exitCode = 1
-  return { lines: [...terminalSummary(report, { colour }), where], reported: true }
+  const later = base && run.part ? ['A part is not compared with the base. Set MODEL_GATES_BASE for the merge.'] : []
+  return { lines: [...terminalSummary(report, { colour }), ...later, where], reported: true }
 }
 
 /** Part 1 of 1 is the whole run. It leaves a part all the same, for the merge job of a matrix of one. */

@@ -1,5 +1,6 @@
 import { join, relative, sep } from 'node:path'
 import type { TestModule, TestProject } from 'vitest/node'
+import { cpuDevice } from '../backends/cpu.ts'
 import type { Shard } from '../gates/engine/result.ts'
 import type { GateMeta } from '../report/record.ts'
 
@@ -16,12 +17,15 @@ export interface Stamp {
   /** Likewise: the test files that this shard took its share of, by `fileKey`. */
   files?: string[] | undefined
   release: boolean
+  processor?: string
   env: Record<string, string>
 }
 
+let processor: string | undefined
+
 export function stampOf(run: Omit<Stamp, 'env'>): Stamp {
   const set = REPLAYED_VARIABLES.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []))
-  return { ...run, env: Object.fromEntries(set) }
+  return { ...run, processor: (processor ??= cpuDevice().name), env: Object.fromEntries(set) }
 }
 
 /** A test file in this checkout. The `moduleId` of a merged one is its path on the machine that ran it. */

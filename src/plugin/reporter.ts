@@ -81,8 +81,10 @@ export class GateReporter implements Reporter {
     const hasBaselines = [...folders].some((folder) => existsSync(join(folder, BASELINES)))
 
     const part = this.#part()
+    // With a base, a run from which every gate is gone has something to report.
+    const base = process.env.MODEL_GATES_BASE || config.env?.MODEL_GATES_BASE || undefined
     let finished = { lines: [] as string[], reported: false }
-    if (hasGates || hasBaselines || merging || this.#release || config.shard || part) {
+    if (hasGates || hasBaselines || merging || this.#release || config.shard || part || base) {
       const { finish } = await import('./finish.ts')
       const colour = !this.#stdoutIsData() && process.stdout.isTTY && process.stdout.hasColors()
       finished = await finish(vitest, {
@@ -94,6 +96,7 @@ export class GateReporter implements Reporter {
         part,
         commit: this.#commit,
         reportDir: this.#reportDir(),
+        base,
         colour,
       })
     } else {

@@ -4,6 +4,7 @@ import { printable, printableLines } from '../base/text.ts'
 import { showPath } from '../formats/files.ts'
 import { firstMismatch, notOfCheckout } from '../gates/engine/part-identity.ts'
 import type { GateResult } from '../gates/engine/result.ts'
+import { againstBase } from './compare/index.ts'
 import { judgeRun } from './judge.ts'
 import { isRelease } from './policy.ts'
 import { type PartReport, readParts, readReport } from './read.ts'
@@ -65,6 +66,8 @@ async function merge(parts: PartReport[], join: Join, reportDir: string): Promis
       .sort()
       .at(-1) ?? report.created_at
   if (report.verdict !== 'failed') await refuseOutdated(report, reportDir)
+  const base = process.env.MODEL_GATES_BASE
+  if (base) report.comparison = await againstBase(base, report, reportDir)
   const [headline, ...details] = terminalSummary(report)
   const where = await writeReport(report, reportDir)
   if (report.verdict === 'passed' || (report.verdict === 'unchecked' && report.release)) {
@@ -133,6 +136,7 @@ function joinGate(copies: GateEntry[], join: Join): GateFacts {
   const gate: GateFacts = {
     ...(worst.find(Boolean) ?? copies[0]!),
     devices: all('devices'),
+    ...(copies[0]!.processors && { processors: distinct(copies.flatMap(({ processors = [] }) => processors)) }),
     duration_ms: copies.reduce((total, { duration_ms }) => total + duration_ms, 0),
     failures: all('failures'),
     expected_failures: all('expected_failures'),

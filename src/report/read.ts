@@ -91,7 +91,7 @@ export async function readParts(paths: string[]): Promise<PartReport[]> {
   return parts
 }
 
-async function filesAt(path: string): Promise<string[]> {
+export async function filesAt(path: string): Promise<string[]> {
   try {
     if (!(await stat(path)).isDirectory()) return [path]
     const names = await readdir(path, { recursive: true })

@@ -1,6 +1,8 @@
 import type { Device } from '../backends/device.ts'
 import type { Verdict } from '../base/verdict.ts'
 import type { GateKind, GateResult } from '../gates/engine/result.ts'
+import type { GateTerms } from '../gates/engine/terms.ts'
+import type { TestTerms } from './matcher-terms.ts'
 
 /** What a test or a suite leaves in `task.meta.modelGates`. It is plain JSON, so it survives `--shard` and `--merge-reports`. */
 export type GateRecord = SuiteRecord | MatcherRecord
@@ -12,6 +14,7 @@ export interface SuiteRecord {
   gpu: boolean
   /** Absent when none of its tests ran. */
   result?: GateResult
+  terms?: GateTerms
   /** The failures that a retry replaced. */
   retried?: { check: string; message: string }[]
 }
@@ -41,6 +44,8 @@ export interface UnassertedRun {
 /** The members of `task.meta` that are ours. */
 export interface GateMeta {
   modelGates?: GateRecord[]
+  /** On a test that calls matchers. */
+  modelGatesTerms?: TestTerms
   /** Left by the `gpu` fixture. */
   modelGatesDevice?: Device
   /** On a file. */

@@ -3,6 +3,9 @@ import type { Device } from '../backends/device.ts'
 import { isRecord } from '../base/errors.ts'
 import type { Verdict } from '../base/verdict.ts'
 import type { GateKind, GateResult, Shard } from '../gates/engine/result.ts'
+import type { GateTerms } from '../gates/engine/terms.ts'
+import type { BaseComparison } from './compare/comparison.ts'
+import type { MatcherTerms } from './matcher-terms.ts'
 import type { Exception, Policy } from './policy.ts'
 
 export const REPORT_FORMAT = 'model-gates-report'
@@ -19,6 +22,8 @@ export interface Report extends Run {
   /** Those about the whole run. Each gate has its own. */
   findings: Finding[]
   gates: GateEntry[]
+  /** Under `MODEL_GATES_BASE`, in a whole run or a merge. It never changes the verdict. */
+  comparison?: BaseComparison
 }
 
 /** What happened in a run, before it is judged. */
@@ -63,6 +68,14 @@ export interface GateFacts {
   result: GateResult | null
   /** A test's calls of matchers, in its last attempt. */
   matchers: MatcherCall[]
+  /** The rest is for a comparison of two runs, and an earlier release's report lacks it. In a merge, this lists each part's. */
+  processors?: string[] | undefined
+  /** What a suite was held to. */
+  terms?: GateTerms | undefined
+  /** What a test's matchers were held to. */
+  matcher_terms?: MatcherTerms[] | undefined
+  /** By name, the SHA-256 of each baseline and reference image that the test read. `null` for one that was not found. */
+  reference_files?: Record<string, string | null> | undefined
 }
 
 export interface GateEntry extends GateFacts {

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { REPORT_FORMAT } from './report.ts'
 
 const FILES = ['report.json', 'summary.md', 'index.html']
-const aside = (path: string): string => `${path}.previous`
+export const aside = (path: string): string => `${path}.previous`
 
 /** Renames a report that has not failed, so that it cannot be taken for that of a run which never writes its own. */
 export function setAside(folder: string): boolean {

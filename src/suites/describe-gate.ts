@@ -62,6 +62,7 @@ function declare(name: string, attempts: Attempts, record: SuiteRecord, atCaller
         if (attempts.count > 0) Object.assign(record, { result: attempts.result(), retried: attempts.retried })
       }
       const { result } = record
+      if (result) record.terms = await attempts.run.terms()
       if (!result || result.pass || isPartial(result.shard) || attempts.count < checkNames.length) return
       if (result.checks.every(({ status }) => status !== 'failed')) throw atCaller(failure(NOTHING_CHECKED))
     }, DEFAULT_TIMEOUT_MS)

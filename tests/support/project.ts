@@ -53,7 +53,7 @@ const oneCore =
 export const ONE_CORE = { NODE_OPTIONS: `--import data:text/javascript,${encodeURIComponent(oneCore)}` }
 
 // What steers this run must not steer the child.
-const STEERING = /^(VITEST|CI$|GITHUB_|GPU_(TEST|DEVICE|API)$|MODEL_GATES_(RELEASE|FAULTS|SHARD)$|FORCE_COLOR$)/
+const STEERING = /^(VITEST|CI$|GITHUB_|GPU_(TEST|DEVICE|API)$|MODEL_GATES_(RELEASE|FAULTS|SHARD|BASE)$|FORCE_COLOR$)/
 
 export function run(program: string, args: string[], { cwd, env }: RunOptions = {}): Promise<Run> {
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !STEERING.test(name)))

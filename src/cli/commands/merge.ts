@@ -31,7 +31,7 @@ export default defineCommand({
       return {
         ...merged,
         json: report,
-        shortJson: { ...report, gates: report.gates.map((gate) => ({ ...gate, result: undefined })) },
+        shortJson: { ...report, gates: report.gates.map((gate) => ({ ...gate, result: undefined, terms: undefined })) },
       }
     }
     if (flags['report-dir'])

@@ -6,7 +6,7 @@ import type { ChatLimits } from '../../kinds/chat/limits.ts'
 import { kind as distribution } from '../../kinds/distribution/index.ts'
 import type { Limits } from '../../kinds/distribution/options.ts'
 import type { EmbeddingLimits, EmbeddingVerdict } from '../../kinds/embedding/limits.ts'
-import { judgeEach, leadingVerdict } from '../../kinds/judge.ts'
+import { breaksAlone, judgeEach, leadingVerdict } from '../../kinds/judge.ts'
 import type { Side } from '../../kinds/kind.ts'
 import { nounOf, type SurveyedCase } from '../../tasks/task.ts'
 import type { RunFigures } from '../../tasks/tensors/survey.ts'
@@ -26,6 +26,8 @@ export interface CaseFigures extends CaseChoice {
   index: number | string
   /** Its text, query or file name, up to 500 characters. */
   text?: string | undefined
+  /** With any task but `classify` and `texts`: alone, it would break one of the gate's limits. */
+  beyond_limits?: true
   prepare_ms: number | null
   reference_ms: number | null
   candidate_ms: number | null
@@ -88,6 +90,7 @@ export function agreementFindings(run: JudgedRun): Findings<AgreementFigures> {
       index: row.index,
       text: row.text,
       ...(chooses ? caseChoice(row, limits) : { error: largestError(row.measures) }),
+      ...(!chooses && breaksAlone(taskOf(settings).kind, row.measures, limits) && { beyond_limits: true }),
       ...caseTimes(row),
     }))
   const skipped = rows.flatMap(({ suite, index, skipped }) => (skipped ? [{ suite, index, reason: skipped }] : []))

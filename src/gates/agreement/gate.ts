@@ -26,6 +26,7 @@ import { type AgreementOptions, checkAgreementOptions, DEFAULT_MAX_SKIP_RATE } f
 import { measurePairs, openSides, type Work } from './pairs.ts'
 import { type AgreementRun, type AgreementSettings, joinRuns, keyOf, mediaOf, toPart } from './part.ts'
 import { withStoredReference } from './stored/index.ts'
+import { agreementHeldTo, agreementTerms } from './terms.ts'
 import { agreementView } from './view.ts'
 
 export type AgreementResult = ResultWith<AgreementFigures>
@@ -60,11 +61,13 @@ const comparingGate: Gate<AgreementOptions, AgreementFigures> = withStoredRefere
     const run: AgreementRun = { settings, rows: [], latency: null, machine: null, computeUnits: null, loadMs, doubts }
     let verdicts: FullVerdict[] = []
     let key = ''
+    let loaded: Work['cases'] | undefined
     let identity: PartIdentity | undefined
 
     const measure = once(async (): Promise<Work> => {
       const open = async (): Promise<Abilities> => (await openSides(session, task, reference, candidate)).reference
       const { cases: all, notes } = await loadCases(task, options, open)
+      loaded = all
       const cases = inquiry?.pick(all) ?? all
       if (notes.length > 0) run.caseNotes = notes
       if (accuracyLimit(limits) !== undefined) needExpected({ cases: all, notes })
@@ -134,6 +137,7 @@ const comparingGate: Gate<AgreementOptions, AgreementFigures> = withStoredRefere
         shard: shard && { ...shard, key, identity, data: run.machine ? toPart(run) : null },
       }),
       judgeFaults: () => judgeFaults(run),
+      terms: () => agreementTerms(options, settings, loaded),
     }
   },
 
@@ -149,6 +153,7 @@ const comparingGate: Gate<AgreementOptions, AgreementFigures> = withStoredRefere
   },
 
   view: agreementView,
+  heldTo: agreementHeldTo,
 })
 
 export const agreementGate = withFileCauses(comparingGate)

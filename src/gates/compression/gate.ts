@@ -12,6 +12,7 @@ import { type Measurement, Workload } from './measure.ts'
 import { checkCompressionOptions, type CompressionOptions } from './options.ts'
 import type { CodecFigures, CompressionFigures, CompressionResult } from './result.ts'
 import { selectRegions } from './select.ts'
+import { compressionHeldTo, compressionTerms } from './terms.ts'
 import { compressionView } from './view.ts'
 
 export const compressionGate: Gate<CompressionOptions, CompressionFigures> = {
@@ -52,6 +53,7 @@ export const compressionGate: Gate<CompressionOptions, CompressionFigures> = {
 
     return {
       checks: codecs.map((codec) => ({ name: codec.name, run: () => check(codec) })),
+      terms: () => compressionTerms(options, codecs),
       findings: () => ({
         figures: {
           // First, so that no codec's name can take a figure's place.
@@ -66,6 +68,7 @@ export const compressionGate: Gate<CompressionOptions, CompressionFigures> = {
   },
   plant: plantInCompression,
   view: compressionView,
+  heldTo: compressionHeldTo,
 }
 
 function judge({ frames, edges, zerosShrank }: Measurement, minRatio: number | undefined): Outcome {

@@ -1,11 +1,11 @@
 import { ABILITY_NAMES, type AbilityName } from '../../backends/abilities.ts'
 import { isBackend } from '../../backends/backend.ts'
-import { checkOptions, is } from '../../base/options.ts'
+import { checkOptions, given, is } from '../../base/options.ts'
 import type { Gate } from '../engine/gate.ts'
 import { GATE_RULES } from '../engine/options.ts'
 import type { ResultWith } from '../engine/result.ts'
 import { runGate } from '../engine/run.ts'
-import { type BackendContractOptions, Ladder } from './ladder.ts'
+import { type BackendContractOptions, DEFAULT_LIMITS, Ladder } from './ladder.ts'
 import { SAMPLE_RULES } from './samples.ts'
 
 interface ContractFigures {
@@ -40,6 +40,11 @@ export const contractGate: Gate<BackendContractOptions, ContractFigures> = {
         preparatory: rung.preparatory,
         run: () => ladder.report(rung),
       })),
+      terms() {
+        const { maxError, maxRepeatError } = { ...DEFAULT_LIMITS, ...given(options) }
+        // What `abilities` leaves out shows as checks that are gone.
+        return { settings: { maxError, maxRepeatError, abilities: undefined } }
+      },
       findings: () => ({ figures: { abilities: ladder.found } }),
     }
   },

@@ -33,6 +33,8 @@ export interface BackendContractOptions extends GateOptions {
   maxRepeatError?: number
 }
 
+export const DEFAULT_LIMITS = { maxError: 0.02, maxRepeatError: 1e-6 }
+
 const opens: Rung = {
   name: 'it opens',
   needs: [],
@@ -136,7 +138,8 @@ export class Ladder {
   }
 
   readonly #context = once(async (): Promise<RungContext> => {
-    const { backend, samples = {}, independent = false, maxError = 0.02, maxRepeatError = 1e-6 } = this.#options
+    const { backend, samples = {}, independent = false } = this.#options
+    const { maxError = DEFAULT_LIMITS.maxError, maxRepeatError = DEFAULT_LIMITS.maxRepeatError } = this.#options
     const abilities = await this.#session.open(underTest('backend', closingOnce(backend)))
     this.found = ABILITY_NAMES.filter((name) => has(abilities, name))
     return {

@@ -3,6 +3,7 @@ import type { GateOptions } from './options.ts'
 import type { Findings, GateKind, JudgedCheck, Outcome, Strength } from './result.ts'
 import type { Session } from './session.ts'
 import type { Planting } from './strength.ts'
+import type { HeldTo, OwnTerms } from './terms.ts'
 
 export interface PlannedCheck {
   name: string
@@ -20,6 +21,8 @@ export interface Plan<Figures> {
   findings(): Findings<Figures>
   /** Only on a gate that plants faults as it measures. The others have `Gate.plant`. */
   judgeFaults?(): Strength['faults']
+  /** Asked at the end of a suite, for a comparison with a later run. */
+  terms?(): OwnTerms | Promise<OwnTerms>
 }
 
 /** One experiment. `runX`, `describeX` and the command all run this same plan. */
@@ -33,6 +36,8 @@ export interface Gate<Options extends GateOptions, Figures extends object> {
   plant?(options: Options): Planting<Options>
   /** Its figures, for the terminal, Markdown and HTML. They may come from an older release's report. */
   view(figures: Figures): View
+  /** The limits and cases that its figures show, for a comparison of two runs. They too may be an older release's. */
+  heldTo?(figures: Figures): HeldTo
 }
 
 /** Runs a measurement at most once, for the checks that share it. A failure is shared too. */

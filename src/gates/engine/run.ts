@@ -17,6 +17,7 @@ import {
 import { runWatcher } from './run-watcher.ts'
 import { Session } from './session.ts'
 import { faultsWanted, NO_EFFECT, type Planting, strengthOf } from './strength.ts'
+import { type GateTerms, gateTerms } from './terms.ts'
 
 /** One run of a gate, a check at a time. */
 export class GateRun<Options extends GateOptions, Figures extends object> {
@@ -26,6 +27,7 @@ export class GateRun<Options extends GateOptions, Figures extends object> {
   readonly optedOut: boolean
 
   readonly #gate: Gate<Options, Figures>
+  readonly #options: Options
   readonly #plan: Plan<Figures>
   readonly #timeout: number | undefined
   readonly #outcomes = new Map<number, Outcome>()
@@ -42,6 +44,7 @@ export class GateRun<Options extends GateOptions, Figures extends object> {
   ) {
     checkValue(`${label}: the options`, options, is.object)
     this.#gate = gate
+    this.#options = options
     this.session = new Session(label, options)
     this.#plan = gate.plan(options, this.session)
     this.#label = label
@@ -78,6 +81,10 @@ export class GateRun<Options extends GateOptions, Figures extends object> {
       ...this.#plan.findings(),
       strength: this.#strength,
     })
+  }
+
+  async terms(): Promise<GateTerms> {
+    return gateTerms(this.#options, await this.#plan.terms?.())
   }
 
   #check(index: number): Check & Outcome {

@@ -17,6 +17,7 @@ import type { LongContextRecallOptions } from './options.ts'
 import type { RecallFigures, RecallResult, RecallRow } from './result.ts'
 import { fingerprint, Journal } from './resume.ts'
 import { readSettings, type RecallSettings } from './settings.ts'
+import { recallHeldTo, recallTerms } from './terms.ts'
 import { recallView } from './view.ts'
 
 /** What a shard leaves for `join`. */
@@ -45,6 +46,7 @@ export const recallGate: Gate<LongContextRecallOptions, RecallFigures> = {
   },
   plant: plantInRecall,
   view: recallView,
+  heldTo: recallHeldTo,
 }
 
 /** Measures up to what length a model recalls a fact, and what each way of serving that length costs. */
@@ -99,6 +101,7 @@ function plan(options: LongContextRecallOptions, session: Session): Plan<RecallF
         return isPartial(shard) && !one.lost?.(rows()) ? measuredPart(shard!) : one.judge(rows())
       },
     })),
+    terms: () => recallTerms(options, settings),
     findings() {
       const data: PartData | null =
         measured.size === cells.length ? { settings, facts, rows: rows(), blocker, said } : null

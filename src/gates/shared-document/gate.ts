@@ -21,6 +21,7 @@ import {
 } from './result.ts'
 import { type CacheGate, ScenarioRun } from './scenario-run.ts'
 import { type CheckedScenario, hasOptions, readScenario } from './scenario.ts'
+import { sharedDocumentHeldTo, sharedDocumentTerms } from './terms.ts'
 import { Variety } from './variety.ts'
 import { sharedDocumentView } from './view.ts'
 
@@ -153,6 +154,7 @@ export const sharedDocumentGate: Gate<SharedDocumentOptions, SharedDocumentFigur
           wasRequested: () => wasRequested(run, check),
         })),
       ),
+      terms: () => sharedDocumentTerms(options, read, maxTokens),
       findings() {
         const scenarios = runs.flatMap(({ scenario, measured }) =>
           measured ? scenarioFigures(scenario.name, measured) : [],
@@ -176,6 +178,7 @@ export const sharedDocumentGate: Gate<SharedDocumentOptions, SharedDocumentFigur
 
   plant: plantInSharedDocument,
   view: sharedDocumentView,
+  heldTo: sharedDocumentHeldTo,
 }
 
 /** Holds a backend's shared-document path against fresh, one-at-a-time evaluation, with no test runner. */

@@ -1,0 +1,73 @@
+import { compareProvenance } from '../../backends/provenance.ts'
+import { unpackCases } from '../../base/terms.ts'
+import { countOf, listNames, plural } from '../../base/text.ts'
+import type { ModelTerms } from '../../gates/engine/terms.ts'
+import type { Remark } from './comparison.ts'
+
+/** A gate's `reference` and compression's `model` are what it checks by. The others are under test, and may change. */
+const isYardstick = (option: string): boolean => option === 'reference' || option === 'model'
+
+/** With `partly`, one side has only the names. */
+export function compareModels(
+  base: Record<string, ModelTerms>,
+  run: Record<string, ModelTerms>,
+  partly: boolean,
+): Remark[] {
+  return Object.keys({ ...base, ...run }).flatMap((option): Remark[] => {
+    const [then, now] = [base[option], run[option]]
+    const weight = isYardstick(option) ? 'weakening' : 'other'
+    if (!then || !now) return partly ? [] : [[now ? 'other' : weight, `the ${option} was ${now ? 'added' : 'removed'}`]]
+    const renamed = `the ${option} was ${then.name}, and is now ${now.name}`
+    const remarks = partly ? [] : compareMakers(option, then, now)
+    // A name alone matters only where nothing else shows that it is the same model.
+    const isKnown = !partly && remarks.length === 0 && isYardstick(option)
+    return then.name === now.name ? remarks : [[isKnown ? 'other' : weight, renamed], ...remarks]
+  })
+}
+
+function compareMakers(option: string, then: ModelTerms, now: ModelTerms): Remark[] {
+  const weight = isYardstick(option) ? 'weakening' : 'other'
+  if (then.approved !== undefined && now.approved !== undefined) return compareApproved(then.approved, now.approved)
+  if (sourceOf(then) !== sourceOf(now))
+    return [[weight, `the ${option} was ${sourceOf(then)}, and is now ${sourceOf(now)}`]]
+
+  const remarks: Remark[] =
+    then.recording === now.recording ? [] : [[weight, `the ${option}'s recording was rewritten`]]
+  // A recording holds all that its model says.
+  const blind = (what: string): Remark[] =>
+    isYardstick(option) && !now.recording ? [['unknown', `a change in ${what} cannot be seen`]] : []
+  if (!then.made_by || !now.made_by) return [...remarks, ...blind(`the ${option}, which has no identity(),`)]
+
+  // An upgrade moves both sides, and is no swap of the reference.
+  const runtimes = compareProvenance(
+    { ...then.made_by, files: [], settings: {} },
+    { ...now.made_by, files: [], settings: {} },
+  )
+  const [before, after] = [then, now].map(({ made_by }) => made_by!.runtime?.replace(/\s\S*\d\S*/g, ''))
+  const rest = compareProvenance({ ...then.made_by, runtime: null }, { ...now.made_by, runtime: null })
+  const say = (each: Remark[0], clauses: string[]): Remark[] => clauses.map((one) => [each, `in the ${option}, ${one}`])
+  return [
+    ...remarks,
+    ...say(weight, rest.changed),
+    ...say(before === after ? 'other' : weight, runtimes.changed),
+    ...(now.recording ? [] : say('unknown', [...rest.unverified, ...runtimes.unverified])),
+    ...(now.unseen?.length ? blind(`the ${option} (${listNames(now.unseen)})`) : []),
+  ]
+}
+
+const sourceOf = ({ approved, recording }: ModelTerms): string =>
+  approved !== undefined ? 'approved answers' : recording ? 'a recording' : 'a live model'
+
+function compareApproved(base: string, run: string): Remark[] {
+  const then = unpackCases(base)
+  const now = new Map(unpackCases(run).map(({ key, label }) => [key, label]))
+  const gone = then.filter(({ key }) => !now.has(key)).length
+  const rewritten = then.filter(({ key, label }) => (now.get(key) ?? label) !== label).length
+  const added = now.size - (then.length - gone)
+  const remarks: (Remark | false)[] = [
+    rewritten > 0 && ['weakening', `${countOf(rewritten, then.length, 'approved answer')} rewritten`],
+    gone > 0 && ['weakening', `${countOf(gone, then.length, 'approved answer')} removed`],
+    added > 0 && ['other', `${plural(added, 'approved answer')} added`],
+  ]
+  return remarks.filter((one) => one !== false)
+}

@@ -1,0 +1,72 @@
+// What a test's matchers were held to. Unlike its records, this covers every call, however many there are.
+import { digestOf } from '../base/digest.ts'
+import { isRecord } from '../base/errors.ts'
+import { digestTerm, termValues, type TermValues } from '../base/terms.ts'
+import type { Verdict } from '../base/verdict.ts'
+
+/** The calls of one matcher under the same options. */
+export interface MatcherTerms {
+  matcher: string
+  negated: boolean
+  /** Its options as they were given, and the defaults of its limits. */
+  settings: TermValues
+  calls: number
+  /** How many numbers and texts their references hold, and a digest of those, in which the calls' order does not count. */
+  size: number
+  references: number
+}
+
+export interface TestTerms {
+  retryCount: number
+  uses: MatcherTerms[]
+  /** References that are files, as the test names them. */
+  files: string[]
+}
+
+/** Further sets of options share one entry, which then has only a digest of them. */
+const MOST_USES = 50
+
+/** These say who made the outputs or what to call them, and hold nothing to anything. */
+const DROPPED = { madeBy: undefined, maxBytes: undefined, name: undefined }
+
+/** What differs between two runs of one reference. */
+const isUnsteady = (name: string, member: unknown): boolean =>
+  /[a-z](Ms|_ms|Bytes)$|^(created|timings)$/.test(name) || (name === 'id' && typeof member === 'string')
+
+interface Called extends Pick<MatcherTerms, 'matcher' | 'negated'> {
+  retryCount: number
+  verdict: Verdict
+}
+
+/** Every matcher takes its reference, or a baseline's name, and then its options. */
+export function addMatcherTerms(
+  task: { meta: object },
+  { matcher, negated, retryCount, verdict }: Called,
+  [reference, options]: unknown[],
+): void {
+  const meta: { modelGatesTerms?: TestTerms } = task.meta
+  if (meta.modelGatesTerms?.retryCount !== retryCount) meta.modelGatesTerms = { retryCount, uses: [], files: [] }
+  const { uses, files } = meta.modelGatesTerms
+  const settings = termValues({ ...limitsIn(verdict), ...(isRecord(options) && options), ...DROPPED })
+  const key = JSON.stringify(settings)
+  let use = uses.find(
+    (one) => one.matcher === matcher && one.negated === negated && JSON.stringify(one.settings) === key,
+  )
+  if (!use && uses.length >= MOST_USES) {
+    use = uses.at(-1)!
+    use.settings = { options: digestTerm([use.settings, matcher, negated, settings]) }
+  }
+  if (!use) uses.push((use = { matcher, negated, settings, calls: 0, size: 0, references: 0 }))
+  use.calls++
+
+  const isFile = matcher === 'toMatchImage' && typeof reference === 'string' && !reference.startsWith('data:')
+  if (isFile && !files.includes(reference)) files.push(reference)
+  if (isFile || 'baseline' in verdict) return
+  const { text, size } = digestOf(reference, isUnsteady)
+  use.size += size
+  use.references = (use.references + Number.parseInt(text, 36)) % 2 ** 52
+}
+
+function limitsIn({ judged = [] }: Verdict): object {
+  return Object.assign({}, ...judged.map(({ name, limit, settings }) => ({ [name]: limit, ...settings }))) as object
+}
