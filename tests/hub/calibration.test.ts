@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { smolLm2Gguf } from '../../scripts/smollm2.ts'
 import { type Backend, calibrate, llamaCpp, onnx, python, runBackendAgreement } from '../../src/core.ts'
-import { checksWith, keptOpen } from '../support/backends.ts'
+import { answeringOnce, checksWith, keptOpen } from '../support/backends.ts'
 import { ROOT } from '../support/project.ts'
 import { without } from '../support/python.ts'
 
@@ -14,7 +14,8 @@ async function calibratedGateHolds(reference: Backend, candidate: Backend, input
   console.log(limits.message)
   expect(limits.pass).toBe(true)
 
-  const sides = { reference: keptOpen(reference), candidate: keptOpen(candidate) }
+  // The calibration has run the reference again and again. Here only the candidate is, in each of the 20 runs.
+  const sides = { reference: answeringOnce(reference), candidate: keptOpen(candidate) }
   onTestFinished(async () => {
     vi.unstubAllEnvs()
     await Promise.all([sides.reference.release(), sides.candidate.release()])
@@ -38,7 +39,9 @@ test('SmolLM2 in F16 against F32: 20 green runs, and all five faults caught', as
     llamaCpp({ model: await smolLm2Gguf('F16') }),
   ]
   await calibratedGateHolds(reference, candidate, {
-    texts: readFileSync(example('texts.txt'), 'utf8').split('\n').slice(0, 1),
+    texts: readFileSync(example('texts.txt'), 'utf8')
+      .split(/(?<=\.) /)
+      .slice(0, 2),
   })
 })
 

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest'
 import { python, runBackendAgreement, type TransformersOptions } from '../../src/core.ts'
-import { checksWith, keptOpen, opened } from '../support/backends.ts'
+import { answeringOnce, checksWith, opened } from '../support/backends.ts'
 import { changing, editedCheckpoint } from '../support/checkpoints.ts'
 import { writePhotographs } from '../support/media.ts'
 import { pythonJson, without } from '../support/python.ts'
@@ -16,7 +16,7 @@ const DETR = 'facebook/detr-resnet-50'
 const size = { shortest_edge: 400, longest_edge: 666 }
 const detr = (options: Partial<TransformersOptions> = {}) =>
   python.transformers({ model: DETR, processorOptions: { size }, ...options })
-const reference = keptOpen(detr())
+const reference = answeringOnce(detr())
 const folder = mkdtempSync(join(tmpdir(), 'model-gates-'))
 let photographs: string[]
 beforeAll(() => void (photographs = missing[0] ? [] : writePhotographs(folder, 12)))
@@ -59,7 +59,7 @@ result = {
 })
 
 test('int8 is red on the default limits, and green on its preset', async () => {
-  const candidate = keptOpen(detr({ quantization: 'int8' }))
+  const candidate = answeringOnce(detr({ quantization: 'int8' }))
   const [strict, preset] = [await gate(candidate, {}), await gate(candidate, { preset: '8-bit' })]
   await candidate.release()
   console.log(strict.measured, preset.measured)

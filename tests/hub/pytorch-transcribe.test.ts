@@ -1,6 +1,9 @@
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { afterAll, beforeEach, expect, onTestFinished, test } from 'vitest'
 import { type Backend, compareTranscripts, python, runBackendAgreement } from '../../src/core.ts'
-import { checksWith, keptOpen, opened } from '../support/backends.ts'
+import { answeringOnce, checksWith, opened } from '../support/backends.ts'
 import { changing, editedCheckpoint } from '../support/checkpoints.ts'
 import { SENTENCES, WITHOUT_ESPEAK, writeSpeech } from '../support/media.ts'
 import { scratch } from '../support/project.ts'
@@ -14,12 +17,17 @@ beforeEach(({ skip }) => {
 
 const WHISPER = 'openai/whisper-tiny'
 const CTC = 'facebook/wav2vec2-base-960h'
-const reference = keptOpen(python.transformers({ model: WHISPER }))
-afterAll(() => reference.release())
+const reference = answeringOnce(python.transformers({ model: WHISPER }))
+const folder = mkdtempSync(join(tmpdir(), 'model-gates-'))
+let speech: string[] | undefined
+const firstFiles = (count: number) => (speech ??= writeSpeech(folder, SENTENCES.slice(0, 8))).slice(0, count)
+afterAll(async () => {
+  await reference.release()
+  rmSync(folder, { recursive: true })
+})
 
 function gate(candidate: Backend, limits: object, count: number) {
-  const cases = writeSpeech(scratch(), SENTENCES.slice(0, count))
-  return runBackendAgreement({ task: 'transcribe', reference, candidate, cases, limits })
+  return runBackendAgreement({ task: 'transcribe', reference, candidate, cases: firstFiles(count), limits })
 }
 
 test("transcripts are those of Transformers' pipeline, also past Whisper's window of 30 seconds", async () => {
@@ -47,7 +55,7 @@ result = {"seconds": len(long) / 16000, "texts": [one["text"].strip() for one in
 })
 
 test('int8 is red on the default limits, and green on its preset', async () => {
-  const candidate = keptOpen(python.transformers({ model: WHISPER, quantization: 'int8' }))
+  const candidate = answeringOnce(python.transformers({ model: WHISPER, quantization: 'int8' }))
   onTestFinished(() => candidate.release())
   const [strict, preset] = [await gate(candidate, {}, 8), await gate(candidate, { preset: '8-bit' }, 8)]
   console.log(strict.measured, preset.measured)
@@ -72,6 +80,6 @@ test.for([
 test("generateOptions come before the model's files", async () => {
   const model = editedCheckpoint(WHISPER, EARLY_END)
   const { transcribe } = await opened(python.transformers({ model, generateOptions: { max_length: 100 } }))
-  const [file] = writeSpeech(scratch(), SENTENCES.slice(0, 1))
+  const [file] = firstFiles(1)
   expect(await transcribe(file)).toBe(await (await opened(reference)).transcribe(file))
 })

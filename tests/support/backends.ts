@@ -1,5 +1,6 @@
 import { onTestFinished } from 'vitest'
 import type { Abilities, Backend } from '../../src/backends/backend.ts'
+import { remembering } from '../../src/diagnose/remember.ts'
 import type { Check } from '../../src/gates/engine/result.ts'
 
 /** Opens a backend on the CPU for the length of a test. */
@@ -20,6 +21,13 @@ export function keptOpen(backend: Backend): Backend & { release(): Promise<void>
     },
     release: async () => (await abilities)?.close?.(),
   }
+}
+
+/** As `keptOpen`, and it works out each answer once, for gates that judge the same outputs by other limits. */
+export function answeringOnce(backend: Backend): ReturnType<typeof keptOpen> {
+  const kept = keptOpen(backend)
+  const remembered = remembering(kept)
+  return { ...remembered, release: () => remembered.close().then(() => kept.release()) }
 }
 
 /** "name: message" for each check with that status, so that a failed assertion shows why. */

@@ -12,6 +12,8 @@ import { fitGate, type GateWish, type OwnGate } from '../init/own-gate.ts'
 import { findConfig, folderWith, gateFileFor, isInstalled, isModulePackage, textOf, writeNew } from '../init/project.ts'
 import { CONFIG, PLAIN_GATE, probeGate } from '../init/starter-files.ts'
 import { TASK_NAMES } from '../init/task.ts'
+import { workflowHere } from '../init/workflow-file.ts'
+import { WORKFLOW_PATH } from '../workflow.ts'
 
 const WHERE = 'model-gates init'
 
@@ -34,19 +36,24 @@ const MODEL_FLAGS = {
 
 export default defineCommand({
   positionals: '[REFERENCE CANDIDATE [CASES]]',
-  flags: MODEL_FLAGS,
+  flags: { ...MODEL_FLAGS, workflow: { help: 'Also write a GitHub Actions workflow that comments on pull requests' } },
 
   async run(flags, { positionals, signal }) {
     const wish = readWish(flags, positionals)
+    const workflow = flags.workflow ? workflowHere() : undefined
     const gate = wish && (await fitGate(wish, signal))
     const config = findConfig()
+    const hasPlugin = config !== undefined && (await textOf(config)).includes('vitest-model-gates/plugin')
+    // A starter gate beside real ones would pass a release by itself.
+    const onlyWorkflow = workflow && !gate && hasPlugin
     const runtime = ['node-llama-cpp', 'onnxruntime-node'].find((name) => isInstalled(name))
     const source = gate ? gateSource(gate) : runtime ? probeGate(runtime) : PLAIN_GATE
     const gateFile = gate ? await gateFileFor(source) : 'model-gates.test.ts'
     const files = {
       // `.mts` is a module whatever the package's type is.
       ...(config === undefined && { [(await isModulePackage()) ? 'vitest.config.ts' : 'vitest.config.mts']: CONFIG }),
-      [gateFile]: source,
+      ...(!onlyWorkflow && { [gateFile]: source }),
+      ...(workflow && { [WORKFLOW_PATH]: workflow.text }),
     }
 
     const written: string[] = []
@@ -56,7 +63,7 @@ export default defineCommand({
       else kept.push(name)
     }
 
-    const needsPlugin = config !== undefined && !(await textOf(config)).includes('vitest-model-gates/plugin')
+    const needsPlugin = config !== undefined && !hasPlugin
     const needsIgnoring = folderWith('.git') && !(await textOf('.gitignore')).includes('model-gates-report')
     const next = [
       !isInstalled('vitest') && `Install Vitest: ${installCommand('vitest')}`,
@@ -64,10 +71,11 @@ export default defineCommand({
         `In ${config}, import { modelGates } from 'vitest-model-gates/plugin', and add modelGates() to plugins`,
       needsIgnoring && 'Add model-gates-report/ and .model-gates-resume/ to .gitignore',
       gate?.samples && `Put your own cases in ${gateFile}: a pass on made-up ones says little`,
-      `Run the gate: npx vitest run ${gateFile.replace('.test.ts', '')}`,
+      !onlyWorkflow && `Run the gate: npx vitest run ${gateFile.replace('.test.ts', '')}`,
       gate &&
         gate.preset !== 'port' &&
         'A preset shows only that the model is not broken. Tighten its limits to what your users can bear',
+      workflow && written.includes(WORKFLOW_PATH) && `Commit the workflow. ${printable(workflow.why, 300)}`,
     ].filter((step) => typeof step === 'string')
     const summary = [
       ...(gate ? [...describeGate(gate), ''] : []),
