@@ -41,8 +41,8 @@ export const isPlainText = (path: string): boolean => /\.(txt|md)$/i.test(path)
 const tasksOf = (model: Abilities): TaskName[] =>
   TASK_NAMES.filter((task) => FITS[task].needs.some((name) => has(model, name) && !isRefusal(model[name])))
 
-const lacksTokenizer = ({ inputPorts = [], tokenize }: Abilities): boolean =>
-  !tokenize && inputPorts.some(({ name }) => name.includes('input_ids'))
+const lacksTokenizer = (model: Abilities): boolean =>
+  !has(model, 'tokenize') && (model.inputPorts ?? []).some(({ name }) => name.includes('input_ids'))
 
 const NO_TOKENIZER = 'A graph reads token ids, and has no tokenizer.json beside it. Name one with --tokenizer.'
 
