@@ -85,6 +85,17 @@ function judgedFigures(
   }))
 }
 
+/** Whether one case's measures, by themselves, would break a limit whose figure they give. */
+export function breaksAlone({ criteria }: Kind, cases: readonly Compared[], limits: object): boolean {
+  if (cases.some(isFlaw)) return true
+  const breaks = ([name, limit]: [string, Limit]): boolean => {
+    const value = (limits as Record<string, number | false>)[name]!
+    const figure = value === false ? NaN : limit.of(cases as Measure[], limits)
+    return !Number.isNaN(figure) && !passes(limit, cases as Measure[], value as number, figure)
+  }
+  return cases.length > 0 && criteria.some((criterion) => Object.entries(criterion.limits).some(breaks))
+}
+
 /** A margin on probabilities, of which 1 excuses everything. */
 function wideMarginNotes({ settings = {} }: Criterion, { tieMargin = 0 }: { tieMargin?: number }): string[] {
   const isWide = settings.tieMargin?.loosest === 1 && tieMargin >= 0.5
