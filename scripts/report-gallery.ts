@@ -1,9 +1,11 @@
 // Writes the report of every gate, task and matcher, red and green, with screenshots of it wide and narrow.
+// The red run is compared with the green one.
 // Usage: tsx scripts/report-gallery.ts FOLDER [CHROMIUM]
 import { writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { chromium } from 'playwright-core'
+import { againstBase } from '../src/report/compare/index.ts'
 import { terminalSummary } from '../src/report/terminal.ts'
 import { writeReport } from '../src/report/write.ts'
 import { everyTask } from '../tests/cpu/report/every-task.ts'
@@ -18,6 +20,7 @@ const page = await browser.newPage()
 for (const colour of ['green', 'red']) {
   const folder = resolve(out, colour)
   const report = reportOf(await everyTask(colour === 'red', join(folder, 'cases')))
+  if (colour === 'red') report.comparison = await againstBase(resolve(out, 'green'), report, folder)
   console.log(await writeReport(report, folder))
   writeFileSync(join(folder, 'terminal.txt'), `${terminalSummary(report).join('\n')}\n`)
 

@@ -56,7 +56,7 @@ export function figurePlot(figure: StoredFigure, values: number[], unit: string)
   const bound = typeof limit === 'number' && limit
   return {
     type: 'errors',
-    title: `${label[0]!.toUpperCase()}${label.slice(1)}, and each ${unit}'s own`.replace(/^Atol/, 'atol'),
+    title: `Each ${unit}'s ${quantity}`,
     errors: values,
     limit: isWorstCase && broke && bound,
     levels: [

@@ -1,9 +1,10 @@
 // Raw text as GitHub's Markdown, in which nothing comes alive.
-import { formatCount, printable, printableLines } from '../base/text.ts'
+import { plural, printable, printableLines } from '../base/text.ts'
 import type { Section } from '../base/view.ts'
 import { shownTiles } from './views.ts'
 
 const MAX_TABLE_ROWS = 50
+const MAX_TABLE_LENGTH = 6000
 
 // Backslashes would stop markup, but only code also stops GitHub's links, @mentions and :emoji:.
 export function code(text: string, max = 160): string {
@@ -34,7 +35,7 @@ export function isPlain(text: string): boolean {
   )
 }
 
-export const inline = (text: string, max?: number): string => (isPlain(text) ? text : code(text, max))
+const inline = (text: string, max?: number): string => (isPlain(text) ? text : code(text, max))
 
 /** The cells are Markdown already. */
 export function markdownTable(header: string[], rows: string[][], firstFigure = Infinity): string {
@@ -47,7 +48,7 @@ export const folded = (summary: string, blocks: string[]): string =>
   [`<details><summary>${summary}</summary>`, ...blocks, '</details>'].join('\n\n')
 
 /** Tiles and tables. Only the page has plots and images. */
-export function markdownSection(section: Section): string[] {
+export function markdownSection(section: Section, room: number = MAX_TABLE_LENGTH): string[] {
   if (section.type === 'tiles') {
     const shown = shownTiles(section)
     return shown.length > 0
@@ -61,13 +62,17 @@ export function markdownSection(section: Section): string[] {
   }
   if (section.type !== 'table') return []
   const { title, header, rows, firstFigure } = section
-  const rest = rows.length - MAX_TABLE_ROWS
+  const [head, rule, ...lines] = rawTable(header, rows.slice(0, MAX_TABLE_ROWS), firstFigure).split('\n')
+  const shown = lines.filter((line) => (room -= line.length + 1) >= 0)
   return [
     `**${inline(title.trim())}**`,
-    rawTable(header, rows.slice(0, MAX_TABLE_ROWS), firstFigure),
-    ...(rest > 0 ? [`And ${formatCount(rest)} more in report.json.`] : []),
+    [head, rule, ...shown].join('\n'),
+    ...leftOut(rows.length - shown.length, 'row'),
   ]
 }
+
+export const leftOut = (count: number, noun: string): string[] =>
+  count > 0 ? [`Left out for length: ${plural(count, noun)}. See index.html and report.json.`] : []
 
 /** A column is code as a whole, or not at all. */
 function rawTable(header: string[], rows: string[][], firstFigure?: number): string {

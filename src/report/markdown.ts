@@ -1,5 +1,7 @@
 import { plural } from '../base/text.ts'
-import { code, codeCell, fence, folded, isPlain, markdownSection, markdownTable } from './markdown-text.ts'
+import type { BaseComparison } from './compare/comparison.ts'
+import { comparisonHeadline, comparisonView } from './compare/view.ts'
+import { code, codeCell, fence, folded, isPlain, leftOut, markdownSection, markdownTable } from './markdown-text.ts'
 import { distinctFailures, firstLine, type Item, outline, placeOf, statusLabel } from './outline.ts'
 import type { GateEntry, Report } from './report.ts'
 import { figureText, rowText } from './row-text.ts'
@@ -7,8 +9,8 @@ import { sectionsOf } from './views.ts'
 
 // GitHub refuses a comment of over 65,536 characters, and a workflow adds a few of its own.
 const MAX_LENGTH = 58_000
-/** What a section may take, so that none crowds out those after it. The last two share what is left. */
-const ROOM = { rows: 16_000, comparison: 14_000, list: 2500 }
+/** What a section may take, so that none crowds out those after it. The failures and the tables share what is left. */
+const ROOM = { rows: 14_000, comparison: 20_000, notes: 8000, list: 2500 }
 const MAX_ITEMS = 100
 
 const VERDICT_MARKS = { passed: '✅', failed: '❌', unchecked: '⚠️', partial: '⏳' }
@@ -17,6 +19,7 @@ const STATUS_MARKS = { passed: '✅', failed: '❌', flaky: '⚠️', skipped: '
 /** `summary.md`, in GitHub's Markdown. It fits in a comment, and says what it leaves out for that. */
 export async function markdownSummary(report: Report): Promise<string> {
   const { headline, tally, gates, failed, errors, notRun, notApplicable, exceptions, weak, notes } = outline(report)
+  const { comparison } = report
   const finding = (item: Item): string => {
     const effect = item.allowed ? '**Allowed:** ' : report.release ? '**Blocks the release:** ' : ''
     return `- ${effect}${describe(item)}`
@@ -24,12 +27,13 @@ export async function markdownSummary(report: Report): Promise<string> {
   const plain = (item: Item): string => `- ${describe(item)}`
   const blocks = [
     `## ${VERDICT_MARKS[report.verdict]} Model gates: ${headline}`,
-    `${tally}.`,
+    `${tally}.${comparison ? ` **${comparisonHeadline(comparison)}.**` : ''}`,
     ...rows(gates),
+    ...(comparison ? againstBase(comparison) : []),
     ...list('Did not run', notRun, finding),
     ...list('Exceptions', exceptions, finding),
     ...list('Weak gates', weak, plain),
-    ...list('Notes', [...notes, ...notApplicable], plain),
+    ...list('Notes', [...notes, ...notApplicable], plain, ROOM.notes),
     ...list('Other failures', errors, plain),
   ]
   const room = (): number => MAX_LENGTH - blocks.join('\n\n').length
@@ -51,16 +55,15 @@ function fitting<T>(
     if ((room -= text.length + 2) < 0) break
     shown.push(text)
   }
-  const rest = items.length - shown.length
-  return [shown, rest > 0 ? [`Left out for length: ${plural(rest, noun)}. See index.html and report.json.`] : []]
+  return [shown, leftOut(items.length - shown.length, noun)]
 }
 
 function titled(title: string, shown: string[], cut: string[]): string[] {
   return shown.length + cut.length > 0 ? [`### ${title}`, ...shown, ...cut] : []
 }
 
-function list(title: string, items: Item[], show: (item: Item) => string): string[] {
-  const [shown, cut] = fitting(items, show, ROOM.list, 'line')
+function list(title: string, items: Item[], show: (item: Item) => string, room = ROOM.list): string[] {
+  const [shown, cut] = fitting(items, show, room, 'line')
   return titled(title, shown.length > 0 ? [shown.join('\n')] : [], cut)
 }
 
@@ -86,6 +89,17 @@ function row(gate: GateEntry): string {
   return `| ${[status, codeCell(gate.full_name), codeCell(models, 240), cell(checked), last].join(' | ')} |`
 }
 
+/** The gravest table comes first, and each leaves half of the room to those after it. */
+function againstBase(comparison: BaseComparison): string[] {
+  let room = ROOM.comparison
+  const blocks = comparisonView(comparison).flatMap((section, at, all) => {
+    const own = section ? markdownSection(section, all.slice(at + 1).some(Boolean) ? room / 2 : room) : []
+    room -= own.join('\n\n').length
+    return own
+  })
+  return titled('Against the base', blocks, [])
+}
+
 function failure(gate: GateEntry): string {
   const all = distinctFailures(gate)
   const shown = all.slice(0, 3)
@@ -107,7 +121,7 @@ async function details(gates: GateEntry[], room: number): Promise<string[]> {
   const views: string[] = []
   for (const gate of gates.filter(({ result }) => result)) {
     // The page says why a result could not be drawn.
-    const blocks = (await sectionsOf(gate).catch(() => [])).flatMap(markdownSection)
+    const blocks = (await sectionsOf(gate).catch(() => [])).flatMap((section) => markdownSection(section))
     if (blocks.length > 0) views.push([`#### ${code(gate.full_name)}`, ...blocks].join('\n\n'))
   }
   const [shown, cut] = fitting(views, (view) => view, room - 100, 'gate')

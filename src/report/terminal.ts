@@ -2,6 +2,7 @@ import { styleText } from 'node:util'
 import { firstOf, formatCount, paragraphs, printable, table } from '../base/text.ts'
 import type { Section, View } from '../base/view.ts'
 import { LEFT_OUT } from '../gates/engine/result.ts'
+import { comparisonLines } from './compare/view.ts'
 import { distinctFailures, firstLine, type Item, outline, placeOf, statusLabel } from './outline.ts'
 import type { GateEntry, GateStatus, Report } from './report.ts'
 import { figureText, type RowText, rowText } from './row-text.ts'
@@ -9,8 +10,9 @@ import { shownTiles } from './views.ts'
 
 type Colour = 'red' | 'green' | 'yellow' | 'dim'
 
-const MAX_ROWS = 20
-const MAX_FAILED = 20
+/** For the rows and the failures together, of which each takes two lines or more. */
+const MAX_LINES = 44
+const MAX_FAILED = 10
 const MAX_ITEMS = 8
 const MAX_TABLE_ROWS = 60
 const VERDICT_COLOURS = { passed: 'green', failed: 'red', unchecked: 'yellow', partial: 'yellow' } as const
@@ -62,7 +64,8 @@ export function terminalSummary(report: Report, { colour = false } = {}): string
   const others = findings.filter((item) => !blocking.includes(item))
   return [
     `Model gates  ${paint(VERDICT_COLOURS[report.verdict], headline)} (${tally})`,
-    ...few(gates, row, MAX_ROWS),
+    ...few(gates, row, MAX_LINES - 2 * Math.min(failed.length, MAX_FAILED)),
+    ...(report.comparison ? comparisonLines(report.comparison).map((text) => `  ${text}`) : []),
     ...few(others, (item) => [line('yellow', item.allowed ? '! allowed' : '! note   ', item)]),
     ...few(weak, (item) => [line('yellow', '! weak   ', item)]),
     ...few(notes, (item) => [line('yellow', '! note   ', item)]),

@@ -36,11 +36,11 @@ function choiceView(result: AgreementFigures): View {
     figure(error === null ? null : roundUp(error, 3)),
   ])
   const bothSides = {
-    Flipped: choice?.compared === true && formatCount(choice.flipped),
-    'Near-ties': choice?.compared === true && choice.nearTies > 0 && formatCount(choice.nearTies),
-    [`Accuracy on ${plural(accuracy?.cases ?? 0, 'case')}, reference → candidate`]:
+    flipped: choice?.compared === true && formatCount(choice.flipped),
+    'near-ties': choice?.compared === true && choice.nearTies > 0 && formatCount(choice.nearTies),
+    [`accuracy on ${plural(accuracy?.cases ?? 0, 'case')}, reference → candidate`]:
       accuracy !== null && `${showShare(accuracy.reference)} → ${showShare(accuracy.candidate)}`,
-    'Accuracy drop, 95% interval': change !== null && change.interval.map((end) => formatNumber(end)).join(' to '),
+    'accuracy drop, 95% interval': change !== null && change.interval.map((end) => formatNumber(end)).join(' to '),
   }
   const classes = change?.classes ?? []
   const byClass = classes

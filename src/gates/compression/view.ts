@@ -36,8 +36,8 @@ export function compressionView(result: CompressionFigures & Pick<GateResult, 'j
   })
   return [
     tiles({
-      'Best ratio': verified.length > 0 && ratio(verified[0]!.ratio),
-      'Entropy bound': bound !== null && ratio(bound),
+      'best ratio': verified.length > 0 && ratio(verified[0]!.ratio),
+      'entropy bound': bound !== null && ratio(bound),
     }),
     verified.length > 0 && {
       type: 'plots',

@@ -30,7 +30,7 @@ export const kind: Kind<Answered, ChatMeasure, ChatLimits> = {
   },
   faults,
   view: explainedView<ChatVerdict>('chat', (verdict) => [
-    tiles({ Method: verdict.method, 'Scored tokens': verdict.tokens > 0 && formatCount(verdict.tokens) }),
+    tiles({ method: verdict.method, 'scored tokens': verdict.tokens > 0 && formatCount(verdict.tokens) }),
     tableOf(
       '95% intervals, by conversation',
       ['figure', 'from', 'to'],

@@ -16,7 +16,7 @@ export function probabilityPlots(
   return figures.flatMap((figure): Plot[] => {
     const { name, limit } = figure
     if (typeof limit !== 'number' || !/^max(P99)?Error$/.test(name)) return []
-    const title = `Probability, ${x} against ${y}, in a band of ±${limit}`
+    const title = `Probability, ${x} against ${y}, ±${limit}`
     const sides: Plot[] = name === 'maxError' ? [{ type: 'sides', title, points, limit, x, y }] : []
     return [...sides, figurePlot(figure, errors, unit)]
   })
@@ -29,7 +29,7 @@ export function probabilityView(verdict: ProbabilityVerdict, unit = 'case', more
     ...spreadPlots(verdict),
   ]
   return [
-    tiles({ 'Over maxError': limits.maxError !== false && formatCount(verdict.exceeding), ...more }),
+    tiles({ [`${unit}s over maxError`]: limits.maxError !== false && formatCount(verdict.exceeding), ...more }),
     plots.length > 0 && { type: 'plots', plots },
     // A failure's message has this table already.
     verdict.pass &&

@@ -11,8 +11,8 @@ export function embeddingView(verdict: Verdict): View {
   const { pass, meanCosine, worst, search } = verdict as EmbeddingVerdict
   return [
     tiles({
-      'Mean cosine': formatFigure({ name: 'minCosine', value: meanCosine }),
-      'Overlaps are of the top': search !== undefined && String(search.k),
+      'mean cosine': formatFigure({ name: 'minCosine', value: meanCosine }),
+      'results in an overlap (k)': search !== undefined && String(search.k),
     }),
     spreadView(verdict),
     // A failure's message has these tables already.

@@ -2,12 +2,12 @@ import { describeDevice } from '../../backends/device.ts'
 import { messageOf } from '../../base/errors.ts'
 import { formatCount } from '../../base/text.ts'
 import type { GateResult } from '../../gates/engine/result.ts'
-import { firstLine, urgency } from '../outline.ts'
+import { distinctFailures, firstLine, urgency } from '../outline.ts'
 import { assertionPassed } from '../record.ts'
 import type { GateEntry, MatcherCall } from '../report.ts'
 import { rowText } from '../row-text.ts'
 import { sectionsOf } from '../views.ts'
-import { block, type Content, duration, Html, list, markup, more, pill, htmlTable } from './markup.ts'
+import { block, type Content, duration, foldedFailure, Html, htmlTable, list, markup, more, pill } from './markup.ts'
 import { judgedFigures, statusPill } from './rows.ts'
 import { drawSection } from './sections.ts'
 
@@ -61,14 +61,14 @@ function card(gate: GateEntry, id: string, open: boolean, content: Content): Htm
 
 function body(gate: GateEntry, figures: Content): Content {
   const { result, matchers } = gate
-  // The page's list of failures has the others.
-  const failures = gate.failures.length > 0 ? [] : [...gate.expected_failures, ...gate.retried_failures]
+  const failures =
+    gate.failures.length > 0 ? distinctFailures(gate) : [...gate.expected_failures, ...gate.retried_failures]
   const checks = result?.checks ?? matchers.map(callOutcome)
   return [
     gate.skip_reason !== null && markup`<p>${gate.skip_reason}</p>`,
     judgedFigures(rowText(gate).figures),
+    failures.slice(0, 5).map(({ check, message }) => foldedFailure(check, message)),
     figures,
-    failures.slice(0, 5).map(({ check, message }) => markup`<h4>${check ?? 'Failure'}</h4>${block(message, 'failed')}`),
     outcomes(
       'Checks',
       checks.filter(({ status }) => status !== 'not-run'),

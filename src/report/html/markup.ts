@@ -35,6 +35,11 @@ export function block(text: string, kind = ''): Html {
   return markup`<pre class="${kind}" tabindex="0">${new Html(escape(printableLines(text, 30)))}</pre>`
 }
 
+/** A failure, folded to its first line. */
+export function foldedFailure(place: string | null, message: string, below?: Content): Html {
+  return markup`<details class="card failure"><summary><span>${place && markup`<b>${place}</b>: `}${message.split('\n', 1)}</span></summary><div class="body">${block(message, 'failed')}${below}</div></details>\n`
+}
+
 export function pill(kind: string, text: string): Html {
   return markup`<span class="pill ${kind}">${text}</span>`
 }

@@ -1,8 +1,11 @@
+import type { BaseComparison } from '../compare/comparison.ts'
+import { comparisonHeadline, comparisonView } from '../compare/view.ts'
 import { distinctFailures, firstLine, type Item, outline, placeOf } from '../outline.ts'
 import type { GateEntry, Report } from '../report.ts'
 import { gateCards } from './gate-cards.ts'
-import { block, type Content, Html, list, markup, more, pill } from './markup.ts'
+import { block, type Content, foldedFailure, Html, list, markup, more, pill } from './markup.ts'
 import { rowsTable } from './rows.ts'
+import { drawSection } from './sections.ts'
 import { STYLE } from './style.ts'
 
 // The page has no script and asks for nothing, so a slip in escaping could do no harm either.
@@ -13,6 +16,7 @@ const MAX_FAILURE_BYTES = 600_000
 /** `index.html`: one file that needs no script and no network. */
 export async function htmlPage(report: Report): Promise<string> {
   const { headline, tally, gates, failed, errors, notRun, notApplicable, exceptions, weak, notes } = outline(report)
+  const { comparison } = report
   const anchors = new Map(gates.map((gate, index) => [gate, `gate-${index + 1}`]))
   const line = (label: Content, item: Item): Html => {
     const place = item.gate && markup`<a href="#${anchors.get(item.gate)}">${placeOf(item)}</a>: `
@@ -26,9 +30,11 @@ export async function htmlPage(report: Report): Promise<string> {
   const body = markup`<header class="${report.verdict}">
 <h1>${headline}</h1>
 <p>${report.gates.length > 0 ? `Model gates: ${tally}.` : 'There were no gates.'} ${report.gates.length > 0 && coverage(notRun.length, exceptions.length + remarks.length)}</p>
+${comparison && markup`<p><a href="#base">${comparisonHeadline(comparison)}</a></p>`}
 <p class="quiet">${mode} · ${report.created_at.slice(0, 16).replace('T', ' ')} UTC</p>
 </header>
 ${gates.length > 0 && markup`<section><h2>Gates</h2>${rowsTable(gates, anchors)}</section>`}
+${comparison && (await againstBase(comparison))}
 ${section('Did not run', notRun.map(finding))}
 ${section('Exceptions', exceptions.map(finding))}
 ${section('Weak gates', weak.map(plain))}
@@ -39,7 +45,11 @@ ${gates.length > 0 && markup`<section><h2>Each gate in full</h2>${await gateCard
   return wholePage(headline, body)
 }
 
-/** Each is folded to its first line. */
+async function againstBase(comparison: BaseComparison): Promise<Html> {
+  const tables = await Promise.all(comparisonView(comparison).map(async (one) => one && drawSection(one)))
+  return markup`<section id="base"><h2>${comparisonHeadline(comparison)}</h2>${tables.some(Boolean) && markup`<div class="card padded">${tables}</div>`}</section>`
+}
+
 function failures(failed: GateEntry[], errors: Item[]): Content {
   const all = [
     ...errors,
@@ -49,8 +59,7 @@ function failures(failed: GateEntry[], errors: Item[]): Content {
   ]
   let room = MAX_FAILURE_BYTES
   const shown = all.slice(0, MAX_FAILURES).flatMap((item) => {
-    const place = item.gate && markup`<b>${placeOf(item)}</b>: `
-    const one = markup`<details class="card failure"><summary><span>${place}${firstLine(item.text)}</span></summary><div class="body">${block(item.text, 'failed')}${item.gate && block(item.gate.replay, 'command')}</div></details>\n`
+    const one = foldedFailure(placeOf(item), item.text, item.gate && block(item.gate.replay, 'command'))
     return (room -= Buffer.byteLength(one.markup)) < 0 ? [] : one
   })
   return all.length > 0 && markup`<section><h2>Failures</h2>${shown}${more(all.length - shown.length)}</section>`

@@ -14,7 +14,7 @@ import {
   type Point,
 } from '../../base/view.ts'
 import { type Content, markup } from './markup.ts'
-import { colourOf, legend, drawLine, svgFigure, symbolOf, PLOT_WIDTH } from './svg.ts'
+import { colourOf, drawKeyedLine, drawLine, legend, PLOT_WIDTH, svgFigure, symbolOf } from './svg.ts'
 
 type Of<Type> = Extract<PlotData, { type: Type }>
 
@@ -83,9 +83,10 @@ function errors({ errors: all, limit, levels, unit, y, lowest }: Of<'errors'>): 
   const tick = (value: number): string => formatNumber(value, 8)
   const longest = Math.max(...domain.map((end) => formatNumber(lowest ? 1 - end : end, 1).length))
   return {
+    marginTop: 42,
     marginLeft: Math.max(44, 22 + 6.5 * longest),
     x: { label: `% of ${plural(2, unit).slice(2)}, worst first`, domain: [0, 100], ticks: 5 },
-    y: { label: y, domain, grid: true, ticks: 5, tickFormat: tick, insetTop: lowest ? 14 : 0, insetBottom: 4 },
+    y: { label: y, domain, grid: true, ticks: 5, tickFormat: tick, insetTop: 4, insetBottom: 4 },
     color: { type: 'identity' },
     marks: [
       Plot.dot(sorted, {
@@ -94,7 +95,7 @@ function errors({ errors: all, limit, levels, unit, y, lowest }: Of<'errors'>): 
         r: radius(sorted),
         fill: (error: number) => (lowest ? errorColour(-error, limit !== false && -limit) : errorColour(error, limit)),
       }),
-      levels.map((level) => drawLine(level)),
+      levels.map(drawKeyedLine),
     ],
   }
 }
@@ -128,6 +129,7 @@ function series({ series: all, joined, levels, x, y }: Of<'series'>): Plot.PlotO
   const ticks = joined ? xs.filter((_, index) => index % Math.ceil(xs.length / 6) === 0) : 3
   return {
     ...(joined && { height: 210 }),
+    marginLeft: 54,
     x: {
       type: 'log',
       label: x.label,

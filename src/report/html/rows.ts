@@ -11,7 +11,7 @@ const MAX_ROWS = 200
 export function rowsTable(gates: GateEntry[], anchors: Map<GateEntry, string>): Content {
   const rows = gates.slice(0, MAX_ROWS).map((gate) => {
     const { models, checked, figures, remark } = rowText(gate)
-    return markup`<tr><td>${statusPill(gate)}</td><th scope="row"><a href="#${anchors.get(gate)}">${gate.full_name}</a> <p class="quiet">${models}</p></th><td>${checked}</td><td>${judgedFigures(figures)}${remark && markup`<p>${remark}</p>`}</td></tr>\n`
+    return markup`<tr><td>${statusPill(gate)}</td><th scope="row"><a href="#${anchors.get(gate)}">${gate.full_name}</a> <p class="quiet">${models}</p></th><td>${checked.split(/(?<=,) /).map((part) => markup`<span>${part}</span> `)}</td><td>${judgedFigures(figures)}${remark && markup`<p>${remark}</p>`}</td></tr>\n`
   })
   return markup`<div class="card"><table class="rows"><thead><tr><th>Status</th><th>Gate, and its models</th><th>Checked</th><th>Figures and their limits</th></tr></thead><tbody>${rows}</tbody></table>${more(gates.length - MAX_ROWS)}</div>`
 }

@@ -35,6 +35,7 @@ li + li { border-top: 1px solid var(--line) }
 li .pill { margin-right: 8px }
 .card { margin: 8px 0; border: 1px solid var(--line); border-radius: 10px; background: var(--card) }
 div.card { padding: 4px 16px }
+div.padded { padding-bottom: 16px }
 summary { display: flex; flex-wrap: wrap; gap: 2px 10px; align-items: baseline; padding: 11px 16px; cursor: pointer }
 summary::before { content: '▸' / ''; color: var(--quiet) }
 [open] > summary::before { content: '▾' / '' }
@@ -69,7 +70,7 @@ td.figure { white-space: nowrap }
 .rows tbody > tr > * { padding-block: 9px }
 .rows tbody tr:last-child > * { border: 0 }
 .rows tbody th { width: 28%; color: inherit }
-.rows td:nth-child(3) { width: 14% }
+.rows td:nth-child(3) { width: 16% }
 .rows td:first-child, .rows thead th { width: 1%; white-space: nowrap }
 .rows thead th:last-child { width: 55% }
 .rows p { margin: 0 }
@@ -79,6 +80,7 @@ td.figure { white-space: nowrap }
 .judged span { white-space: nowrap }
 .judged i { display: block; position: relative; width: 96px; height: 5px; margin: 2px 0; background: linear-gradient(90deg, var(--tone) var(--used), var(--line) 0) }
 .judged i::after { content: ''; position: absolute; left: 50%; top: -2px; height: 9px; border-left: 2px solid var(--text) }
+.rows td:nth-child(3) span { display: inline-block }
 .failure { border-left: 3px solid var(--bad) }
 .failure summary { flex-wrap: nowrap; padding-block: 8px; font-size: 14px }
 @media (max-width: 760px) {

@@ -37,22 +37,34 @@ export function svgFigure(caption: string, options: Plot.PlotOptions, wide = fal
   return markup`<figure class="${wide && 'wide'}"><figcaption>${caption}</figcaption>${new Html(svg.outerHTML)}</figure>`
 }
 
-/** A line across the plot, with its name. A figure's name stands apart from its limit's, since the two may be equal. */
-export function drawLine({ value, label, quiet, figure }: PlotLine, below = false): Plot.Markish[] {
-  const colour = `var(--${figure ?? (quiet ? 'quiet' : 'text')})`
+/** A line across the plot, with its name. */
+export function drawLine(line: PlotLine, below = false): Plot.Markish[] {
+  const { value, label } = line
+  const colour = colourOfLine(line)
   return [
-    Plot.ruleY([value], { stroke: colour, ...(!figure && { strokeDasharray: '4 3' }) }),
+    ruleOf(line),
     Plot.text([value], {
       y: (y: number) => y,
       text: () => printable(label),
-      frameAnchor: figure ? 'left' : 'right',
-      dx: figure ? 16 : 0,
+      frameAnchor: 'right',
       dy: below ? 9 : -8,
       fill: colour,
       stroke: 'var(--card)',
     }),
   ]
 }
+
+/** The same with its name above the frame, where neither the dots nor another line can cover it. */
+export function drawKeyedLine(line: PlotLine): Plot.Markish[] {
+  const text = `${line.figure ? '──' : '- -'} ${printable(line.label)}`
+  const place = line.figure ? ({ frameAnchor: 'top-left', dx: -36 } as const) : ({ frameAnchor: 'top-right' } as const)
+  return [ruleOf(line), Plot.text([text], { ...place, dy: -20, fill: colourOfLine(line) })]
+}
+
+const colourOfLine = ({ figure, quiet }: PlotLine): string => `var(--${figure ?? (quiet ? 'quiet' : 'text')})`
+
+const ruleOf = (line: PlotLine): Plot.Markish =>
+  Plot.ruleY([line.value], { stroke: colourOfLine(line), ...(!line.figure && { strokeDasharray: '4 3' }) })
 
 export function colourOf(series: number): string {
   return `var(--series-${series % 5})`

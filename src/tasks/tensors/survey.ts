@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto'
 import type { Abilities, InputPort } from '../../backends/backend.ts'
+import { formatFigure } from '../../base/figures.ts'
 import { largest } from '../../base/statistics.ts'
 import { isTypedArray, type Tensor } from '../../base/tensor.ts'
 import { countOf, listNames, plural } from '../../base/text.ts'
-import { figure, tableOf, type View } from '../../base/view.ts'
+import { tableOf, type View } from '../../base/view.ts'
 import { isMeasure } from '../../kinds/judge.ts'
 import type { Outputs } from '../../kinds/tensor/named.ts'
 import type { TypedTensor } from '../../kinds/tensor/operand.ts'
@@ -129,9 +130,9 @@ function byOutput(cases: Cases): RunFigures['outputs'] {
 export function outputsView({ outputs = [] }: RunFigures): View {
   const rows = outputs.map(({ name, max_error, nmse, cosine }) => [
     name,
-    figure(max_error),
-    figure(nmse),
-    figure(cosine, 6),
+    formatFigure({ name: 'atol', value: Number(max_error ?? NaN) }),
+    formatFigure({ name: 'maxNmse', value: Number(nmse ?? NaN) }),
+    formatFigure({ name: 'minCosine', value: Number(cosine ?? NaN) }),
   ])
   return [
     tableOf(

@@ -96,7 +96,7 @@ export async function everyTask(red: boolean, folder: string): Promise<GateFacts
       task: 'chat',
       ...pair((by) => toyAbilities({ textOnly, scale: 1 + by / 8, ...(red && by > 0 && { knows: wrong }) }), GGUF),
       cases: QUESTIONS,
-      limits: { preset: '8-bit' },
+      limits: { preset: '8-bit', maxSplitRate: 0.02 },
     })
   const labels = ['good', 'bad', 'mixed']
   const expected = (state: string) =>
@@ -130,7 +130,7 @@ export async function everyTask(red: boolean, folder: string): Promise<GateFacts
     transcribe: await task('transcribe', { cases: files('wav'), limits: { maxWordErrorRate: 0.02 } }, nameOf),
     run: await task(
       'run',
-      { cases: times(12, (at) => ({ x: [at] })), limits: { atol: 0.03, maxNmse: 0.001 } },
+      { cases: times(12, (at) => ({ x: [at] })), limits: { atol: 0.03, maxNmse: 0.002 } },
       ({ x }) => Number(x.data[0]),
     ),
     texts: await forced({}),
@@ -189,7 +189,7 @@ export async function everyTask(red: boolean, folder: string): Promise<GateFacts
     toAgreeOnReply: gates.compareReplies(...sides((key, by) => ({ content: OUTPUTS.transcribe(key, by) })), {
       maxSplitRate: 0.02,
     }),
-    toBeCloseToTensor: gates.compareTensors(OUTPUTS.run(1, noise), OUTPUTS.run(1, 0), { atol: 0.03 }),
+    toBeCloseToTensor: gates.compareTensors(OUTPUTS.run(0, noise), OUTPUTS.run(0, 0), { atol: 0.03 }),
     toMatchImage: await gates.compareImages(pixels(red ? 300 : 3), pixels(0), { maxDiffRatio: 0.01 }),
     toRoundTripLosslessly: await gates.compareRoundTrip(
       { name: 'gzip', compress: (bytes) => gzipSync(bytes), decompress: (frame) => gunzipSync(frame) },
