@@ -1,11 +1,13 @@
 // Writes the report of every gate, task and matcher, red and green, with screenshots of it wide and narrow.
-// The red run is compared with the green one.
+// The red run is compared with the green one. FOLDER/report.png is the picture in docs/.
 // Usage: tsx scripts/report-gallery.ts FOLDER [CHROMIUM]
 import { writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { chromium } from 'playwright-core'
 import { againstBase } from '../src/report/compare/index.ts'
+import { htmlPage } from '../src/report/html/page.ts'
+import type { GateFacts } from '../src/report/report.ts'
 import { terminalSummary } from '../src/report/terminal.ts'
 import { writeReport } from '../src/report/write.ts'
 import { everyTask } from '../tests/cpu/report/every-task.ts'
@@ -15,11 +17,15 @@ const [out, executablePath] = process.argv.slice(2)
 if (!out) throw new Error('Name the folder for the reports.')
 const WIDTHS = { wide: 1160, narrow: 380 }
 
+const runs: Record<string, GateFacts[]> = {
+  green: await everyTask(false, resolve(out, 'cases')),
+  red: await everyTask(true, resolve(out, 'cases')),
+}
 const browser = await chromium.launch({ executablePath })
 const page = await browser.newPage()
-for (const colour of ['green', 'red']) {
+for (const colour of Object.keys(runs)) {
   const folder = resolve(out, colour)
-  const report = reportOf(await everyTask(colour === 'red', join(folder, 'cases')))
+  const report = reportOf(runs[colour]!)
   if (colour === 'red') report.comparison = await againstBase(resolve(out, 'green'), report, folder)
   console.log(await writeReport(report, folder))
   writeFileSync(join(folder, 'terminal.txt'), `${terminalSummary(report).join('\n')}\n`)
@@ -35,4 +41,12 @@ for (const colour of ['green', 'red']) {
       await card.screenshot({ path: join(folder, size, `${await card.locator('h3').textContent()}.png`) })
   }
 }
+
+const pictured = [
+  ...runs.green!.filter(({ name }) => ['classify', 'embed'].includes(name)),
+  ...runs.red!.filter(({ name }) => name === 'texts'),
+]
+await page.setViewportSize({ width: WIDTHS.wide, height: 1290 })
+await page.setContent(await htmlPage(reportOf(pictured)))
+await page.screenshot({ path: resolve(out, 'report.png') })
 await browser.close()

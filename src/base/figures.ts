@@ -2,7 +2,7 @@
 import { formatCount, roundDown, roundScore, roundUp } from './text.ts'
 import { atLeast, atMost, type JudgedFigure } from './verdict.ts'
 
-interface Wording {
+interface FigureWording {
   /** Default: the words of the limit's name, without its `max` or `min`. */
   label?: string
   /** A limit at this value or beyond lets nearly any candidate through. */
@@ -13,7 +13,7 @@ interface Wording {
   exponent?: true
 }
 
-const WORDING: Record<string, Wording> = {
+const WORDING: Record<string, FigureWording> = {
   atol: { label: 'atol needed', exponent: true },
   rtol: { label: 'rtol needed', exponent: true },
   maxAccuracyDrop: { wide: 0.5 },
@@ -32,6 +32,7 @@ const WORDING: Record<string, Wording> = {
   maxRatio: { label: 'time ratio' },
   maxRegret: { label: 'largest regret', wide: 10 },
   maxRelativeError: { label: 'relative score error', wide: 0.5 },
+  maxSkipRate: { wide: 0.75 },
   maxSplitRate: { wide: 0.5 },
   maxWordErrorRate: { wide: 0.5 },
   maxWrongEndRate: { wide: 0.5 },

@@ -2,7 +2,7 @@ import { boundOf, labelOf } from './figures.ts'
 import type { JudgedFigure } from './verdict.ts'
 
 /** What a reviewer is told first of a gate, or of a test's matchers. The text is raw. */
-export interface Row {
+export interface GateRow {
   /** `null` where there is none, as in the contract, or where a matcher was given outputs with no name. */
   reference: string | null
   candidate: string | null
@@ -27,7 +27,7 @@ export interface RowFigure extends Omit<JudgedFigure, 'limit'> {
 export type StoredFigure = Omit<RowFigure, 'label' | 'bound'>
 
 /** A row as a gate or a verdict describes it, from what it stored. */
-export type StoredRow = Omit<Row, 'figures'> & { figures: StoredFigure[] }
+export type StoredRow = Omit<GateRow, 'figures'> & { figures: StoredFigure[] }
 
 /** JSON carries an infinite value as a string. */
 export function rowFigure(figure: StoredFigure): RowFigure {

@@ -37,18 +37,18 @@ export const NO_LIMIT_PASSES = 'No limit that could still fail lets this pass.'
 export const TIE_WARNING =
   'A wider tieMargin also lets a bug through wherever the call is that close, so keep it to the size of rounding noise.'
 
-type Found = Pick<Judged<Measure, object>, 'limits' | 'measured' | 'breaches'>
+type JudgedLimits = Pick<Judged<Measure, object>, 'limits' | 'measured' | 'breaches'>
 
-function figureIn({ limits, measured, breaches }: Found, name: string): JudgedFigure {
+function figureIn({ limits, measured, breaches }: JudgedLimits, name: string): JudgedFigure {
   const limit = (limits as Record<string, number | false>)[name] ?? false
   return { name, value: measured[name] ?? null, limit, broke: breaches.has(name) }
 }
 
 /** The figure under a limit, as the gate's row prints it. */
-export const shownFigure = (judged: Found, name: string): string => formatFigure(figureIn(judged, name))
+export const shownFigure = (judged: JudgedLimits, name: string): string => formatFigure(figureIn(judged, name))
 
 /** For a failure's first line. */
-export function breachOf(judged: Found, name: string, label: string = labelOf(name)): string {
+export function breachOf(judged: JudgedLimits, name: string, label: string = labelOf(name)): string {
   const figure = figureIn(judged, name)
   return figure.value === null ? `${name} is set, and these outputs give no ${label}` : sayBreach(figure, label)
 }

@@ -3,7 +3,7 @@ import { keeps } from '../base/figures.ts'
 import type { Checked, StoredFigure } from '../base/row.ts'
 import type { Verdict } from '../base/verdict.ts'
 
-type Members = Record<string, unknown>
+type VerdictMembers = Record<string, unknown>
 
 /** The member that counts what a verdict compared, and its unit. The first that it has is the one. */
 const COUNTS = {
@@ -16,7 +16,7 @@ const COUNTS = {
 }
 
 export function checkedBy(verdict: Verdict): Checked[] {
-  const members = verdict as Verdict & Members
+  const members = verdict as Verdict & VerdictMembers
   if (!verdict.compared) return []
   if (typeof members.height === 'number') return [{ count: Number(members.width) * members.height, unit: 'pixel' }]
   const found = Object.entries(COUNTS).find(([member]) => typeof members[member] === 'number')
@@ -35,7 +35,7 @@ const FIRST_MEMBERS = {
   maxDiffRatio: 'diffRatio',
 }
 
-function firstMeasured(verdict: Members): Members {
+function firstMeasured(verdict: VerdictMembers): VerdictMembers {
   if ('ratio' in verdict) return { ['maxRatio' in verdict ? 'maxRatio' : 'minRatio']: verdict.ratio }
   // A tensor's largest error is under no limit.
   const named = Object.entries(FIRST_MEMBERS).filter(([name]) => name !== 'maxError' || !('mismatches' in verdict))
@@ -47,9 +47,9 @@ function firstMeasured(verdict: Members): Members {
 /** `limits` are those of the gate that the verdict is from. A verdict of an earlier release seldom has its own. */
 export function figuresOf(verdict: Verdict, limits?: object): StoredFigure[] {
   if (verdict.judged) return verdict.judged
-  const members = verdict as Verdict & Members
+  const members = verdict as Verdict & VerdictMembers
   const known = (limits ?? members.limits ?? ('maxRatio' in members ? { maxRatio: members.maxRatio } : undefined)) as
-    | Members
+    | VerdictMembers
     | undefined
   return Object.entries(verdict.measured ?? firstMeasured(members))
     .filter(([name]) => !known || name in known || name === 'atol')

@@ -50,7 +50,7 @@ export function figurePlot(figure: StoredFigure, values: number[], unit: string)
   const { name, value, limit, broke } = figure
   const lowest = boundOf(name) === 'min'
   const label = labelOf(name)
-  const quantity = label.replace(/^(mean|largest|lowest|p99) /, '')
+  const quantity = name.endsWith('Regret') ? label : label.replace(/^(mean|largest|lowest|p99) /, '')
   // Under a limit on a mean, no one case is to blame.
   const isWorstCase = value === (lowest ? Math.min(...values) : Math.max(...values))
   const bound = typeof limit === 'number' && limit

@@ -1,6 +1,6 @@
 // The words of a row, which are the same in every form. They are raw: each form makes them harmless.
 import { formatFigure, formatLimit } from '../base/figures.ts'
-import type { Row, RowFigure } from '../base/row.ts'
+import type { GateRow, RowFigure } from '../base/row.ts'
 import { plural } from '../base/text.ts'
 import { tiles, type Tiles } from '../base/view.ts'
 import type { GateFacts } from './report.ts'
@@ -16,12 +16,12 @@ export interface RowText {
   remark: string
 }
 
-type Facts = Pick<GateFacts, 'result' | 'matchers'> & Partial<Pick<GateFacts, 'failures' | 'skip_reason'>>
+type RowSource = Pick<GateFacts, 'result' | 'matchers'> & Partial<Pick<GateFacts, 'failures' | 'skip_reason'>>
 
 const MOST_FIGURES = 12
 const MOST_UNLIMITED = 3
 
-export function rowText(gate: Facts): RowText {
+export function rowText(gate: RowSource): RowText {
   const row = rowOf(gate)
   const figures = shownFigures(row)
   const checked = row.checked.filter(({ count }) => count > 0).map(({ count, unit }) => plural(count, unit))
@@ -41,19 +41,19 @@ export function rowText(gate: Facts): RowText {
   }
 }
 
-function modelsOf({ candidate, reference }: Row, { matchers }: Facts): string {
+function modelsOf({ candidate, reference }: GateRow, { matchers }: RowSource): string {
   const called = new Set(matchers.map(({ matcher, negated }) => `${negated ? 'not.' : ''}${matcher}`))
   return [candidate ?? [...called].join(', '), reference].filter(Boolean).join(' against ')
 }
 
 /** Those under a limit. A gate with no limit, as on a ratio, shows its first few. */
-function shownFigures({ figures }: Row): RowFigure[] {
+function shownFigures({ figures }: GateRow): RowFigure[] {
   const measured = figures.filter(({ name, value }) => value !== null && !(name === 'maxSkipRate' && value === 0))
   const limited = measured.filter(({ limit }) => limit !== false)
   return limited.length > 0 ? limited : measured.slice(0, MOST_UNLIMITED)
 }
 
-function failedChecks({ result, matchers, failures = [] }: Facts): string | false {
+function failedChecks({ result, matchers, failures = [] }: RowSource): string | false {
   const names = (result?.checks ?? []).filter(({ status }) => status === 'failed').map(({ name }) => name)
   if (names.length > 0)
     return `failed: ${names[0]}${names.length > 1 ? `, and ${plural(names.length - 1, 'other check')}` : ''}`
@@ -75,7 +75,7 @@ export const figureText = (figure: RowFigure): string =>
   `${figureName(figure)} ${formatFigure(figure)}${figureLimit(figure)}`
 
 /** The figures that were measured under no limit, and that the row leaves out. */
-export function unlimitedTiles(gate: Facts): Tiles | false {
+export function unlimitedTiles(gate: RowSource): Tiles | false {
   const row = rowOf(gate)
   const shown = shownFigures(row)
   const rest = row.figures.filter((one) => one.limit === false && one.value !== null && !one.of && !shown.includes(one))

@@ -1,16 +1,16 @@
 import { isRecord } from '../base/errors.ts'
 import { worstFigures } from '../base/figures.ts'
-import { type Row, rowFigure, type StoredFigure, type StoredRow } from '../base/row.ts'
+import { type GateRow, rowFigure, type StoredFigure, type StoredRow } from '../base/row.ts'
 import type { GateResult } from '../gates/engine/result.ts'
 import { isPartial } from '../gates/engine/shard.ts'
 import { ROWS } from '../gates/rows.ts'
 import { checkedBy, figuresOf } from '../kinds/row.ts'
 import type { GateFacts, MatcherCall } from './report.ts'
 
-const EMPTY: Row = { reference: null, candidate: null, checked: [], figures: [] }
+const EMPTY: GateRow = { reference: null, candidate: null, checked: [], figures: [] }
 
 /** The row of a gate, or of a test's matchers, from a report of any release. A part has no figures, since it judges none. */
-export function rowOf({ result, matchers }: Pick<GateFacts, 'result' | 'matchers'>): Row {
+export function rowOf({ result, matchers }: Pick<GateFacts, 'result' | 'matchers'>): GateRow {
   try {
     const row = result ? gateRow(result) : matchersRow(matchers)
     // Beside `atol`, what `rtol` would need says the same again.

@@ -1,4 +1,5 @@
-import { formatCount, printable, roundDown, table } from '../../base/text.ts'
+import { formatFigure } from '../../base/figures.ts'
+import { formatCount, printable, table } from '../../base/text.ts'
 import { compareGenerations, GENERATIONS_RULES } from '../../gates/generations/compare-generations.ts'
 import type { GenerationsOptions, GenerationsResult, MatchName } from '../../gates/generations/result.ts'
 import { defineCommand, numberFlag } from '../command.ts'
@@ -42,7 +43,7 @@ function summarise(result: GenerationsResult): string {
   const rows = labels.map(([tally, label]) => [
     label,
     formatCount(result[`${tally}_match_count`]),
-    String(roundDown(result[`${tally}_match_rate`], 4)),
+    formatFigure({ name: 'minMatchRate', value: result[`${tally}_match_rate`] }),
   ])
   const headline = `${result.pass ? '✓' : '✗'} ${result.message.split('\n')[0]}`
   return [headline, '', ...table(['', 'pairs', 'rate'], rows), ''].join('\n')

@@ -3,9 +3,9 @@ import { figuresOf, storedFigure } from '../../kinds/row.ts'
 import type { GateResult } from '../engine/result.ts'
 import type { AgreementFigures } from './figures.ts'
 
-type Result = AgreementFigures & GateResult
+type StoredAgreement = AgreementFigures & GateResult
 
-export function agreementRow(result: Result): StoredRow {
+export function agreementRow(result: StoredAgreement): StoredRow {
   const { reference, candidate, judged = [] } = result
   const isJudged = ({ name }: StoredFigure): boolean => judged.some((one) => one.name === name && !one.of)
   const figures = [...judged, ...fromLimits(result).filter((one) => !isJudged(one))]
@@ -13,7 +13,7 @@ export function agreementRow(result: Result): StoredRow {
 }
 
 /** Every limit of the gate: also one that is lifted, that a broken candidate left unjudged, or of an earlier release. */
-function fromLimits(result: Result): StoredFigure[] {
+function fromLimits(result: StoredAgreement): StoredFigure[] {
   const { limits, choice, probability, verdict, latency, pass } = result
   const own = [choice, probability, verdict].flatMap((one) => (one && !one.judged ? figuresOf(one, limits) : []))
   const rest = Object.entries(limits)
@@ -34,7 +34,7 @@ const UNITS: Record<string, string> = {
   transcribe: 'recording',
 }
 
-function checkedIn({ task = '', unit, checked, cases, verdict }: Result): Checked[] {
+function checkedIn({ task = '', unit, checked, cases, verdict }: StoredAgreement): Checked[] {
   const counts = (verdict ?? {}) as Partial<Record<'positions' | 'tokens' | 'values' | 'words', number>>
   const search = verdict && 'search' in verdict && verdict.search
   if (search)

@@ -19,7 +19,8 @@ export function agreementView(result: AgreementFigures): View {
   return [
     ...('suites' in result ? choiceView(result) : errorView(result)),
     ...outputsView(result),
-    result.checked > 0 && tableOf('Times, in ms', ['side', 'load', 'p50', 'p95', 'p50 with preparation'], times, 1),
+    result.candidate_p50_ms !== null &&
+      tableOf('Times, in ms', ['side', 'load', 'p50', 'p95', 'p50 with preparation'], times, 1),
     tableOf('Skipped cases', ['case', 'reason'], skipped),
   ]
 }

@@ -1,4 +1,5 @@
-import { formatCount, plural, printable, roundDown } from '../../base/text.ts'
+import { formatFigure } from '../../base/figures.ts'
+import { formatCount, plural, printable } from '../../base/text.ts'
 import { textAround } from '../../kinds/generation/excerpt.ts'
 import { firstDifference } from '../../kinds/generation/split.ts'
 import { showKey } from './backend-rows.ts'
@@ -9,13 +10,13 @@ type GenerationsFigures = Omit<GenerationsResult, 'pass' | 'message' | 'measured
 export function describeGenerations(figures: GenerationsFigures, figure: number, ratePass: boolean): string {
   const { overlapping_examples: pairs, text_match_count: matches, num_empty_text_examples: empty } = figures
   const [a, b] = [printable(figures.backend_a, 30), printable(figures.backend_b, 30)]
-  const [rate, allEmpty] = [roundDown(figure, 4), empty === pairs]
+  const [rate, allEmpty] = [formatFigure({ name: 'minMatchRate', value: figure }), empty === pairs]
   const lines = [`${a} and ${b} give the same text in ${formatCount(matches)} of ${plural(pairs, 'pair')}`]
   if (pairs === 0) lines[0] = `${a} and ${b} have no example in common, so nothing was compared`
   else if (allEmpty) lines[0] = `no pair of ${a} and ${b} has any generated_text, so nothing was compared`
   else if (!ratePass) {
     const among = figure === figures.text_match_rate ? '' : ' among those with text'
-    lines[0] += `: a rate of ${rate}${among}, where ${figures.min_match_rate || 'more than 0'} is needed`
+    lines[0] += `: a rate of ${rate}${among}, where ${figures.min_match_rate || 'more than 0'} is needed (minMatchRate)`
   }
   if (empty > 0 && !allEmpty) lines[0] += ` (${formatCount(empty)} without text on either side)`
 

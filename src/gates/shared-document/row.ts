@@ -5,9 +5,9 @@ import type { GateResult } from '../engine/result.ts'
 import type { LimitsByType } from './limits.ts'
 import type { SharedDocumentFigures } from './result.ts'
 
-type Result = SharedDocumentFigures & GateResult
+type StoredSharedDocument = SharedDocumentFigures & GateResult
 
-export function sharedDocumentRow(result: Result): StoredRow {
+export function sharedDocumentRow(result: StoredSharedDocument): StoredRow {
   // A result from the first release has no replies.
   const { scenarios, backends, replies = [] } = result
   const name = backends[0]?.name
@@ -26,7 +26,7 @@ export function typesLike(type: keyof LimitsByType, limits: LimitsByType): strin
   return alike.length < Object.keys(limits).length ? alike.map(([name]) => name).join(' and ') : undefined
 }
 
-function earlierFigures({ scenarios, limits, replies = [], reply_limits, pass }: Result): StoredFigure[] {
+function earlierFigures({ scenarios, limits, replies = [], reply_limits, pass }: StoredSharedDocument): StoredFigure[] {
   const answers = scenarios.flatMap(({ questions }) =>
     questions.map(({ type, probability_delta }) => {
       const { characterisation, maxError } = limits[type]

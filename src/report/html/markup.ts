@@ -58,7 +58,11 @@ export function more(count: number): Content {
 /** The columns from `firstFigure` on hold numbers. */
 export function htmlTable(caption: string, header: string[], rows: Content[][], firstFigure = Infinity): Content {
   if (rows.length === 0) return false
-  const kind = (column: number): string => (column >= firstFigure ? 'figure' : '')
+  const isLong = (cell: Content): boolean => typeof cell === 'string' && cell.length > 16
+  const kinds = header.map((_, column) =>
+    column >= firstFigure ? 'figure' : rows.some((row) => isLong(row[column])) ? 'long' : '',
+  )
+  const kind = (column: number): string => kinds[column] ?? ''
   const head = header.map((cell, column) => markup`<th class="${kind(column)}">${cell}</th>`)
   const body = rows
     .slice(0, 60)

@@ -47,7 +47,7 @@ ${gates.length > 0 && markup`<section><h2>Each gate in full</h2>${await gateCard
 
 async function againstBase(comparison: BaseComparison): Promise<Html> {
   const tables = await Promise.all(comparisonView(comparison).map(async (one) => one && drawSection(one)))
-  return markup`<section id="base"><h2>${comparisonHeadline(comparison)}</h2>${tables.some(Boolean) && markup`<div class="card padded">${tables}</div>`}</section>`
+  return markup`<section id="base"><h2>Against the base</h2><div class="card padded">${tables.some(Boolean) ? tables : markup`<p>${comparisonHeadline(comparison)}</p>`}</div></section>`
 }
 
 function failures(failed: GateEntry[], errors: Item[]): Content {

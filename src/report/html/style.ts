@@ -65,6 +65,7 @@ th, td { padding: 4px 22px 4px 0; border-bottom: 1px solid var(--line); text-ali
 th:last-child, td:last-child { padding-right: 0 }
 .figure { text-align: right; font-variant-numeric: tabular-nums }
 td.figure { white-space: nowrap }
+td.long { min-width: 8em; overflow-wrap: anywhere }
 .rows { width: 100%; font-size: 14px; overflow-wrap: anywhere }
 .rows thead th { font-size: 12px }
 .rows tbody > tr > * { padding-block: 9px }

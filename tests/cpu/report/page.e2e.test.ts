@@ -29,18 +29,21 @@ test('the page in Chromium: light, dark and on a phone', async ({ skip }) => {
 
   expect(await page.locator('h1, h2').allTextContents()).toEqual([
     'Release blocked',
+    'Gates',
     'Did not run',
-    'Failures',
     'Weak gates',
     'Notes',
-    'Gates',
+    'Failures',
+    'Each gate in full',
   ])
+  expect(await page.locator('.rows tbody tr').count()).toBe(report.gates.length)
+  expect(await page.locator('.failure pre').first().isVisible()).toBe(false)
   const captions = await page.locator('figure:has(svg :is(circle, rect, path)) figcaption').allTextContents()
   expect(captions).toEqual(
     expect.arrayContaining([
-      'Probability, reference against candidate',
-      'Errors against the limit',
-      'Probability, sequential against shared',
+      'Probability, reference against candidate, ±0.02',
+      "Each case's error",
+      'Probability, sequential against shared, ±0.03',
       'Compressing',
       'Decompressing',
       'dense_full_kv',
@@ -85,10 +88,13 @@ function measureColours() {
     const colour = getComputedStyle(element).backgroundColor
     return colour === 'rgba(0, 0, 0, 0)' ? behind(element.parentElement!) : luminance(colour)
   }
-  const contrasts = Array.from(document.querySelectorAll('h1, h2, p, a, pre, th, td, dt, .pill'), (element) => {
-    const both = [luminance(getComputedStyle(element).color), behind(element)]
-    return (Math.max(...both) + 0.05) / (Math.min(...both) + 0.05)
-  })
+  const contrasts = Array.from(
+    document.querySelectorAll('h1, h2, p, a, pre, th, td, dt, .pill, .judged div'),
+    (element) => {
+      const both = [luminance(getComputedStyle(element).color), behind(element)]
+      return (Math.max(...both) + 0.05) / (Math.min(...both) + 0.05)
+    },
+  )
   return { background: behind(document.body), leastContrast: Math.min(...contrasts) }
 }
 
@@ -98,8 +104,16 @@ test('text stays text in Markdown and in the terminal', async () => {
   const outsideCode = markdown.replace(/^(`{3,})\w+\n[^]*?\n\1$/gm, '').replace(/(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)/g, '')
   expect(markdown).toContain('<img id=planted src=x>')
   expect(markdown).toMatch(/### Figures[^]*By suite[^]*Worst questions[^]*entropy bound[^]*Needles found/)
-  expect(outsideCode).not.toMatch(/[<`]|planted src/)
-  for (const row of markdown.match(/^\|.*/gm)!) expect(row.split(/(?<!\\)\|/)).toHaveLength(6)
+  expect(outsideCode.replace(/<\/?(details|summary)>/g, '')).not.toMatch(/[<`]|planted src/)
+  for (const table of markdown.match(/(^\|.*\n)+/gm)!)
+    expect(
+      new Set(
+        table
+          .trimEnd()
+          .split('\n')
+          .map((row) => row.split(/(?<!\\)\|/).length),
+      ).size,
+    ).toBe(1)
 
   const lines = terminalSummary(report)
   expect(lines.join('\n')).toContain('\\u001b[31m\\u202e')
@@ -125,7 +139,9 @@ test('100,000 cases stay under 5 MB, in one gate or spread over many, with the w
   const page = await htmlPage(crowded)
   expect(Buffer.byteLength(page)).toBeLessThan(5e6)
   expect(page.match(/<h3>plotted/g)).toHaveLength(100)
-  expect(Buffer.byteLength(await markdownSummary(crowded))).toBeLessThan(2 ** 20)
+  const markdown = await markdownSummary(crowded)
+  expect(markdown.length).toBeLessThan(60_000)
+  expect(markdown).toMatch(/Left out for length: 10,0\d\d gates[^]*Left out for length: \d+ failed gates/)
   expect(terminalSummary(crowded).length).toBeLessThan(50)
 })
 

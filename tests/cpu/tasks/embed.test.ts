@@ -291,16 +291,20 @@ test('a baseline keeps a search, and holds it to the overlaps', async () => {
   expect((await match(search)).baseline.status).toBe('written')
   expect(await match(search, { k: 3 })).toMatchObject({ pass: true, search: { k: 3 } })
   const turned = { documents: search.documents.map(rotated), queries: search.queries.map(rotated) }
-  expect((await match(turned, { minCosine: false })).message).toContain('on the old index (limit 0.95)')
+  expect((await match(turned, { minCosine: false })).message).toContain('on the old index (minOldIndexOverlap 0.95)')
 })
 
 test("the report has the search's figures, and a plot of each cosine against the limit", async () => {
   const [figures, plots, , worstQueries]: any[] = agreementView(
     await gate(noisy(0.1), { queries, limits: { minCosine: 0.99, minOverlap: 0.5, minOldIndexOverlap: 0.5 } }),
   )
-  expect(Object.keys(figures.figures)).toEqual(
-    expect.arrayContaining(['Lowest cosine', 'Top-10 overlap', 'On the old index']),
-  )
-  expect(plots.plots).toMatchObject([{ errors: { length: 159 }, limit: expect.closeTo(0.01) }])
+  expect(figures.figures).toMatchObject({ 'results in an overlap (k)': '10' })
+  expect(plots.plots.map(({ title, levels }) => [title, levels[0].label])).toEqual([
+    ["Each vector's cosine", 'limit 0.99'],
+    ["Each vector's norm error", 'limit 0.01'],
+    ["Each query's overlap", 'limit 0.5'],
+    ["Each query's overlap on the old index", 'limit 0.5'],
+  ])
+  expect(plots.plots[0].errors).toHaveLength(159)
   expect(worstQueries.rows[0][0]).toMatch(/^queries\//)
 })

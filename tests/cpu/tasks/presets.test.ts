@@ -41,7 +41,7 @@ test("limits beside a preset override it, and a preset's overlaps apply only wit
 })
 
 test('only a failure on the default limits points to the presets', async () => {
-  expect(check(await gate(noisy, {}), 'keeps the vectors').message).toContain("preset: 'port'")
+  expect(check(await gate(noisy, {}), 'keeps the vectors').message).toContain("preset: '8-bit'")
   expect(check(await gate(noisy, { minCosine: 0.9999 }), 'keeps the vectors').message).not.toContain('preset')
 })
 

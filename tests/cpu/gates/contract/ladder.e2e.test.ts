@@ -8,7 +8,7 @@ describeBackendContract('mine', { backend: defineBackend({ name: 'mine', open: (
   })
   const [whole, alone] = await Promise.all([runVitest(cwd), runVitest(cwd, ['-t', 'classify: a repeat'])])
   expect(whole.output).toMatch(/Tests {2}1 failed \| 3 passed/)
-  expect(whole.output).toContain('Next: mend classify({ state, options })')
+  expect(whole.output).toContain('Next: fix classify({ state, options })')
   expect(alone.output).toContain('it rests on "classify: results are finite and well formed": sample 1')
   expect([whole.code, alone.code]).toEqual([1, 1])
 })

@@ -38,7 +38,7 @@ test('the command prints the compatible JSON, and exits 1 below the match rate',
     ],
   })
   expect(stderr).toMatchInlineSnapshot(`
-    "fp16 and int8 give the same text in 3 of 4 pairs: a rate of 0.75, where 1 is needed
+    "fp16 and int8 give the same text in 3 of 4 pairs: a rate of 0.75, where 1 is needed (minMatchRate)
 
       phase timed, run 0, batch 1, example 3
         fp16  "Z▸ürich"

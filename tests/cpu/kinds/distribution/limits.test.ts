@@ -89,13 +89,13 @@ test('a failure leads with the worst cases, by name', () => {
   const candidate = { 'emotion/2': { joy: 0.8871 }, 'phishing/4': { phishing: 0.5465 }, fine: { x: 0.5 } }
   expect(compareProbability(candidate, reference).message).toBe(
     [
-      '2 of 3 cases exceed 0.02',
+      '2 of 3 cases exceed 0.02 (maxError), with a largest error of 0.0655',
       '',
       '  case        option    reference  candidate  error',
       '  phishing/4  phishing  0.6120     0.5465     0.0655',
       '  emotion/2   joy       0.9104     0.8871     0.0233',
       '',
-      '  p50 0.023, p99 0.0655, mean KL 0.0014. Smallest limit that passes: 0.066',
+      '  p50 0.023, p99 0.0655, mean KL 0.00137. Smallest limit that passes: 0.066',
     ].join('\n'),
   )
 })

@@ -64,7 +64,7 @@ describe('limits', () => {
     expect(verdict.meanCosine).toBeGreaterThan(0.99)
     expect(verdict.pass).toBe(false)
     expect(verdict.worst.map(({ id }) => id)).toEqual(['700', '5'])
-    expect(verdict.message).toMatch(/^the cosine is below 0.99 in 2 of 1,000 vectors\n/)
+    expect(verdict.message).toMatch(/^the cosine is below 0.99 \(minCosine\) in 2 of 1,000 vectors\n/)
   })
 
   test("the norm error is a share of the reference's length, and inclusive", () => {

@@ -99,7 +99,7 @@ test('a rotation keeps search on a new index, and ends it on the old one', () =>
   const { pass, measured, message } = compareEmbeddings(candidate, reference, SEARCH_ONLY)
   expect([pass, measured.minOverlap]).toEqual([false, 1])
   expect(measured.minOldIndexOverlap).toBeLessThan(0.1)
-  expect(message).toMatch(/^the top-10 overlap is 0.0\d+ on the old index \(limit 0.95\)\n/)
+  expect(message).toMatch(/^the top-10 overlap is 0.0\d+ on the old index \(minOldIndexOverlap 0.95\)\n/)
   expect(message).toContain('only if the documents are embedded again')
   expect(candidate).toAgreeOnEmbeddings(reference, { ...SEARCH_ONLY, minOldIndexOverlap: false })
 })

@@ -173,7 +173,7 @@ describe('what made it', () => {
     }
     await match(1, 0.9)
     const { message } = await match(2, 0.1)
-    expect(message).toMatch(/99 of 99 cases exceed 0.02; 99 of 99 flipped[^]*rt 1, and is now rt 2[^]*now cpu 2/)
+    expect(message).toMatch(/99 of 99 cases exceed 0.02 .*; 99 of 99 flipped[^]*rt 1, and is now rt 2[^]*now cpu 2/)
     expect(message.split('\n').length).toBeLessThanOrEqual(25)
   })
 })
