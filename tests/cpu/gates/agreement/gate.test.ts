@@ -129,7 +129,7 @@ test('expected answers give accuracy, what each flip did, and figures by suite',
     { suite: 'x', checked: 2, choice_agreement: 0 },
     { suite: 'y', checked: 3, choice_agreement: 2 },
   ])
-  expect(check(result, 'agrees on choice').message).toContain('Broke: x/0, y/2. Mended: x/1.')
+  expect(check(result, 'agrees on choice').message).toContain('Broke: x/0, y/2. Fixed: x/1.')
 })
 
 test('each side is prepared once a case and warmed up once, the order alternates, and the times are apart', async () => {
