@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, realpathSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { GateInputError, messageOf } from '../base/errors.ts'
@@ -31,12 +31,28 @@ export async function loadPeer<T>(name: string, neededBy: string, load: () => Pr
   }
 }
 
-/** Read from the peer's manifest, which it may not export. A recording is replayed where the peer is not installed. */
-export function runtimeVersion(name: string): { runtime?: string } {
-  const require = createRequire(import.meta.url)
-  const manifest = require.resolve
+/** The manifest of a package, which it may not export, as the file `from` would find it. */
+function manifestOf(name: string, from: string = import.meta.url): { path: string; version: string } | undefined {
+  const require = createRequire(from)
+  const found = require.resolve
     .paths(name)
     ?.map((folder) => join(folder, name, 'package.json'))
     .find(existsSync)
-  return manifest ? { runtime: `${name} ${(require(manifest) as { version: string }).version}` } : {}
+  return found ? { path: realpathSync(found), version: (require(found) as { version: string }).version } : undefined
+}
+
+/** A recording is replayed where the peer is not installed. */
+export function runtimeVersion(name: string): { runtime?: string } {
+  const manifest = manifestOf(name)
+  return manifest ? { runtime: `${name} ${manifest.version}` } : {}
+}
+
+/** The same for a peer, together with its own copy of the package that it runs on. */
+export function peerVersions(name: string, inner: string): { runtime?: string; versions?: Record<string, string> } {
+  const outer = manifestOf(name)
+  if (!outer) return {}
+  const own = manifestOf(inner, outer.path)
+  const versions = { [name]: outer.version, ...(own && { [inner]: own.version }) }
+  const runtime = Object.entries(versions).map((entry) => entry.join(' '))
+  return { runtime: runtime.join(', '), versions }
 }

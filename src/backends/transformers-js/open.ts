@@ -1,0 +1,61 @@
+import { posix } from 'node:path'
+import { isGateInputError, isRecord, messageOf } from '../../base/errors.ts'
+import { given } from '../../base/options.ts'
+import { listNames, printable } from '../../base/text.ts'
+import { showPath } from '../../formats/files.ts'
+import { abilitiesWhere } from '../abilities.ts'
+import type { Abilities, OpenContext } from '../backend.ts'
+import { noting } from '../onnx/doubts.ts'
+import { embedding } from './embedding.ts'
+import { dtypesOf, fetchFiles, type ModelFiles } from './files.ts'
+import type { Head } from './head.ts'
+import type { Host, Hosted } from './host.ts'
+import { type PipelineTask, refusal, taskOf, type TransformersJsOptions } from './options.ts'
+import type { PipelineFacts } from './pipeline.ts'
+
+const HEADS = { 'feature-extraction': embedding } as Record<PipelineTask, Head>
+
+export async function openModel(host: Host, options: TransformersJsOptions, context: OpenContext): Promise<Abilities> {
+  const task = taskOf(options)
+  const head = HEADS[task]
+  const files = await fetchFiles(options, context.signal)
+  const { folder, subfolder, config } = files
+  const callOptions = given(options.callOptions ?? {})
+  let hosted: Hosted | undefined
+  const close = async (): Promise<void> => {
+    await hosted?.close()
+    await files.release()
+  }
+  try {
+    // The dtypes are spelled out, so that the pipeline loads the files that were hashed, on any device.
+    const dtypes = dtypesOf(options, config)
+    const [first, ...others] = new Set(Object.values(dtypes))
+    const forPipeline = { ...options.pipelineOptions, subfolder, dtype: others.length > 0 ? dtypes : first }
+    hosted = await host.open({ task, folder, options: forPipeline, trial: (one) => head.trial(one) }, context)
+    const { pipeline, device } = hosted
+    const facts = await pipeline.describe()
+    const abilities = await head.abilities({ pipeline, facts, config, options, callOptions, context })
+    const notes = [unhashed(facts, files), defaultDtype(options, dtypes)]
+    const noted = abilitiesWhere(({ givesOutputs }) => givesOutputs).filter((name) => name in abilities)
+    return { ...noting(abilities, Object.fromEntries(noted.map((name) => [name, notes]))), device, close }
+  } catch (error) {
+    await close()
+    if (isGateInputError(error) || !isLoadError(error)) throw error
+    throw refusal(`${showPath(options.model)} does not load for ${task}: ${printable(messageOf(error), 300)}`)
+  }
+}
+
+const isLoadError = (error: unknown): boolean =>
+  /^(Unsupported model type|Load model from)/.test(messageOf(error)) ||
+  (isRecord(error) && error.name === 'SyntaxError')
+
+function unhashed({ files: read }: PipelineFacts, { hashed }: ModelFiles): string | false {
+  const known = new Set(hashed.map((name) => posix.basename(name)))
+  const others = read.filter((name) => !known.has(posix.basename(name)))
+  return others.length > 0 && `it also read ${listNames(others)}, which its identity does not hash`
+}
+
+function defaultDtype({ dtype = 'auto' }: TransformersJsOptions, dtypes: Record<string, string>): string | false {
+  const ran = [...new Set(Object.values(dtypes))].join(' and ')
+  return dtype === 'auto' && `it ran as ${ran}, the default in Node. A browser's may be q8, so give the app's dtype`
+}

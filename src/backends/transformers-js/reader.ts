@@ -1,0 +1,56 @@
+// Every text pipeline cuts a long input, and says nothing. This counts the tokens first.
+import { DoesNotFitError } from '../../base/errors.ts'
+import { formatCount } from '../../base/text.ts'
+import type { Abilities, InputTokens } from '../backend.ts'
+import type { Texts } from '../heads/classifier.ts'
+import { refuseIfLong } from '../onnx/token-feeds.ts'
+import type { OpenPipeline } from './head.ts'
+
+export interface Reader {
+  abilities: Pick<Abilities, 'contextSize' | 'tokenize'>
+  /** What the pipeline feeds its model. */
+  tokens(texts: Texts[]): Promise<InputTokens>
+  /** The same, and it throws unless each text fits, or may be cut. */
+  admit(texts: Texts[]): Promise<number[][]>
+}
+
+/** The most tokens that the tokenizer leaves whole, the model has positions for, and the user allows. */
+export function contextSizeOf({ facts, config, options }: OpenPipeline): number {
+  const sizes = [facts.tokenizer!.maxLength, config.max_position_embeddings, config.n_positions, options.contextSize]
+  return Math.min(...sizes.filter((size): size is number => typeof size === 'number' && size > 0))
+}
+
+export function readerOf(open: OpenPipeline): Reader {
+  const { pipeline, facts, options, context } = open
+  const { maxLength, size: vocabulary } = facts.tokenizer!
+  const contextSize = contextSizeOf(open)
+  const cuts = options.truncate ?? context.truncate ?? false
+
+  async function tokens(texts: Texts[]): Promise<InputTokens> {
+    const whole = await pipeline.encode(texts as string[][], true)
+    // It keeps the first tokens, and so loses a special token at the end.
+    const sequences = cuts ? whole.map((ids) => ids.slice(0, maxLength ?? undefined)) : whole
+    return { sequences, cut: sequences.some(({ length }, at) => length < whole[at]!.length), vocabulary }
+  }
+
+  return {
+    abilities: {
+      ...(Number.isFinite(contextSize) && { contextSize }),
+      tokenize: async (text) => (await pipeline.encode([[text]], false))[0]!,
+    },
+    tokens,
+    async admit(texts) {
+      const { sequences } = await tokens(texts)
+      for (const { length } of sequences) {
+        if (cuts && length > contextSize) {
+          const where = maxLength ? `only at ${formatCount(maxLength)}` : 'only with a model_max_length'
+          throw new DoesNotFitError(
+            `${formatCount(length)} tokens do not fit in ${formatCount(contextSize)}, and the pipeline cuts ${where}`,
+          )
+        }
+        refuseIfLong(length, contextSize)
+      }
+      return sequences
+    },
+  }
+}
