@@ -1,6 +1,10 @@
 # `pnpm SCRIPT` installs first, so a fresh clone needs one command.
 verifyDepsBeforeRun: install
 
+# A process can load only one. .ci/check-runtimes tests the one that Transformers.js asks for.
+overrides:
+  onnxruntime-node: $onnxruntime-node
+
 onlyBuiltDependencies:
   - zstd-napi
 
