@@ -13,6 +13,11 @@ import { preTokenizerOf } from './tokenizing/pre-tokenizers.ts'
 import type { Borrowed, LibraryModel, TokenizerLibrary, TokenizerStage } from './tokenizing/stage.ts'
 import { longestFirst, templateOf } from './tokenizing/template.ts'
 
+interface Bounds {
+  start: number
+  end: number
+}
+
 export interface Encoding {
   ids: number[]
   typeIds: number[]
@@ -26,6 +31,8 @@ export interface Encoding {
 export interface Tokenizer {
   /** As the model is fed: with its special tokens, which stay when the rest is cut to make `limit` in all. */
   encode(texts: Texts, limit?: number): Encoding
+  /** Where each token of `encode([text])` stands, without spaces. A special token, or one of spaces, has no place. */
+  bounds(text: string): (Bounds | undefined)[]
   /** The text's own tokens. */
   tokenize(text: string): number[]
   detokenize(tokens: number[]): string
@@ -125,6 +132,8 @@ function build(
 
   return {
     encode,
+    bounds: (text) =>
+      templates[0]!.flatMap((slot) => ('id' in slot ? [undefined] : tokensOf(text).map((one) => trimmed(text, one)))),
     tokenize: (text) => tokensOf(text).map(({ id }) => id),
     detokenize: (tokens) =>
       tokens.length === 0 ? '' : library.decode(tokens, { clean_up_tokenization_spaces: false }),
@@ -179,9 +188,14 @@ function wordsOf(text: string, tokens: PlacedToken[], before: number): Encoding[
     if (tokens[at - 1]?.word === word) words.at(-1)!.end = end
     else words.push({ token: before + at, start, end })
   }
-  return words.flatMap(({ token, start, end }) => {
-    const own = text.slice(start, end)
-    const from = end - own.trimStart().length
-    return from < end ? [{ token, start: from, end: from + own.trim().length }] : []
+  return words.flatMap((word) => {
+    const bounds = trimmed(text, word)
+    return bounds ? [{ token: word.token, ...bounds }] : []
   })
+}
+
+function trimmed(text: string, { start, end }: Bounds): Bounds | undefined {
+  const own = text.slice(start, end)
+  const from = end - own.trimStart().length
+  return from < end ? { start: from, end: from + own.trim().length } : undefined
 }

@@ -1,7 +1,7 @@
 import type { Abilities, Awaitable, OpenContext } from '../backend.ts'
 import type { CallOptions } from './call-options.ts'
 import type { TransformersJsOptions } from './options.ts'
-import type { Pipeline, PipelineFacts, PlainTensor } from './pipeline.ts'
+import type { Called, Pipeline, PipelineFacts, PlainTensor } from './pipeline.ts'
 
 export interface OpenPipeline {
   pipeline: Pipeline
@@ -29,4 +29,14 @@ export function rowsOf({ data, dims }: PlainTensor): number[][] {
   return Array.from({ length: data.length / width }, (_, row) =>
     Array.from(data.subarray(row * width, (row + 1) * width)),
   )
+}
+
+/** A pipeline takes a NaN for the first class, or leaves it out, and so hides it. */
+export const holdsNaN = ({ logits }: Called): boolean => logits.some(({ data }) => data.some(Number.isNaN))
+
+export const GREEDY = { do_sample: false }
+
+export function sampledByFiles({ facts, callOptions }: OpenPipeline): string | false {
+  const samples = facts.generation.do_sample && callOptions.do_sample !== false && callOptions.temperature !== 0
+  return Boolean(samples) && "it ran greedily, although the model's files set do_sample, so that the app samples"
 }

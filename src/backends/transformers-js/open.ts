@@ -6,14 +6,28 @@ import { showPath } from '../../formats/files.ts'
 import { abilitiesWhere } from '../abilities.ts'
 import type { Abilities, OpenContext } from '../backend.ts'
 import { noting } from '../onnx/doubts.ts'
+import { imageClassifier, textClassifier, zeroShotClassifier } from './classifiers.ts'
+import { detector } from './detector.ts'
 import { embedding } from './embedding.ts'
 import { dtypesOf, fetchFiles, type ModelFiles } from './files.ts'
+import { generator } from './generation.ts'
 import type { Head } from './head.ts'
 import type { Host, Hosted } from './host.ts'
 import { type PipelineTask, refusal, taskOf, type TransformersJsOptions } from './options.ts'
 import type { PipelineFacts } from './pipeline.ts'
+import { transcriber } from './speech.ts'
+import { tagger } from './tagger.ts'
 
-const HEADS = { 'feature-extraction': embedding } as Record<PipelineTask, Head>
+const HEADS: Record<PipelineTask, Head> = {
+  'feature-extraction': embedding,
+  'text-classification': textClassifier,
+  'zero-shot-classification': zeroShotClassifier,
+  'token-classification': tagger,
+  'image-classification': imageClassifier,
+  'object-detection': detector,
+  'automatic-speech-recognition': transcriber,
+  'text-generation': generator,
+}
 
 export async function openModel(host: Host, options: TransformersJsOptions, context: OpenContext): Promise<Abilities> {
   const task = taskOf(options)

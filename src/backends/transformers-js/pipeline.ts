@@ -14,7 +14,15 @@ export interface PipelineFacts {
   /** What its model generates with, from config.json and generation_config.json. */
   generation: Record<string, unknown>
   /** `maxLength` is where it cuts a text. */
-  tokenizer?: { maxLength: number | null; size: number; padsLeft: boolean; hasTemplate: boolean; addsSpecials: boolean }
+  tokenizer?: {
+    maxLength: number | null
+    size: number
+    padsLeft: boolean
+    hasTemplate: boolean
+    addsSpecials: boolean
+    bos: number | null
+    eos: number | null
+  }
   /** `window` is the most samples that the model hears at once. */
   audio?: { rate: number; window: number | null }
 }
@@ -216,6 +224,8 @@ function factsOf({ model, tokenizer, processor }: Loaded, files: string[]): Pipe
         size: tokenizer._tokenizer.model!.tokens_to_ids.size,
         padsLeft: tokenizer.padding_side === 'left',
         hasTemplate: Boolean(tokenizer.chat_template),
+        bos: tokenizer.bos_token_id ?? null,
+        eos: tokenizer.eos_token_id ?? null,
         addsSpecials: Boolean(tokenizer.add_bos_token || tokenizer.add_eos_token),
       },
     }),

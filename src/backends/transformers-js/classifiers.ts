@@ -1,0 +1,143 @@
+import { listNames, plural } from '../../base/text.ts'
+import { solidPng } from '../../formats/solid-png.ts'
+import { behindOf, withBehind } from '../../kinds/distribution/behind.ts'
+import type { Abilities, ClassifyInput } from '../backend.ts'
+import {
+  chooseByLabel,
+  type Classes,
+  classifierHead,
+  classifying,
+  configLabels,
+  labelsOf,
+  type Texts,
+  textsOf,
+} from '../heads/classifier.ts'
+import { readImage } from '../image-bytes.ts'
+import { namedActivation, noting } from '../onnx/doubts.ts'
+import { stateText } from '../state.ts'
+import { type Head, type OpenPipeline, rowsOf, TRIAL_TEXT } from './head.ts'
+import { refusal } from './options.ts'
+import type { Called, Pipeline } from './pipeline.ts'
+import { type Reader, readerOf } from './reader.ts'
+
+type Scored = { label: string; score: number }[]
+
+const EVERY_CLASS = { top_k: null }
+const ONE_LABEL = "its tokenizer and model were called on pairs, since the pipeline's score of a lone label is always 1"
+
+const tryText = (pipeline: Pipeline): Promise<Called> => pipeline.call({ args: [[TRIAL_TEXT], EVERY_CLASS] })
+export const tryImage = (pipeline: Pipeline): Promise<Called> =>
+  pipeline.call({ images: [solidPng(64, 64, [128, 128, 128])], args: [] })
+
+/** The pipeline names every class by id2label, so that must have a name for each. */
+export function classesOf({ config }: OpenPipeline, { logits }: Called): Classes {
+  const [labels, count] = [configLabels(config), logits[0]!.dims.at(-1)!]
+  const named = Object.keys(config.id2label ?? {}).length
+  if (config.id2label && named !== count)
+    throw refusal(
+      `config.json has ${plural(named, 'label')} in id2label, and the model gives ${plural(count, 'score')}`,
+    )
+  return { labels, count, problemType: config.problem_type }
+}
+
+export const textClassifier: Head = {
+  trial: tryText,
+
+  async abilities(open) {
+    const { pipeline, config } = open
+    const [reader, classes] = [readerOf(open), classesOf(open, await tryText(pipeline))]
+    const inPairs = classes.count === 1
+    const inputTokens: Abilities['inputTokens'] = (input) => reader.tokens(textsOf(input, inPairs))
+    if (inPairs) {
+      const doubts = [ONE_LABEL, namedActivation(config)]
+      const abilities = { ...reader.abilities, inputTokens, ...classifierHead(pairScorer(pipeline, reader), classes) }
+      return noting(abilities, { rank: doubts, classify: [ONE_LABEL] })
+    }
+    const head = classifying(async (inputs) => {
+      const texts = inputs.flatMap((input) => textsOf(input, false))
+      await reader.admit(texts)
+      return choices(await pipeline.call({ args: [texts.flat(), EVERY_CLASS] }), classes, inputs)
+    })
+    return { ...reader.abilities, inputTokens, ...head, ...labelsOf(classes) }
+  },
+}
+
+function pairScorer(pipeline: Pipeline, reader: Reader): (pairs: Texts[]) => Promise<number[][]> {
+  return async (pairs) => {
+    await reader.admit(pairs)
+    return rowsOf(await pipeline.scorePairs(pairs as string[][]))
+  }
+}
+
+export const imageClassifier: Head = {
+  trial: tryImage,
+
+  async abilities(open) {
+    const { problemType, ...classes } = classesOf(open, await tryImage(open.pipeline))
+    if (classes.count === 1) throw refusal("the model has one class, and the pipeline's score of that is always 1")
+    async function bytesOf({ images = [] }: ClassifyInput): Promise<Uint8Array> {
+      if (images.length === 1) return new Uint8Array((await readImage(images[0]!)).bytes)
+      throw refusal(`an image classifier takes one image a case, and this case has ${plural(images.length, 'image')}`)
+    }
+    const head = classifying(async (inputs) => {
+      const images = await Promise.all(inputs.map(bytesOf))
+      return choices(await open.pipeline.call({ images, args: [EVERY_CLASS] }), classes, inputs)
+    })
+    const ignored =
+      (problemType === 'multi_label_classification' || problemType === 'regression') &&
+      `the pipeline takes a softmax, although config.json has the problem_type ${problemType}`
+    return noting({ ...head, ...labelsOf(classes), vision: true }, { classify: [ignored] })
+  },
+}
+
+/** The pipeline's own scores over each case's options, with the model's logits behind them. */
+function choices({ output, logits }: Called, classes: Classes, inputs: ClassifyInput[]): number[][] {
+  const applied = classes.problemType === 'multi_label_classification' ? 'sigmoid' : 'softmax'
+  const names = labelsOf(classes).labels!
+  return rowsOf(logits[0]!).map((row, at) => {
+    const { options } = inputs[at]!
+    const scores = inClassOrder((output as Scored[])[at]!, names, row)
+    const behind = behindOf(chooseByLabel(row, classes, options))
+    return withBehind([...chooseByLabel(scores, { ...classes, applied }, options)], behind)
+  })
+}
+
+/** The pipeline sorts by score. Of two classes with one name, the one with the larger logit comes first. */
+function inClassOrder(scored: Scored, names: string[], logits: number[]): number[] {
+  const byName = new Map<string, number[]>()
+  for (const { label, score } of scored) byName.set(String(label), [...(byName.get(String(label)) ?? []), score])
+  const scores = names.map(() => NaN)
+  for (const id of [...names.keys()].sort((a, b) => logits[b]! - logits[a]!))
+    scores[id] = byName.get(names[id]!)?.shift() ?? NaN
+  return scores
+}
+
+export const zeroShotClassifier: Head = {
+  trial: (pipeline) => pipeline.call({ args: [TRIAL_TEXT, ['post']] }),
+
+  abilities(open) {
+    const { pipeline, config, callOptions } = open
+    const { hypothesis_template: template = 'This example is {}.', multi_label: each } = callOptions
+    const known = Object.keys(config.label2id ?? {}).map((label) => label.toLowerCase())
+    const needed = [['entailment'], ...(each ? [['contradiction', 'not_entailment']] : [])]
+    const [lacking] = needed.find((names) => !names.some((name) => known.includes(name))) ?? []
+    if (lacking)
+      throw refusal(`label2id of config.json has no ${lacking}, so the pipeline would guess it: ${listNames(known)}`)
+
+    const reader = readerOf(open)
+    const pairsOf = ({ state, options }: ClassifyInput): Texts[] =>
+      options.map(({ label }) => [stateText(state), (template as string).replace('{}', label)])
+
+    async function classify(input: ClassifyInput): Promise<number[]> {
+      await reader.admit(pairsOf(input))
+      const labels = input.options.map(({ label }) => label)
+      const { output } = await pipeline.call({ args: [stateText(input.state), labels, callOptions] })
+      const sorted = output as { labels: string[]; scores: number[] }
+      const row = labels.map((label) => sorted.scores[sorted.labels.indexOf(label)] ?? NaN)
+      return each || labels.length === 1 ? withBehind(row, { independent: true }) : row
+    }
+    const inputTokens: Abilities['inputTokens'] = (input) =>
+      reader.tokens(typeof input === 'object' && 'options' in input ? pairsOf(input) : textsOf(input, true))
+    return { ...reader.abilities, inputTokens, classify }
+  },
+}
