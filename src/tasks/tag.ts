@@ -16,6 +16,7 @@ export const tag: CallTask<Case, string, ReadSpan[]> = {
   read(raw, { state }) {
     const [spans, text] = [kind.read(raw, {}), state as string]
     if (isFlaw(spans)) return spans
+    if (spans.some(({ unplaced }) => unplaced)) return { flaw: 'has a span without start and end' }
     const stray = spans.find(({ end }) => end > text.length)
     if (stray)
       return {

@@ -1,6 +1,7 @@
 import { describeValue, formatNumber, printable } from '../../base/text.ts'
 import { atMost, ROUNDING } from '../../base/verdict.ts'
 import type { Flaw } from '../flaw.ts'
+import { SUM_TOLERANCE, TOP_K_HINT } from './scored.ts'
 import type { Activated, Row } from './shapes.ts'
 
 /** How a comparison reads its rows. */
@@ -17,7 +18,6 @@ export interface RowFlaw extends Flaw {
   hint?: string
 }
 
-const SUM_TOLERANCE = 0.02
 // A float32 softmax can land just past 1.
 const RANGE_SLACK = 1e-6
 const ACTIVATION_HINT = "If these are logits, pass activation: 'softmax' or 'sigmoid'."
@@ -47,19 +47,19 @@ export function findRowFlaw(row: Row, reading: RowReading): RowFlaw | undefined 
   if (values.length === 1 && (activation || needs === 'choice')) {
     return {
       flaw: `has a single column, so ${activation ? 'its softmax is always 1' : 'it cannot choose'}`,
-      hint: READING_HINT,
+      hint: row.scored ? TOP_K_HINT : READING_HINT,
     }
   }
   if (activation) return finite ? undefined : { flaw: 'has only -Infinity' }
   return needs === 'values' ? undefined : findSumFlaw(row)
 }
 
-export function findSumFlaw({ labels, values }: Row): RowFlaw | undefined {
+export function findSumFlaw({ labels, values, scored }: Row): RowFlaw | undefined {
   let total = 0
   for (let at = 0; at < values.length; at++) total += values[at] as number
   const isTopK = labels !== undefined && total > 0 && total < 1
   if (isTopK || atMost(Math.abs(total - 1), SUM_TOLERANCE, ROUNDING.float32)) return undefined
-  return { flaw: `sums to ${formatNumber(total, 4)}, not 1`, hint: READING_HINT }
+  return { flaw: `sums to ${formatNumber(total, 4)}, not 1`, hint: scored ? `${TOP_K_HINT} ${READING_HINT}` : READING_HINT }
 }
 
 /** Why these values look like probabilities, not logits. Made-up whole numbers never do. */

@@ -93,7 +93,7 @@ const rowFrom = (byName: Record<string, number>): Row => ({
 })
 
 export function behindNotes(cases: CaseMeasure[]): string[] {
-  const share = (has: 'lowMass' | 'oneSided' | 'oneUnnamed' | 'oneApplied'): string | false => {
+  const share = (has: 'lowMass' | 'oneSided' | 'oneUnnamed' | 'oneApplied' | 'topOnly'): string | false => {
     const { length } = cases.filter((one) => one[has])
     return length > 0 && countOf(length, cases.length, 'case')
   }
@@ -102,6 +102,8 @@ export function behindNotes(cases: CaseMeasure[]): string[] {
     low &&
       `in ${low} the options held under ${LOW_MASS * 100}% of a model's probability, so it would answer something else`,
     oneSided && `in ${oneSided} only one side showed what lay outside the options, so only their shares were compared`,
+    share('topOnly') &&
+      `in ${share('topOnly')} only the likeliest labels were given, so the others were not compared. A pipeline gives all with top_k: null`,
     share('oneUnnamed') &&
       'only one side has names for its classes, so they were matched by position. Check that your application has the names',
     share('oneApplied') &&

@@ -7,6 +7,7 @@ import { findRowFlaw, findSumFlaw, optionName, type RowReading } from './check-r
 import { chooseRoughly } from './fast-logits.ts'
 import { klTerm, measureLogits, measureProbabilities, sigmoid } from './measure-row.ts'
 import type { Choices, RowMeasure } from './row-measure.ts'
+import { findTradedLabels, isTopOnly, TOP_K_HINT } from './scored.ts'
 import type { Activated, Row } from './shapes.ts'
 
 /** A decision that the two sides make differently. */
@@ -39,6 +40,8 @@ export interface CaseMeasure extends Measure {
   /** Only one side has names for its classes, or ends in an activation. */
   oneUnnamed?: true
   oneApplied?: true
+  /** The reference lists only its likeliest labels. */
+  topOnly?: true
   rounding: number
   /** The split's probabilities may be up to `slack` times too high, and `splits` measures them. */
   rough?: { slack: number; splits(): Split[] }
@@ -78,8 +81,11 @@ export function measureRows(candidate: Row, reference: Row, reading: RowReading)
   const [p, q] = rows
   if (reading.independent) return measureIndependent(rows, reading.activation === 'sigmoid')
   if (reading.activation) return toCase(measureLogits(p.values, q.values)!, rows, true)
+  const traded = findTradedLabels(candidate, reference)
+  if (traded) return traded
   const whole = reading.needs !== 'values' || (!findSumFlaw(reference) && !findSumFlaw(candidate))
-  return toCase(measureProbabilities(p.values, q.values), rows, whole)
+  const found = toCase(measureProbabilities(p.values, q.values), rows, whole)
+  return isTopOnly(reference) ? { ...found, topOnly: true } : found
 }
 
 interface NumberRow extends Row {
@@ -109,7 +115,9 @@ function align(reference: Row, candidate: Row): AlignedRows | Flaw {
   if (missing.length + extra.length > 0) {
     const lacks = missing.length > 0 ? [`lacks ${listNames(missing, 3)}`] : []
     const adds = extra.length > 0 ? [`adds ${listNames(extra, 3)}`] : []
-    return { flaw: `has other labels: it ${[...lacks, ...adds].join(' and ')}` }
+    // A list of the best few may sum to nearly 1, and so look whole.
+    const hint = reference.scored || candidate.scored ? `. ${TOP_K_HINT}` : ''
+    return { flaw: `has other labels: it ${[...lacks, ...adds].join(' and ')}${hint}` }
   }
   const labels = [...p.keys()].sort()
   return [

@@ -9,9 +9,10 @@ import {
   type Tensor,
   tensorNumbers,
 } from '../../base/tensor.ts'
-import { describeValue, formatCount, printable } from '../../base/text.ts'
+import { describeValue, formatCount, plural, printable } from '../../base/text.ts'
 import { type Flaw, isFlaw } from '../flaw.ts'
 import { type Behind, behindOf } from './behind.ts'
+import { scoredRow } from './scored.ts'
 
 /** Any one distribution over options. */
 export type Distribution =
@@ -21,6 +22,7 @@ export type Distribution =
   | ReadonlyMap<string, number>
   | readonly { label: string; score: number }[]
   | { probabilities: readonly number[] | NumberArray | Readonly<Record<string, number>> | ReadonlyMap<string, number> }
+  | { sequence: string; labels: readonly string[]; scores: readonly number[] }
   | { noul: number }
   | { type: 'noul'; value: number }
 
@@ -40,6 +42,8 @@ export interface Row {
   /** An activation has been applied to values that were a distribution already. */
   activatedTwice?: Activated | undefined
   behind?: Behind | undefined
+  /** It came as a list of { label, score }. */
+  scored?: true
 }
 
 /** Values that were given as logits: they sum to 1, or they only lie in 0..1, as independent probabilities do. */
@@ -120,7 +124,7 @@ function readValues(value: unknown): Row | Flaw | undefined {
   if (!isRecord(value)) return { flaw: `is ${describeValue(value)}, not a distribution` }
   if (typeof value.then === 'function') return { flaw: 'is a promise: put await before it' }
 
-  const answer = readAnswer(value)
+  const answer = readAnswer(value) ?? readZeroShot(value)
   if (answer !== undefined) return answer
   const entries = entriesOf(value)
   if (entries.length === 0) return EMPTY
@@ -135,7 +139,14 @@ function isLabelledScore(item: unknown): item is { label: string; score: unknown
 function readScores(items: unknown[]): Row | Flaw {
   const stray = items.findIndex((item) => !isLabelledScore(item))
   if (stray >= 0) return { flaw: `has ${describeValue(items[stray])} at ${stray}, among its { label, score } items` }
-  return labelled(items.filter(isLabelledScore).map(({ label, score }) => [label, score]))
+  return scoredRow(items.filter(isLabelledScore))
+}
+
+/** As a zero-shot pipeline gives it. */
+function readZeroShot({ sequence, labels, scores }: Record<string, unknown>): Row | Flaw | undefined {
+  if (typeof sequence !== 'string' || !Array.isArray(labels) || !Array.isArray(scores)) return undefined
+  if (labels.length !== scores.length) return { flaw: `has ${plural(labels.length, 'label')} and ${plural(scores.length, 'score')}` }
+  return labels.length === 0 ? EMPTY : labelled(labels.map((label, at) => [String(label), scores[at]]))
 }
 
 function readAnswer(value: Record<string, unknown>): Row | Flaw | undefined {

@@ -25,6 +25,8 @@ export interface FoundMeasure extends Measure {
   /** The largest difference in a match's scores, and the lowest score on either side. `null` without scores. */
   scoreError: number | null
   lowest: number | null
+  /** Spans without bounds were matched by their words. */
+  byWord?: true
 }
 
 export interface Geometry<T> {

@@ -2,6 +2,7 @@ import { isRecord } from '../../base/errors.ts'
 import { isTypedArray, namedEntries, type TypedArray } from '../../base/tensor.ts'
 import { describeValue, formatCount, printable } from '../../base/text.ts'
 import { type Flaw, isFlaw } from '../flaw.ts'
+import { outOfPipeline, type PipelineText } from '../reply/pipeline.ts'
 import { fieldsOf, type GenerationFields, isOneGeneration, replyFlaw, unreadIn } from './fields.ts'
 import { readToolCalls } from './tool-calls.ts'
 
@@ -41,6 +42,8 @@ export type Generation =
     }
   | ReplyMessage
   | { choices: readonly object[] }
+  | PipelineText
+  | readonly PipelineText[]
 
 /** As in a choice of a chat completion, or of a plain one. */
 type ServedLogprobs =
@@ -71,7 +74,8 @@ export interface ReadGeneration {
 export type ReadBatch = Map<string | undefined, ReadGeneration>
 
 /** The cases of a batch, not yet read, or `undefined` for a value that is neither a generation nor a batch. */
-export function generationsIn(value: unknown): Map<string | undefined, unknown> | undefined {
+export function generationsIn(raw: unknown): Map<string | undefined, unknown> | undefined {
+  const value = outOfPipeline(raw)
   const isIds = isTypedArray(value) || (Array.isArray(value) && value.some(isNumeric))
   if (typeof value === 'string' || isIds || isOneGeneration(value)) {
     return new Map([[undefined, value]])
@@ -106,7 +110,8 @@ function listOf(value: unknown): unknown[] | undefined {
   return Array.isArray(value) || isTypedArray(value) ? Array.from(value as ArrayLike<unknown>) : undefined
 }
 
-function readGeneration(value: unknown): ReadGeneration | Flaw {
+function readGeneration(raw: unknown): ReadGeneration | Flaw {
+  const value = outOfPipeline(raw)
   if (typeof value === 'string') return { text: value }
   const given = listOf(value) ? { tokens: value } : value
   if (!isRecord(given)) return { flaw: `is ${describeValue(value)}, not a generation` }

@@ -2,6 +2,7 @@ import { isRecord } from '../../base/errors.ts'
 import { describeValue, plural, printable } from '../../base/text.ts'
 import { type Flaw, isFlaw } from '../flaw.ts'
 import type { ToolCall } from './chat.ts'
+import { outOfPipeline } from './pipeline.ts'
 
 /** What a user gets for one request. */
 export interface Reply {
@@ -32,7 +33,8 @@ export function splitThought(written: string): { text: string; reasoning: string
 }
 
 /** Whether it is one completion, choice or message, and not replies by case id. */
-export function isOneReply(raw: unknown): boolean {
+export function isOneReply(given: unknown): boolean {
+  const raw = outOfPipeline(given)
   if (!isRecord(raw)) return typeof raw === 'string'
   const names = Object.keys(raw)
   const isChoice = isRecord(raw.message) && ('finish_reason' in raw || !Object.values(raw).every(isOneReply))
@@ -41,7 +43,8 @@ export function isOneReply(raw: unknown): boolean {
 }
 
 /** From a completion, a choice, a message or a text. */
-export function readReply(raw: unknown): Reply | Flaw {
+export function readReply(output: unknown): Reply | Flaw {
+  const raw = outOfPipeline(output)
   if (typeof raw === 'string') return readReply({ content: raw })
   if (!isRecord(raw)) return { flaw: `is ${describeValue(raw)}, not a reply` }
   if (raw.error != null) return { flaw: `is an error: ${printable(JSON.stringify(raw.error), 200)}` }

@@ -1,10 +1,10 @@
-import { printable } from '../../base/text.ts'
 import type { BrokenVerdict } from '../../base/verdict.ts'
 import { byCase, compare } from '../compare.ts'
 import { type FoundLimits, type FoundVerdict, judgingFound } from '../found/criterion.ts'
 import { foundFaults } from '../found/faults.ts'
-import { type FoundMeasure, isOneList, measureFound } from '../found/measure.ts'
+import { type FoundMeasure, isOneList } from '../found/measure.ts'
 import type { Kind } from '../kind.ts'
+import { measureSpans } from './measure.ts'
 import { type ReadSpan, readSpans, type Spans } from './read.ts'
 
 export type SpanLimits = FoundLimits
@@ -23,14 +23,7 @@ export const kind: Kind<ReadSpan[], FoundMeasure, SpanLimits> = {
   }),
   read: readSpans,
   readCases: (raw) => byCase(raw, isOneList(raw), readSpans),
-  measure: (candidate, reference) =>
-    measureFound(candidate, reference, {
-      closeness: (ours, theirs) => Number(ours.start === theirs.start && ours.end === theirs.end),
-      start: ({ start }) => start,
-      reach: () => 0,
-      placeOf: ({ start, end, text }) =>
-        text === undefined ? `${start}–${end}` : `"${printable(text, 22)}" at ${start}`,
-    }),
+  measure: measureSpans,
   faults: () => ({
     ...foundFaults<ReadSpan>(),
     'bounds off by one': (spans) => spans.map((span) => ({ ...span, start: span.start + 1, end: span.end + 1 })),

@@ -1,0 +1,38 @@
+import { printable } from '../../base/text.ts'
+import type { Flaw } from '../flaw.ts'
+import { type FoundMeasure, measureFound } from '../found/measure.ts'
+import type { ReadSpan } from './read.ts'
+
+export function measureSpans(candidate: ReadSpan[], reference: ReadSpan[]): FoundMeasure | Flaw {
+  const all = [...candidate, ...reference]
+  if (!all.some(({ unplaced }) => unplaced)) {
+    return measureFound(candidate, reference, {
+      closeness: (ours, theirs) => Number(ours.start === theirs.start && ours.end === theirs.end),
+      start: ({ start }) => start,
+      reach: () => 0,
+      placeOf: ({ start, end, text }) =>
+        text === undefined ? `${start}–${end}` : `"${printable(text, 22)}" at ${start}`,
+    })
+  }
+  if (all.some(({ text }) => text === undefined))
+    return { flaw: 'cannot be matched: some spans have no bounds, and others no word' }
+
+  const byToken = all.every(({ unplaced }) => unplaced?.token !== undefined)
+  const found = measureFound(byWord(candidate, byToken), byWord(reference, byToken), {
+    closeness: (ours, theirs) => Number(ours.text === theirs.text),
+    start: ({ start }) => start,
+    reach: () => 0,
+    placeOf: ({ start, text }) => `"${printable(text!, 22)}"${byToken ? ` at token ${start}` : ''}`,
+  })
+  return byToken ? found : { ...found, byWord: true }
+}
+
+/** Each starts at its token, or else at the number of earlier spans with its word. */
+function byWord(spans: ReadSpan[], byToken: boolean): ReadSpan[] {
+  const seen = new Map<string | undefined, number>()
+  return spans.map((span) => {
+    const earlier = seen.get(span.text) ?? 0
+    seen.set(span.text, earlier + 1)
+    return { ...span, start: byToken ? span.unplaced!.token! : earlier }
+  })
+}
