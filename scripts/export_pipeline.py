@@ -3,6 +3,7 @@
 It takes a detector, a CTC speech model, or Whisper.
 """
 
+import json
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -49,6 +50,18 @@ def detector(model: Any, graphs: Path) -> None:
 def ctc(model: Any, graphs: Path) -> None:
     axes = {"input_values": {1: "samples"}, "logits": {1: "frames"}}
     export(model, lambda sound: model(sound).logits, {"input_values": torch.zeros(1, 8000)}, axes, graphs / "model.onnx")
+    # Transformers writes no tokenizer.json for a model that spells by letter, and Transformers.js needs one.
+    vocab = json.loads((graphs.parent / "vocab.json").read_text())
+    special = [{"id": at, "content": token, "special": True} for token, at in vocab.items() if token.startswith("<")]
+    tokenizer = {
+        "added_tokens": special,
+        "normalizer": None,
+        "pre_tokenizer": None,
+        "post_processor": None,
+        "decoder": {"type": "CTC", "pad_token": "<pad>", "word_delimiter_token": "|", "cleanup": True},
+        "model": {"vocab": vocab},
+    }
+    (graphs.parent / "tokenizer.json").write_text(json.dumps(tokenizer))
 
 
 def whisper(model: Any, graphs: Path) -> None:

@@ -24,11 +24,32 @@ export async function loadPeer<T>(name: string, neededBy: string, load: () => Pr
       messageOf(cause),
     )
     if (missing) throw new GateInputError(`${neededBy} needs the package ${name}. Install it: ${installCommand(name)}`)
+    if (CLASH.test(messageOf(cause))) throw new GateInputError(twoRuntimes(neededBy), { cause })
     const reason = printableLines(messageOf(cause), 6)
     throw new GateInputError(`${neededBy} needs the package ${name}, which is installed but does not load: ${reason}`, {
       cause,
     })
   }
+}
+
+const [RUNTIME, TRANSFORMERS] = ['onnxruntime-node', '@huggingface/transformers']
+
+/** Each copy has a library of the same name, so the second one's binding is given the first one's library. */
+const CLASH = /libonnxruntime.*version .VERS_[\d.]+. not found/
+
+function twoRuntimes(neededBy: string): string {
+  const transformers = manifestOf(TRANSFORMERS)
+  const [ours, theirs] = [manifestOf(RUNTIME)?.version, transformers && manifestOf(RUNTIME, transformers.path)?.version]
+  const cause = `${neededBy} cannot load ${RUNTIME}: another version of it is in this process, which can hold only one.`
+  if (!ours || !theirs || ours === theirs) {
+    return `${cause} Find both with "npm ls ${RUNTIME}", "pnpm why ${RUNTIME}" or "yarn why ${RUNTIME}", and install the one version that the other package asks for.`
+  }
+  return [
+    `${cause} The project has ${ours}, and Transformers.js has ${theirs}. Install that one, so that both share it:`,
+    `  npm install -D --save-exact ${RUNTIME}@${theirs}`,
+    `  pnpm add -D --save-exact ${RUNTIME}@${theirs}`,
+    `  yarn add -D --exact ${RUNTIME}@${theirs}`,
+  ].join('\n')
 }
 
 /** The manifest of a package, which it may not export, as the file `from` would find it. */

@@ -11,9 +11,9 @@ import { detector } from './detector.ts'
 import { embedding } from './embedding.ts'
 import { dtypesOf, fetchFiles, type ModelFiles } from './files.ts'
 import { generator } from './generation.ts'
-import type { Head } from './head.ts'
+import { type Head, TRIAL_TEXT } from './head.ts'
 import type { Host, Hosted } from './host.ts'
-import { type PipelineTask, refusal, taskOf, type TransformersJsOptions } from './options.ts'
+import { ENCODERS, type PipelineTask, refusal, taskOf, type TransformersJsOptions } from './options.ts'
 import type { PipelineFacts } from './pipeline.ts'
 import { transcriber } from './speech.ts'
 import { tagger } from './tagger.ts'
@@ -28,6 +28,10 @@ const HEADS: Record<PipelineTask, Head> = {
   'automatic-speech-recognition': transcriber,
   'text-generation': generator,
 }
+
+// A gate sends one text a call, with no padding, so it would pass an export whose trace left the mask out.
+const IGNORED_MASK =
+  'its output does not depend on its attention_mask, so padding may change it. Gate it with batchSize'
 
 export async function openModel(host: Host, options: TransformersJsOptions, context: OpenContext): Promise<Abilities> {
   const task = taskOf(options)
@@ -49,7 +53,8 @@ export async function openModel(host: Host, options: TransformersJsOptions, cont
     const { pipeline, device } = hosted
     const facts = await pipeline.describe()
     const abilities = await head.abilities({ pipeline, facts, config, options, callOptions, context })
-    const notes = [unhashed(facts, files), defaultDtype(options, dtypes)]
+    const maskless = ENCODERS.includes(task) && (await pipeline.ignoresMask(TRIAL_TEXT))
+    const notes = [unhashed(facts, files), defaultDtype(options, dtypes), maskless && IGNORED_MASK]
     const noted = abilitiesWhere(({ givesOutputs }) => givesOutputs).filter((name) => name in abilities)
     return { ...noting(abilities, Object.fromEntries(noted.map((name) => [name, notes]))), device, close }
   } catch (error) {

@@ -87,7 +87,8 @@ const isDtypeByGraph = rule(
 )
 const isName = rule('a name within the model', (value) => typeof value === 'string' && !/(^|[\\/])\.\.|^\//.test(value))
 
-const ENCODERS = TASKS.slice(0, 4)
+/** They read a text whole, in one pass. */
+export const ENCODERS: PipelineTask[] = TASKS.slice(0, 4)
 const APPLIES_TO: { [Name in keyof TransformersJsOptions]?: PipelineTask[] } = {
   truncate: ENCODERS,
   contextSize: [...ENCODERS, 'text-generation'],

@@ -63,6 +63,8 @@ export interface Pipeline {
   decode(tokens: number[], options: Record<string, boolean>): Promise<string>
   /** The model's logits for pairs of texts, which no pipeline takes. */
   scorePairs(pairs: string[][]): Promise<PlainTensor>
+  /** Whether hiding all but a text's first token leaves the model's outputs as they were. */
+  ignoresMask(text: string): Promise<boolean>
   renderChat(messages: unknown[], options: Record<string, unknown>): Promise<string>
   /** One call of a text-generation pipeline. It stops once its text holds one of `stops`. */
   write(input: unknown, options: Record<string, unknown>, stops: string[]): Promise<Written>
@@ -148,6 +150,15 @@ export async function openPipeline(library: Library, { task, model: name, option
       const [first, second] = [0, 1].map((side) => pairs.map((pair) => pair[side]!))
       const inputs = tokenizer(first!, { text_pair: second, padding: true, truncation: true })
       return plain(((await callModel(inputs)) as { logits: TransformersJs.Tensor }).logits)
+    },
+
+    async ignoresMask(text) {
+      const inputs = tokenizer(text)
+      const hidden = int64(Array.from({ length: inputs.input_ids.size }, (_, at) => Number(at === 0)))
+      const valuesFor = async (feeds: object): Promise<PlainTensor['data']> =>
+        plain(Object.values((await callModel(feeds)) as Record<string, TransformersJs.Tensor>)[0]!).data
+      const [whole, masked] = [await valuesFor(inputs), await valuesFor({ ...inputs, attention_mask: hidden })]
+      return whole.every((value, at) => value === masked[at])
     },
 
     renderChat: async (messages, how) =>

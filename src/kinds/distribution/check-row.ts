@@ -59,7 +59,10 @@ export function findSumFlaw({ labels, values, scored }: Row): RowFlaw | undefine
   for (let at = 0; at < values.length; at++) total += values[at] as number
   const isTopK = labels !== undefined && total > 0 && total < 1
   if (isTopK || atMost(Math.abs(total - 1), SUM_TOLERANCE, ROUNDING.float32)) return undefined
-  return { flaw: `sums to ${formatNumber(total, 4)}, not 1`, hint: scored ? `${TOP_K_HINT} ${READING_HINT}` : READING_HINT }
+  return {
+    flaw: `sums to ${formatNumber(total, 4)}, not 1`,
+    hint: scored ? `${TOP_K_HINT} ${READING_HINT}` : READING_HINT,
+  }
 }
 
 /** Why these values look like probabilities, not logits. Made-up whole numbers never do. */

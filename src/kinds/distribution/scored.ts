@@ -24,7 +24,8 @@ export function scoredRow(items: { label: string; score: unknown }[]): Row | Fla
   const isRanked = values.every((score, at) => at === 0 || score <= values[at - 1]!)
   if (new Set(labels).size > 2 && isRanked && totalOf({ values }) <= 1 + SUM_TOLERANCE)
     return { labels: distinctNames(labels), values, scored: true }
-  const hint = totalOf({ values }) > 1 + SUM_TOLERANCE ? `, as the top label of each of several inputs may. ${TOP_K_HINT}` : ''
+  const hint =
+    totalOf({ values }) > 1 + SUM_TOLERANCE ? `, as the top label of each of several inputs may. ${TOP_K_HINT}` : ''
   return { flaw: `has the label "${printable(twice)}" twice${hint}` }
 }
 

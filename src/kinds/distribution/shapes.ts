@@ -145,7 +145,8 @@ function readScores(items: unknown[]): Row | Flaw {
 /** As a zero-shot pipeline gives it. */
 function readZeroShot({ sequence, labels, scores }: Record<string, unknown>): Row | Flaw | undefined {
   if (typeof sequence !== 'string' || !Array.isArray(labels) || !Array.isArray(scores)) return undefined
-  if (labels.length !== scores.length) return { flaw: `has ${plural(labels.length, 'label')} and ${plural(scores.length, 'score')}` }
+  if (labels.length !== scores.length)
+    return { flaw: `has ${plural(labels.length, 'label')} and ${plural(scores.length, 'score')}` }
   return labels.length === 0 ? EMPTY : labelled(labels.map((label, at) => [String(label), scores[at]]))
 }
 

@@ -109,6 +109,8 @@ export function judgingFound(
           limits.maxScoreError === false &&
             scoreError > NOTED_SCORE_ERROR &&
             `the scores of matching ${many} differ by up to ${roundUp(scoreError)}, which only maxScoreError would limit`,
+          measures.some(({ byWord }) => byWord) &&
+            'spans without bounds were matched by their words, so a move to another place with the same word is not seen',
         ],
         figures: { ...counts, excused, labels },
       },

@@ -6,6 +6,7 @@ import type { BrokenVerdict } from '../../base/verdict.ts'
 import { compare } from '../compare.ts'
 import { inFirst, swappedRows } from '../faults.ts'
 import type { Criterion, Fault, Kind } from '../kind.ts'
+import { outOfPipeline } from '../reply/pipeline.ts'
 import { fieldsOf } from './fields.ts'
 import { type Generations, generationsIn, type ReadBatch, readBatch, type ReadGeneration } from './generation.ts'
 import type { GenerationLimits, GenerationVerdict } from './limits.ts'
@@ -54,7 +55,8 @@ export const kind: Kind<ReadBatch, GenerationMeasure, GenerationLimits> = {
   nonFinite: ['margin'],
   // A reply's other fields, such as its timings, would change the file on every update.
   keep(raw) {
-    const keep = (one: unknown): unknown => {
+    const keep = (output: unknown): unknown => {
+      const one = outOfPipeline(output)
       if (!isRecord(one)) return one
       const { tool_calls: calls, ...fields } = fieldsOf(one)
       return calls === undefined ? fields : { ...fields, tool_calls: keptCalls(calls) }

@@ -1,0 +1,119 @@
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { onnx, runBackendAgreement, runBackendContract, transformersJs } from '../../../../src/core.ts'
+import { checksWith, collect, opened } from '../../../support/backends.ts'
+import { cachingDecoder, endingIn, floats } from '../../../support/onnx-models.ts'
+import { pipelineFolder, TOKENIZER_CONFIG } from '../../../support/pipelines.ts'
+
+const chat_template = '{% for one in messages %}{{ one.role }}: {{ one.content }}\n{% endfor %}{{ lead }}>'
+const CONFIG = { model_type: 'gpt2', n_head: 1, n_layer: 1, n_embd: 259, eos_token_id: 2 }
+// It writes only lower-case letters, so that its text is its tokens.
+const letters = Array.from({ length: 259 }, (_, id) => (id >= 100 && id < 126 ? 0 : -1e3))
+const decoder = ({ bias = letters, ...how } = {} as any) => {
+  const graph = cachingDecoder({ ...how, cache: ['batch_size', 1, 'past_sequence_length', 259] })
+  const ended = endingIn(graph, [['Add', ['$0', 'bias']]], { bias: floats([259], ...bias) })
+  return { ...ended, outputs: graph.outputs }
+}
+const folderOf = (graph = decoder(), files = {}) =>
+  pipelineFolder(graph, CONFIG, {
+    'tokenizer_config.json': { ...TOKENIZER_CONFIG, model_max_length: 1024, chat_template },
+    ...files,
+  })
+const writer = (model: string, options = {}) =>
+  transformersJs({ model, task: 'text-generation', dtype: 'fp32', threads: 1, ...options })
+const graphOf = (folder: string) => onnx({ model: join(folder, 'onnx', 'model.onnx'), threads: 1 })
+const request = { messages: [{ role: 'user', content: 'hello' }], max_tokens: 12 }
+
+test('it scores, renders and generates as onnx() does', async () => {
+  const folder = await folderOf()
+  const [ours, theirs] = [await opened(writer(folder)), await opened(graphOf(folder))]
+  for (const tokens of [
+    [70, 71, 72, 73],
+    [9, 8],
+  ])
+    expect(await collect(ours.scoreTokens(tokens))).toEqual(await collect(theirs.scoreTokens(tokens)))
+  expect(await ours.chatPrompt(request)).toEqual(await theirs.chatPrompt(request))
+  expect(ours.specialTokens).toEqual(theirs.specialTokens)
+  const asked = { prompt: 'hello', answerPrefix: 'so', maxTokens: 12 }
+  expect(await ours.generate(asked)).toEqual({
+    ...(await theirs.generate(asked)),
+    tokenTimesMs: expect.objectContaining({ length: 12 }),
+  })
+})
+
+test('a cache that forgets is red, on forced text and in a chat', async () => {
+  const [healthy, forgetful] = [await folderOf(), await folderOf(decoder({ recall: 0.5 }))]
+  for (const inputs of [{ texts: ['the parcel came on monday'], limits: { preset: 'port' } }, { task: 'chat', cases: [request] }] as any[]) {
+    const gate = (model: string) =>
+      runBackendAgreement({ reference: writer(healthy), candidate: writer(model, { threads: 2 }), ...inputs })
+    expect(checksWith('failed', await gate(healthy))).toEqual([])
+    expect((await gate(forgetful)).pass).toBe(false)
+  }
+})
+
+test('a chat ends at a stop word, an end token or its limit, and says which', async () => {
+  const folder = await folderOf()
+  const model = await opened(writer(folder))
+  const { message, tokens, ...rest } = await model.chat(request)
+  expect(rest).toMatchObject({ finish_reason: 'length', usage: { prompt_tokens: 13, completion_tokens: 12 } })
+  const at = [...message.content!].findIndex((letter) => letter !== message.content![0])
+  const start = {
+    message: { content: message.content!.slice(0, at) },
+    finish_reason: 'stop',
+    tokens: tokens!.slice(0, at + 1),
+  }
+  expect(await model.chat({ ...request, stop: message.content![at] })).toMatchObject(start)
+  const ending = await opened(writer(folder, { callOptions: { eos_token_id: tokens![at] } }))
+  expect(await ending.chat(request)).toMatchObject({ finish_reason: 'stop', tokens: start.tokens })
+})
+
+test("files that ask for sampling are run greedily, with a note, and the app's options take effect", async () => {
+  const plain = await opened(writer(await folderOf()))
+  const folder = await folderOf(undefined, { 'generation_config.json': { do_sample: true, temperature: 50 } })
+  const greedy = await opened(writer(folder))
+  expect(await greedy.chat(request)).toEqual(await plain.chat(request))
+  expect(greedy.abilityNotes.chat).toContain('it ran greedily')
+
+  const callOptions = { no_repeat_ngram_size: 1, max_new_tokens: 10, tokenizer_encode_kwargs: { lead: 'go' } }
+  const varied = await opened(writer(folder, { callOptions }))
+  expect(new Set((await varied.chat(request)).tokens).size).toBe(10)
+  expect((await varied.chatPrompt(request)).text).toBe('user: hello\ngo>')
+  expect(await collect(varied.scoreTokens([110, 110]))).toEqual(await collect(plain.scoreTokens([110, 110])))
+  expect(varied.abilityNotes.chat).toContain('its replies follow no_repeat_ngram_size, and its scores do not')
+})
+
+test('what it cannot honour is refused', async () => {
+  const model = await opened(writer(await folderOf(), { contextSize: 24 }))
+  await expect(model.chat(request)).rejects.toMatchObject({
+    name: 'DoesNotFitError',
+    message: '25 tokens do not fit in 24',
+  })
+  await expect(model.chat({ ...request, response_format: { type: 'json_object' } })).rejects.toThrow('response_format')
+  await expect(model.chat({ ...request, tools: [{ function: { name: 'f' } }] })).rejects.toThrow(
+    "leaves out the request's tools",
+  )
+  const broken = await opened(writer(await folderOf(decoder({ bias: letters.with(5, NaN) }))))
+  await expect(broken.chat(request)).rejects.toThrow('the logits hold NaN after 13 tokens')
+})
+
+test('a template in chat_template.jinja, which the pipeline does not read, is named', async () => {
+  const folder = await folderOf(undefined, {
+    'tokenizer_config.json': TOKENIZER_CONFIG,
+    'chat_template.jinja': chat_template,
+  })
+  const gate = (callOptions?: object) =>
+    runBackendAgreement({
+      task: 'chat',
+      cases: [request],
+      reference: writer(folder, { callOptions }),
+      candidate: writer(folder, { callOptions, threads: 2 }),
+    })
+  await expect(gate()).rejects.toThrow('not from chat_template.jinja')
+  expect((await gate({ chat_template })).pass).toBe(true)
+})
+
+test('it keeps the contract', async () => {
+  const result = await runBackendContract({ backend: writer(await folderOf(), { contextSize: 259 }) })
+  expect(checksWith('failed', result)).toEqual([])
+  expect(result.abilities).toEqual(expect.arrayContaining(['generate', 'chat', 'chatPrompt', 'scoreTokens']))
+})
