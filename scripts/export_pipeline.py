@@ -49,7 +49,9 @@ def detector(model: Any, graphs: Path) -> None:
 
 def ctc(model: Any, graphs: Path) -> None:
     axes = {"input_values": {1: "samples"}, "logits": {1: "frames"}}
-    export(model, lambda sound: model(sound).logits, {"input_values": torch.zeros(1, 8000)}, axes, graphs / "model.onnx")
+    export(
+        model, lambda sound: model(sound).logits, {"input_values": torch.zeros(1, 8000)}, axes, graphs / "model.onnx"
+    )
     # Transformers writes no tokenizer.json for a model that spells by letter, and Transformers.js needs one.
     vocab = json.loads((graphs.parent / "vocab.json").read_text())
     special = [{"id": at, "content": token, "special": True} for token, at in vocab.items() if token.startswith("<")]
