@@ -128,16 +128,18 @@ export function judgeFlaws(cases: readonly Compared[], unit = 'case'): BrokenVer
   if (flawed.length === 0) return undefined
   if (flawed[0]!.id === undefined) return broken(sayFlaw('the candidate', flawed[0]!))
 
+  // A forced text may be broken as a whole, or at one position. Either id starts with the text's.
+  const [noun, counted] = unit === 'position' ? ['text', 'place'] : [unit, unit]
   const listed = firstOf(flawed, (first) =>
-    first.map((one) => `  ${sayFlaw(`${unit} ${printable(one.id!)}`, { ...one, flaw: printable(one.flaw, 300) })}`),
+    first.map((one) => `  ${sayFlaw(`${noun} ${printable(one.id!)}`, { ...one, flaw: printable(one.flaw, 300) })}`),
   )
   const rest = cases.filter(isMeasure)
   const worst = rest.reduce((one, other) => (other.error > one!.error ? other : one), rest[0])
   const message = paragraphs(
-    `the candidate is broken in ${countOf(flawed.length, cases.length, unit)}`,
+    `the candidate is broken in ${countOf(flawed.length, cases.length, counted)}`,
     listed,
     worst &&
-      `  In the other ${plural(rest.length, unit)}, the largest error is ${roundUp(worst.error, 3)} (${unit} ${printable(worst.id!)}).`,
+      `  In the other ${plural(rest.length, counted)}, the largest error is ${roundUp(worst.error, 3)} (${noun} ${printable(worst.id!)}).`,
   )
   return broken(message, '')
 }

@@ -55,7 +55,7 @@ const ENDS_ID = /[\s,.:;)/']|$/g
 export function withTexts(message: string, rows: NamedRow[]): string {
   const texts = textsById(rows)
   const lines = shorten(message).split('\n')
-  const leading = lines.map((line) => idAt(line, /^ *((on|case|position) )?/.exec(line)![0].length, texts))
+  const leading = lines.map((line) => idAt(line, /^ *((on|case) )?/.exec(line)![0].length, texts))
   const shown = new Set<string>()
   const quoted = (id: string): string => `"${printable(texts.get(id)!, SHOWN)}"`
 

@@ -1,0 +1,42 @@
+import type { Abilities, Awaitable, OpenContext } from '../backend.ts'
+import type { CallOptions } from './call-options.ts'
+import type { TransformersJsOptions } from './options.ts'
+import type { Called, Pipeline, PipelineFacts, PlainTensor } from './pipeline.ts'
+
+export interface OpenPipeline {
+  pipeline: Pipeline
+  facts: PipelineFacts
+  /** Its config.json. */
+  config: Record<string, unknown>
+  options: TransformersJsOptions
+  /** The user's, or an empty object. */
+  callOptions: CallOptions
+  context: OpenContext
+}
+
+/** How one of the pipeline's tasks becomes abilities. */
+export interface Head {
+  /** One call on a made-up input. */
+  trial(pipeline: Pipeline): Promise<unknown>
+  abilities(open: OpenPipeline): Awaitable<Abilities>
+}
+
+export const TRIAL_TEXT = 'The parcel came on Monday.'
+
+/** The vectors along the last axis. */
+export function rowsOf({ data, dims }: PlainTensor): number[][] {
+  const width = dims.at(-1)!
+  return Array.from({ length: data.length / width }, (_, row) =>
+    Array.from(data.subarray(row * width, (row + 1) * width)),
+  )
+}
+
+/** A pipeline takes a NaN for the first class, or leaves it out, and so hides it. */
+export const holdsNaN = ({ logits }: Called): boolean => logits.some(({ data }) => data.some(Number.isNaN))
+
+export const GREEDY = { do_sample: false }
+
+export function sampledByFiles({ facts, callOptions }: OpenPipeline): string | false {
+  const samples = facts.generation.do_sample && callOptions.do_sample !== false && callOptions.temperature !== 0
+  return Boolean(samples) && "it ran greedily, although the model's files set do_sample, so that the app samples"
+}
