@@ -1,5 +1,5 @@
 import { GateInputError } from '../../base/errors.ts'
-import { printable } from '../../base/text.ts'
+import { firstOf, listNames, printable } from '../../base/text.ts'
 import { showPath } from '../../formats/files.ts'
 import { compareReports } from '../../report/compare/index.ts'
 import { loadRun } from '../../report/compare/load.ts'
@@ -7,7 +7,7 @@ import { comparisonLines } from '../../report/compare/view.ts'
 import { DEFAULT_REPORT_DIR } from '../../report/report.ts'
 import { defineCommand } from '../command.ts'
 
-const MOST_LINES = 20
+const MOST_WARNINGS = 20
 
 export default defineCommand({
   positionals: `BASE [NOW] (report folders; NOW is ${DEFAULT_REPORT_DIR} by default)`,
@@ -22,21 +22,19 @@ export default defineCommand({
       throw new GateInputError(`${showPath(nowPath)} holds only parts of a run. Join them with model-gates merge.`)
 
     const comparison = await compareReports(base, now)
-    const linesOf = (...weights: string[]): string[] => {
-      const changes = comparison.changes.filter(({ weight }) => weights.includes(weight))
-      const lines = changes.map(({ gate, message }) => printable(`${gate ?? 'the run'}: ${message}`, 500))
-      return lines.length > MOST_LINES
-        ? [...lines.slice(0, MOST_LINES), `and ${lines.length - MOST_LINES} more`]
-        : lines
-    }
-    const failures = strict ? linesOf('regression', 'weakening') : linesOf('regression')
-    const pass = failures.length === 0
+    const failing = comparison.changes.filter(
+      ({ weight }) => weight === 'regression' || (strict && weight === 'weakening'),
+    )
+    const gates = [...new Set(failing.map(({ gate }) => gate ?? 'the run'))]
+    const warnings = comparison.changes
+      .filter(({ weight }) => weight !== 'other')
+      .map(({ gate, message }) => printable(`${gate ?? 'the run'}: ${message}`, 500))
     return {
-      pass,
-      json: { format_version: 1, pass, ...comparison },
+      pass: failing.length === 0,
+      json: { format_version: 1, pass: failing.length === 0, ...comparison },
       summary: comparisonLines(comparison, { whole: true }).join('\n'),
-      warnings: strict ? linesOf('unknown') : linesOf('weakening', 'unknown'),
-      failure: failures.join('\n'),
+      warnings: firstOf(warnings, (first) => first, MOST_WARNINGS),
+      failure: `${strict ? 'Weakened, or passed' : 'Passed'} in the base and not now: ${listNames(gates)}`,
     }
   },
 })

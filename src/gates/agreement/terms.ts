@@ -4,6 +4,7 @@ import { atMost } from '../../base/verdict.ts'
 import type { CaseChoices } from '../../formats/cases/choices.ts'
 import type { Case } from '../../formats/manifest.ts'
 import type { Task } from '../../tasks/task.ts'
+import type { GateResult } from '../engine/result.ts'
 import { type CaseEnding, type HeldTo, mediaTerm, type OwnTerms } from '../engine/terms.ts'
 import type { AgreementFigures, CaseFigures } from './figures.ts'
 import type { AgreementOptions } from './options.ts'
@@ -26,7 +27,7 @@ export async function agreementTerms(
       preset: (limits as { preset?: string } | undefined)?.preset,
       maxSkipRate,
       // Giving maxSkipRate at all lets a release pass on cases that only the candidate refuses.
-      'accepting refused cases': settings.acceptsRefusals ?? false,
+      acceptsRefusals: settings.acceptsRefusals ?? false,
       method,
       truncate,
       sameTokens,
@@ -53,19 +54,26 @@ async function caseTerms({ holds }: Task, cases: (Case & Partial<CaseChoices>)[]
   return terms
 }
 
-export function agreementHeldTo(result: AgreementFigures): HeldTo {
+export function agreementHeldTo(result: AgreementFigures & GateResult): HeldTo {
   const { task, unit, limits, checked, truncated, cases, skipped } = result
   const broke = ({ choice_agrees, max_probability_error: error, beyond_limits }: CaseFigures): boolean =>
     choice_agrees === undefined
       ? beyond_limits === true
       : !choice_agrees || error === null || (limits.maxError !== false && !atMost(error, limits.maxError))
+  // An earlier release did not judge each case of the other tasks.
+  const isTold = 'suites' in result || 'judged' in result
   const idOf = ({ suite, index }: { suite: string; index: number | string }): string => `${suite}/${index}`
   return {
     settings: { ...limits, task: task ?? (unit === 'position' ? 'texts' : 'classify') },
     amounts: { positions: unit === 'position' ? checked : undefined, 'cut cases': truncated },
     cases: [
       ...cases.map((one): CaseEnding => {
-        return { id: idOf(one), ending: broke(one) ? 'broke' : 'held', input: one.text, label: one.expected ?? '' }
+        return {
+          id: idOf(one),
+          ending: isTold ? (broke(one) ? 'broke' : 'held') : undefined,
+          input: one.text,
+          label: one.expected ?? '',
+        }
       }),
       ...skipped.map((one): CaseEnding => ({ id: idOf(one), ending: 'skipped' })),
     ],

@@ -52,10 +52,11 @@ export function compareCases(base: RunCases, run: RunCases, loosened: boolean): 
       then.length,
     ),
     ...say('weakening', relabelled, 'relabelled', then.length),
-    ...say('weakening', went(['held', 'broke'], 'skipped'), 'newly skipped'),
+    ...say('weakening', went(['held', 'broke', undefined], 'skipped'), 'newly skipped'),
     ...say('weakening', repeats, 'added as a copy of another, which thins out any rate'),
     ...say('broken', went(['held', 'skipped'], 'broke'), 'newly broke'),
     ...say('other', went(['broke'], 'held'), loosened ? 'now within the limits, which were changed' : 'fixed'),
+    ...say('unknown', went([undefined], 'broke'), 'broken, of which the base does not tell'),
     ...say('other', went(['skipped'], 'held'), 'no longer skipped'),
     ...say(
       'other',

@@ -10,14 +10,13 @@ type Looser = 'up' | 'down' | 'more' | 'fewer' | 'neither'
 const LOOSER: Record<Looser, string> = {
   up: 'atol rtol',
   down: '',
-  more: 'tieMargin endMargin threshold characterisation equalNaN ignoreAntialiasing normalize truncate fromPosition acceptChanges maxNewTokens',
+  more: 'tieMargin endMargin threshold characterisation equalNaN ignoreAntialiasing normalize truncate fromPosition acceptChanges acceptsRefusals maxNewTokens',
   fewer: 'sameTokens maxTokens maxOptions minSamples trials lengths depths longDocumentTokens wholeFile gpu batchSize',
   neither:
     'preset dictionary timeBudget latencyBudget maxFrameBytes gpuHourlyCost hotWindow chunkTokens topK memoryTopKRecords',
 }
 
 function looserOf(name: string): Looser | undefined {
-  if (name === 'accepting refused cases') return 'more'
   const listed = Object.entries(LOOSER).find(([, names]) => names.split(' ').includes(name))
   return (listed?.[0] as Looser) ?? (/^max[A-Z]/.test(name) ? 'up' : /^min[A-Z]/.test(name) ? 'down' : undefined)
 }
@@ -66,6 +65,8 @@ function remarksOn(name: string, title: string, [then, now]: [Value, Value], neg
   if (before === after) return []
   if (Number.isNaN(before) || Number.isNaN(after)) return [['weakening', plain]]
   const weight = after > before ? 'weakening' : 'other'
+  if (name === 'acceptsRefusals' && now)
+    return [[weight, 'cases that only the candidate refuses no longer block a release, since maxSkipRate is given']]
   if (after === Infinity) return [[weight, `${title} was ${show(then)}, and is now turned off`]]
   if (typeof then !== 'number' || typeof now !== 'number') return [[weight, plain]]
   return [[weight, `${title} was ${after > before ? 'loosened' : 'tightened'} from ${show(then)} to ${show(now)}`]]
