@@ -164,7 +164,7 @@ test('a terminal gets harmless lines, and a view few rows', async () => {
 
 test('a digest is the same in every release, and tells near values apart', () => {
   expect(digestOf({ text: 'héllo', row: Float32Array.of(0.5, -0, NaN), more: [true, null] })).toEqual({
-    text: 'PIN',
+    text: 'wc9cv76tvf',
     size: 6,
   })
   const values = [['ab', 'c'], ['a', 'bc'], [1], ['1'], [[1]], [1 + 2 ** -52], { a: { b: 1 } }, { a: {}, b: 1 }]

@@ -45,7 +45,7 @@ describe('agreement', () => {
   test.each<[object, string]>([
     [{ limits: { maxError: 0.021 } }, 'weakening: maxError was loosened from 0.02 to 0.021'],
     [{ limits: { maxError: false } }, 'weakening: maxError was 0.02, and is now turned off'],
-    [{ limits: { maxFlipRate: false } }, 'weakening: 1 check removed: makes the same choices'],
+    [{ limits: { maxFlipRate: false } }, 'weakening: 1 check removed: agrees on choice'],
     [{ limits: { preset: '4-bit' } }, 'weakening: maxFlipRate was loosened from 0 to'],
     [{ limits: { tieMargin: 0.1 } }, 'weakening: tieMargin was loosened from 0 to 0.1'],
     [{ limits: { maxError: 0.01 } }, 'other: maxError was tightened from 0.02 to 0.01'],
@@ -54,7 +54,7 @@ describe('agreement', () => {
     [{ truncate: true }, 'weakening: truncate was false, and is now true'],
     [{ sameTokens: false }, 'weakening: sameTokens was true, and is now false'],
     [{ maxOptions: 2 }, 'weakening: maxOptions was unset, and is now 2'],
-    [{ activation: 'softmax' }, 'weakening: activation was unset, and is now softmax'],
+    [{ independent: true }, 'weakening: independent was unset, and is now true'],
     [{ cases: CASES.slice(1) }, 'weakening: 1 of 4 cases removed: cases/0'],
     [{ cases: rows('a', 'bb', 'cc!', 'dddd') }, 'weakening: 1 of 4 cases edited: cases/2'],
     [{ cases: rows('a', 'bb', 'a', 'dddd') }, 'weakening: 1 of 4 cases edited: cases/2'],
@@ -172,6 +172,26 @@ describe('agreement', () => {
     )
   })
 
+  test.each([
+    ['embed', { data: Float32Array.of(1, 0), dims: [1, 2] }],
+    ['rank', [3, 2]],
+    ['tag', []],
+    ['detect', []],
+    ['transcribe', 'something else'],
+    ['run', { y: { data: Float32Array.of(9), dims: [1] } }],
+  ])('%s: a sound answer beyond the limits is named too', async (name, wrong) => {
+    const task = CALL_TASKS.find((one) => one.name === name)!
+    const options = task.options()
+    function run(wrongAt: number) {
+      let at: number
+      const own = task.model((number) => (at = number))[name]
+      const answer = (input: unknown) => [own(input), wrong][Number(at === wrongAt)]
+      const [reference, candidate] = [task.model(), { [name]: answer }].map((one) => ({ name, open: () => one }))
+      return entry(agreementGate, { ...options, reference, candidate })
+    }
+    expect(await changes(await run(-1), await run(2))).toContain('broken: 1 case newly broke: cases/2')
+  })
+
   test('an image whose bytes were replaced is an edited case', async () => {
     const detect = CALL_TASKS.find(({ name }) => name === 'detect')!
     const options: any = detect.options()
@@ -185,7 +205,13 @@ describe('agreement', () => {
   test('a search names the document that moved beyond a limit, and a query that is gone', async () => {
     const run = (moved: string, queries: number) => {
       const candidate = embedder('two', (vector, text) => (text === moved ? vectorOf('other') : vector))
-      const inputs = { task: 'embed', cases: texts(20), queries: texts(queries, 'query'), k: 3 }
+      const inputs = {
+        task: 'embed',
+        cases: texts(20),
+        queries: texts(queries, 'query'),
+        k: 3,
+        limits: { minCosine: 0.99 },
+      }
       return entry(agreementGate, { ...inputs, reference: embedder('one'), candidate })
     }
     const said = await changes(await run('', 4), await run('document 7', 3))
@@ -194,12 +220,13 @@ describe('agreement', () => {
   })
 
   test('a chat gate that accepts more, or reads less', async () => {
-    const run = (more: object, options = {}) =>
+    const [reference, candidate] = [toyChat(), toyChat()]
+    const run = (more: object) =>
       entry(agreementGate, {
         task: 'chat',
         cases: QUESTIONS,
-        reference: toyChat(),
-        candidate: toyChat(options),
+        reference,
+        candidate,
         ...more,
       })
     const said = await changes(
@@ -279,7 +306,7 @@ test('the contract: a looser limit, and an ability that is no longer checked', a
   const model = { ...embedder('model'), identity: undefined }
   const base = await entry(contractGate, { backend: model })
   expect(await changes(base, await entry(contractGate, { backend: model, maxRepeatError: 0.1 }))).toEqual([
-    'weakening: maxRepeatError was loosened from 1e-6 to 0.1',
+    'weakening: maxRepeatError was loosened from 0.000001 to 0.1',
   ])
   const mute = { name: 'model', open: () => ({ tokenize: () => [1] }) }
   expect(await changes(base, await entry(contractGate, { backend: mute }))).toContainEqual(
