@@ -50,13 +50,13 @@ export function figurePlot(figure: StoredFigure, values: number[], unit: string)
   const { name, value, limit, broke } = figure
   const lowest = boundOf(name) === 'min'
   const label = labelOf(name)
-  const quantity = label.replace(/^(mean|largest|lowest|p99) /, '')
+  const quantity = name.endsWith('Regret') ? label : label.replace(/^(mean|largest|lowest|p99) /, '')
   // Under a limit on a mean, no one case is to blame.
   const isWorstCase = value === (lowest ? Math.min(...values) : Math.max(...values))
   const bound = typeof limit === 'number' && limit
   return {
     type: 'errors',
-    title: `${label[0]!.toUpperCase()}${label.slice(1)}, and each ${unit}'s own`.replace(/^Atol/, 'atol'),
+    title: `Each ${unit}'s ${quantity}`,
     errors: values,
     limit: isWorstCase && broke && bound,
     levels: [

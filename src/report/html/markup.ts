@@ -35,6 +35,11 @@ export function block(text: string, kind = ''): Html {
   return markup`<pre class="${kind}" tabindex="0">${new Html(escape(printableLines(text, 30)))}</pre>`
 }
 
+/** A failure, folded to its first line. */
+export function foldedFailure(place: string | null, message: string, below?: Content): Html {
+  return markup`<details class="card failure"><summary><span>${place && markup`<b>${place}</b>: `}${message.split('\n', 1)}</span></summary><div class="body">${block(message, 'failed')}${below}</div></details>\n`
+}
+
 export function pill(kind: string, text: string): Html {
   return markup`<span class="pill ${kind}">${text}</span>`
 }
@@ -53,7 +58,11 @@ export function more(count: number): Content {
 /** The columns from `firstFigure` on hold numbers. */
 export function htmlTable(caption: string, header: string[], rows: Content[][], firstFigure = Infinity): Content {
   if (rows.length === 0) return false
-  const kind = (column: number): string => (column >= firstFigure ? 'figure' : '')
+  const isLong = (cell: Content): boolean => typeof cell === 'string' && cell.length > 16
+  const kinds = header.map((_, column) =>
+    column >= firstFigure ? 'figure' : rows.some((row) => isLong(row[column])) ? 'long' : '',
+  )
+  const kind = (column: number): string => kinds[column] ?? ''
   const head = header.map((cell, column) => markup`<th class="${kind(column)}">${cell}</th>`)
   const body = rows
     .slice(0, 60)
