@@ -34,7 +34,7 @@ test('the limit is inclusive, and may be the only one', async () => {
 test('a failure, the result and the view give the interval and the classes', async () => {
   const result = await run({ limits: only(0.01) })
   expect(check(result, 'keeps its accuracy').message).toMatchInlineSnapshot(`
-    "accuracy fell by 0.1 on 20 cases, from 95% to 85%: 3 broke and 1 mended
+    "accuracy fell by 0.1, more than 0.01 (maxAccuracyDrop), on 20 cases, from 95% to 85%: 3 broke and 1 fixed
 
       case     expected  candidate  input
       cases/0  b         a          "{"reference":[0.1,0.9],"candidate":[0.9,0.1]}"

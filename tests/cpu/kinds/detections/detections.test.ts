@@ -18,7 +18,7 @@ test('a match has the same label, and an IoU of at least minIou', () => {
 
 test('a failure shows the boxes', () => {
   expect(compareDetections([at(0), at(1250)], [at(0), at(300, 0.91, 'remote')]).message).toMatchInlineSnapshot(`
-    "F1 0.5 is below 1 (1 of 2 boxes lost and 1 added, in 1 of 1 case)
+    "F1 0.5 is below 1 (minF1): 1 of 2 boxes lost and 1 added, in 1 of 1 case
 
       case  lost                          added
       0     remote [300 0 400 50] (0.91)  cat [1250 0 1350 50] (0.98)

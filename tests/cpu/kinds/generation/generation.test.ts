@@ -30,7 +30,7 @@ test('both the text and the tokens must agree, to the last space', () => {
 test('shows where the two first part, with the text around it', () => {
   const around = (word) => `${'Before. '.repeat(9)}\n\u001b[31m${word}${' After.'.repeat(9)}`
   expect(compare(around('😀'), around('😁')).message).toMatchInlineSnapshot(`
-    "the generations differ: they part at character 79
+    "the generations differ: they part at character 79 (minMatchRate 1)
 
         reference  "…efore. Before. Before. \\n\\u001b[31m▸😁 After. After. After. After. …"
         candidate  "…efore. Before. Before. \\n\\u001b[31m▸😀 After. After. After. After. …""
@@ -92,7 +92,7 @@ describe('with top log-probabilities', () => {
   test('the values before the split are compared, whatever the match rate', () => {
     const drifted = { ...tied, logprobs: tied.logprobs.with(0, scored([1], { 1: 0.8, 2: 0.05 }).logprobs[0]!) }
     expect(compare(drifted, reference, { minMatchRate: 0.01 }).message).toMatchInlineSnapshot(`
-      "a token's probability moves by more than 0.02
+      "a token's probability moves by more than 0.02 (maxError)
 
         position  token  reference  candidate  error
         0         "1"    0.9000     0.8000     0.1

@@ -47,7 +47,7 @@ test('threshold and maxDiffRatio are the limits, and the ratio is inclusive', as
   await expect(grey(10, 10, { 5: 0, 27: 9, 40: 9 })).toMatchImage(grey(10, 10), { maxDiffRatio: 0.03 })
   const { message } = await compareImages(grey(10, 10, { 5: 9, 27: 0, 40: 9 }), grey(10, 10), { maxDiffRatio: 0.029 })
   expect(message).toMatchInlineSnapshot(`
-    "3 of 100 pixels differ by more than the threshold of 0.1
+    "3 of 100 pixels differ by more than the threshold of 0.1: their share 0.03 exceeds 0.029 (maxDiffRatio)
 
       They lie within x 0 to 7 and y 0 to 4, of 10×10.
       The worst is at x 7, y 2: reference rgba(255, 255, 255, 255), candidate rgba(0, 0, 0, 255).

@@ -21,7 +21,7 @@ test('a shift of every score is red, though the order is the same', () => {
 
 test('a failure names the documents that left the top', () => {
   expect(compareRankings({ rain: scores.with(3, 3.4) }, { rain: scores }, { k: 2 }).message).toMatchInlineSnapshot(`
-    "top-2 overlap 0.5 is below 1; score error 0.11 exceeds 0.02 (1 case, 5 documents)
+    "top-2 overlap 0.5 is below 1 (minOverlap); score error 0.11 exceeds 0.02 (maxScoreError): 1 case, 5 documents
 
       case  left the top  tau  document  reference  candidate  error
       rain  2             0.8  3         3.29       3.4        0.11

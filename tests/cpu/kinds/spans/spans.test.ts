@@ -18,7 +18,7 @@ test('a failure shows what was lost and added', () => {
   const reference = { first: [{ ...anna, text: 'Anna' }, oslo], second: [anna] }
   expect(compareSpans({ first: [{ ...anna, label: 'ORG' }, oslo], second: [anna] }, reference).message)
     .toMatchInlineSnapshot(`
-      "F1 0.666 is below 1 (1 of 3 spans lost and 1 added, in 1 of 2 cases)
+      "F1 0.666 is below 1 (minF1): 1 of 3 spans lost and 1 added, in 1 of 2 cases
 
         case   lost                    added
         first  PER "Anna" at 0 (0.99)  ORG 0–4 (0.99)

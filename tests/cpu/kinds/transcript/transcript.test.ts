@@ -55,7 +55,7 @@ test("the rate is the corpus's, and a failure shows where the words part", () =>
   )
   expect(verdict.measured.maxWordErrorRate).toBe(3 / 14)
   expect(verdict.message).toMatchInlineSnapshot(`
-    "word error rate 0.215 exceeds 0 (3 edits to 14 words, in 1 of 2 cases)
+    "word error rate 0.215 exceeds 0 (maxWordErrorRate): 3 edits to 14 words, in 1 of 2 cases
 
       case  edits  reference                                           candidate
       long  3      …a most amiable woman and all who knew her said so  …a most in the abelms woman and all who knew her …
