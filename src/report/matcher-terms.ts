@@ -33,7 +33,7 @@ const DROPPED = { madeBy: undefined, maxBytes: undefined, name: undefined }
 const isUnsteady = (name: string, member: unknown): boolean =>
   /[a-z](Ms|_ms|Bytes)$|^(created|timings)$/.test(name) || (name === 'id' && typeof member === 'string')
 
-interface Called extends Pick<MatcherTerms, 'matcher' | 'negated'> {
+interface EndedCall extends Pick<MatcherTerms, 'matcher' | 'negated'> {
   retryCount: number
   verdict: Verdict
 }
@@ -41,7 +41,7 @@ interface Called extends Pick<MatcherTerms, 'matcher' | 'negated'> {
 /** Every matcher takes its reference, or a baseline's name, and then its options. */
 export function addMatcherTerms(
   task: { meta: object },
-  { matcher, negated, retryCount, verdict }: Called,
+  { matcher, negated, retryCount, verdict }: EndedCall,
   [reference, options]: unknown[],
 ): void {
   const meta: { modelGatesTerms?: TestTerms } = task.meta

@@ -1,3 +1,4 @@
+import { basename, isAbsolute } from 'node:path'
 import { splitState } from '../../backends/state.ts'
 import { type CaseTerms, digestTerm } from '../../base/terms.ts'
 import { atMost } from '../../base/verdict.ts'
@@ -71,7 +72,7 @@ export function agreementHeldTo(result: AgreementFigures & GateResult): HeldTo {
         return {
           id: idOf(one),
           ending: isTold ? (broke(one) ? 'broke' : 'held') : undefined,
-          input: one.text,
+          input: one.text && isAbsolute(one.text) ? basename(one.text) : one.text,
           label: one.expected ?? '',
         }
       }),

@@ -1,7 +1,7 @@
 import { caseKey, unpackCases } from '../../base/terms.ts'
 import { countOf, listNames, plural } from '../../base/text.ts'
 import type { CaseEnding } from '../../gates/engine/terms.ts'
-import type { Remark, Weight } from './comparison.ts'
+import type { Remark, ChangeWeight } from './comparison.ts'
 import { pairUp } from './pair.ts'
 
 /** A gate's cases in one run: how each ended, and their digests where the report has those. */
@@ -37,7 +37,7 @@ export function compareCases(base: RunCases, run: RunCases, loosened: boolean): 
   const inputs = new Set(then.map(({ input }) => input))
   const repeats = added.filter(({ input }) => input !== undefined && inputs.has(input))
 
-  const say = (weight: Weight, cases: KeyedCase[], what: string, total?: number): Remark[] => {
+  const say = (weight: ChangeWeight, cases: KeyedCase[], what: string, total?: number): Remark[] => {
     if (cases.length === 0) return []
     const count = total ? countOf(cases.length, total, 'case') : plural(cases.length, 'case')
     return [[weight, `${count} ${what}: ${listNames(cases.map(({ id }) => id))}`]]

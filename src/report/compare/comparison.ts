@@ -14,17 +14,17 @@ export interface BaseComparison {
  * - `broken`: a case or a check that held no longer does, whatever became of its gate.
  * - `unknown`: the two reports cannot tell.
  */
-export type Weight = 'regression' | 'weakening' | 'broken' | 'unknown' | 'other'
+export type ChangeWeight = 'regression' | 'weakening' | 'broken' | 'unknown' | 'other'
 
 export interface BaseChange {
-  weight: Weight
+  weight: ChangeWeight
   /** The gate's full name. `null` for the whole run. */
   gate: string | null
   message: string
 }
 
 /** A change, before it is given its gate. */
-export type Remark = [weight: Weight, message: string]
+export type Remark = [weight: ChangeWeight, message: string]
 
 /** One figure of a gate that is in both runs. */
 export interface FigureChange {

@@ -2,14 +2,14 @@
 import { listNames, plural } from '../../base/text.ts'
 import { forEachException, type Pattern, showPattern } from '../policy.ts'
 import type { GateEntry, Run } from '../report.ts'
-import type { Remark, Weight } from './comparison.ts'
+import type { Remark, ChangeWeight } from './comparison.ts'
 
 export function comparePolicies(base: Run, run: Run): Remark[] {
   const remarks: Remark[] = []
   if (base.release && !run.release) remarks.push(['weakening', 'the base ran in release mode, and this run does not'])
   if (run.release && !base.release) remarks.push(['other', 'this run is in release mode, and the base was not'])
 
-  function compare(option: string, lists: Pattern[][], [onLoss, onGain]: [Weight, Weight]): void {
+  function compare(option: string, lists: Pattern[][], [onLoss, onGain]: [ChangeWeight, ChangeWeight]): void {
     const [then, now] = lists.map((list) => list.map(showPattern)) as [string[], string[]]
     const [lost, gained] = [then.filter((one) => !now.includes(one)), now.filter((one) => !then.includes(one))]
     if (lost.length > 0) remarks.push([onLoss, `the plugin's ${option} lost ${listNames(lost)}`])

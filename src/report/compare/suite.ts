@@ -6,7 +6,7 @@ import { isPartial } from '../../gates/engine/shard.ts'
 import type { HeldTo, ModelTerms } from '../../gates/engine/terms.ts'
 import type { GateEntry } from '../report.ts'
 import { compareCases } from './cases.ts'
-import type { Remark, Weight } from './comparison.ts'
+import type { Remark, ChangeWeight } from './comparison.ts'
 import { compareModels } from './models.ts'
 import { compareAmounts, compareSettings } from './settings.ts'
 
@@ -67,7 +67,7 @@ function modelsOf({ terms, result }: GateEntry, partly: boolean): Record<string,
 function compareChecks(base: GateResult, run: GateResult, loosened: boolean): Remark[] {
   const [then, now] = [base, run].map(({ checks }) => new Map(checks.map(({ name, status }) => [name, status])))
   type Status = Check['status'] | undefined
-  const say = (weight: Weight, from: Status[], to: Status, what: string): Remark[] => {
+  const say = (weight: ChangeWeight, from: Status[], to: Status, what: string): Remark[] => {
     const names = [...new Set([...then!.keys(), ...now!.keys()])].filter(
       (name) => from.includes(then!.get(name)) && now!.get(name) === to,
     )

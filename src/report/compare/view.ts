@@ -1,19 +1,19 @@
 import { formatFigure, formatLimit, labelOf } from '../../base/figures.ts'
 import { firstOf, formatCount, listNames, plural, printable, table } from '../../base/text.ts'
 import { type Table, tableOf, type View } from '../../base/view.ts'
-import type { BaseComparison, FigureChange, FigureSide, Weight } from './comparison.ts'
+import type { BaseComparison, FigureChange, FigureSide, ChangeWeight } from './comparison.ts'
 
 const MOST_ROWS = 50
 
 /** The gravest first. */
-const GROUPS: Record<Weight, { title: string; count(of: number): string }> = {
+const GROUPS: Record<ChangeWeight, { title: string; count(of: number): string }> = {
   regression: { title: 'Passed in the base, and not now', count: (of) => plural(of, 'regression') },
   weakening: { title: 'Weakened, or checking something else', count: (of) => `${plural(of, 'change')} to review` },
   broken: { title: 'Newly broken', count: (of) => `${formatCount(of)} newly broken` },
   unknown: { title: 'Cannot be told', count: (of) => `${plural(of, 'thing')} that cannot be told` },
   other: { title: 'Other changes', count: (of) => plural(of, 'other change') },
 }
-const WEIGHTS = Object.keys(GROUPS) as Weight[]
+const WEIGHTS = Object.keys(GROUPS) as ChangeWeight[]
 
 /** One raw line. */
 export function comparisonHeadline(comparison: BaseComparison): string {
@@ -51,7 +51,7 @@ export function comparisonLines(comparison: BaseComparison, { whole = false } = 
 }
 
 /** What is said alike of several gates is one row, unless it needs a reviewer's eye on each. */
-function rowsOf({ changes }: BaseComparison, weight: Weight): string[][] {
+function rowsOf({ changes }: BaseComparison, weight: ChangeWeight): string[][] {
   const rows = new Map<unknown, { gates: string[]; message: string }>()
   for (const change of changes.filter((one) => one.weight === weight)) {
     const key = weight === 'unknown' || weight === 'other' ? change.message : change

@@ -167,6 +167,9 @@ describe('agreement', () => {
     const base = await run()
     expect(schemaErrors(reportOf([base]))).toEqual([])
     expect(await changes(base, await run())).toEqual([])
+    expect(await changes({ ...base, terms: undefined }, await run())).toEqual([
+      expect.stringContaining('an earlier release'),
+    ])
     expect(await changes(base, await run((at) => at === 2 && 'broken'))).toContainEqual(
       expect.stringMatching(/^broken: 1 case newly broke: \w+\/2/),
     )
@@ -204,7 +207,7 @@ describe('agreement', () => {
 
   test('a search names the document that moved beyond a limit, and a query that is gone', async () => {
     const run = (moved: string, queries: number) => {
-      const candidate = embedder('two', (vector, text) => (text === moved ? vectorOf('other') : vector))
+      const candidate = embedder('two', (vector, { text }) => (text === moved ? vectorOf('other') : vector))
       const inputs = {
         task: 'embed',
         cases: texts(20),
@@ -220,7 +223,7 @@ describe('agreement', () => {
   })
 
   test('a chat gate that accepts more, or reads less', async () => {
-    const [reference, candidate] = [toyChat(), toyChat()]
+    const [reference, candidate] = [toyChat(), toyChat()].map((one) => ({ ...one, identity: undefined }))
     const run = (more: object) =>
       entry(agreementGate, {
         task: 'chat',
