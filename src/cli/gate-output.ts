@@ -13,7 +13,7 @@ import type { CommandResult } from './command.ts'
 const MARKS = { passed: '✓', failed: '✗', 'not-run': '↓' }
 
 /** A gate's result as a command's: its row, a line for each check, its notes and its view. Failures go to standard error in full. */
-export function gateOutput(result: GateResult, gate: AnyGate): CommandResult {
+export function gateOutput(result: GateResult, { view }: AnyGate): CommandResult {
   const lines = result.checks.map(
     ({ name, status, message }) => `${MARKS[status]} ${printable(name, 100)}: ${message.split('\n')[0]}`,
   )
@@ -40,7 +40,7 @@ export function gateOutput(result: GateResult, gate: AnyGate): CommandResult {
     pass: partial ? failures.size === 0 : result.pass && blocking.length === 0,
     warnings: blocking.length > 0 ? [] : doubts,
     json: result,
-    summary: `${paragraphs(row, lines, !partial && terminalView(gateSections(result, gate)))}\n`,
+    summary: `${paragraphs(row, lines, !partial && terminalView(gateSections(result, view)))}\n`,
     failure:
       [...failures.values(), ...blocking].join('\n\n') || 'Nothing was checked: no check passed on real outputs.',
   }

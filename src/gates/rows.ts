@@ -1,5 +1,6 @@
-// Apart from `GATES`, since every report needs its rows, and these load no gate.
+// What a report shows of each gate. It is apart from `GATES`, so that a report loads no gate and no backend.
 import type { StoredRow } from '../base/row.ts'
+import type { View } from '../base/view.ts'
 import { agreementRow } from './agreement/row.ts'
 import { compressionRow } from './compression/row.ts'
 import { contractRow } from './contract/row.ts'
@@ -14,4 +15,14 @@ export const ROWS: Record<GateKind, (result: never) => StoredRow> = {
   compression: compressionRow,
   recall: recallRow,
   contract: contractRow,
+}
+
+export type GateView = (result: never) => View
+
+export const VIEWS: Record<GateKind, () => Promise<GateView>> = {
+  agreement: async () => (await import('./agreement/view.ts')).agreementView,
+  'shared-document': async () => (await import('./shared-document/view.ts')).sharedDocumentView,
+  compression: async () => (await import('./compression/view.ts')).compressionView,
+  recall: async () => (await import('./recall/view.ts')).recallView,
+  contract: async () => () => [],
 }

@@ -25,9 +25,12 @@ const STATUS_MARKS: Record<GateStatus, [Colour, string]> = {
 }
 
 /** "Q8_0 against F16 | 211 positions | mean KL 0.0042 of 0.005". */
-export function terminalRow({ models, checked, figures, remark }: RowText, stress = (text: string) => text): string {
+export function terminalRow(
+  { models, checked, figures, remark }: RowText,
+  stress = (text: string) => `✗ ${text}`,
+): string {
   const shown = figures.map((one) =>
-    one.broke ? stress(`✗ ${printable(figureText(one), 100)}`) : printable(figureText(one), 100),
+    one.broke ? stress(printable(figureText(one), 100)) : printable(figureText(one), 100),
   )
   return [printable(models, 240), checked, ...shown, printable(remark, 160)].filter(Boolean).join(' | ')
 }
@@ -43,8 +46,11 @@ export function terminalSummary(report: Report, { colour = false } = {}): string
   const row = (gate: GateEntry): string[] => {
     const label = statusLabel(gate)
     const status = label === 'passed' || label === 'failed' || label === 'skipped' ? '' : ` (${label})`
-    const text = terminalRow(rowText(gate), (broken) => paint('red', broken))
-    return [`  ${paint(...STATUS_MARKS[gate.status])} ${printable(gate.full_name, 120)}${status}${text && `: ${text}`}`]
+    // A failure that its author expects, or that a retry replaced, is not marked as one.
+    const isRed = gate.failures.length > 0
+    const text = terminalRow(rowText(gate), (broken) => (isRed ? paint('red', `✗ ${broken}`) : broken))
+    const mark = STATUS_MARKS[gate.status === 'failed' && !isRed ? 'flaky' : gate.status]
+    return [`  ${paint(...mark)} ${printable(gate.full_name, 120)}${status}${text && `: ${text}`}`]
   }
   const failure = (gate: GateEntry): string[] => [
     ...distinctFailures(gate)

@@ -1,6 +1,6 @@
 import { formatFigure } from '../../base/figures.ts'
 import { formatCount } from '../../base/text.ts'
-import { figure, type NamedPoint, percent, type Plot, tableOf, tiles, type View } from '../../base/view.ts'
+import { type NamedPoint, percent, type Plot, tableOf, tiles, type View } from '../../base/view.ts'
 import type { Explanation, NodeError } from './result.ts'
 
 /** The likeliest causes have their numbers in the plots. */

@@ -1,11 +1,11 @@
 import { largest, thinned } from '../../base/statistics.ts'
 import { formatCount, formatNumber, plural, roundUp } from '../../base/text.ts'
 import { figure, tableOf, tiles, type View } from '../../base/view.ts'
+import { kind as chat } from '../../kinds/chat/index.ts'
 import { probabilityView } from '../../kinds/distribution/view.ts'
 import * as KINDS from '../../kinds/index.ts'
 import type { Kind } from '../../kinds/kind.ts'
 import { figurePlot } from '../../kinds/spread.ts'
-import { chat } from '../../tasks/chat/index.ts'
 import { outputsView } from '../../tasks/tensors/survey.ts'
 import { showShare } from './accuracy.ts'
 import type { AgreementFigures } from './figures.ts'
@@ -62,7 +62,7 @@ function choiceView(result: AgreementFigures): View {
 
 /** The kind's own view, or else every case's error, beside the limit that bounds the worst. */
 function errorView({ cases, unit, verdict }: AgreementFigures): View {
-  const own = Object.values<{ kind: Kind }>({ ...KINDS, chat }).flatMap(
+  const own = Object.values<{ kind: Kind }>({ ...KINDS, chat: { kind: chat } }).flatMap(
     ({ kind }) => (verdict && kind.view?.(verdict)) ?? [],
   )
   if (own.some(Boolean)) return own

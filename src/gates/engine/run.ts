@@ -68,7 +68,8 @@ export class GateRun<Options extends GateOptions, Figures extends object> {
     // A gate that is already red would seem to catch everything.
     if (this.#withFaults && this.#outcomes.size === this.checkNames.length && this.result().pass)
       await this.#measureStrength()
-    return this.#check(index)
+    const { judged: _, ...check } = this.#check(index)
+    return check
   }
 
   result(): ResultWith<Figures> {

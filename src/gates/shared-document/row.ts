@@ -5,10 +5,12 @@ import type { GateResult } from '../engine/result.ts'
 import type { LimitsByType } from './limits.ts'
 import type { SharedDocumentFigures } from './result.ts'
 
-type StoredSharedDocument = SharedDocumentFigures & GateResult
+// A result from the first release has no replies.
+type StoredSharedDocument = Omit<SharedDocumentFigures, 'replies'> &
+  Partial<Pick<SharedDocumentFigures, 'replies'>> &
+  GateResult
 
 export function sharedDocumentRow(result: StoredSharedDocument): StoredRow {
-  // A result from the first release has no replies.
   const { scenarios, backends, replies = [] } = result
   const name = backends[0]?.name
   const counts = { question: scenarios.flatMap(({ questions }) => questions).length, 'warm reply': replies.length }
