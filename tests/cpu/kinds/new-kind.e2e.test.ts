@@ -86,7 +86,7 @@ test('baseline', () => expect(Number(process.env.AMOUNT)).toMatchModelBaseline('
   expect(first.output).toContain('1 failed | 3 passed')
   expect(first.output).toContain(
     [
-      'toAgreeOnAmount: maxGap is 0.5, and over 2 cases the figure is 2',
+      'toAgreeOnAmount: gap 2 exceeds 0.5 (maxGap) over 2 cases',
       '',
       '  case  reference  candidate',
       '  rent  900        902',
@@ -95,7 +95,7 @@ test('baseline', () => expect(Number(process.env.AMOUNT)).toMatchModelBaseline('
     ].join('\n'),
   )
   const second = await runVitest(folder, ['-t', 'baseline'], { AMOUNT: '12' })
-  expect(second.output).toContain('toMatchModelBaseline: maxGap is 1, and over 1 case the figure is 2')
+  expect(second.output).toContain('toMatchModelBaseline: gap 2 exceeds 1 (maxGap) over 1 case')
 })
 
 test('it passes the suite of every kind', async () => {
@@ -138,9 +138,9 @@ test('faults, calibration and parts', async () => {
   })
   const { output } = await runVitest(folder)
   expect(output).toContain('1 failed | 2 passed')
-  expect(output).toContain('far > agrees on the amount: maxGap is 0.5, and over 3 cases the figure is 3')
+  expect(output).toContain('far > agrees on the amount: gap 3 exceeds 0.5 (maxGap) over 3 cases')
   expect(readFileSync(join(folder, 'model-gates-report', 'index.html'), 'utf8')).toMatch(
-    /<dt>maxGap<\/dt><dd>3<[^]*<svg/,
+    /gap <span><b>3<\/b> of 0.5[^]*<svg[^]*limit 0.5/,
   )
 
   const cli = (...args: string[]) =>
