@@ -46,7 +46,8 @@ const pictured = [
   ...runs.green!.filter(({ name }) => ['classify', 'embed'].includes(name)),
   ...runs.red!.filter(({ name }) => name === 'texts'),
 ]
-await page.setViewportSize({ width: WIDTHS.wide, height: 1290 })
+await page.setViewportSize({ width: WIDTHS.wide, height: 1400 })
 await page.setContent(await htmlPage(reportOf(pictured)))
+await page.evaluate(() => scrollTo(0, 0))
 await page.screenshot({ path: resolve(out, 'report.png') })
 await browser.close()

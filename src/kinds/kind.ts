@@ -100,8 +100,11 @@ export interface Limit<M = Measure, Options = object> extends Setting {
   whereMeasured?: true
   /** The figure that it bounds. NaN when these cases do not give it, which fails the limit if that is set. */
   of(measures: M[], limits: Options): number
-  /** One case's own share in that figure, for a plot. `unit` is what the cases that give one are called. */
-  each?: { of(measure: M, limits: Options): number | undefined; unit?: string }
+  /**
+   * One case's own share in that figure, for a plot. `unit` is what the cases that give one are called.
+   * With `scaled`, the figure is the largest of these, on a scale that only all cases together give.
+   */
+  each?: { of(measure: M, limits: Options): number | undefined; unit?: string; scaled?: true }
   /** In place of holding that figure to `limit`, as where each case has a rounding of its own. */
   passes?(measures: M[], limit: number, figure: number): boolean
   /** The figure as a limit that passes, where the usual rounding does not suit. */

@@ -21,13 +21,14 @@ export function spreadOf(
   unit: string,
 ): Spread | undefined {
   const spread: Spread = {}
-  for (const { name, limit } of measures.length < FEWEST_PLOTTED ? [] : judged) {
+  for (const { name, value, limit } of measures.length < FEWEST_PLOTTED ? [] : judged) {
     const { each } = limits[name]!
     if (!each || limit === false) continue
     const values = Float64Array.from(measures.map((one) => each.of(one, options) ?? NaN).filter(Number.isFinite)).sort()
     if (boundOf(name) === 'max') values.reverse()
+    const shown = each.scaled && values[0]! > 0 ? values.map((one) => (one / values[0]!) * value!) : values
     if (values.length >= FEWEST_PLOTTED)
-      spread[name] = { unit: each.unit ?? unit, values: thinned([...values], MOST_KEPT) }
+      spread[name] = { unit: each.unit ?? unit, values: thinned([...shown], MOST_KEPT) }
   }
   return Object.keys(spread).length > 0 ? spread : undefined
 }

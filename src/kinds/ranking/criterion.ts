@@ -62,6 +62,7 @@ export const ranking: Criterion<RankingMeasure, RankingLimits> = {
       of: (cases) =>
         largest(cases, ({ error }) => error) /
         (largest(cases, ({ span }) => span[1]) + largest(cases, ({ span }) => -span[0])),
+      each: { unit: 'query', of: ({ error }) => error, scaled: true },
     },
     minTau: {
       bound: 'min',

@@ -2,7 +2,7 @@ import { sayBreach } from '../../base/figures.ts'
 import { largest, sum } from '../../base/statistics.ts'
 import { countOf, firstOf, paragraphs, plural, printable, roundUp, table } from '../../base/text.ts'
 import { atLeast, atMost } from '../../base/verdict.ts'
-import { NO_LIMIT_PASSES, shownFigure } from '../describe.ts'
+import { breachOf, NO_LIMIT_PASSES, shownFigure } from '../describe.ts'
 import { sayFlaw } from '../flaw.ts'
 import type { Description, Judged } from '../kind.ts'
 import { flawOf } from './align.ts'
@@ -39,7 +39,7 @@ export function describeOutputs(judged: Judged<OutputMeasure, TensorLimits>): De
         ? ''
         : `, NMSE ${shownFigure(judged, 'maxNmse')}, cosine ${shownFigure(judged, 'minCosine')}`
     return {
-      message: `${scope} within ${within} (largest error ${showNumber(roundUp(figures.maxError))}${whole})`,
+      message: `${scope} within ${within} (largest error ${showNumber(roundUp(figures.maxError, 3))}${whole})`,
       notes,
       figures,
       limits: used,
@@ -51,12 +51,20 @@ export function describeOutputs(judged: Judged<OutputMeasure, TensorLimits>): De
   const withNaN = outputs.find(({ nanAt }) => nanAt)
   const nan = withNaN ? `; ${sayFlaw('the candidate', flawOf(withNaN.id, `has NaN at ${withNaN.nanAt}`))}` : ''
   const message = paragraphs(
-    lead + breachesIn(first, limits) + nan,
+    lead + breachesIn(first, limits) + worstOfAll(judged, first) + nan,
     first.worst.length > 0 && table(['at', 'reference', 'candidate', 'error', 'allowed'], first.worst),
     firstOf(others, (some) => some.map((one) => `  "${printable(one.id!)}": ${breachesIn(one, limits)}`), OTHERS_SHOWN),
     `  ${advice(judged)}`,
   )
   return { message, notes, figures, limits: used, broken: withNaN !== undefined }
+}
+
+/** The row's figures are those of the worst output, which need not be the first to diverge. */
+function worstOfAll(judged: Judged<OutputMeasure, TensorLimits>, first: OutputMeasure): string {
+  const worse = Object.entries({ maxNmse: first.nmse, minCosine: first.cosine })
+    .filter(([name, own]) => judged.breaches.has(name) && judged.measured[name] !== own)
+    .map(([name]) => breachOf(judged, name))
+  return worse.length > 0 ? `; in the worst output, ${worse.join(', and ')}` : ''
 }
 
 function leftOut(outputs: OutputMeasure[], limits: TensorLimits, values: number): string[] {

@@ -105,6 +105,20 @@ test('forced text plots its KL, and never calls a position a case', async () => 
   expect(JSON.stringify([gate.failures, sections])).not.toMatch(/\bcases?\b/i)
 })
 
+test("a rank gate plots the relative error that its presets judge, with its worst query at the row's figure", async () => {
+  const gate = named(red, 'rank')
+  const { value } = rowOf(gate).figures.find(({ name }) => name === 'maxRelativeError')!
+  const plots = (await sectionsOf(gate)).flatMap((section) => (section.type === 'plots' ? section.plots : []))
+  expect(plots).toContainEqual(
+    expect.objectContaining({
+      title: "Each query's relative score error",
+      limit: 0.12,
+      errors: expect.arrayContaining([value]),
+    }),
+  )
+  expect(firstLines(named(red, 'run'))).toContain('in the worst output, NMSE 0.998 exceeds 0.002')
+})
+
 test('rows come first, then the base, the notes and the failures', async () => {
   const base = scratch()
   await writeJson(reportOf([named(green, 'texts')]), base)
