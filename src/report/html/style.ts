@@ -66,6 +66,7 @@ th:last-child, td:last-child { padding-right: 0 }
 .figure { text-align: right; font-variant-numeric: tabular-nums }
 td.figure { white-space: nowrap }
 td.long { min-width: 8em; overflow-wrap: anywhere }
+#base td.long { min-width: 4em }
 .rows { width: 100%; font-size: 14px; overflow-wrap: anywhere }
 .rows thead th { font-size: 12px }
 .rows tbody > tr > * { padding-block: 9px }
