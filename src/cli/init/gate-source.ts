@@ -1,9 +1,21 @@
 // A gate as the text of a test file. The user's own text goes only into string literals.
-import { basename } from 'node:path'
 import { inspect } from 'node:util'
 import { given } from '../../base/options.ts'
 import type { BackendCall } from '../model-backend.ts'
 import { BLANK_LINE, type OwnGate } from './own-gate.ts'
+import type { TaskName } from './task.ts'
+
+const OUTPUTS: Record<TaskName, string> = {
+  classify: 'decisions',
+  embed: 'embeddings',
+  rank: 'ranking',
+  tag: 'spans',
+  detect: 'detections',
+  transcribe: 'transcripts',
+  run: 'tensors',
+  chat: 'replies',
+  texts: 'next tokens',
+}
 
 const literal = (value: unknown): string =>
   inspect(value, { breakLength: Infinity, compact: true, depth: null, maxArrayLength: null, maxStringLength: null })
@@ -42,7 +54,7 @@ export function gateSource(gate: OwnGate): string {
     ...(readsTexts ? ["import { readFileSync } from 'node:fs'"] : []),
     `import { ${[...imports].sort().join(', ')} } from 'vitest-model-gates'`,
     '',
-    `describeBackendAgreement(${literal(titleOf(gate))}, {`,
+    `describeBackendAgreement('same ${OUTPUTS[task]}${samples ? ', on made-up cases' : ''}', {`,
     ...options.map((line) => `  ${line}`),
     '})',
     '',
@@ -54,9 +66,4 @@ function callSource({ factory, options }: BackendCall, keyName: string): string 
   const members = Object.entries(given(options)).map(([name, value]) => `${name}: ${literal(value)}`)
   if (factory === 'openaiCompatible' && process.env[keyName]) members.push(`apiKey: process.env.${keyName}`)
   return `${factory}({ ${members.join(', ')} })`
-}
-
-function titleOf({ reference, candidate, samples }: OwnGate): string {
-  const [theirs, own] = [reference, candidate].map(({ options }) => basename(options.model))
-  return `${theirs === own ? 'the candidate agrees with the reference' : `${own} agrees with ${theirs}`}${samples ? ', on made-up cases' : ''}`
 }

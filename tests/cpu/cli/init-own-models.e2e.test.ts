@@ -46,7 +46,9 @@ async function initIn(cwd: string, positionals: string[], flags = {}) {
   }
 }
 
-const labels = (...names: string[]) => ({ 'config.json': JSON.stringify({ id2label: Object.fromEntries(names.entries()) }) })
+const labels = (...names: string[]) => ({
+  'config.json': JSON.stringify({ id2label: Object.fromEntries(names.entries()) }),
+})
 const choices = JSON.stringify({ state: 'late', options: ['billing', 'shipping'] })
 
 test.for([
@@ -95,9 +97,9 @@ test('the gates that it writes run, and are red for a broken model alone', async
   const { code } = await runVitest(cwd, [], ONE_CORE)
   const { gates } = JSON.parse(readFileSync(join(cwd, 'model-gates-report', 'report.json'), 'utf8'))
   expect(Object.fromEntries(gates.map(({ name, status }) => [name, status]))).toEqual({
-    'b.onnx agrees with a.onnx': 'passed',
-    'broken.onnx agrees with a.onnx, on made-up cases': 'failed',
-    [`${probe.gguf.split('/').at(-1)} agrees with model.onnx`]: 'passed',
+    'same embeddings': 'passed',
+    'same embeddings, on made-up cases': 'failed',
+    'same next tokens': 'passed',
   })
   expect(code).toBe(1)
 })
