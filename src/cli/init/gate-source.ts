@@ -3,9 +3,9 @@ import { inspect } from 'node:util'
 import { given } from '../../base/options.ts'
 import type { BackendCall } from '../model-backend.ts'
 import { BLANK_LINE, type OwnGate } from './own-gate.ts'
-import type { TaskName } from './task.ts'
+import type { InitTask } from './task.ts'
 
-const OUTPUTS: Record<TaskName, string> = {
+const OUTPUTS: Record<InitTask, string> = {
   classify: 'decisions',
   embed: 'embeddings',
   rank: 'ranking',

@@ -13,21 +13,21 @@ import type { Preset } from '../../tasks/presets.ts'
 import { type BackendCall, backendForModel, refuseUnhonoured } from '../model-backend.ts'
 import { presetFor } from './preset.ts'
 import { SAMPLE_CASES } from './sample-cases.ts'
-import { type GivenCases, isPlainText, taskFor, type TaskName } from './task.ts'
+import { type GivenCases, isPlainText, taskFor, type InitTask } from './task.ts'
 
 export interface GateWish extends GivenCases {
   reference: string
   candidate: string
   queries?: string | undefined
   tokenizer?: string | undefined
-  task?: TaskName | undefined
+  task?: InitTask | undefined
   preset?: Preset | undefined
 }
 
 export interface OwnGate {
   reference: BackendCall
   candidate: BackendCall
-  task: TaskName
+  task: InitTask
   preset: Preset
   why: { task: string; preset: string }
   /** As the gate's options have them. With `texts`, `cases` is the file of the texts. */
@@ -83,7 +83,7 @@ async function abilitiesOf(backend: Backend, signal: AbortSignal): Promise<Abili
   return abilities
 }
 
-function samplesFor(task: TaskName, { vision, labels }: Abilities): OwnGate['samples'] {
+function samplesFor(task: InitTask, { vision, labels }: Abilities): OwnGate['samples'] {
   const samples = task === 'classify' && vision && labels ? undefined : SAMPLE_CASES[task]
   if (samples || task === 'run') return samples
   throw new GateInputError(

@@ -11,7 +11,7 @@ import { bitsOf, dimsOf, typeName } from '../../formats/onnx/tensors.ts'
 import type { Preset } from '../../tasks/presets.ts'
 import type { BackendCall } from '../model-backend.ts'
 
-interface Matrix {
+interface StoredMatrix {
   type: string
   bits: number
   weights: number
@@ -37,26 +37,26 @@ export async function presetFor(
   }
 }
 
-function coarsestType(matrices: Matrix[]): Matrix | undefined {
-  const weightsOf = (some: Matrix[]): number => sum(some.map(({ weights }) => weights))
+function coarsestType(matrices: StoredMatrix[]): StoredMatrix | undefined {
+  const weightsOf = (some: StoredMatrix[]): number => sum(some.map(({ weights }) => weights))
   const least = LEAST_SHARE * weightsOf(matrices)
   const sorted = matrices.toSorted((one, other) => one.bits - other.bits)
   return sorted.find((_, at) => weightsOf(sorted.slice(0, at + 1)) >= least)
 }
 
-async function matricesOf({ factory, options: { model } }: BackendCall, signal: AbortSignal): Promise<Matrix[]> {
+async function matricesOf({ factory, options: { model } }: BackendCall, signal: AbortSignal): Promise<StoredMatrix[]> {
   if (factory === 'llamaCpp' || factory === 'llamaServer') return ggufMatrices(model, signal)
   return factory === 'onnx' && /\.onnx$/i.test(model) ? onnxMatrices(await resolveModelFile(model, signal)) : []
 }
 
-async function ggufMatrices(model: string, signal: AbortSignal): Promise<Matrix[]> {
+async function ggufMatrices(model: string, signal: AbortSignal): Promise<StoredMatrix[]> {
   return (await openGguf(model, signal)).tensors.flatMap(({ type, dims }) => {
     const block = dims.length > 1 && ggmlType(type)
     return block ? { type, bits: (8 * block.blockBytes) / block.blockElements, weights: elementCount(dims) } : []
   })
 }
 
-async function onnxMatrices(path: string): Promise<Matrix[]> {
+async function onnxMatrices(path: string): Promise<StoredMatrix[]> {
   const model = await withModelFile(path, readOutline)
   // These operators pack several weights into each uint8.
   const packed = new Map(

@@ -1,4 +1,4 @@
-import type { TaskName } from './task.ts'
+import type { InitTask } from './task.ts'
 
 const TEXTS = [
   'I was charged twice for one order, and I want a refund.',
@@ -19,7 +19,7 @@ const QUERIES = [
 ]
 
 /** Made-up cases for the tasks on text, so that a gate runs before its owner has gathered any. */
-export const SAMPLE_CASES: Partial<Record<TaskName, object[] | string[]>> = {
+export const SAMPLE_CASES: Partial<Record<InitTask, object[] | string[]>> = {
   classify: TEXTS.map((text) => ({ text })),
   embed: TEXTS.map((text) => ({ text })),
   tag: TEXTS.map((text) => ({ text })),

@@ -8,7 +8,7 @@ import { type CaseSettings, readCases } from '../../formats/manifest.ts'
 import type { AgreementInputs } from '../../gates/agreement/options.ts'
 
 /** `texts` is forced text, which a gate gets by that option and not by `task`. */
-export type TaskName = NonNullable<AgreementInputs['task']> | 'texts'
+export type InitTask = keyof typeof FITS
 
 export interface GivenCases extends CaseSettings {
   cases?: string | undefined
@@ -22,7 +22,7 @@ interface Fit {
 }
 
 /** The first that both models can do is the nearest to what users get. */
-const FITS: Record<TaskName, Fit> = {
+const FITS = {
   transcribe: { does: 'transcribe speech', needs: ['transcribe'] },
   detect: { does: 'detect objects', needs: ['detect'] },
   tag: { does: 'tag spans of text', needs: ['tag'] },
@@ -32,13 +32,13 @@ const FITS: Record<TaskName, Fit> = {
   embed: { does: 'embed text', needs: ['embed'] },
   classify: { does: 'classify', needs: ['classify'] },
   run: { does: 'take and give tensors', needs: ['run'] },
-}
+} satisfies Partial<Record<NonNullable<AgreementInputs['task']> | 'texts', Fit>>
 
-export const TASK_NAMES = Object.keys(FITS) as TaskName[]
+export const TASK_NAMES = Object.keys(FITS) as InitTask[]
 
 export const isPlainText = (path: string): boolean => /\.(txt|md)$/i.test(path)
 
-const tasksOf = (model: Abilities): TaskName[] =>
+const tasksOf = (model: Abilities): InitTask[] =>
   TASK_NAMES.filter((task) => FITS[task].needs.some((name) => has(model, name) && !isRefusal(model[name])))
 
 const lacksTokenizer = (model: Abilities): boolean =>
@@ -48,8 +48,8 @@ const NO_TOKENIZER = 'A graph reads token ids, and has no tokenizer.json beside 
 
 export async function taskFor(
   models: [reference: Abilities, candidate: Abilities],
-  given: GivenCases & { task?: TaskName | undefined },
-): Promise<{ task: TaskName; why: string }> {
+  given: GivenCases & { task?: InitTask | undefined },
+): Promise<{ task: InitTask; why: string }> {
   const [ofReference, ofCandidate] = [tasksOf(models[0]), tasksOf(models[1])]
   const shared = ofReference.filter((task) => ofCandidate.includes(task))
   const refuse = (cause: string): GateInputError =>
