@@ -54,7 +54,8 @@ def ctc(model: Any, graphs: Path) -> None:
     )
     # Transformers writes no tokenizer.json for a model that spells by letter, and Transformers.js needs one.
     vocab = json.loads((graphs.parent / "vocab.json").read_text())
-    special = [{"id": at, "content": token, "special": True} for token, at in vocab.items() if token.startswith("<")]
+    # The pipeline drops special tokens before it joins repeats, so a special <pad> would turn "will" into "wil".
+    special = [{"id": vocab[token], "content": token, "special": True} for token in ("<s>", "</s>", "<unk>")]
     tokenizer = {
         "added_tokens": special,
         "normalizer": None,

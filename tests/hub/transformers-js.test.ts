@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto'
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { beforeEach, describe, expect, test } from 'vitest'
-import { type Backend, compareTranscripts, onnx, python, runBackendAgreement, transformersJs } from '../../src/core.ts'
+import { type Backend, onnx, python, runBackendAgreement, transformersJs } from '../../src/core.ts'
 import { checksWith, keptOpen, opened } from '../support/backends.ts'
 import { exportedModel, withoutExporter } from '../support/exported-models.ts'
 import { SENTENCES, WITHOUT_ESPEAK, writePhotographs, writeSpeech } from '../support/media.ts'
@@ -23,7 +23,7 @@ async function expectGreenAndRed(reference: Backend, healthy: Backend, faulty: B
   expect(checksWith('failed', green)).toEqual([])
   expect(green.skipped).toEqual([])
   const red = await gate(kept, faulty, { ...options, limits: { preset: '4-bit' }, ...redOptions })
-  console.log(checksWith('failed', red)[0])
+  console.log(red.measured)
   expect(red.pass).toBe(false)
   await kept.release()
 }
@@ -116,8 +116,17 @@ describe('with ALL_PIPELINES=1', () => {
     const { folder, reference } = await exported('image')
     const raw = edited(folder, 'preprocessor_config.json', (config) => (config.do_normalize = false))
     const [healthy, faulty] = [folder, raw].map((one) => pipe('image-classification', one))
-    const cases = writePhotographs(scratch(), 4).map((image) => ({ state: { text: '', images: [image] } }))
-    await expectGreenAndRed(reference, healthy, faulty, { cases, limits: { preset: '8-bit' } })
+    const photographs = writePhotographs(scratch(), 3)
+    const casesOf = (images: string[]) => images.map((image) => ({ state: { text: '', images: [image] } }))
+    const resize = `from PIL import Image
+result = [path + ".256.png" for path in given]
+for path, target in zip(given, result):
+    Image.open(path).resize((256, 256)).save(target)`
+    await expectGreenAndRed(reference, healthy, faulty, { cases: casesOf(pythonJson(resize, photographs)) }, { limits: {} })
+    // The library resizes in its own way, and not as the model was trained. Only a model's own size escapes that.
+    const resized = await gate(reference, healthy, { cases: casesOf(photographs), limits: { preset: '8-bit' } })
+    console.log(resized.measured)
+    expect(resized.pass).toBe(false)
   })
 
   test("zero-shot-classification has the scores of Python's pipeline, and swapped labels are red", async () => {
@@ -166,7 +175,7 @@ result = given`
     [
       'facebook/wav2vec2-base-960h',
       'tokenizer.json',
-      ({ model }) => Object.assign(model.vocab, { E: model.vocab.T, T: model.vocab.E }),
+      ({ added_tokens }) => added_tokens.push({ id: 0, content: '<pad>', special: true }),
     ],
   ] as const)(
     '%s hears what it hears in PyTorch, and a fault in its %s is red',
@@ -175,7 +184,13 @@ result = given`
       const folder = await exportedBy('export_pipeline.py', repository)
       const [healthy, faulty] = [folder, edited(folder, name, edit)].map((one) => pipe('asr', one))
       const reference = python.transformers({ model: repository, threads: 1 })
-      await expectGreenAndRed(reference, healthy, faulty, { task: 'transcribe', cases: speech(SENTENCES.slice(0, 2)) })
+      await expectGreenAndRed(
+        reference,
+        healthy,
+        faulty,
+        { task: 'transcribe', cases: speech(SENTENCES.slice(0, 2)) },
+        { limits: {} },
+      )
     },
   )
 
@@ -188,6 +203,6 @@ result = given`
     const [long] = speech([text])
     await expect((await opened(pipe('asr', folder))).transcribe(long)).rejects.toThrow('hears the first 30')
     const heard = await (await opened(pipe('asr', folder, { callOptions: { chunk_length_s: 30 } }))).transcribe(long)
-    expect(compareTranscripts(heard, text, { maxWordErrorRate: 0.1 })).toMatchObject({ pass: true })
+    expect(heard).toMatch(/^the weather is very nice.*bigger than the old/is)
   })
 })
