@@ -9,6 +9,7 @@ import { showPath } from '../../formats/files.ts'
 import { loadPeer } from '../../formats/peer.ts'
 import type { InputPort } from '../backend.ts'
 import { feedData } from './feed.ts'
+import { plainTensor } from './plain-tensor.ts'
 
 /** An input or output. A dimension that varies is a name. */
 export type Port = InputPort
@@ -34,41 +35,61 @@ export async function loadGraph(model: string | Uint8Array, sessionOptions: Reco
       .replace(await realpath(model), '')
       .replace(model, '')
       .replace(/^Load model from +failed: ?/, '')
-    throw new GateInputError(
-      `${showPath(model)} is not an ONNX model that this runtime can load: ${printable(cause, 300)}`,
-    )
+    throw notAModel(model, cause)
   })
-  const inputs = session.inputMetadata.map(toPort)
 
-  function toFeed(name: string, feed: Tensor): Ort.Tensor {
-    const input = inputs.find((one) => one.name === name)
-    if (!input) throw unknownName('onnx', 'input', name, session.inputNames)
-    const data = feedData(input, feed)
-    const tensor = new ort.Tensor(input.type as 'float32', data as number[], feed.dims)
+  function toFeed({ type, data, dims }: Tensor): Ort.Tensor {
+    const tensor = new ort.Tensor(type as 'float32', data as number[], dims)
     // Where Node has Float16Array, the runtime wraps the patterns in one, which its own binding then reads as empty.
-    return input.type === 'float16' ? Object.defineProperty(tensor, 'data', { value: data }) : tensor
+    return type === 'float16' ? Object.defineProperty(tensor, 'data', { value: data }) : tensor
+  }
+
+  return graphOver({
+    inputMetadata: session.inputMetadata,
+    outputMetadata: session.outputMetadata,
+    async run(feeds, outputs) {
+      const tensors = Object.fromEntries(Object.entries(feeds).map(([name, feed]) => [name, toFeed(feed)]))
+      const results = Object.entries(await session.run(tensors, outputs))
+      return Object.fromEntries(results.map(([name, result]) => [name, plainTensor(result)]))
+    },
+    endProfiling: () => session.endProfiling(),
+    release: () => session.release(),
+  })
+}
+
+export function notAModel(path: string, cause: string): GateInputError {
+  return new GateInputError(`${showPath(path)} is not an ONNX model that this runtime can load: ${printable(cause, 300)}`)
+}
+
+/** A session of either runtime. It is given every input, each stored as its type is. */
+interface RuntimeSession extends Pick<Graph, 'endProfiling' | 'release'> {
+  inputMetadata: readonly Ort.InferenceSession.ValueMetadata[]
+  outputMetadata: readonly Ort.InferenceSession.ValueMetadata[]
+  run(feeds: Record<string, Tensor>, outputs: string[]): Promise<Record<string, Tensor>>
+}
+
+export function graphOver(session: RuntimeSession): Graph {
+  const [inputs, outputs] = [session.inputMetadata.map(toPort), session.outputMetadata.map(toPort)]
+  const inputNames = inputs.map(({ name }) => name)
+
+  function stored(name: string, feed: Tensor): Tensor {
+    const input = inputs.find((one) => one.name === name)
+    if (!input) throw unknownName('onnx', 'input', name, inputNames)
+    return { data: feedData(input, feed), dims: feed.dims, type: input.type }
   }
 
   return {
     inputs,
-    outputs: session.outputMetadata.map(toPort),
-    async run(feeds, outputs = [...session.outputNames]) {
-      const tensors = Object.fromEntries(Object.entries(feeds).map(([name, feed]) => [name, toFeed(name, feed)]))
-      const missing = session.inputNames.filter((name) => !(name in tensors))
+    outputs,
+    async run(feeds, names = outputs.map(({ name }) => name)) {
+      const tensors = Object.fromEntries(Object.entries(feeds).map(([name, feed]) => [name, stored(name, feed)]))
+      const missing = inputNames.filter((name) => !(name in tensors))
       if (missing.length > 0) throw new GateInputError(`onnx: the model also needs the inputs ${listNames(missing)}`)
-      const results = Object.entries(await session.run(tensors, outputs))
-      return Object.fromEntries(results.map(([name, result]) => [name, toTensor(result)]))
+      return session.run(tensors, names)
     },
     endProfiling: () => session.endProfiling(),
     release: () => session.release(),
   }
-}
-
-/** float16 comes as bit patterns, whether or not this Node has Float16Array. */
-function toTensor({ data, dims, type }: Ort.Tensor): Tensor {
-  if (type !== 'float16') return { data, dims, type } as Tensor
-  const { buffer, byteOffset, length } = data as Uint16Array
-  return { data: new Uint16Array(buffer, byteOffset, length), dims, type }
 }
 
 function toPort(metadata: Ort.InferenceSession.ValueMetadata): Port {

@@ -3,20 +3,22 @@ import { basename, resolve } from 'node:path'
 import { GateInputError } from '../../base/errors.ts'
 import { unknownName } from '../../base/options.ts'
 import { listNames } from '../../base/text.ts'
-import { runtimeVersion } from '../../formats/peer.ts'
 import type { Abilities, Backend, OpenContext } from '../backend.ts'
+import { readBrowser } from '../browser/options.ts'
 import { findBeside, readBeside, resolveModelFile } from '../model-file.ts'
 import { loadTokenizer, type Tokenizer, tokenizerFile } from '../tokenizer.ts'
+import { type GraphEngine, nodeEngine } from './engine.ts'
 import { externalFiles, fetchWholeModel } from './external-data.ts'
 import type { Graph, Port } from './graph.ts'
 import { imageAbilities, takesImages } from './image.ts'
 import { PREPROCESSOR } from './image-steps.ts'
 import { checkOnnxOptions, type OnnxOptions, refuseUnfitOptions } from './options.ts'
-import { isCpuProvider, loadAsOn, loadOnDevice } from './placement.ts'
+import { isCpuProvider } from './providers.ts'
 import { onlyRuns } from './refusing.ts'
 import { sentenceFileNames } from './sentence-files.ts'
 import { withGraphSide } from './side.ts'
 import { textAbilities, type TextModel } from './text.ts'
+import { webEngine } from './web-engine.ts'
 
 /**
  * An ONNX model on ONNX Runtime. Any graph has `run`. One that reads token ids or pixels also classifies, ranks, tags,
@@ -25,18 +27,21 @@ import { textAbilities, type TextModel } from './text.ts'
 export function onnx(options: OnnxOptions): Backend {
   checkOnnxOptions(options)
   const { executionProvider, sessionOptions } = options
+  const engine = engineOf(options)
   // A search opens the model once for each node, and starts with `fetch`.
   let tokenizer: Tokenizer | undefined
   const load: typeof loadTokenizer = async (...args) => (tokenizer ??= await loadTokenizer(...args))
   return withGraphSide(backendOn(options.model, options), {
-    fetch(signal) {
+    async fetch(signal) {
       tokenizer = undefined
-      return fetchWholeModel(options, signal)
+      const { path, release } = await fetchWholeModel(options, signal)
+      const letGo = engine.hold?.(signal)
+      return { path, release: () => Promise.resolve(letGo?.()).then(release) }
     },
-    engine: { executionProvider, sessionOptions },
-    load: (path, device) => loadAsOn(path, device, options),
+    engine: { executionProvider, sessionOptions, browser: engine.settings },
+    load: (path, device) => engine.loadAsOn(path, device),
     around: (graph, inOnePass) => ({
-      name: options.name ?? basename(options.model),
+      name: nameOf(options),
       async open(context) {
         const decoding = inOnePass ? 'one-pass' : options.decoding
         return graphAbilities(
@@ -51,14 +56,25 @@ export function onnx(options: OnnxOptions): Backend {
   })
 }
 
+function engineOf(options: OnnxOptions): GraphEngine {
+  const browser = readBrowser('onnx', options.browser)
+  return browser ? webEngine(options, browser) : nodeEngine(options)
+}
+
+const NOT_SETTINGS = ['model', 'tokenizer', 'name', 'executionProvider', 'exampleFeeds', 'browser']
+
+const nameOf = ({ name, model, browser }: OnnxOptions): string =>
+  name ?? `${basename(model)}${browser ? ' in the browser' : ''}`
+
 /** `file` holds the graph, and `options.model` says beside which model its other files are. */
 function backendOn(file: string, options: OnnxOptions): Backend {
-  const { model, tokenizer, name = basename(model), executionProvider, exampleFeeds: _, ...settings } = options
+  const { tokenizer, executionProvider } = options
+  const engine = engineOf(options)
   const device = executionProvider ? (isCpuProvider(executionProvider) ? 'cpu' : 'gpu') : options.device
   const { intraOpNumThreads, ...otherSessionOptions }: Record<string, unknown> = { ...options.sessionOptions }
   const isSingle = (intraOpNumThreads ?? options.threads) === 1
   return {
-    name,
+    name: nameOf(options),
     ...(device && { device }),
     async open(context) {
       const { path, release } = await fetchWholeModel({ ...options, model: file }, context.signal)
@@ -68,7 +84,7 @@ function backendOn(file: string, options: OnnxOptions): Backend {
         await release()
       }
       try {
-        const { graph, device } = await loadOnDevice(path, context.device, options)
+        const { graph, device } = await engine.open(path, context)
         loaded = graph
         return { ...(await graphAbilities(path, graph, options, context)), device, close }
       } catch (error) {
@@ -78,11 +94,12 @@ function backendOn(file: string, options: OnnxOptions): Backend {
     },
     async identity() {
       const { main, steps } = await filesBeside(options)
+      const settings = Object.entries(options).filter(([name]) => !NOT_SETTINGS.includes(name))
       return {
-        ...runtimeVersion('onnxruntime-node'),
+        ...(await engine.versions()),
         files: [file, ...(tokenizer ? [tokenizerFile(tokenizer)] : []), ...main, ...steps],
         found: { beside: steps },
-        settings: { ...settings, executionProvider },
+        settings: { ...Object.fromEntries(settings), executionProvider, ...(engine.settings && { browser: engine.settings }) },
       }
     },
     variations: () => ({

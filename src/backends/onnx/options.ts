@@ -1,8 +1,10 @@
 import { GateInputError, isRecord } from '../../base/errors.ts'
 import { checkOptions, is, rule } from '../../base/options.ts'
 import type { Tensor } from '../../base/tensor.ts'
+import { type BrowserOptions, isBrowserSetting, readBrowser, RUNTIME } from '../browser/options.ts'
 import { type DeviceName, isDeviceName } from '../device.ts'
 import { refuseUnreadOptions } from './providers.ts'
+import { refuseUnreadInPage } from './web-options.ts'
 
 export interface ImageOptions {
   /** The side of the square input. Default: as the model's files say, else the graph's, else 224. */
@@ -49,9 +51,11 @@ export interface OnnxOptions {
   /** An embedding model chooses by a softmax of this times the cosine. Default 20. */
   scale?: number
   image?: ImageOptions
+  /** Runs the graph on onnxruntime-web in headless Chromium: on WASM, or on WebGPU where a GPU is asked for. */
+  browser?: boolean | BrowserOptions
   threads?: number
   device?: DeviceName
-  /** An execution provider of onnxruntime-node, by name or with its options. It takes the place of `device`. */
+  /** An execution provider, by name or with its options. It takes the place of `device`. */
   executionProvider?: string | { name: string; [option: string]: unknown }
   /** Heavy operators, such as `MatMulInteger`, that a GPU run may leave to the CPU. */
   allowOnCpu?: readonly string[]
@@ -89,6 +93,7 @@ export function checkOnnxOptions(options: OnnxOptions): void {
       chatTemplate: is.either(is.text, is.oneOf(false)),
       scale: is.positive,
       image: is.object,
+      browser: isBrowserSetting,
       threads: is.positiveCount,
       device: isDeviceName,
       executionProvider: is.either(is.text, isProvider),
@@ -109,7 +114,11 @@ export function checkOnnxOptions(options: OnnxOptions): void {
       'onnx: give executionProvider, not sessionOptions.executionProviders, so that the device is proven',
     )
   }
-  refuseUnreadOptions(options.executionProvider, options.sessionOptions)
+  const browser = readBrowser('onnx', options.browser)
+  if (!browser) return refuseUnreadOptions(options.executionProvider, options.sessionOptions)
+  if (options.exampleFeeds)
+    throw new GateInputError('onnx: exampleFeeds does not apply in a browser, where every run proves the device')
+  refuseUnreadInPage('onnx', browser.entry ?? RUNTIME, options.executionProvider, options.sessionOptions)
 }
 
 const MODELS = {

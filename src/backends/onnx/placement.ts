@@ -12,23 +12,12 @@ import { type Graph, loadGraph, type Port } from './graph.ts'
 import { type Machine, thisMachine } from './machine.ts'
 import { nvidiaCards } from './nvidia.ts'
 import type { OnnxOptions } from './options.ts'
-import { type Provider, providerName } from './providers.ts'
+import { HEAVY_OPERATOR, providerName, UNDER_WEBGPU } from './providers.ts'
 
 type PlacementOptions = Omit<OnnxOptions, 'model'>
 
-// Shape arithmetic stays on the CPU by design. These are the operators that do a model's work.
-const HEAVY_OPERATOR =
-  /MatMul|Gemm|Conv|Attention|LSTM|GRU|RNN|Einsum|MoE|DeltaNet|TreeEnsemble|SVM|Linear(Classifier|Regressor)/
-
 const UNSEEN_BRANCHES =
   'only the branches of the graph that one run took are proven to run there. exampleFeeds chooses that run'
-
-/** The API that WebGPU runs on, by which `GPU_API` may also name it. */
-const UNDER_WEBGPU: Record<string, string> = { linux: 'vulkan', darwin: 'metal' }
-
-export function isCpuProvider(provider: Provider): boolean {
-  return providerName(provider) === 'cpu'
-}
 
 /** Loads a model where it is asked for, and measures where it runs. */
 export async function loadOnDevice(
