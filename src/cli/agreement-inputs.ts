@@ -1,8 +1,9 @@
 import { approved } from '../backends/approved/index.ts'
 import type { Backend } from '../backends/backend.ts'
+import { isEntry } from '../backends/browser/options.ts'
 import type { DeviceName } from '../backends/device.ts'
 import { GateInputError } from '../base/errors.ts'
-import { is } from '../base/options.ts'
+import { given, is } from '../base/options.ts'
 import { readText } from '../formats/text-file.ts'
 import { type AgreementInputs, INPUT_RULES, NAMED_TASKS } from '../gates/agreement/options.ts'
 import { SKIPS } from '../gates/agreement/skips.ts'
@@ -71,6 +72,12 @@ export const INPUT_FLAGS = {
   ),
   'max-skip-rate': numberFlag('X', is.fraction, 'The share of cases that may be skipped (default 0.5)'),
   device: { ...DEVICE_FLAG, help: `Where the candidate runs: ${DEVICE_FLAG.help}` },
+  browser: { help: 'Run an ONNX candidate in headless Chromium: on WASM, or with --device gpu on WebGPU' },
+  'browser-entry': {
+    value: 'IMPORT',
+    rule: isEntry,
+    help: 'The same, with the import that the app uses, such as onnxruntime-web/webgpu',
+  },
   'compute-units': { value: 'all|cpu-ane', rule: is.oneOf('all', 'cpu-ane'), help: 'Where Core ML models may run' },
   preprocess: { value: 'FILE', help: 'A Python file that defines preprocess(), for a Core ML model' },
 } as const satisfies Record<string, Flag>
@@ -145,7 +152,11 @@ export function backendsFor(
     'compute-units': units,
     contextSize: lengthOf(flags),
   }
-  const device = flags.device as DeviceName | undefined
+  const place = {
+    device: flags.device as DeviceName | undefined,
+    browser: flags.browser,
+    'browser-entry': flags['browser-entry'],
+  }
   const isApproved = /^(?!https?:).*\.jsonl$/is.test(flags.reference)
   if (flags.update && !isApproved)
     throw new GateInputError('--update needs a .jsonl file of approved answers as --reference')
@@ -153,10 +164,11 @@ export function backendsFor(
     ? { backend: approved(flags.reference, { update: flags.update === true }), honours: [] }
     : backendForModel(flags.reference, shared, process.env.MODEL_GATES_REFERENCE_KEY)
   const others = candidates.map((model) =>
-    backendForModel(model, { ...shared, device }, process.env.MODEL_GATES_CANDIDATE_KEY),
+    backendForModel(model, { ...shared, ...place }, process.env.MODEL_GATES_CANDIDATE_KEY),
   )
   refuseUnhonoured(shared, reference, ...others)
-  if (device && others.length === 0) throw new GateInputError('--device applies to a candidate, and none is given')
-  for (const other of others) refuseUnhonoured({ device }, other)
+  const [placing] = Object.keys(given(place))
+  if (placing && others.length === 0) throw new GateInputError(`--${placing} applies to a candidate, and none is given`)
+  for (const other of others) refuseUnhonoured(place, other)
   return { reference: reference.backend, candidates: others.map(({ backend }) => backend) }
 }

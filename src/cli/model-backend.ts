@@ -16,6 +16,8 @@ import type { Flag } from './command.ts'
 /** The flags that shape a backend, under their names on the command line. One that was not given is `undefined`. */
 export interface BackendFlags {
   device?: DeviceName | undefined
+  browser?: boolean | undefined
+  'browser-entry'?: string | undefined
   tokenizer?: string | undefined
   /** The most tokens that an input may have. It is not a flag of its own, and every backend takes it. */
   contextSize?: number | undefined
@@ -80,8 +82,11 @@ function callFor(model: string, flags: BackendFlags): HonouringCall {
     const args = serverFlags.match(/\S+/g) ?? []
     return { factory: 'llamaServer', options: { ...common, model: file, args }, honours: ['device'] }
   }
-  if (/\.(onnx|ort)$/i.test(model))
-    return { factory: 'onnx', options: { ...common, tokenizer }, honours: ['device', 'tokenizer'] }
+  if (/\.(onnx|ort)$/i.test(model)) {
+    const entry = flags['browser-entry']
+    const options = { ...common, tokenizer, browser: entry ? { entry } : flags.browser }
+    return { factory: 'onnx', options, honours: ['device', 'tokenizer', 'browser', 'browser-entry'] }
+  }
   if (/\.gguf$/i.test(model)) return { factory: 'llamaCpp', options: common, honours: ['device'] }
   if (/\.(mlpackage|mlmodel)[\\/]?$/i.test(model)) {
     const computeUnits = flags['compute-units'] ?? 'all'

@@ -22,7 +22,7 @@ export interface StepCauses {
   onlyBatches: boolean
 }
 
-const OF_THE_ENGINE = /^(sessionOptions|executionProvider)\b/
+const OF_THE_ENGINE = /^(sessionOptions|executionProvider|browser)\b/
 /** With this share of the figure left when both sides run one graph, something outside the graphs is a cause. */
 const OUTSIDE = 0.1
 
