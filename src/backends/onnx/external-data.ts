@@ -44,12 +44,17 @@ export async function fetchWholeModel(options: OnnxOptions, signal: AbortSignal)
 }
 
 /** For their data, the runtime refuses every link, a hard one too. */
-async function hasSubgraphs(path: string): Promise<boolean> {
+export async function hasSubgraphs(path: string): Promise<boolean> {
   return (await readOnnxNodes(path)).some(({ op }) => /^(If|Loop|Scan|SequenceMap|\w+Search)$/.test(op))
 }
 
 /** Hard links in one folder of the cache, or copies where links are refused or it cannot be written. */
-async function gather(files: Map<string, string>, cache: string, graph: string, mayLink: boolean): Promise<WholeModel> {
+export async function gather(
+  files: Map<string, string>,
+  cache: string,
+  graph: string,
+  mayLink: boolean,
+): Promise<WholeModel> {
   await sweepTemporaries(cache, (name) => name === GATHERED)
   const beside = temporaryFor(join(cache, GATHERED))
   const folder = await mkdir(beside).then(

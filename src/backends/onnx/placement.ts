@@ -16,12 +16,18 @@ import { HEAVY_OPERATOR, providerName, UNDER_WEBGPU } from './providers.ts'
 
 type PlacementOptions = Omit<OnnxOptions, 'model'>
 
+/** A file's path, a model's bytes, or a loader of sessions that another library makes. */
+type Loadable = string | Uint8Array | ((sessionOptions: Record<string, unknown>) => Promise<Graph>)
+
+const load = (model: Loadable, sessionOptions: Record<string, unknown>): Promise<Graph> =>
+  typeof model === 'function' ? model(sessionOptions) : loadGraph(model, sessionOptions)
+
 const UNSEEN_BRANCHES =
   'only the branches of the graph that one run took are proven to run there. exampleFeeds chooses that run'
 
 /** Loads a model where it is asked for, and measures where it runs. */
 export async function loadOnDevice(
-  model: string | Uint8Array,
+  model: Loadable,
   request: DeviceRequest,
   options: PlacementOptions,
   machine: Machine = thisMachine(),
@@ -36,7 +42,7 @@ export async function loadOnDevice(
       'onnx: threads and sessionOptions.intraOpNumThreads are one setting, and differ. Give one.',
     )
   if (request.kind === 'cpu') {
-    return { graph: await loadGraph(model, { ...sessionOptions, executionProviders: ['cpu'] }), device: cpuDevice() }
+    return { graph: await load(model, { ...sessionOptions, executionProviders: ['cpu'] }), device: cpuDevice() }
   }
   if (sessionOptions.enableProfiling) {
     throw new GateInputError(
@@ -102,14 +108,14 @@ function causeOf(error: unknown, provider: string, platform: string): string {
 
 // A session does not say which provider took each node, and one that takes none still loads. A profile of one run says.
 async function loadProven(
-  model: string | Uint8Array,
+  model: Loadable,
   sessionOptions: Record<string, unknown>,
   { exampleFeeds, allowOnCpu = [] }: PlacementOptions,
 ): Promise<{ graph: Graph; branches: boolean }> {
   const folder = await mkdtemp(join(tmpdir(), 'model-gates-profile-'))
   let graph: Graph | undefined
   try {
-    graph = await loadGraph(model, { ...sessionOptions, enableProfiling: true, profileFilePrefix: join(folder, 'run') })
+    graph = await load(model, { ...sessionOptions, enableProfiling: true, profileFilePrefix: join(folder, 'run') })
     await graph.run(exampleFeeds ?? madeUpFeeds(graph.inputs)).catch((error: unknown) => {
       const reason = printable(messageOf(error), 300)
       throw new GateInputError(
@@ -118,7 +124,8 @@ async function loadProven(
     })
     graph.endProfiling()
 
-    const events = (await readJson(join(folder, (await readdir(folder))[0]!))) as ProfileEvent[]
+    const profiles = await Promise.all((await readdir(folder)).map((name) => readJson(join(folder, name))))
+    const events = profiles.flat() as ProfileEvent[]
     const nodes = events.flatMap(({ args }) => (args?.provider && !args.op_name.startsWith('Memcpy') ? [args] : []))
     const onCpu = nodes.filter(({ provider }) => provider === 'CPUExecutionProvider').map(({ op_name }) => op_name)
     if (onCpu.length === nodes.length) throw new Error('every node fell back to the CPU')
