@@ -48,6 +48,7 @@ export { type Abilities, type Backend, type ClassifyInput, defineBackend } from 
 export type { Device } from './backends/device.ts'
 export { llamaCpp } from './backends/llama-cpp/index.ts'
 export type { LlamaCppOptions } from './backends/llama-cpp/options.ts'
+export type { BrowserOptions } from './backends/browser/options.ts'
 export { onnx } from './backends/onnx/index.ts'
 export type { OnnxOptions } from './backends/onnx/options.ts'
 export { transformersJs } from './backends/transformers-js/index.ts'

@@ -43,10 +43,14 @@ export function judgePlacement(
   const heavy = onCpu.filter((op) => HEAVY_OPERATOR.test(op) && !allowOnCpu.includes(op))
   const names = listNames([...new Set(heavy)])
   if (heavy.length > 0 && !onGpu.some((op) => HEAVY_OPERATOR.test(op)))
-    throw noGpuError(request, `${names} fell back to WASM, and with it all the heavy work; if that is meant, list it in allowOnCpu`)
+    throw noGpuError(
+      request,
+      `${names} fell back to WASM, and with it all the heavy work; if that is meant, list it in allowOnCpu`,
+    )
   if (usesGpu.includes(undefined)) return 'the runtime did not say which nodes it left to WASM'
   const notes = [
-    heavy.length > 0 && `${names} ran on WASM (${heavy.length} of the nodes), since WebGPU did not take it. allowOnCpu accepts that`,
+    heavy.length > 0 &&
+      `${names} ran on WASM (${heavy.length} of the nodes), since WebGPU did not take it. allowOnCpu accepts that`,
     usesGpu.includes(false) && "one of the model's graphs ran on WASM as a whole",
   ]
   return notes.filter(Boolean).join('; ') || undefined

@@ -26,7 +26,12 @@ export function flagsFor(kind: DeviceRequest['kind'], platform: string): string[
   const named = [...OFFLINE, '--enable-webgpu-developer-features']
   if (kind === 'software') return [...named, '--enable-unsafe-webgpu', '--use-webgpu-adapter=swiftshader']
   // The "unsafe" flag also turns on features that visitors lack, so it is given only where WebGPU needs it.
-  const onLinux = ['--enable-unsafe-webgpu', '--enable-features=Vulkan', '--use-angle=vulkan', '--disable-vulkan-surface']
+  const onLinux = [
+    '--enable-unsafe-webgpu',
+    '--enable-features=Vulkan',
+    '--use-angle=vulkan',
+    '--disable-vulkan-surface',
+  ]
   return [...named, '--enable-gpu', ...(platform === 'linux' ? onLinux : [])]
 }
 
@@ -48,7 +53,9 @@ export async function launchBrowser(
       handleSIGHUP: false,
     })
     .catch((error: unknown) => {
-      const said = messageOf(error).split('\n').filter((line) => /\[err\]|exit/.test(line))
+      const said = messageOf(error)
+        .split('\n')
+        .filter((line) => /\[err\]|exit/.test(line))
       const cause = printableLines([...new Set(said)].join('\n') || messageOf(error), 10)
       throw new Error(`${showPath(executablePath)} did not start:\n${cause}`)
     })

@@ -1,5 +1,5 @@
 import { GateInputError } from '../../base/errors.ts'
-import { checkOptions, is, rule, type Rule } from '../../base/options.ts'
+import { checkOptions, given, is, rule, type Rule } from '../../base/options.ts'
 
 export interface BrowserOptions {
   /** The import of onnxruntime-web that the app uses, such as `onnxruntime-web/webgpu`. Each has its own kernels. */
@@ -40,4 +40,11 @@ export function readBrowser(where: string, setting: BrowserSetting): BrowserOpti
   })
   if (options.timeout! >= 2 ** 31) throw new GateInputError(`${where}: browser: timeout must be under 2^31 ms`)
   return options.entry ? { ...options, entry: wholeEntry(options.entry) } : options
+}
+
+/** For an identity: those that decide the outputs, and no path of one machine. */
+export function browserSettings(setting: BrowserSetting, usualEntry?: string): Record<string, unknown> | undefined {
+  if (!setting) return undefined
+  const { entry = usualEntry, args } = setting === true ? {} : setting
+  return given({ entry: entry && wholeEntry(entry), args })
 }

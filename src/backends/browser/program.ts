@@ -36,7 +36,8 @@ function placesOf(name: string): string[] {
   return (process.env.PATH ?? '').split(delimiter).flatMap((folder) => (folder ? resolve(folder, file) : []))
 }
 
-const namedIn = ({ command }: BrowserOptions): string | undefined => command ?? (process.env.MODEL_GATES_BROWSER || undefined)
+const namedIn = ({ command }: BrowserOptions): string | undefined =>
+  command ?? (process.env.MODEL_GATES_BROWSER || undefined)
 
 export function findBrowser(options: BrowserOptions): string | undefined {
   const named = namedIn(options)

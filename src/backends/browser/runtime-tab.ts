@@ -7,6 +7,8 @@ import { openTab, type Tab, type TabPlan } from './tab.ts'
 export interface RuntimePlan extends Pick<TabPlan, 'where' | 'options' | 'signal'> {
   runtime: WebPackage
   entry: string
+  /** Other names under which `modules` import the runtime. */
+  aliases?: string[]
   /** Those besides onnxruntime-web. */
   modules?: TabPlan['modules']
   request: DeviceRequest
@@ -20,7 +22,8 @@ export async function openRuntimeTab(plan: RuntimePlan): Promise<Tab> {
   const { request, entry, threads, provesRuns } = plan
   refuseOtherApis(request, entry)
   const modules = { ...plan.modules, [RUNTIME]: runtimeFiles(plan.runtime, entry) }
-  const tab = await openTab({ ...plan, kind: request.kind, modules })
+  const aliases = Object.fromEntries((plan.aliases ?? []).map((name) => [name, RUNTIME]))
+  const tab = await openTab({ ...plan, kind: request.kind, modules, aliases })
   try {
     const onGpu = request.kind !== 'cpu'
     if (onGpu) needAdapter(await tab.call('findAdapter'), request)

@@ -17,12 +17,8 @@ export interface Site {
   url: string
   /** By their path under `url`. */
   files: Map<string, Served>
-  /** By the start of a path: finds a file that is known only once the page asks for it. */
-  finders: Map<string, (rest: string) => Promise<string | undefined>>
   /** The body of the page's last POST. */
   posted: Uint8Array | undefined
-  /** Why a file could not be served. The page only sees a status. */
-  failure: unknown
   close(): Promise<void>
 }
 
@@ -54,8 +50,7 @@ export async function openSite(): Promise<Site> {
       return void response.writeHead(204, HEADERS).end()
     }
     const path = decodeURIComponent(pathname.slice(root.length))
-    const [start, find] = [...site.finders].find(([one]) => path.startsWith(one)) ?? []
-    const served = site.files.get(path) ?? (await find?.(path.slice(start!.length)))
+    const served = site.files.get(path)
     if (!served) return void response.writeHead(404, HEADERS).end()
 
     const isFile = typeof served === 'string'
@@ -70,7 +65,6 @@ export async function openSite(): Promise<Site> {
 
   const server = createServer((request, response) => {
     respond(request, response).catch((error: unknown) => {
-      site.failure ??= error
       response.writeHead(500, HEADERS).end(messageOf(error))
     })
   })
@@ -80,9 +74,7 @@ export async function openSite(): Promise<Site> {
   const site: Site = {
     url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}${root}`,
     files: new Map(),
-    finders: new Map(),
     posted: undefined,
-    failure: undefined,
     async close() {
       server.close().closeAllConnections()
     },

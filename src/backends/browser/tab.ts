@@ -18,6 +18,8 @@ export interface TabPlan {
   kind: DeviceRequest['kind']
   /** For each name that the page imports: its file, and then those that it loads from beside itself. */
   modules: Record<string, string[]>
+  /** Other names, each for one of `modules`. */
+  aliases: Record<string, string>
   signal: AbortSignal
 }
 
@@ -37,23 +39,25 @@ const CRASHED = 'the page crashed, as it does when it runs out of memory'
 
 const text = (source: string): Uint8Array[] => [Buffer.from(source)]
 
-function serveModules({ files }: Site, modules: TabPlan['modules']): void {
+function serveModules({ files }: Site, { modules, aliases }: TabPlan): void {
   const imports: Record<string, string> = {}
   for (const [name, paths] of Object.entries(modules)) {
     for (const path of paths) files.set(`modules/${name}/${basename(path)}`, path)
     imports[name] = `./modules/${name}/${basename(paths[0]!)}`
   }
+  for (const [alias, name] of Object.entries(aliases)) imports[alias] = imports[name]!
   const importMap = `<script type="importmap">${JSON.stringify({ imports })}</script>`
   files.set('index.html', text(`<!doctype html><link rel="icon" href="data:,">${importMap}`))
   files.set('page.js', text(pageSource))
 }
 
-export async function openTab({ where, options, kind, modules, signal }: TabPlan): Promise<Tab> {
+export async function openTab(plan: TabPlan): Promise<Tab> {
+  const { where, options, kind, signal } = plan
   signal.throwIfAborted()
   const { timeout = TIMEOUT } = options
   const launched = await launchBrowser(where, options, kind)
   const site = await openSite().catch((error: unknown) => launched.kill().then(() => Promise.reject(error)))
-  serveModules(site, modules)
+  serveModules(site, plan)
 
   let lines: string[] = []
   const hear = (line: string): void => void (lines = [...lines, ...line.trim().split('\n')].slice(-LINES_SHOWN))
@@ -75,7 +79,10 @@ export async function openTab({ where, options, kind, modules, signal }: TabPlan
   /** A page that hangs or has crashed settles nothing, so this does. */
   async function watched<T>(work: () => Promise<T>, limit: number): Promise<T> {
     const timer = setTimeout(
-      () => void fail(`the page did not answer in ${formatCount(limit)} ms, and was closed. browser.timeout sets that limit`),
+      () =>
+        void fail(
+          `the page did not answer in ${formatCount(limit)} ms, and was closed. browser.timeout sets that limit`,
+        ),
       limit,
     )
     try {
@@ -106,10 +113,8 @@ export async function openTab({ where, options, kind, modules, signal }: TabPlan
     site.files.set('call', toWire({ name, args }))
     // As text, since Vitest rewrites the imports of a function.
     await watched(() => page.evaluate("import('./page.js').then((page) => page.answer())"), timeout)
-    const [reply, { failure }] = [fromWire(site.posted!) as PageReply, site]
-    site.posted = site.failure = undefined
-    // Even where the page went on without the file.
-    if (failure) throw failure
+    const reply = fromWire(site.posted!) as PageReply
+    site.posted = undefined
     if ('value' in reply) return reply.value
     const message = reply.message.replaceAll(site.url, '')
     if (reply.name === 'GateInputError') throw new GateInputError(message)

@@ -58,7 +58,9 @@ export async function loadGraph(model: string | Uint8Array, sessionOptions: Reco
 }
 
 export function notAModel(path: string, cause: string): GateInputError {
-  return new GateInputError(`${showPath(path)} is not an ONNX model that this runtime can load: ${printable(cause, 300)}`)
+  return new GateInputError(
+    `${showPath(path)} is not an ONNX model that this runtime can load: ${printable(cause, 300)}`,
+  )
 }
 
 /** A session of either runtime. It is given every input, each stored as its type is. */

@@ -99,7 +99,11 @@ function backendOn(file: string, options: OnnxOptions): Backend {
         ...(await engine.versions()),
         files: [file, ...(tokenizer ? [tokenizerFile(tokenizer)] : []), ...main, ...steps],
         found: { beside: steps },
-        settings: { ...Object.fromEntries(settings), executionProvider, ...(engine.settings && { browser: engine.settings }) },
+        settings: {
+          ...Object.fromEntries(settings),
+          executionProvider,
+          ...(engine.settings && { browser: engine.settings }),
+        },
       }
     },
     variations: () => ({

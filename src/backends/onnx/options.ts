@@ -4,7 +4,7 @@ import type { Tensor } from '../../base/tensor.ts'
 import { type BrowserOptions, isBrowserSetting, readBrowser, RUNTIME } from '../browser/options.ts'
 import { type DeviceName, isDeviceName } from '../device.ts'
 import { refuseUnreadOptions } from './providers.ts'
-import { refuseUnreadInPage } from './web-options.ts'
+import { checkWebProvider, refuseUnreadInPage } from './web-options.ts'
 
 export interface ImageOptions {
   /** The side of the square input. Default: as the model's files say, else the graph's, else 224. */
@@ -118,7 +118,8 @@ export function checkOnnxOptions(options: OnnxOptions): void {
   if (!browser) return refuseUnreadOptions(options.executionProvider, options.sessionOptions)
   if (options.exampleFeeds)
     throw new GateInputError('onnx: exampleFeeds does not apply in a browser, where every run proves the device')
-  refuseUnreadInPage('onnx', browser.entry ?? RUNTIME, options.executionProvider, options.sessionOptions)
+  refuseUnreadInPage('onnx: sessionOptions', options.sessionOptions)
+  checkWebProvider(browser.entry ?? RUNTIME, options.executionProvider)
 }
 
 const MODELS = {

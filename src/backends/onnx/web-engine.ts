@@ -1,11 +1,10 @@
 import { dirname, isAbsolute, join } from 'node:path'
 import { GateInputError, messageOf } from '../../base/errors.ts'
-import { given } from '../../base/options.ts'
 import { printable } from '../../base/text.ts'
 import { showPath } from '../../formats/files.ts'
 import { readExternalFiles } from '../../formats/onnx/external-data.ts'
 import { measureDevice } from '../browser/device.ts'
-import { type BrowserOptions, RUNTIME } from '../browser/options.ts'
+import { type BrowserOptions, browserSettings, RUNTIME } from '../browser/options.ts'
 import { browserIdentity, findPackage, needPackage } from '../browser/packages.ts'
 import type { Served } from '../browser/site.ts'
 import type { Tab } from '../browser/tab.ts'
@@ -20,7 +19,7 @@ import { type ExternalData, refuseUnreadOnGpu } from './web-options.ts'
 export function webEngine(options: OnnxOptions, browser: BrowserOptions): GraphEngine {
   const { entry = RUNTIME } = browser
   async function openTab(request: DeviceRequest, signal: AbortSignal, provesRuns: boolean): Promise<Tab> {
-    if (request.kind !== 'cpu') refuseUnreadOnGpu('onnx', options.sessionOptions)
+    if (request.kind !== 'cpu') refuseUnreadOnGpu('onnx: sessionOptions', options.sessionOptions)
     const runtime = needPackage(RUNTIME, 'onnx({ browser })')
     const { openRuntimeTab } = await import('../browser/runtime-tab.ts')
     const { threads } = options
@@ -57,7 +56,7 @@ export function webEngine(options: OnnxOptions, browser: BrowserOptions): GraphE
         for (const opening of mine.tabs.values()) await (await opening.catch(() => undefined))?.close()
       }
     },
-    settings: given({ entry, args: browser.args }),
+    settings: browserSettings(browser, RUNTIME),
     versions: () => browserIdentity(browser, [findPackage(RUNTIME)]),
   }
 }
@@ -71,8 +70,15 @@ async function weightsOf(path: string, listed: ExternalData[] | undefined): Prom
   if (listed) return Promise.all(listed.map(named))
   const locations = await readExternalFiles(path)
   const outside = locations.find((one) => isAbsolute(one) || one.split(/[\\/]/).includes('..'))
-  if (outside) throw new GateInputError(`${showPath(path)} names weights outside its folder: ${printable(outside, 200)}`)
+  if (outside)
+    throw new GateInputError(`${showPath(path)} names weights outside its folder: ${printable(outside, 200)}`)
   return Promise.all(locations.map((one) => named({ path: one, data: join(dirname(path), one) })))
+}
+
+/** A file that the runtime refuses is misuse. Anything else, such as a crash, stays as it is. */
+export function loadErrorOf(error: unknown, path: string): unknown {
+  const cause = /^Can't create a session\. ERROR_CODE: \d+, ERROR_MESSAGE: (.*)/.exec(messageOf(error))?.[1]
+  return cause ? notAModel(path, cause) : error
 }
 
 let loads = 0
@@ -89,10 +95,7 @@ async function loadInTab(tab: Tab, path: string, request: DeviceRequest, options
       executionProviders: [request.kind === 'cpu' ? 'wasm' : executionProvider],
       externalData: weights.map(([name], at) => ({ path: name, data: served[at + 1]!.url })),
     })
-    .catch((error: unknown) => {
-      const cause = /^Can't create a session\. ERROR_CODE: \d+, ERROR_MESSAGE: (.*)/.exec(messageOf(error))?.[1]
-      throw cause ? notAModel(path, cause) : error
-    })
+    .catch((error: unknown) => Promise.reject(loadErrorOf(error, path)))
     .finally(() => served.forEach(({ url }) => tab.site.files.delete(url)))
 
   return graphOver({

@@ -37,26 +37,24 @@ const isExternalData = rule(
     (isRecord(one) && typeof one.path === 'string' && (typeof one.data === 'string' || one.data instanceof Uint8Array)),
 )
 
-export function refuseUnreadInPage(
-  where: string,
-  entry: string,
-  provider: Provider = 'wasm',
-  sessionOptions: Record<string, unknown> = {},
-): void {
-  if (sessionOptions.intraOpNumThreads !== undefined)
-    throw new GateInputError(`${where}: sessionOptions.intraOpNumThreads has no effect in a browser. Give threads`)
-  refuseUnread(`${where}: sessionOptions`, sessionOptions, SESSION_OPTIONS, RUNTIME)
-  if (sessionOptions.externalData !== undefined)
-    checkValue(`${where}: sessionOptions.externalData`, sessionOptions.externalData, is.listOf(isExternalData))
+/** `where` names the session options, as in "onnx: sessionOptions". */
+export function refuseUnreadInPage(where: string, sessionOptions: Record<string, unknown> = {}): void {
+  const { intraOpNumThreads, externalData } = sessionOptions
+  if (intraOpNumThreads !== undefined)
+    throw new GateInputError(`${where}.intraOpNumThreads has no effect in a browser. Give threads`)
+  refuseUnread(where, sessionOptions, SESSION_OPTIONS, RUNTIME)
+  if (externalData !== undefined) checkValue(`${where}.externalData`, externalData, is.listOf(isExternalData))
+}
 
+export function checkWebProvider(entry: string, provider: Provider = 'wasm'): void {
   const { name, ...options } = typeof provider === 'string' ? { name: provider } : provider
   const read = new Map([
     ['wasm', []],
     ['cpu', []],
     ['webgpu', /\/(webgpu|jspi)$/.test(entry) ? WEBGPU_OPTIONS : JSEP_OPTIONS],
   ])
-  if (!read.has(name)) throw unknownName(`${where} in a browser`, 'execution provider', name, [...read.keys()])
-  refuseUnread(`${where}: executionProvider`, options, read.get(name)!, entry, ` for ${name}`)
+  if (!read.has(name)) throw unknownName('onnx in a browser', 'execution provider', name, [...read.keys()])
+  refuseUnread('onnx: executionProvider', options, read.get(name)!, entry, ` for ${name}`)
 }
 
 const NOT_ON_GPU: Record<string, string> = {
@@ -66,5 +64,5 @@ const NOT_ON_GPU: Record<string, string> = {
 
 export function refuseUnreadOnGpu(where: string, sessionOptions: object = {}): void {
   const name = Object.keys(given(sessionOptions)).find((one) => Object.hasOwn(NOT_ON_GPU, one))
-  if (name) throw new GateInputError(`${where}: sessionOptions.${name} cannot be given on WebGPU, where ${NOT_ON_GPU[name]}`)
+  if (name) throw new GateInputError(`${where}.${name} cannot be given on WebGPU, where ${NOT_ON_GPU[name]}`)
 }

@@ -7,6 +7,8 @@ export interface Launch {
   task: string
   /** Absolute. */
   folder: string
+  /** The files of its identity, relative to `folder`. */
+  files: string[]
   /** For `pipeline()`. The host adds the device and the threads. */
   options: Record<string, unknown>
   /** Runs each of the pipeline's graphs on a made-up input, for a host that must see a run to prove its device. */

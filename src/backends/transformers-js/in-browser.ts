@@ -1,14 +1,105 @@
-import { is, type Rules } from '../../base/options.ts'
-import type { Host } from './host.ts'
-import type { TransformersJsOptions } from './options.ts'
+import { existsSync, readFileSync } from 'node:fs'
+import { join, posix } from 'node:path'
+import { GateInputError, messageOf } from '../../base/errors.ts'
+import type { Rules } from '../../base/options.ts'
+import { measureDevice } from '../browser/device.ts'
+import { type BrowserOptions, isBrowserSetting, readBrowser, RUNTIME } from '../browser/options.ts'
+import { browserIdentity, findPackage, moduleFile, needPackage, type WebPackage } from '../browser/packages.ts'
+import type { Tab } from '../browser/tab.ts'
+import { loadErrorOf } from '../onnx/web-engine.ts'
+import { type ExternalData, refuseUnreadInPage, refuseUnreadOnGpu } from '../onnx/web-options.ts'
+import type { Host, Launch } from './host.ts'
+import type { Pipeline } from './pipeline.ts'
 
 export interface InBrowser {
-  browser?: false
+  /**
+   * Runs the pipeline in headless Chromium: on WASM, or on WebGPU where a GPU is asked for. It takes the library's own
+   * copy of onnxruntime-web, or with `entry` that import of the project's, as a bundler's alias would.
+   */
+  browser?: boolean | BrowserOptions
 }
 
-export const BROWSER_RULES: Rules<InBrowser> = { browser: is.oneOf(false) }
+interface PageOptions extends InBrowser {
+  dtype?: unknown
+  threads?: number
+  allowOnCpu?: readonly string[]
+  pipelineOptions?: { subfolder?: string; session_options?: Record<string, unknown> }
+}
+
+export const BROWSER_RULES: Rules<InBrowser> = { browser: isBrowserSetting }
+
+const WHERE = 'transformersJs'
+const LIBRARY = '@huggingface/transformers'
+/** The library reads these where they exist. */
+const OPTIONAL_FILES = ['processor_config.json', 'generation_config.json', 'chat_template.jinja']
 
 /** `undefined` for a pipeline that runs in this process. */
-export function browserHost(_options: TransformersJsOptions): Host | undefined {
-  return undefined
+export function browserHost(options: PageOptions): Host | undefined {
+  const browser = readBrowser(WHERE, options.browser)
+  if (!browser) return undefined
+  const { dtype = 'auto', threads, allowOnCpu, pipelineOptions } = options
+  if (dtype === 'auto')
+    throw new GateInputError(
+      `${WHERE}: browser needs a dtype. An app that gives none runs 'q8' on WASM and 'fp32' on WebGPU`,
+    )
+  refuseUnreadInPage(`${WHERE}: session_options`, pipelineOptions?.session_options)
+  const importerOf = (library: WebPackage | undefined): WebPackage | undefined => (browser.entry ? undefined : library)
+
+  return {
+    runtime() {
+      const library = findPackage(LIBRARY)
+      return browserIdentity(browser, library ? [library, findPackage(RUNTIME, importerOf(library))] : [])
+    },
+    async open(launch, { device: request, signal }) {
+      if (request.kind !== 'cpu') refuseUnreadOnGpu(`${WHERE}: session_options`, pipelineOptions?.session_options)
+      const library = needPackage(LIBRARY, `${WHERE}()`)
+      const file = moduleFile(library)
+      const own = /from ?["'](onnxruntime-web[\w/]*)["']/.exec(readFileSync(file, 'utf8'))?.[1] ?? RUNTIME
+      const { openRuntimeTab } = await import('../browser/runtime-tab.ts')
+      const tab = await openRuntimeTab({
+        where: WHERE,
+        options: browser,
+        runtime: needPackage(RUNTIME, `${WHERE}({ browser })`, importerOf(library)),
+        entry: browser.entry ?? own,
+        // Every import of the runtime also exports all of onnxruntime-common.
+        aliases: [own, 'onnxruntime-common'],
+        modules: { [LIBRARY]: [file] },
+        request,
+        threads,
+        provesRuns: true,
+        signal,
+      })
+      try {
+        const pipeline = await pipelineIn(tab, launch, options, request.kind === 'cpu' ? 'wasm' : 'webgpu')
+        return { pipeline, device: await measureDevice(tab, request, allowOnCpu), close: () => tab.close() }
+      } catch (error) {
+        await tab.close()
+        throw error
+      }
+    },
+  }
+}
+
+async function pipelineIn(
+  tab: Tab,
+  launch: Launch,
+  { pipelineOptions = {} }: PageOptions,
+  device: string,
+): Promise<Pipeline> {
+  const { task, folder, files } = launch
+  const { subfolder = 'onnx', session_options } = pipelineOptions
+  const listed = (session_options?.externalData ?? []) as ExternalData[]
+  const weights = listed.flatMap((one) => (typeof one !== 'string' && typeof one.data === 'string' ? one.data : []))
+  for (const name of [...files, ...OPTIONAL_FILES, ...weights])
+    if (existsSync(join(folder, name))) tab.site.files.set(posix.join('models/model', name), join(folder, name))
+  const methods = await tab
+    .call('createPipeline', { task, model: 'model', options: { ...launch.options, subfolder, device } })
+    .catch((error: unknown) => {
+      if (!/external data/i.test(messageOf(error))) throw loadErrorOf(error, folder)
+      throw new GateInputError(
+        `${WHERE}: the graph has its weights in other files, which a browser loads only with use_external_data_format, in pipelineOptions or under transformers.js_config in config.json`,
+      )
+    })
+  const remote = methods.map((name) => [name, (...args: unknown[]) => tab.call('callPipeline', name, args)])
+  return Object.fromEntries(remote) as Pipeline
 }

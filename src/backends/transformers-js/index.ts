@@ -1,6 +1,7 @@
 import { basename } from 'node:path'
 import { given } from '../../base/options.ts'
 import type { Backend } from '../backend.ts'
+import { browserSettings } from '../browser/options.ts'
 import { filesIdentity } from './files.ts'
 import { browserHost } from './in-browser.ts'
 import { processHost } from './in-process.ts'
@@ -23,7 +24,9 @@ export function transformersJs(options: TransformersJsOptions): Backend {
     })
 
   return {
-    name: name ?? `${basename(model)} (${['Transformers.js', dtypes].filter(Boolean).join(' ')})`,
+    name:
+      name ??
+      `${basename(model)} (${['Transformers.js', dtypes, options.browser && 'in the browser'].filter(Boolean).join(' ')})`,
     ...(device && { device }),
     open: (context) => openModel(host, options, context),
     identity: async () => ({
@@ -33,6 +36,7 @@ export function transformersJs(options: TransformersJsOptions): Backend {
       settings: given({
         ...settings,
         task: taskOf(options),
+        browser: browserSettings(options.browser),
         dtype: dtype === 'fp32' || dtype === 'auto' ? undefined : dtype,
       }),
     }),

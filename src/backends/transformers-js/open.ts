@@ -45,7 +45,10 @@ export async function openModel(host: Host, options: TransformersJsOptions, cont
     const dtypes = dtypesOf(options, config)
     const [first, ...others] = new Set(Object.values(dtypes))
     const forPipeline = { ...options.pipelineOptions, subfolder, dtype: others.length > 0 ? dtypes : first }
-    hosted = await host.open({ task, folder, options: forPipeline, trial: (one) => head.trial(one) }, context)
+    hosted = await host.open(
+      { task, folder, files: files.hashed, options: forPipeline, trial: (one) => head.trial(one) },
+      context,
+    )
     const { pipeline, device } = hosted
     const facts = await pipeline.describe()
     const abilities = await head.abilities({ pipeline, facts, config, options, callOptions, context })

@@ -1,7 +1,7 @@
 import { updatesSnapshots } from '../../backends/approved/index.ts'
 import type { Backend } from '../../backends/backend.ts'
 import { cpuDevice } from '../../backends/cpu.ts'
-import { describeDevice } from '../../backends/device.ts'
+import { describeDevice, type Device } from '../../backends/device.ts'
 import { instructionSets } from '../../backends/instruction-sets.ts'
 import { storedIn } from '../../backends/stored.ts'
 import { GateInputError, isGateInputError, messageOf } from '../../base/errors.ts'
@@ -139,6 +139,8 @@ function thrown(message: string): DisagreementCause {
   return { where: node ?? 'the candidate', evidence: printable(message, 500), stage: 'run' }
 }
 
+const areApart = (a: Device, b: Device): boolean => a.kind !== b.kind || a.api !== b.api
+
 interface InGraphs {
   notes: string[]
   /** What stands for the nodes when they cannot be searched. */
@@ -180,7 +182,7 @@ async function inGraphs(
       isRed: !base.result.pass,
       tried: plural(sample.size, nounOf(base.task!)),
     })
-    if (devices.reference && devices.candidate && devices.reference.kind !== devices.candidate.kind)
+    if (devices.reference && devices.candidate && areApart(devices.reference, devices.candidate))
       notes.push(
         `the reference's nodes ran on ${describeDevice(devices.reference)}, and the candidate's on ${describeDevice(devices.candidate)}`,
       )

@@ -9,6 +9,7 @@ export interface AdapterFacts {
 }
 
 const seen = { runs: 0, dispatches: 0, errors: [] as string[] }
+let offered: AdapterFacts | undefined
 let inUse: AdapterFacts | undefined
 let lost: string | undefined
 
@@ -25,7 +26,7 @@ function factsOf(adapter: GPUAdapter): AdapterFacts {
 
 export async function findAdapter(): Promise<AdapterFacts | undefined> {
   const adapter = await navigator.gpu?.requestAdapter()
-  return adapter ? factsOf(adapter) : undefined
+  return (offered = adapter ? factsOf(adapter) : undefined)
 }
 
 /** The one from which the runtime took its device. */
@@ -67,9 +68,10 @@ export async function provingGpu<T>(call: () => Promise<T>): Promise<T> {
     return value
   } catch (error) {
     const said = [messageOf(error), ...seen.errors].join('\n')
-    if (inUse?.hasF16 !== false || !/\bfp?16\b/.test(said)) throw error
+    const adapter = inUse ?? offered
+    if (adapter?.hasF16 !== false || !/\bfp?16\b/.test(said)) throw error
     throw new Error(
-      `the model computes in float16, and the WebGPU adapter ${inUse.name} lacks shader-f16. Gate it on a GPU that has that, or on WASM: ${messageOf(error)}`,
+      `the model computes in float16, and the WebGPU adapter ${adapter.name} lacks shader-f16. Gate it on a GPU that has that, or on WASM: ${messageOf(error)}`,
     )
   }
 }

@@ -2,10 +2,21 @@
 import { messageOf } from '../../../base/errors.ts'
 import { fromWire, toWire } from '../wire.ts'
 import { adapterInUse, findAdapter, provingGpu } from './gpu.ts'
+import { callPipeline, createPipeline } from './pipelines.ts'
 import { startRuntime, takePlacement } from './runtime.ts'
 import { createSession, releaseSession, runSession } from './sessions.ts'
 
-const calls = { findAdapter, adapterInUse, startRuntime, takePlacement, createSession, runSession, releaseSession }
+const calls = {
+  findAdapter,
+  adapterInUse,
+  startRuntime,
+  takePlacement,
+  createSession,
+  runSession,
+  releaseSession,
+  createPipeline,
+  callPipeline,
+}
 
 export type PageCalls = typeof calls
 export type PageReply = { value: unknown } | { name: string; message: string }
