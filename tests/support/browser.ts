@@ -5,7 +5,8 @@ import { findBrowser } from '../../src/backends/browser/program.ts'
 import { typeId } from '../../src/formats/onnx/tensors.ts'
 import { editModel, networkFile } from './small-networks.ts'
 
-export const needsBrowser = ({ skip }: Pick<TestContext, 'skip'>) => skip(!findBrowser({}), 'there is no Chromium on PATH')
+export const needsBrowser = ({ skip }: Pick<TestContext, 'skip'>) =>
+  skip(!findBrowser({}), 'there is no Chromium on PATH')
 
 /** Chromium has a software device of its own, so these tests need no GPU and no opt-in. */
 export const SWIFTSHADER = { GPU_TEST: '1', GPU_DEVICE: 'software', GPU_API: '' }
@@ -29,18 +30,16 @@ export function markedBrowser() {
         return []
       }
     })
-    for (const { command, group } of all) if (command.includes(flag) && command.includes('--headless')) groups.add(group)
+    for (const { command, group } of all)
+      if (command.includes(flag) && command.includes('--headless')) groups.add(group)
     return all.filter(({ group }) => groups.has(group))
   }
   return { args: [flag], processes }
 }
 
-/**
- * An embedding model whose table is uint8, as a quantiser leaves it. The older WebGPU provider of onnxruntime-web 1.31.1
- * subtracts the zero point as an unsigned number, so each value below it wraps round to about four billion.
- */
-export async function quantisedTable(zeroPoint = 128) {
-  const WIDTH = 8
+/** An embedding model whose table is uint8, as a quantiser leaves it. onnxruntime-web 1.31.1 misreads it on WebGPU. */
+export async function quantisedTable() {
+  const [WIDTH, zeroPoint] = [8, 128]
   const noise = (length: number) => Array.from({ length }, (_, at) => (at * at * 31 + at * 17) % 251)
   const path = await networkFile({
     inputs: [{ name: 'input_ids', type: 'int64', dims: ['batch', 'tokens'] }],

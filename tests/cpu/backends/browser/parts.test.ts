@@ -67,18 +67,25 @@ test('the browser is the one named, else the first on the PATH', ({ skip }) => {
   expect(findBrowser({})).toBe(join(folder, 'mine'))
   expect(() => needBrowser('onnx', { command: 'gone' })).toThrow('browser.command is gone, and no such program')
   vi.stubEnv('PATH', '').stubEnv('MODEL_GATES_BROWSER', '')
-  expect(() => needBrowser('onnx', {})).toThrow('none is on the PATH. Install one, or give its path in MODEL_GATES_BROWSER')
+  expect(() => needBrowser('onnx', {})).toThrow(
+    'none is on the PATH. Install one, or give its path in MODEL_GATES_BROWSER',
+  )
 })
 
 test("a library's own copy of the runtime is found through pnpm's links", () => {
-  const manifest = (version: string) => JSON.stringify({ version, exports: { '.': { node: './n.js', default: './w.js' } } })
+  const manifest = (version: string) =>
+    JSON.stringify({ version, exports: { '.': { node: './n.js', default: './w.js' } } })
   const root = scratch({
     'node_modules/runtime/package.json': manifest('2.0.0'),
     'node_modules/.pnpm/library/node_modules/library/package.json': manifest('1.0.0'),
     'node_modules/.pnpm/library/node_modules/runtime/package.json': manifest('2.0.0-dev'),
   })
   mkdirSync(join(root, 'app'))
-  symlinkSync(join(root, 'node_modules/.pnpm/library/node_modules/library'), join(root, 'node_modules/library'), 'junction')
+  symlinkSync(
+    join(root, 'node_modules/.pnpm/library/node_modules/library'),
+    join(root, 'node_modules/library'),
+    'junction',
+  )
   const app = { name: 'app', version: '', folder: join(root, 'app'), exports: {} }
   const library = findPackage('library', app)!
   expect([app, library].map((importer) => findPackage('runtime', importer)!.version)).toEqual(['2.0.0', '2.0.0-dev'])
@@ -88,8 +95,12 @@ test("a library's own copy of the runtime is found through pnpm's links", () => 
 
 test('an import is served with its own WebAssembly, and no other', () => {
   const served = (entry: string) => runtimeFiles(findPackage('onnxruntime-web')!, entry).map((file) => basename(file))
-  expect(served('onnxruntime-web').filter((name) => name.endsWith('.wasm'))).toEqual(['ort-wasm-simd-threaded.jsep.wasm'])
-  expect(served('onnxruntime-web/wasm').filter((name) => name.endsWith('.wasm'))).toEqual(['ort-wasm-simd-threaded.wasm'])
+  expect(served('onnxruntime-web').filter((name) => name.endsWith('.wasm'))).toEqual([
+    'ort-wasm-simd-threaded.jsep.wasm',
+  ])
+  expect(served('onnxruntime-web/wasm').filter((name) => name.endsWith('.wasm'))).toEqual([
+    'ort-wasm-simd-threaded.wasm',
+  ])
 })
 
 test('the server gives the files on its list, under its own path, and nothing beside them', async () => {

@@ -55,7 +55,11 @@ test('a page that crashes is a red gate', async () => {
     for (const { pid, command } of processes()) if (command.includes('--type=renderer')) process.kill(pid, 'SIGKILL')
     return abilities
   }
-  const result = await runBackendAgreement({ task: 'run', reference: onnx({ model }), candidate: { ...candidate, open } })
+  const result = await runBackendAgreement({
+    task: 'run',
+    reference: onnx({ model }),
+    candidate: { ...candidate, open },
+  })
   expect(result.pass).toBe(false)
   expect(failures(result)[0].message).toContain('the page crashed')
   await gone(processes)
@@ -74,22 +78,25 @@ test('the page reaches no other server', async () => {
   await gone(processes)
 })
 
-test.for(['SIGINT', 'SIGKILL'] as const)('a browser that is stuck does not outlive a worker that gets %s', async (signal) => {
-  const { args, processes } = markedBrowser()
-  const tab = pathToFileURL(join(ROOT, 'dist/backends/browser/tab.js')).href
-  const plan = JSON.stringify({ where: 'onnx', options: { args }, kind: 'cpu', modules: {}, aliases: {} })
-  const script = `const { openTab } = await import('${tab}')
+test.for(['SIGINT', 'SIGKILL'] as const)(
+  'a browser that is stuck does not outlive a worker that gets %s',
+  async (signal) => {
+    const { args, processes } = markedBrowser()
+    const tab = pathToFileURL(join(ROOT, 'dist/backends/browser/tab.js')).href
+    const plan = JSON.stringify({ where: 'onnx', options: { args }, kind: 'cpu', modules: {}, aliases: {} })
+    const script = `const { openTab } = await import('${tab}')
     await openTab({ ...${plan}, signal: new AbortController().signal })
     console.log('open')`
-  // A worker that is killed leaves the browser's profile behind.
-  const folder = scratch({ 'worker.mjs': script })
-  const child = spawn(process.execPath, [join(folder, 'worker.mjs')], { env: { ...process.env, TMPDIR: folder } })
-  onTestFinished(() => void child.kill('SIGKILL'))
-  await once(child.stdout, 'data')
-  process.kill(-processes()[0].group, 'SIGSTOP')
-  child.kill(signal)
-  await gone(processes)
-})
+    // A worker that is killed leaves the browser's profile behind.
+    const folder = scratch({ 'worker.mjs': script })
+    const child = spawn(process.execPath, [join(folder, 'worker.mjs')], { env: { ...process.env, TMPDIR: folder } })
+    onTestFinished(() => void child.kill('SIGKILL'))
+    await once(child.stdout, 'data')
+    process.kill(-processes()[0].group, 'SIGSTOP')
+    child.kill(signal)
+    await gone(processes)
+  },
+)
 
 test('a program that is no browser is named, with what it said', async () => {
   const model = await onnxFile(rowGraph([{ op: 'Relu', inputs: ['x'], outputs: ['y'] }]))

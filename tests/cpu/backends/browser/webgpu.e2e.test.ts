@@ -11,15 +11,28 @@ const cases = ['a cat', 'why']
 
 async function gate(model: string, browser: OnnxOptions['browser']) {
   onSwiftShader()
-  return runBackendAgreement({ task: 'embed', gpu: true, reference: onnx({ model }), candidate: onnx({ model, browser }), cases })
+  return runBackendAgreement({
+    task: 'embed',
+    gpu: true,
+    reference: onnx({ model }),
+    candidate: onnx({ model, browser }),
+    cases,
+  })
 }
 
-async function onWebGpu(graph: OnnxGraph, options: Partial<OnnxOptions> = {}, kind: 'software' | 'hardware' = 'software') {
+async function openOnWebGpu(
+  graph: OnnxGraph,
+  options: Partial<OnnxOptions> = {},
+  kind: 'software' | 'hardware' = 'software',
+) {
   const backend = onnx({ model: await onnxFile(graph), browser: true, ...options })
   const abilities = await backend.open({ device: { kind }, signal: new AbortController().signal })
   onTestFinished(() => abilities.close!())
-  return abilities.run!({ x: { data: [1, 2], dims: [1, 2] } })
+  return abilities.run!
 }
+
+const onWebGpu = async (...args: Parameters<typeof openOnWebGpu>) =>
+  (await openOnWebGpu(...args))({ x: { data: [1, 2], dims: [1, 2] } })
 
 test("explain finds the default import's DequantizeLinear, and no other node", async () => {
   const model = await quantisedTable()
@@ -42,15 +55,31 @@ test('the same graph is green on /webgpu, on a software device', async () => {
   })
 })
 
-test('with no value below the zero point, the default import is green too', async () => {
-  expect((await gate(await quantisedTable(0), true)).pass).toBe(true)
+test("the default import's fault is in one node: it wraps below the zero point, and misreads groups of four", async () => {
+  const graph = {
+    inputs: [
+      { name: 'x', type: 'uint8', dims: ['size'] },
+      { name: 'zero', type: 'uint8', dims: [] },
+    ],
+    outputs: [{ name: 'y', type: 'float32', dims: ['size'] }],
+    weights: { scale: { data: Float32Array.of(1), dims: [] } },
+    nodes: [{ op: 'DequantizeLinear', inputs: ['x', 'scale', 'zero'], outputs: ['y'] }],
+  }
+  const run = await openOnWebGpu(graph as OnnxGraph)
+  const dequantised = async (data: number[], zero: number) =>
+    Array.from(
+      (await run({ x: { data, dims: [data.length] }, zero: { data: [zero], dims: [] } })).y.data as Float32Array,
+    )
+  expect(await dequantised([1, 2, 3, 4, 5, 6, 7], 1)).toEqual([0, 1, 2, 3, 4, 5, 6])
+  expect(await dequantised([1, 2, 3], 2)).toEqual([2 ** 32, 0, 1])
+  expect(await dequantised([1, 2, 3, 4, 5, 6, 7, 8], 0)).toEqual([1, 2, 3, 4, 1, 2, 3, 4])
 })
 
 test('a fallback adapter does not pass for hardware', async () => {
   const browser = { args: ['--enable-unsafe-webgpu', '--use-webgpu-adapter=swiftshader'] }
-  await expect(onWebGpu(rowGraph([{ op: 'Relu', inputs: ['x'], outputs: ['y'] }]), { browser }, 'hardware')).rejects.toThrow(
-    /A hardware GPU was asked for, but the browser's WebGPU runs on SwiftShader.*\(software, webgpu\)/,
-  )
+  await expect(
+    onWebGpu(rowGraph([{ op: 'Relu', inputs: ['x'], outputs: ['y'] }]), { browser }, 'hardware'),
+  ).rejects.toThrow(/A hardware GPU was asked for, but the browser's WebGPU runs on SwiftShader.*\(software, webgpu\)/)
 })
 
 test('a graph that WebGPU leaves to WASM fails', async () => {
