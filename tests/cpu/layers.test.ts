@@ -17,7 +17,15 @@ const LAYERS = [
   ['kinds'],
   ['base'],
 ]
-const NATIVE = ['onnxruntime-node', 'node-llama-cpp', 'sharp', 'zstd-napi', 'lzma-native']
+const NATIVE = [
+  'onnxruntime-node',
+  'node-llama-cpp',
+  'sharp',
+  'zstd-napi',
+  'lzma-native',
+  'playwright-core',
+  'onnxruntime-web',
+]
 
 const folderOf = (path: string) => path.split('/')[0]
 const layerOf = (path: string) => LAYERS.findIndex((row) => row.includes(folderOf(path)))

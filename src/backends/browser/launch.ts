@@ -42,9 +42,11 @@ export async function launchBrowser(
 ): Promise<LaunchedBrowser> {
   const { chromium } = await loadPeer('playwright-core', `${where}({ browser })`, () => import('playwright-core'))
   const executablePath = needBrowser(where, options)
-  const browser = await chromium
-    .launch({
+  // Only a server tells its process.
+  const server = await chromium
+    .launchServer({
       executablePath,
+      host: LOOPBACK,
       args: [...flagsFor(kind, process.platform), ...(options.args ?? [])],
       timeout: START_TIMEOUT,
       // Playwright's handlers would end the process before the gate has reported.
@@ -60,19 +62,11 @@ export async function launchBrowser(
       throw new Error(`${showPath(executablePath)} did not start:\n${cause}`)
     })
 
-  try {
-    // Playwright starts it as the leader of a group, and relies on it to notice that this process has gone.
-    const { processInfo } = await (await browser.newBrowserCDPSession()).send('SystemInfo.getProcessInfo')
-    const group = guardGroup(processInfo.find(({ type }) => type === 'browser')?.id)
-    return {
-      browser,
-      async kill() {
-        group.kill()
-        await browser.close()
-      },
-    }
-  } catch (error) {
-    await browser.close()
-    throw error
-  }
+  // Playwright starts it as the leader of a group, and relies on it to notice that this process has gone.
+  const group = guardGroup(server.process().pid)
+  const kill = (): Promise<void> => server.kill().finally(() => group.kill())
+  const browser = await chromium
+    .connect(server.wsEndpoint(), { timeout: START_TIMEOUT })
+    .catch((error: unknown) => kill().then(() => Promise.reject(error)))
+  return { browser, kill }
 }

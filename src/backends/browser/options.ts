@@ -1,4 +1,3 @@
-import { GateInputError } from '../../base/errors.ts'
 import { checkOptions, given, is, rule, type Rule } from '../../base/options.ts'
 
 export interface BrowserOptions {
@@ -38,7 +37,6 @@ export function readBrowser(where: string, setting: BrowserSetting): BrowserOpti
     args: is.listOf(rule('a flag that starts with --', (arg) => typeof arg === 'string' && arg.startsWith('--'))),
     timeout: is.positive,
   })
-  if (options.timeout! >= 2 ** 31) throw new GateInputError(`${where}: browser: timeout must be under 2^31 ms`)
   return options.entry ? { ...options, entry: wholeEntry(options.entry) } : options
 }
 

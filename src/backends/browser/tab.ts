@@ -73,7 +73,7 @@ export async function openTab(plan: TabPlan): Promise<Tab> {
     signal.removeEventListener('abort', stop)
     await (closing ??= Promise.allSettled([launched.kill(), site.close()]))
   }
-  const stop = (): void => void end(signal.reason)
+  const stop = (): void => void end(withConsole(`the page was stopped: ${printable(messageOf(signal.reason), 200)}`))
   const fail = (what: string): Promise<void> => end(withConsole(`${what}.`))
 
   /** A page that hangs or has crashed settles nothing, so this does. */
@@ -83,7 +83,7 @@ export async function openTab(plan: TabPlan): Promise<Tab> {
         void fail(
           `the page did not answer in ${formatCount(limit)} ms, and was closed. browser.timeout sets that limit`,
         ),
-      limit,
+      Math.min(limit, 2 ** 31 - 1),
     )
     try {
       ended.signal.throwIfAborted()

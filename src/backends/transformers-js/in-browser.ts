@@ -1,48 +1,30 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join, posix } from 'node:path'
 import { GateInputError, messageOf } from '../../base/errors.ts'
-import type { Rules } from '../../base/options.ts'
 import { measureDevice } from '../browser/device.ts'
-import { type BrowserOptions, isBrowserSetting, readBrowser, RUNTIME } from '../browser/options.ts'
+import { readBrowser, RUNTIME } from '../browser/options.ts'
 import { browserIdentity, findPackage, moduleFile, needPackage, type WebPackage } from '../browser/packages.ts'
 import type { Tab } from '../browser/tab.ts'
 import { loadErrorOf } from '../onnx/web-engine.ts'
 import { type ExternalData, refuseUnreadInPage, refuseUnreadOnGpu } from '../onnx/web-options.ts'
 import type { Host, Launch } from './host.ts'
+import { NAME, type TransformersJsOptions } from './options.ts'
 import type { Pipeline } from './pipeline.ts'
 
-export interface InBrowser {
-  /**
-   * Runs the pipeline in headless Chromium: on WASM, or on WebGPU where a GPU is asked for. It takes the library's own
-   * copy of onnxruntime-web, or with `entry` that import of the project's, as a bundler's alias would.
-   */
-  browser?: boolean | BrowserOptions
-}
-
-interface PageOptions extends InBrowser {
-  dtype?: unknown
-  threads?: number
-  allowOnCpu?: readonly string[]
-  pipelineOptions?: { subfolder?: string; session_options?: Record<string, unknown> }
-}
-
-export const BROWSER_RULES: Rules<InBrowser> = { browser: isBrowserSetting }
-
-const WHERE = 'transformersJs'
 const LIBRARY = '@huggingface/transformers'
 /** The library reads these where they exist. */
 const OPTIONAL_FILES = ['processor_config.json', 'generation_config.json', 'chat_template.jinja']
 
 /** `undefined` for a pipeline that runs in this process. */
-export function browserHost(options: PageOptions): Host | undefined {
-  const browser = readBrowser(WHERE, options.browser)
+export function browserHost(options: TransformersJsOptions): Host | undefined {
+  const browser = readBrowser(NAME, options.browser)
   if (!browser) return undefined
   const { dtype = 'auto', threads, allowOnCpu, pipelineOptions } = options
   if (dtype === 'auto')
     throw new GateInputError(
-      `${WHERE}: browser needs a dtype. An app that gives none runs 'q8' on WASM and 'fp32' on WebGPU`,
+      `${NAME}: browser needs a dtype. An app that gives none runs 'q8' on WASM and 'fp32' on WebGPU`,
     )
-  refuseUnreadInPage(`${WHERE}: session_options`, pipelineOptions?.session_options)
+  refuseUnreadInPage(`${NAME}: session_options`, pipelineOptions?.session_options)
   const importerOf = (library: WebPackage | undefined): WebPackage | undefined => (browser.entry ? undefined : library)
 
   return {
@@ -51,15 +33,15 @@ export function browserHost(options: PageOptions): Host | undefined {
       return browserIdentity(browser, library ? [library, findPackage(RUNTIME, importerOf(library))] : [])
     },
     async open(launch, { device: request, signal }) {
-      if (request.kind !== 'cpu') refuseUnreadOnGpu(`${WHERE}: session_options`, pipelineOptions?.session_options)
-      const library = needPackage(LIBRARY, `${WHERE}()`)
+      if (request.kind !== 'cpu') refuseUnreadOnGpu(`${NAME}: session_options`, pipelineOptions?.session_options)
+      const library = needPackage(LIBRARY, `${NAME}()`)
       const file = moduleFile(library)
       const own = /from ?["'](onnxruntime-web[\w/]*)["']/.exec(readFileSync(file, 'utf8'))?.[1] ?? RUNTIME
       const { openRuntimeTab } = await import('../browser/runtime-tab.ts')
       const tab = await openRuntimeTab({
-        where: WHERE,
+        where: NAME,
         options: browser,
-        runtime: needPackage(RUNTIME, `${WHERE}({ browser })`, importerOf(library)),
+        runtime: needPackage(RUNTIME, `${NAME}({ browser })`, importerOf(library)),
         entry: browser.entry ?? own,
         // Every import of the runtime also exports all of onnxruntime-common.
         aliases: [own, 'onnxruntime-common'],
@@ -83,7 +65,7 @@ export function browserHost(options: PageOptions): Host | undefined {
 async function pipelineIn(
   tab: Tab,
   launch: Launch,
-  { pipelineOptions = {} }: PageOptions,
+  { pipelineOptions = {} }: TransformersJsOptions,
   device: string,
 ): Promise<Pipeline> {
   const { task, folder, files } = launch
@@ -97,7 +79,7 @@ async function pipelineIn(
     .catch((error: unknown) => {
       if (!/external data/i.test(messageOf(error))) throw loadErrorOf(error, folder)
       throw new GateInputError(
-        `${WHERE}: the graph has its weights in other files, which a browser loads only with use_external_data_format, in pipelineOptions or under transformers.js_config in config.json`,
+        `${NAME}: the graph has its weights in other files, which a browser loads only with use_external_data_format, in pipelineOptions or under transformers.js_config in config.json`,
       )
     })
   const remote = methods.map((name) => [name, (...args: unknown[]) => tab.call('callPipeline', name, args)])

@@ -1,10 +1,10 @@
 import { GateInputError } from '../../base/errors.ts'
 import { checkOptions, given, is, rule } from '../../base/options.ts'
 import { printable } from '../../base/text.ts'
+import { type BrowserOptions, isBrowserSetting } from '../browser/options.ts'
 import { type DeviceName, isDeviceName } from '../device.ts'
 import { isPrompts, type Prompts } from '../role-prompts.ts'
 import { checkCallOptions } from './call-options.ts'
-import { BROWSER_RULES, type InBrowser } from './in-browser.ts'
 
 export const NAME = 'transformersJs'
 
@@ -44,7 +44,7 @@ export const SUFFIXES = {
 }
 export type Dtype = keyof typeof SUFFIXES
 
-export interface TransformersJsOptions extends InBrowser {
+export interface TransformersJsOptions {
   /** A folder, or a repository: `owner/repo`, `hf:owner/repo` or `hf:owner/repo@revision`. */
   model: string
   /** The pipeline's own name for it. A reranker is `text-classification`. */
@@ -69,6 +69,11 @@ export interface TransformersJsOptions extends InBrowser {
   prompts?: Prompts
   /** An embedding model chooses by a softmax of this times the cosine. Default 20. */
   scale?: number
+  /**
+   * Runs the pipeline in headless Chromium: on WASM, or on WebGPU where a GPU is asked for. It takes the library's own
+   * copy of onnxruntime-web, or with `entry` that import of the project's, as a bundler's alias would.
+   */
+  browser?: boolean | BrowserOptions
   threads?: number
   device?: DeviceName
   /** Heavy operators, such as `MatMulInteger`, that a GPU run may leave to the CPU. */
@@ -101,7 +106,7 @@ export function checkTransformersJsOptions(options: TransformersJsOptions): void
     NAME,
     options,
     {
-      ...BROWSER_RULES,
+      browser: isBrowserSetting,
       model: is.text,
       task: (value) => (Object.hasOwn(ALIASES, value as string) ? undefined : is.oneOf(...TASKS)(value)),
       dtype: is.either(is.oneOf(...Object.keys(SUFFIXES), 'auto'), isDtypeByGraph),

@@ -31,7 +31,7 @@ test.for<[object, string]>([
   [{ browser: { entri: 'x' } }, 'Did you mean "entry"?'],
   [{ browser: { entry: 'onnxruntime-web/webgl' } }, 'entry must be one of onnxruntime-web, onnxruntime-web/wasm'],
   [{ browser: { args: ['page.html'] } }, 'a flag that starts with --'],
-  [{ browser: { timeout: 2 ** 31 } }, 'timeout must be under'],
+  [{ browser: { timeout: 0 } }, 'timeout must be a number above 0'],
   [{ exampleFeeds: {} }, 'exampleFeeds does not apply in a browser'],
   [{ executionProvider: 'cuda' }, 'unknown execution provider "cuda"'],
   [{ executionProvider: { name: 'webgpu', forceCpuNodeNames: ['a'] } }, 'forceCpuNodeNames would have no effect'],

@@ -40,9 +40,9 @@ test("a page that hangs fails with its console's last lines, and is closed", asy
 
 test("a gate's time-out or Ctrl-C ends a page that hangs", async () => {
   const controller = new AbortController()
-  const { start, processes } = await tabWith('for (;;);', { signal: controller.signal })
-  setTimeout(() => controller.abort(new Error('stopped')), 300)
-  await expect(start()).rejects.toThrow('stopped')
+  const { start, processes } = await tabWith('console.log("loading"); for (;;);', { signal: controller.signal })
+  setTimeout(() => controller.abort(new Error('timed out')), 2000)
+  await expect(start()).rejects.toThrow(/^the page was stopped: timed out\n.*\n {2}loading$/)
   await gone(processes)
 })
 
