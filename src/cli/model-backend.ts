@@ -8,10 +8,12 @@ import { llamaServer } from '../backends/llama-server/index.ts'
 import { onnx } from '../backends/onnx/index.ts'
 import { openaiCompatible } from '../backends/openai/index.ts'
 import { python } from '../backends/python/index.ts'
+import { transformersJs } from '../backends/transformers-js/index.ts'
 import { GateInputError } from '../base/errors.ts'
 import { printable } from '../base/text.ts'
 import { showPath } from '../formats/files.ts'
 import type { Flag } from './command.ts'
+import { readPipelineName } from './pipeline-name.ts'
 
 /** The flags that shape a backend, under their names on the command line. One that was not given is `undefined`. */
 export interface BackendFlags {
@@ -29,7 +31,14 @@ export interface BackendFlags {
 
 /** How a test file would make a backend, less its name and its key. */
 export interface BackendCall {
-  factory: 'openaiCompatible' | 'llamaServer' | 'onnx' | 'llamaCpp' | 'python.coreml' | 'python.transformers'
+  factory:
+    | 'openaiCompatible'
+    | 'llamaServer'
+    | 'onnx'
+    | 'transformersJs'
+    | 'llamaCpp'
+    | 'python.coreml'
+    | 'python.transformers'
   options: { model: string } & Record<string, unknown>
 }
 
@@ -53,6 +62,7 @@ const FACTORIES: Record<BackendCall['factory'], (options: never) => Backend> = {
   openaiCompatible,
   llamaServer,
   onnx,
+  transformersJs,
   llamaCpp,
   'python.coreml': python.coreml,
   'python.transformers': python.transformers,
@@ -82,9 +92,15 @@ function callFor(model: string, flags: BackendFlags): HonouringCall {
     const args = serverFlags.match(/\S+/g) ?? []
     return { factory: 'llamaServer', options: { ...common, model: file, args }, honours: ['device'] }
   }
+  const entry = flags['browser-entry']
+  const browser = entry ? { entry } : flags.browser
+  const pipeline = readPipelineName(model, contextSize)
+  if (pipeline) {
+    const options = { ...pipeline, device, browser }
+    return { factory: 'transformersJs', options, honours: ['device', 'browser', 'browser-entry'] }
+  }
   if (/\.(onnx|ort)$/i.test(model)) {
-    const entry = flags['browser-entry']
-    const options = { ...common, tokenizer, browser: entry ? { entry } : flags.browser }
+    const options = { ...common, tokenizer, browser }
     return { factory: 'onnx', options, honours: ['device', 'tokenizer', 'browser', 'browser-entry'] }
   }
   if (/\.gguf$/i.test(model)) return { factory: 'llamaCpp', options: common, honours: ['device'] }

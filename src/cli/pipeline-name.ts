@@ -1,9 +1,13 @@
+import { READS_TEXT, taskOf } from '../backends/transformers-js/options.ts'
 import { GateInputError } from '../base/errors.ts'
 import { printable } from '../base/text.ts'
 import { readJson } from '../kinds/reply/json-value.ts'
 
 /** Reads `transformers-js:MODEL#TASK,DTYPE,NAME=VALUE`. The pairs are `callOptions`, with values in JSON or as bare text. */
-export function readPipelineName(name: string): ({ model: string } & Record<string, unknown>) | undefined {
+export function readPipelineName(
+  name: string,
+  contextSize?: number,
+): ({ model: string } & Record<string, unknown>) | undefined {
   const [, model, rest = ''] = /^transformers-js:([^#]*)(?:#(.*))?$/is.exec(name) ?? []
   if (model === undefined) return undefined
   // A comma within a value, as in a list or a template, starts no new part.
@@ -18,5 +22,6 @@ export function readPipelineName(name: string): ({ model: string } & Record<stri
     const [key, value] = pair.split(/=(.*)/s) as [string, string]
     return [key, readJson(value) === undefined ? value : (JSON.parse(value) as unknown)]
   })
-  return { model, task, dtype, callOptions: entries.length > 0 ? Object.fromEntries(entries) : undefined }
+  const callOptions = entries.length > 0 ? Object.fromEntries(entries) : undefined
+  return { model, task, dtype, callOptions, ...(READS_TEXT.includes(taskOf({ task } as never)) && { contextSize }) }
 }

@@ -122,7 +122,13 @@ describe('with ALL_PIPELINES=1', () => {
 result = [path + ".256.png" for path in given]
 for path, target in zip(given, result):
     Image.open(path).resize((256, 256)).save(target)`
-    await expectGreenAndRed(reference, healthy, faulty, { cases: casesOf(pythonJson(resize, photographs)) }, { limits: {} })
+    await expectGreenAndRed(
+      reference,
+      healthy,
+      faulty,
+      { cases: casesOf(pythonJson(resize, photographs)) },
+      { limits: {} },
+    )
     // The library resizes in its own way, and not as the model was trained. Only a model's own size escapes that.
     const resized = await gate(reference, healthy, { cases: casesOf(photographs), limits: { preset: '8-bit' } })
     console.log(resized.measured)

@@ -5,7 +5,13 @@ const model = 'Xenova/all-MiniLM-L6-v2'
 const pooling = process.env.POOLING ?? 'mean'
 const sides = [
   onnx({ model: `hf:${model}/onnx/model.onnx`, threads: 1 }),
-  transformersJs({ model, task: 'feature-extraction', dtype: 'fp32', callOptions: { pooling, normalize: true }, threads: 1 }),
+  transformersJs({
+    model,
+    task: 'feature-extraction',
+    dtype: 'fp32',
+    callOptions: { pooling, normalize: true },
+    threads: 1,
+  }),
 ]
 const [reference, candidate] = process.env.PIPELINE_FIRST ? sides.toReversed() : sides
 

@@ -82,3 +82,44 @@ export function wav(data: Uint8Array, { rate = 16000, channels = 1, width = 4, e
 
 export const floatWav = (samples: ArrayLike<number>, how = {}) =>
   wav(new Uint8Array(Float32Array.from(samples).buffer), how)
+
+/** Whisper's layout, with a window of one second. It says "ok" to anything. */
+export function whisper(generation: object = { max_length: 448 }, hearing: OnnxGraph['nodes'] = []) {
+  const next = { 1: 114, 114: 110, 110: 2 }
+  const table = Array.from({ length: 259 }, (_, from) =>
+    Array.from({ length: 259 }, (__, to) => Number(next[from] === to)),
+  )
+  const sound = { type: 'float32', dims: [1, 80, 100] }
+  return pipelineFolder(
+    null,
+    { model_type: 'whisper', is_encoder_decoder: true, max_source_positions: 50 },
+    {
+      'onnx/encoder_model.onnx': {
+        inputs: [{ name: 'input_features', ...sound }],
+        outputs: [{ name: 'last_hidden_state', ...sound }],
+        nodes: [
+          ...hearing,
+          { op: 'Identity', inputs: [hearing.at(-1)?.outputs[0] ?? 'input_features'], outputs: ['last_hidden_state'] },
+        ],
+      },
+      'onnx/decoder_model_merged.onnx': {
+        inputs: [{ name: 'input_ids', type: 'int64', dims: [1, 'tokens'] }],
+        outputs: [{ name: 'logits', type: 'float32', dims: [1, 'tokens', 259] }],
+        weights: { table: floats([259, 259], ...table.flat()) },
+        nodes: [{ op: 'Gather', inputs: ['table', 'input_ids'], outputs: ['logits'] }],
+      },
+      'tokenizer_config.json': { tokenizer_class: 'WhisperTokenizer', eos_token: '<|probe_end|>' },
+      'generation_config.json': { decoder_start_token_id: 1, eos_token_id: 2, ...generation },
+      'preprocessor_config.json': {
+        feature_extractor_type: 'WhisperFeatureExtractor',
+        sampling_rate: 16000,
+        chunk_length: 1,
+        n_samples: 16000,
+        nb_max_frames: 100,
+        feature_size: 80,
+        hop_length: 160,
+        n_fft: 400,
+      },
+    },
+  )
+}

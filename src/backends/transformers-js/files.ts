@@ -1,5 +1,6 @@
 // Which files a pipeline reads. Those of a repository come through this package's hub client, and so from one commit.
 import { existsSync } from 'node:fs'
+import { realpath } from 'node:fs/promises'
 import { dirname, posix, relative, resolve } from 'node:path'
 import { isRecord } from '../../base/errors.ts'
 import { unknownName } from '../../base/options.ts'
@@ -7,11 +8,11 @@ import { printable } from '../../base/text.ts'
 import { showPath } from '../../formats/files.ts'
 import { readJson } from '../../formats/text-file.ts'
 import type { BackendIdentity } from '../backend.ts'
-import { cachedHubFile } from '../hub/cache.ts'
+import { cachedHubFile, locate } from '../hub/cache.ts'
 import { downloadIfPresent } from '../hub/download.ts'
 import { REVISION } from '../hub/name.ts'
 import { resolveModelFile } from '../model-file.ts'
-import { externalFiles, fetchWholeModel } from '../onnx/external-data.ts'
+import { externalFiles, fetchWholeModel, gather, hasSubgraphs, type WholeModel } from '../onnx/external-data.ts'
 import { sentenceFileNames } from '../onnx/sentence-files.ts'
 import { type Dtype, NAME, refusal, SUFFIXES, taskOf, type TransformersJsOptions } from './options.ts'
 
@@ -100,11 +101,11 @@ export async function filesIdentity(options: TransformersJsOptions): Promise<Pic
     if (await onThisMachine(named(name))) present.push(named(name))
   for (const model of graphs) if (await onThisMachine(model)) present.push(...(await externalFiles({ model })))
 
-  // The first file stands for the model, also where it is absent. Only a speech model's config.json can name its graphs.
-  const isSpeech = taskOf(options) === 'automatic-speech-recognition'
-  const main = isSpeech ? [named(CONFIG), ...graphs] : [graphs[0]!, named(CONFIG), ...graphs.slice(1)]
-  const files = [...main.slice(0, isSpeech && !configPath ? 1 : undefined), ...needed.map(named), ...present]
-  return { files, found: { beside: files.slice(1) } }
+  // Only its config.json can name a speech model's graphs. Each file then goes by its name, and not by its place.
+  const unnamed = !configPath && taskOf(options) === 'automatic-speech-recognition'
+  const [first, ...others] = unnamed ? [] : graphs.toReversed()
+  const files = [first ?? [], named(CONFIG), ...others, ...needed.map(named), ...present].flat()
+  return { files, found: { beside: files } }
 }
 
 async function readConfig(path: string): Promise<Config> {
@@ -132,10 +133,23 @@ export async function fetchFiles(options: TransformersJsOptions, signal: AbortSi
   }
   for (const name of optional) await find(name)
 
-  const whole = await fetchWholeModel({ model: named(graphs[0]!) }, signal)
+  const whole = await withWeights(graphs.map(named), signal)
   const subfolder = relative(folder, dirname(resolve(whole.path)))
   const hashed = (await filesIdentity(options)).files!.map((file) => posix.relative(named(''), file))
   return { folder, subfolder, config, hashed, release: whole.release }
+}
+
+/** The runtime refuses weights that are links to elsewhere, as the cache's are. It gives the first graph's path. */
+async function withWeights(graphs: string[], signal: AbortSignal): Promise<WholeModel> {
+  const first = graphs[0]!
+  const weights = (await Promise.all(graphs.map((model) => externalFiles({ model })))).flat()
+  if (graphs.length === 1 || weights.length === 0 || !first.startsWith('hf:'))
+    return fetchWholeModel({ model: first }, signal)
+  const real = new Map<string, string>()
+  for (const name of [...graphs, ...weights])
+    real.set(posix.relative(posix.dirname(first), name), await realpath(await resolveModelFile(name, signal)))
+  const branching = await Promise.all(graphs.map((name) => hasSubgraphs(real.get(posix.basename(name))!)))
+  return gather(real, (await locate(first)).folder, posix.basename(first), !branching.includes(true))
 }
 
 function refuseUnfitNames({ dtype, pipelineOptions }: TransformersJsOptions, graphs: string[]): void {

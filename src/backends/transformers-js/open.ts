@@ -1,8 +1,7 @@
 import { posix } from 'node:path'
-import { isGateInputError, isRecord, messageOf } from '../../base/errors.ts'
 import { given } from '../../base/options.ts'
-import { listNames, printable } from '../../base/text.ts'
-import { showPath } from '../../formats/files.ts'
+import { listNames } from '../../base/text.ts'
+import { installCommand, peerVersions } from '../../formats/peer.ts'
 import { abilitiesWhere } from '../abilities.ts'
 import type { Abilities, OpenContext } from '../backend.ts'
 import { noting } from '../onnx/doubts.ts'
@@ -13,7 +12,7 @@ import { dtypesOf, fetchFiles, type ModelFiles } from './files.ts'
 import { generator } from './generation.ts'
 import { type Head, TRIAL_TEXT } from './head.ts'
 import type { Host, Hosted } from './host.ts'
-import { ENCODERS, type PipelineTask, refusal, taskOf, type TransformersJsOptions } from './options.ts'
+import { ENCODERS, LIBRARY, type PipelineTask, refusal, taskOf, type TransformersJsOptions } from './options.ts'
 import type { PipelineFacts } from './pipeline.ts'
 import { transcriber } from './speech.ts'
 import { tagger } from './tagger.ts'
@@ -34,6 +33,7 @@ const IGNORED_MASK =
   'its output does not depend on its attention_mask, so padding may change it. Gate it with batchSize'
 
 export async function openModel(host: Host, options: TransformersJsOptions, context: OpenContext): Promise<Abilities> {
+  refuseOldLibrary()
   const task = taskOf(options)
   const head = HEADS[task]
   const files = await fetchFiles(options, context.signal)
@@ -62,14 +62,16 @@ export async function openModel(host: Host, options: TransformersJsOptions, cont
     return { ...noting(abilities, Object.fromEntries(noted.map((name) => [name, notes]))), device, close }
   } catch (error) {
     await close()
-    if (isGateInputError(error) || !isLoadError(error)) throw error
-    throw refusal(`${showPath(options.model)} does not load for ${task}: ${printable(messageOf(error), 300)}`)
+    throw error
   }
 }
 
-const isLoadError = (error: unknown): boolean =>
-  /^(Unsupported model type|Load model from)/.test(messageOf(error)) ||
-  (isRecord(error) && error.name === 'SyntaxError')
+/** The peer's range is wider, so that a project on an older one can still install the matchers. */
+function refuseOldLibrary(): void {
+  const version = peerVersions(LIBRARY, 'onnxruntime-node').versions?.[LIBRARY]
+  if (version && parseInt(version) < 4)
+    throw refusal(`it needs ${LIBRARY} 4 or later, and ${version} is installed: ${installCommand(`${LIBRARY}@4`)}`)
+}
 
 function unhashed({ files: read }: PipelineFacts, { hashed }: ModelFiles): string | false {
   const known = new Set(hashed.map((name) => posix.basename(name)))

@@ -7,6 +7,7 @@ import { isPrompts, type Prompts } from '../role-prompts.ts'
 import { checkCallOptions } from './call-options.ts'
 
 export const NAME = 'transformersJs'
+export const LIBRARY = '@huggingface/transformers'
 
 export const TASKS = [
   'feature-extraction',
@@ -81,7 +82,7 @@ export interface TransformersJsOptions {
 }
 
 export const taskOf = ({ task }: Pick<TransformersJsOptions, 'task'>): PipelineTask =>
-  task in ALIASES ? ALIASES[task as keyof typeof ALIASES] : (task as PipelineTask)
+  Object.hasOwn(ALIASES, task) ? ALIASES[task as keyof typeof ALIASES] : (task as PipelineTask)
 
 export const refusal = (reason: string): GateInputError => new GateInputError(`${NAME}: ${reason}`)
 
@@ -94,9 +95,10 @@ const isName = rule('a name within the model', (value) => typeof value === 'stri
 
 /** They read a text whole, in one pass. */
 export const ENCODERS: PipelineTask[] = TASKS.slice(0, 4)
+export const READS_TEXT: PipelineTask[] = [...ENCODERS, 'text-generation']
 const APPLIES_TO: { [Name in keyof TransformersJsOptions]?: PipelineTask[] } = {
   truncate: ENCODERS,
-  contextSize: [...ENCODERS, 'text-generation'],
+  contextSize: READS_TEXT,
   prompts: ['feature-extraction'],
   scale: ['feature-extraction'],
 }

@@ -10,6 +10,7 @@ import { loadTokenizer } from '../tokenizer.ts'
 import { classesOf } from './classifiers.ts'
 import { fileOf } from './files.ts'
 import { type Head, holdsNaN, TRIAL_TEXT } from './head.ts'
+import { refusal } from './options.ts'
 import type { Called, Pipeline } from './pipeline.ts'
 import { readerOf } from './reader.ts'
 
@@ -38,6 +39,7 @@ export const tagger: Head = {
     const reader = readerOf(open)
     const labels = labelsOf(classesOf(open, await tryText(pipeline))).labels!
     const tokenizer = await loadTokenizer(fileOf(options, 'tokenizer.json'), context.signal)
+    if (callOptions.aggregation_strategy === 'simple') await refuseUngrouped(pipeline)
     const byToken = options.callOptions ? { ...callOptions, aggregation_strategy: 'none' } : { ignore_labels: [] }
 
     async function tag(text: string): Promise<Span[]> {
@@ -82,6 +84,12 @@ export const tagger: Head = {
       { tag: [!options.callOptions && JOINED_HERE] },
     )
   },
+}
+
+async function refuseUngrouped(pipeline: Pipeline): Promise<void> {
+  const { output } = await pipeline.call({ args: [TRIAL_TEXT, { aggregation_strategy: 'simple', ignore_labels: [] }] })
+  if ((output as object[]).some((one) => !('entity_group' in one)))
+    throw refusal('callOptions.aggregation_strategy has no effect in this version of Transformers.js')
 }
 
 /** A group does not say which tokens it holds. They are the next ones that spell its word. */

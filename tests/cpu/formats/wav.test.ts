@@ -24,14 +24,20 @@ test.for<[string, Uint8Array]>([
   ['floats', whole],
   ['doubles', wav(new Uint8Array(Float64Array.of(-1, 0.5).buffer), { width: 8 })],
   ['the extensible header', extensible()],
-  ['another chunk of an odd size', Buffer.concat([whole.subarray(0, 36), Buffer.from('LIST\x01\0\0\0x\0'), whole.subarray(36)])],
+  [
+    'another chunk of an odd size',
+    Buffer.concat([whole.subarray(0, 36), Buffer.from('LIST\x01\0\0\0x\0'), whole.subarray(36)]),
+  ],
   ['the size that a pipe claims', Buffer.from(whole).fill(0xff, 40, 44)],
 ])('it reads %s', async ([, bytes]) => {
   expect(await read(bytes)).toEqual({ rate: 16000, channels: [Float32Array.of(-1, 0.5)] })
 })
 
 test('channels come apart', async () => {
-  expect((await read(floatWav([0, 1, 0.5, -1], { channels: 2 }))).channels).toEqual([Float32Array.of(0, 0.5), Float32Array.of(1, -1)])
+  expect((await read(floatWav([0, 1, 0.5, -1], { channels: 2 }))).channels).toEqual([
+    Float32Array.of(0, 0.5),
+    Float32Array.of(1, -1),
+  ])
 })
 
 test.for<[string, Uint8Array]>([

@@ -13,20 +13,28 @@ describe('top_k', () => {
   const [yes, no] = [scored(['POSITIVE', 0.999]), scored(['NEGATIVE', 0.998])]
 
   test('is named where a top label alone cannot choose, or a batch of them looks like one distribution', () => {
-    for (const output of [yes, [...yes, ...no], [...yes, ...no, ...yes]]) expect(() => compareChoice(output, output.slice())).toThrow('top_k: null')
+    for (const output of [yes, [...yes, ...no], [...yes, ...no, ...yes]])
+      expect(() => compareChoice(output, output.slice())).toThrow('top_k: null')
   })
 
   test('is named where the best few differ, and noted where they do not', () => {
     const best = scored(['cat', 0.6], ['dog', 0.2])
     expect(compareChoice(scored(['cat', 0.6], ['fox', 0.2]), best)).toMatchObject(red('top_k: null'))
     expect(compareProbability(no, yes)).toMatchObject(red('top_k: null'))
-    for (const output of [best, yes]) expect(compareProbability(structuredClone(output), output)).toMatchObject({ pass: true, notes: [expect.stringContaining('top_k: null')] })
+    for (const output of [best, yes])
+      expect(compareProbability(structuredClone(output), output)).toMatchObject({
+        pass: true,
+        notes: [expect.stringContaining('top_k: null')],
+      })
     const whole = scored(['cat', 0.6], ['dog', 0.4])
     expect(compareProbability(structuredClone(whole), whole).notes).toEqual([])
   })
 
   test('two inputs that traded their top labels are red, unless each label is its own yes or no', () => {
-    const [traded, reference] = [[...no, ...yes], [...yes, ...no]]
+    const [traded, reference] = [
+      [...no, ...yes],
+      [...yes, ...no],
+    ]
     expect(compareProbability(traded, reference)).toMatchObject(red('top_k: null'))
     expect(compareProbability(traded, reference, { independent: true }).pass).toBe(true)
   })
@@ -41,22 +49,31 @@ test('a score that is always 1 checks nothing, and any other score of a lone lab
   const scores = (...values: number[]) => values.map((score) => ({ label: 'LABEL_0', score }))
   expect(() => compareProbability(scores(1), scores(1))).toThrow('a model with one label')
   expect(() => compareRankings(scores(1, 1), scores(1, 1))).toThrow('a model with one label')
-  expect([scores(0.9, 0.1), scores(0.1, 0.9)].map((one) => compareRankings(one, [0.9, 0.1]).pass)).toEqual([true, false])
+  expect([scores(0.9, 0.1), scores(0.1, 0.9)].map((one) => compareRankings(one, [0.9, 0.1]).pass)).toEqual([
+    true,
+    false,
+  ])
 })
 
 test('zero-shot scores go by their labels, alone or in a batch', () => {
   const output = (...labels: string[]) => ({ sequence: 'a text', labels, scores: [0.7, 0.3] })
   expect(compareProbability(output('a', 'b'), { b: 0.3, a: 0.7 }).pass).toBe(true)
-  expect(compareChoice([output('a', 'b'), output('b', 'a')], [output('a', 'b'), output('a', 'b')])).toMatchObject(red('1 of 2 flipped'))
+  expect(compareChoice([output('a', 'b'), output('b', 'a')], [output('a', 'b'), output('a', 'b')])).toMatchObject(
+    red('1 of 2 flipped'),
+  )
   expect(compareChoice(output('a'), output('a', 'b'))).toMatchObject(red('has 1 label and 2 scores'))
 })
 
 describe('entities without bounds', () => {
-  const groups = (...pairs: string[]) => pairs.map((pair) => ({ entity_group: pair.slice(0, 3), score: 0.99, word: pair.slice(4) }))
+  const groups = (...pairs: string[]) =>
+    pairs.map((pair) => ({ entity_group: pair.slice(0, 3), score: 0.99, word: pair.slice(4) }))
   const reference = groups('PER Paris', 'LOC Paris', 'LOC Rome')
 
   test('go by their words, in order, with a note', () => {
-    expect(compareSpans(structuredClone(reference), reference)).toMatchObject({ pass: true, notes: [expect.stringContaining('by their words')] })
+    expect(compareSpans(structuredClone(reference), reference)).toMatchObject({
+      pass: true,
+      notes: [expect.stringContaining('by their words')],
+    })
     expect(compareSpans(groups('LOC Paris', 'PER Paris', 'LOC Rome'), reference).pass).toBe(false)
     expect(compareSpans(groups('PER Paris', 'LOC Paris', 'LOC Rom'), reference)).toMatchObject(red('LOC "Rome"'))
   })
@@ -64,7 +81,9 @@ describe('entities without bounds', () => {
   test("match Python's, which have both, and not spans with no word", () => {
     const placed = reference.map((one, at) => ({ ...one, start: 10 * at, end: 10 * at + 5 }))
     expect(compareSpans(reference, placed).pass).toBe(true)
-    expect(compareSpans(reference, [{ label: 'PER', start: 0, end: 5 }])).toMatchObject(red('some spans have no bounds'))
+    expect(compareSpans(reference, [{ label: 'PER', start: 0, end: 5 }])).toMatchObject(
+      red('some spans have no bounds'),
+    )
   })
 
   test('go by their place among the tokens, where they have one', () => {
@@ -74,9 +93,19 @@ describe('entities without bounds', () => {
   })
 })
 
-test.for([[compareGenerationOutputs, generation], [compareReplies, reply]] as const)('generated_text is read as a text, a chat or a batch', ([compare, kind]) => {
+test.for([
+  [compareGenerationOutputs, generation],
+  [compareReplies, reply],
+] as const)('generated_text is read as a text, a chat or a batch', ([compare, kind]) => {
   const text = (generated_text: string) => [{ generated_text }]
-  const chat = (content: string) => [{ generated_text: [{ role: 'user', content: 'Hi' }, { role: 'assistant', content }] }]
+  const chat = (content: string) => [
+    {
+      generated_text: [
+        { role: 'user', content: 'Hi' },
+        { role: 'assistant', content },
+      ],
+    },
+  ]
   for (const shape of [text, chat]) {
     expect([compare(shape('yes'), 'yes').pass, compare(shape('no'), shape('yes')).pass]).toEqual([true, false])
     expect(compare([shape('a'), shape('b')], ['a', 'b']).pass).toBe(true)

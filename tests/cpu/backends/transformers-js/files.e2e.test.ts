@@ -4,13 +4,15 @@ import { expect, test } from 'vitest'
 import { approved, recorded, runBackendAgreement, transformersJs } from '../../../../src/core.ts'
 import { checksWith, opened } from '../../../support/backends.ts'
 import { byteEmbedder, endingIn } from '../../../support/onnx-models.ts'
-import { pipelineFolder, TOKENIZER_CONFIG } from '../../../support/pipelines.ts'
-import { scratch } from '../../../support/project.ts'
+import { floatWav, pipelineFolder, whisper, TOKENIZER_CONFIG } from '../../../support/pipelines.ts'
+import { runCli, scratch } from '../../../support/project.ts'
+import { pythonJson, without } from '../../../support/python.ts'
 import { scriptedRepository } from '../hub/scripted-hub.ts'
 
 const embedder = (model: string, options = {}) =>
   transformersJs({ model, task: 'feature-extraction', threads: 1, callOptions: { pooling: 'mean' }, ...options })
-const gate = (reference, candidate): Promise<any> => runBackendAgreement({ task: 'embed', reference, candidate, cases: ['a cat', 'zebra'] })
+const gate = (reference, candidate): Promise<any> =>
+  runBackendAgreement({ task: 'embed', reference, candidate, cases: ['a cat', 'zebra'] })
 const negated = endingIn(byteEmbedder, [['Neg']])
 const vectorOf = async (backend) => (await (await opened(backend)).embed(['cat'])).data
 
@@ -22,8 +24,14 @@ const filesIn = (folder: string) =>
   )
 
 test('dtype chooses the file. Without one, config.json does, and the notes say so', async () => {
-  const folder = await pipelineFolder(byteEmbedder, { 'transformers.js_config': { dtype: 'q8' } }, { 'onnx/model_quantized.onnx': negated })
-  expect((await gate(embedder(folder, { dtype: 'fp32' }), embedder(folder, { dtype: 'q8' }))).measured.minCosine).toBeCloseTo(-1)
+  const folder = await pipelineFolder(
+    byteEmbedder,
+    { 'transformers.js_config': { dtype: 'q8' } },
+    { 'onnx/model_quantized.onnx': negated },
+  )
+  expect(
+    (await gate(embedder(folder, { dtype: 'fp32' }), embedder(folder, { dtype: 'q8' }))).measured.minCosine,
+  ).toBeCloseTo(-1)
   const result = await gate(embedder(folder, { dtype: 'q8' }), embedder(folder))
   expect(result.pass).toBe(true)
   expect(result.notes.join()).toContain('it ran as q8')
@@ -31,14 +39,24 @@ test('dtype chooses the file. Without one, config.json does, and the notes say s
 })
 
 test('a file that is absent or damaged is named', async () => {
-  const opening = async (files: object, options = {}, config = {}) => opened(embedder(await pipelineFolder(byteEmbedder, config, files), options))
-  await expect(opening({}, { dtype: 'q4' })).rejects.toThrow('has no onnx/model_q4.onnx, which the pipeline reads. Give another dtype.')
+  const opening = async (files: object, options = {}, config = {}) =>
+    opened(embedder(await pipelineFolder(byteEmbedder, config, files), options))
+  await expect(opening({}, { dtype: 'q4' })).rejects.toThrow(
+    'has no onnx/model_q4.onnx, which the pipeline reads. Give another dtype.',
+  )
   await expect(opening({ 'tokenizer_config.json': null })).rejects.toThrow('has no tokenizer_config.json')
   await expect(opening({ 'config.json': null })).rejects.toThrow('neither a folder with a config.json nor a repository')
-  await expect(opening({ 'onnx/model.onnx': null, 'model.onnx': byteEmbedder })).rejects.toThrow("pipelineOptions: { subfolder: '' }")
+  await expect(opening({ 'onnx/model.onnx': null, 'model.onnx': byteEmbedder })).rejects.toThrow(
+    "pipelineOptions: { subfolder: '' }",
+  )
   for (const files of [{ 'onnx/model.onnx': 'not a graph' }, { 'tokenizer.json': '{' }, { 'tokenizer.json': '{}' }])
-    await expect(opening(files)).rejects.toMatchObject({ name: 'GateInputError', message: expect.stringContaining('does not load for feature-extraction') })
-  await expect(opened(transformersJs({ model: await pipelineFolder(byteEmbedder), task: 'object-detection' }))).rejects.toThrow('has no preprocessor_config.json')
+    await expect(opening(files)).rejects.toMatchObject({
+      name: 'GateInputError',
+      message: expect.stringContaining('does not load for feature-extraction'),
+    })
+  await expect(
+    opened(transformersJs({ model: await pipelineFolder(byteEmbedder), task: 'object-detection' })),
+  ).rejects.toThrow('has no preprocessor_config.json')
 })
 
 test('pipelineOptions and every variation take effect, or keep the outputs', async () => {
@@ -53,8 +71,14 @@ test('pipelineOptions and every variation take effect, or keep the outputs', asy
 
 test('a copy of the folder is the same model, and one with another tokenizer is not', async () => {
   const [folder, copy] = [await pipelineFolder(byteEmbedder), await pipelineFolder(byteEmbedder)]
-  const shorter = await pipelineFolder(byteEmbedder, {}, { 'tokenizer_config.json': { ...TOKENIZER_CONFIG, model_max_length: 99 } })
-  expect((await gate(embedder(folder), embedder(copy, { dtype: 'fp32' }))).blockers).toMatchObject([{ kind: 'sameModel' }])
+  const shorter = await pipelineFolder(
+    byteEmbedder,
+    {},
+    { 'tokenizer_config.json': { ...TOKENIZER_CONFIG, model_max_length: 99 } },
+  )
+  expect((await gate(embedder(folder), embedder(copy, { dtype: 'fp32' }))).blockers).toMatchObject([
+    { kind: 'sameModel' },
+  ])
   expect((await gate(embedder(folder), embedder(shorter))).blockers ?? []).toEqual([])
 })
 
@@ -67,7 +91,11 @@ test('approved answers turn red when the graph changes', async () => {
 })
 
 test('a recording is stale once any file changes, and replays where the model is absent', async () => {
-  const [folder, copy, path] = [await pipelineFolder(byteEmbedder), await pipelineFolder(byteEmbedder), join(scratch(), 'reference.jsonl')]
+  const [folder, copy, path] = [
+    await pipelineFolder(byteEmbedder),
+    await pipelineFolder(byteEmbedder),
+    join(scratch(), 'reference.jsonl'),
+  ]
   const replay = (mode: any = 'replay') => gate(recorded(embedder(folder), path, { mode }), embedder(copy))
   await replay('record')
   expect((await replay()).pass).toBe(true)
@@ -87,4 +115,54 @@ test('a repository comes from one commit, and then needs no network', async () =
   expect(requests).toEqual([])
   expect(await vectorOf(embedder(`hf:owner/repo@${later}`))).toEqual(await vectorOf(embedder(second)))
   expect((await embedder('owner/repo').identity!()).files).toContain('hf:owner/repo/tokenizer.json')
+})
+
+test('a speech model whose second graph has its weights apart loads from the hub, and replays without it', async ({
+  skip,
+}) => {
+  skip(...without('onnx'))
+  const local = await whisper()
+  const apart = `import onnx
+onnx.save(onnx.load(given), given, save_as_external_data=True, location="decoder_model_merged.onnx_data")
+result = None`
+  pythonJson(apart, join(local, 'onnx', 'decoder_model_merged.onnx'))
+  const { folder } = await scriptedRepository(filesIn(local))
+  const sounds = scratch({ 'clip.wav': floatWav(new Float32Array(800)) })
+  const backend = transformersJs({ model: 'owner/repo', task: 'asr', dtype: 'fp32', threads: 1 })
+  const run = (mode: 'record' | 'replay') =>
+    runBackendAgreement({
+      task: 'transcribe',
+      reference: recorded(backend, join(sounds, 'reference.jsonl'), { mode }),
+      candidate: transformersJs({ model: local, task: 'asr', threads: 1 }),
+      cases: [join(sounds, 'clip.wav')],
+    })
+  expect([(await run('record')).pass, (await run('replay')).pass]).toEqual([true, true])
+  expect((await backend.identity!()).files).toContain('hf:owner/repo/onnx/decoder_model_merged.onnx_data')
+  expect(readdirSync(folder).sort()).toEqual(['blobs', 'refs', 'snapshots'])
+  rmSync(folder, { recursive: true })
+  expect((await run('replay')).pass).toBe(true)
+})
+
+test('the command takes a pipeline by name', async () => {
+  const folder = await pipelineFolder(byteEmbedder, {}, { 'onnx/model_q4.onnx': negated, 'cases.json': '["a cat"]' })
+  const agree = (rest: string) =>
+    runCli(
+      [
+        'agree',
+        '--task',
+        'embed',
+        '--reference',
+        join(folder, 'onnx', 'model.onnx'),
+        '--candidate',
+        `transformers-js:${folder}#${rest}`,
+        '--cases',
+        join(folder, 'cases.json'),
+      ],
+      { cwd: folder },
+    )
+  expect(await agree('feature-extraction,fp32,pooling=mean,normalize=true')).toMatchObject({ code: 0 })
+  expect(await agree('feature-extraction,q4')).toMatchObject({
+    code: 1,
+    output: expect.stringContaining('the cosine is below'),
+  })
 })

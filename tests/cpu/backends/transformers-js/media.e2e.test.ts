@@ -5,7 +5,14 @@ import type { OnnxGraph } from '../../../../src/formats/onnx/write.ts'
 import { solidPng } from '../../../../src/formats/solid-png.ts'
 import { checksWith, opened } from '../../../support/backends.ts'
 import { colourClassifier, floats } from '../../../support/onnx-models.ts'
-import { colourDetector, floatWav, IMAGE_PROCESSOR, labelled, pipelineFolder } from '../../../support/pipelines.ts'
+import {
+  colourDetector,
+  floatWav,
+  IMAGE_PROCESSOR,
+  labelled,
+  pipelineFolder,
+  whisper,
+} from '../../../support/pipelines.ts'
 import { scratch } from '../../../support/project.ts'
 
 const backendFor =
@@ -42,7 +49,9 @@ describe('image-classification', () => {
       ),
     ).toEqual([])
     expect((await gate(reference, classifier(await folderOf({ do_normalize: false })), { cases })).pass).toBe(false)
-    expect(checksWith('failed', await runBackendContract({ backend: classifier(folder), samples: { classify } }))).toEqual([])
+    expect(
+      checksWith('failed', await runBackendContract({ backend: classifier(folder), samples: { classify } })),
+    ).toEqual([])
   })
 
   test('it notes that the pipeline ignores a problem_type', async () => {
@@ -127,44 +136,6 @@ describe('automatic-speech-recognition', () => {
       'callOptions.chunk_length_s has no effect',
     )
   })
-
-  /** Whisper's layout, with a window of one second. It says "ok" to anything. */
-  function whisper(generation: object = { max_length: 448 }) {
-    const next = { 1: 114, 114: 110, 110: 2 }
-    const table = Array.from({ length: 259 }, (_, from) =>
-      Array.from({ length: 259 }, (__, to) => Number(next[from] === to)),
-    )
-    const sound = { type: 'float32', dims: [1, 80, 100] }
-    return pipelineFolder(
-      null,
-      { model_type: 'whisper', is_encoder_decoder: true, max_source_positions: 50 },
-      {
-        'onnx/encoder_model.onnx': {
-          inputs: [{ name: 'input_features', ...sound }],
-          outputs: [{ name: 'last_hidden_state', ...sound }],
-          nodes: [{ op: 'Identity', inputs: ['input_features'], outputs: ['last_hidden_state'] }],
-        },
-        'onnx/decoder_model_merged.onnx': {
-          inputs: [{ name: 'input_ids', type: 'int64', dims: [1, 'tokens'] }],
-          outputs: [{ name: 'logits', type: 'float32', dims: [1, 'tokens', 259] }],
-          weights: { table: floats([259, 259], ...table.flat()) },
-          nodes: [{ op: 'Gather', inputs: ['table', 'input_ids'], outputs: ['logits'] }],
-        },
-        'tokenizer_config.json': { tokenizer_class: 'WhisperTokenizer', eos_token: '<|probe_end|>' },
-        'generation_config.json': { decoder_start_token_id: 1, eos_token_id: 2, ...generation },
-        'preprocessor_config.json': {
-          feature_extractor_type: 'WhisperFeatureExtractor',
-          sampling_rate: 16000,
-          chunk_length: 1,
-          n_samples: 16000,
-          nb_max_frames: 100,
-          feature_size: 80,
-          hop_length: 160,
-          n_fft: 400,
-        },
-      },
-    )
-  }
 
   test("sound past Whisper's window is refused, until the app gives a chunk that fits", async () => {
     const [folder, long] = [await whisper(), clip(new Float32Array(24000))]

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest'
 import { transformersJs } from '../../../../src/backends/transformers-js/index.ts'
+import { readPipelineName } from '../../../../src/cli/pipeline-name.ts'
+import { loadPeer } from '../../../../src/formats/peer.ts'
 
 const embed = { model: 'owner/repo', task: 'feature-extraction' }
 const calling = (task: string, callOptions: object) => ({ task, callOptions })
@@ -26,7 +28,10 @@ test.for<[object, string]>([
   [{ pipelineOptions: { revision: 'v2' } }, 'hf:owner/repo@revision'],
   [{ pipelineOptions: { subfolder: '../other' } }, 'subfolder must be a name within the model'],
   [{ pipelineOptions: { session_options: { executionProviders: ['cuda'] } } }, 'give device'],
-  [{ pipelineOptions: { session_options: { freeDimensionOverrides: {} } } }, 'freeDimensionOverrides would have no effect'],
+  [
+    { pipelineOptions: { session_options: { freeDimensionOverrides: {} } } },
+    'freeDimensionOverrides would have no effect',
+  ],
   [{ threads: 1, pipelineOptions: { session_options: { intraOpNumThreads: 2 } } }, 'one setting'],
 ])('%j is refused by name', ([options, said]) => {
   expect(() => transformersJs({ ...embed, ...options } as any)).toThrow(said)
@@ -35,6 +40,36 @@ test.for<[object, string]>([
 test('an alias, a default dtype and a name change no identity, and a call option does', async () => {
   const identity = (options: object) => transformersJs({ ...embed, model: './absent', ...options } as any).identity!()
   expect(await identity({ task: 'embeddings', dtype: 'fp32', name: 'mine' })).toEqual(await identity({}))
-  expect((await identity({ callOptions: { pooling: 'cls' } })).settings).toMatchObject({ callOptions: { pooling: 'cls' } })
+  expect((await identity({ callOptions: { pooling: 'cls' } })).settings).toMatchObject({
+    callOptions: { pooling: 'cls' },
+  })
   expect((await identity({})).runtime).toMatch(/^@huggingface\/transformers \d\S+, onnxruntime-node \d\S+$/)
+})
+
+test('a name on the command line holds the task, and may hold a dtype and call options', () => {
+  expect(readPipelineName('model.onnx')).toBeUndefined()
+  expect(readPipelineName('transformers-js:a/b#object-detection', 128)).toEqual({
+    model: 'a/b',
+    task: 'object-detection',
+  })
+  expect(
+    readPipelineName('transformers-js:./a#ner,q8,ignore_labels=["O","X"],hypothesis_template=Well, {} = it', 128),
+  ).toEqual({
+    model: './a',
+    task: 'ner',
+    dtype: 'q8',
+    contextSize: 128,
+    callOptions: { ignore_labels: ['O', 'X'], hypothesis_template: 'Well, {} = it' },
+  })
+  for (const rest of ['a/b', 'a/b#', '#ner', 'a/b#ner,q8,q4', 'a/b#task=ner'])
+    expect(() => readPipelineName(`transformers-js:${rest}`)).toThrow('does not name a pipeline')
+})
+
+test("a second runtime that is not Transformers.js's says how to find it", async () => {
+  const clash = new Error(
+    "/a/libonnxruntime.so.1: version `VERS_1.31.1' not found (required by /b/onnxruntime_binding.node)",
+  )
+  await expect(loadPeer('onnxruntime-node', 'onnx()', () => Promise.reject(clash))).rejects.toThrow(
+    /^onnx\(\) cannot load onnxruntime-node: another version .* "npm ls onnxruntime-node"/,
+  )
 })
