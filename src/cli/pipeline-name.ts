@@ -1,4 +1,4 @@
-import { READS_TEXT, taskOf } from '../backends/transformers-js/options.ts'
+import { READS_TEXT, taskOf } from '../backends/transformers-js/tasks.ts'
 import { GateInputError } from '../base/errors.ts'
 import { printable } from '../base/text.ts'
 import { readJson } from '../kinds/reply/json-value.ts'
@@ -23,5 +23,5 @@ export function readPipelineName(
     return [key, readJson(value) === undefined ? value : (JSON.parse(value) as unknown)]
   })
   const callOptions = entries.length > 0 ? Object.fromEntries(entries) : undefined
-  return { model, task, dtype, callOptions, ...(READS_TEXT.includes(taskOf({ task } as never)) && { contextSize }) }
+  return { model, task, dtype, callOptions, ...(READS_TEXT.includes(taskOf({ task })) && { contextSize }) }
 }

@@ -14,7 +14,13 @@ test('a pipeline runs on a proven device, and agrees with the CPU', async ({ gpu
 })
 
 test("a decoder's cache stays on the device between tokens", async ({ gpu, model }) => {
-  const graph = cachingDecoder({ cache: ['batch_size', 1, 'past_sequence_length', 259] })
+  const keys = cachingDecoder({ cache: ['batch_size', 1, 'past_sequence_length', 259] })
+  const graph = {
+    ...keys,
+    inputs: [...keys.inputs, { ...keys.inputs.at(-1)!, name: 'past_key_values.0.value' }],
+    outputs: [...keys.outputs, { ...keys.outputs.at(-1)!, name: 'present.0.value' }],
+    nodes: [...keys.nodes, { op: 'Neg', inputs: ['present.0.key'], outputs: ['present.0.value'] }],
+  }
   const folder = await pipelineFolder(graph, { model_type: 'gpt2', n_head: 1, n_layer: 1, n_embd: 259 })
   const backend = transformersJs({ model: folder, task: 'text-generation' })
   const rowsOn = async (device?: typeof gpu) => collect((await model(backend, device)).scoreTokens!([70, 71, 72]))

@@ -7,7 +7,7 @@ import { scratch } from './project.ts'
 export const TOKENIZER_CONFIG = { model_max_length: 256, pad_token: '<|probe_unknown|>', eos_token: '<|probe_end|>' }
 
 export const labelled = (...labels: string[]) => ({
-  id2label: { ...labels },
+  id2label: Object.fromEntries(labels.entries()),
   label2id: Object.fromEntries(labels.map((label, id) => [label, id])),
 })
 

@@ -1,7 +1,7 @@
 // A pipeline passes over an option that it does not know. These are the ones that each reads.
 import { GateInputError } from '../../base/errors.ts'
 import { checkOptions, given, is, rule, type Rule } from '../../base/options.ts'
-import type { PipelineTask } from './options.ts'
+import type { PipelineTask } from './tasks.ts'
 
 export type CallOptions = Record<string, unknown>
 

@@ -14,7 +14,8 @@ import { REVISION } from '../hub/name.ts'
 import { resolveModelFile } from '../model-file.ts'
 import { externalFiles, fetchWholeModel, gather, hasSubgraphs, type WholeModel } from '../onnx/external-data.ts'
 import { sentenceFileNames } from '../onnx/sentence-files.ts'
-import { type Dtype, NAME, refusal, SUFFIXES, taskOf, type TransformersJsOptions } from './options.ts'
+import { type Dtype, NAME, refusal, SUFFIXES, type TransformersJsOptions } from './options.ts'
+import { taskOf } from './tasks.ts'
 
 type Config = Record<string, unknown>
 

@@ -6,7 +6,8 @@ import { filesIdentity } from './files.ts'
 import { browserHost } from './in-browser.ts'
 import { processHost } from './in-process.ts'
 import { openModel } from './open.ts'
-import { checkTransformersJsOptions, taskOf, type TransformersJsOptions } from './options.ts'
+import { checkTransformersJsOptions, type TransformersJsOptions } from './options.ts'
+import { taskOf } from './tasks.ts'
 
 /** A Transformers.js pipeline, as an app runs it. */
 export function transformersJs(options: TransformersJsOptions): Backend {

@@ -12,10 +12,11 @@ import { dtypesOf, fetchFiles, type ModelFiles } from './files.ts'
 import { generator } from './generation.ts'
 import { type Head, TRIAL_TEXT } from './head.ts'
 import type { Host, Hosted } from './host.ts'
-import { ENCODERS, LIBRARY, type PipelineTask, refusal, taskOf, type TransformersJsOptions } from './options.ts'
+import { LIBRARY, refusal, type TransformersJsOptions } from './options.ts'
 import type { PipelineFacts } from './pipeline.ts'
 import { transcriber } from './speech.ts'
 import { tagger } from './tagger.ts'
+import { ENCODERS, type PipelineTask, taskOf } from './tasks.ts'
 
 const HEADS: Record<PipelineTask, Head> = {
   'feature-extraction': embedding,

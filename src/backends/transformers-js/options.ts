@@ -9,25 +9,6 @@ import { checkCallOptions } from './call-options.ts'
 export const NAME = 'transformersJs'
 export const LIBRARY = '@huggingface/transformers'
 
-export const TASKS = [
-  'feature-extraction',
-  'text-classification',
-  'zero-shot-classification',
-  'token-classification',
-  'image-classification',
-  'object-detection',
-  'automatic-speech-recognition',
-  'text-generation',
-] as const
-export type PipelineTask = (typeof TASKS)[number]
-
-const ALIASES = {
-  embeddings: 'feature-extraction',
-  'sentiment-analysis': 'text-classification',
-  ner: 'token-classification',
-  asr: 'automatic-speech-recognition',
-} as const
-
 /** What each adds to the name of a graph's file. The library takes any other word for its default, and says nothing. */
 export const SUFFIXES = {
   fp32: '',
@@ -81,9 +62,6 @@ export interface TransformersJsOptions {
   allowOnCpu?: readonly string[]
 }
 
-export const taskOf = ({ task }: Pick<TransformersJsOptions, 'task'>): PipelineTask =>
-  Object.hasOwn(ALIASES, task) ? ALIASES[task as keyof typeof ALIASES] : (task as PipelineTask)
-
 export const refusal = (reason: string): GateInputError => new GateInputError(`${NAME}: ${reason}`)
 
 const isDtype = is.oneOf(...Object.keys(SUFFIXES))
@@ -93,9 +71,6 @@ const isDtypeByGraph = rule(
 )
 const isName = rule('a name within the model', (value) => typeof value === 'string' && !/(^|[\\/])\.\.|^\//.test(value))
 
-/** They read a text whole, in one pass. */
-export const ENCODERS: PipelineTask[] = TASKS.slice(0, 4)
-export const READS_TEXT: PipelineTask[] = [...ENCODERS, 'text-generation']
 const APPLIES_TO: { [Name in keyof TransformersJsOptions]?: PipelineTask[] } = {
   truncate: ENCODERS,
   contextSize: READS_TEXT,

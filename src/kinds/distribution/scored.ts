@@ -2,7 +2,13 @@
 import { sum } from '../../base/statistics.ts'
 import { distinctNames, printable } from '../../base/text.ts'
 import type { Flaw } from '../flaw.ts'
-import type { Row } from './shapes.ts'
+
+/** What this file needs of a row. */
+interface ScoredRow {
+  labels?: readonly string[]
+  values: ArrayLike<unknown>
+  scored?: true
+}
 
 export const TOP_K_HINT = 'If it comes from a pipeline, call that with top_k: null.'
 
@@ -13,9 +19,9 @@ export const ONE_LABEL: Flaw = {
 /** Rounding may put a sum this far from 1. */
 export const SUM_TOLERANCE = 0.02
 
-export const totalOf = ({ values }: Pick<Row, 'values'>): number => sum(Array.from(values as ArrayLike<number>))
+export const totalOf = ({ values }: ScoredRow): number => sum(Array.from(values as ArrayLike<number>))
 
-export function scoredRow(items: { label: string; score: unknown }[]): Row | Flaw {
+export function scoredRow(items: { label: string; score: unknown }[]): ScoredRow | Flaw {
   const [labels, values] = [items.map(({ label }) => label), items.map(({ score }) => score as number)]
   if (items.every(({ label, score }) => label === 'LABEL_0' && score === 1)) return ONE_LABEL
   const twice = labels.find((label, at) => labels.indexOf(label) < at)
@@ -30,12 +36,12 @@ export function scoredRow(items: { label: string; score: unknown }[]): Row | Fla
 }
 
 /** It leaves out some classes. A lone score is a `top_k` of 1, even at 0.999. */
-export const isTopOnly = (row: Row): boolean =>
+export const isTopOnly = (row: ScoredRow): boolean =>
   row.scored === true && (row.values.length === 1 || totalOf(row) < 1 - SUM_TOLERANCE)
 
 /** Two inputs that traded their top labels would pass for one input with a yes for each label. */
-export function findTradedLabels(candidate: Row, reference: Row): Flaw | undefined {
-  const mayBeBatch = (row: Row): boolean =>
+export function findTradedLabels(candidate: ScoredRow, reference: ScoredRow): Flaw | undefined {
+  const mayBeBatch = (row: ScoredRow): boolean =>
     row.scored === true && totalOf(row) > 1 + SUM_TOLERANCE && Array.from(row.values).every((one) => Number(one) >= 0.5)
   if (!mayBeBatch(candidate) || !mayBeBatch(reference)) return undefined
   if (candidate.labels!.every((label, at) => label === reference.labels![at])) return undefined

@@ -59,7 +59,7 @@ test('a chat ends at a stop word, an end token or its limit, and says which', as
   const model = await opened(writer(folder))
   const { message, tokens, ...rest } = await model.chat(request)
   expect(rest).toMatchObject({ finish_reason: 'length', usage: { prompt_tokens: 13, completion_tokens: 12 } })
-  const at = [...message.content!].findIndex((letter) => letter !== message.content![0])
+  const at = Array.from(message.content!).findIndex((letter) => letter !== message.content![0])
   const start = {
     message: { content: message.content!.slice(0, at) },
     finish_reason: 'stop',
