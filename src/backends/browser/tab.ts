@@ -112,7 +112,7 @@ export async function openTab(plan: TabPlan): Promise<Tab> {
   async function send(name: string, args: unknown[]): Promise<unknown> {
     site.files.set('call', toWire({ name, args }))
     // As text, since Vitest rewrites the imports of a function.
-    await watched(() => page.evaluate("import('./page.js').then((page) => page.answer())"), timeout)
+    await watched(() => page.evaluate('import("./page.js").then((page) => page.answer())'), timeout)
     const reply = fromWire(site.posted!) as PageReply
     site.posted = undefined
     if ('value' in reply) return reply.value

@@ -68,7 +68,7 @@ test.for<[string, () => Promise<string>, () => object]>([
         ),
         labelled('O', 'B-NAME'),
       ),
-    () => ({ task: 'tag', cases: ['ask Q now'] }),
+    () => ({ task: 'tag', cases: ['Quentin came'] }),
   ],
   [
     'image-classification',

@@ -58,21 +58,20 @@ test('the same graph is green on /webgpu, on a software device', async () => {
 test("the default import's fault is in one node: it wraps below the zero point, and misreads groups of four", async () => {
   const graph = {
     inputs: [
-      { name: 'x', type: 'uint8', dims: ['size'] },
+      { name: 'x', type: 'uint8' },
       { name: 'zero', type: 'uint8', dims: [] },
     ],
-    outputs: [{ name: 'y', type: 'float32', dims: ['size'] }],
+    outputs: [{ name: 'y', type: 'float32' }],
     weights: { scale: { data: Float32Array.of(1), dims: [] } },
     nodes: [{ op: 'DequantizeLinear', inputs: ['x', 'scale', 'zero'], outputs: ['y'] }],
   }
   const run = await openOnWebGpu(graph as OnnxGraph)
-  const dequantised = async (data: number[], zero: number) =>
-    Array.from(
-      (await run({ x: { data, dims: [data.length] }, zero: { data: [zero], dims: [] } })).y.data as Float32Array,
-    )
+  const dequantised = async (data: number[], zero: number, dims = [data.length]) =>
+    Array.from((await run({ x: { data, dims }, zero: { data: [zero], dims: [] } })).y.data as Float32Array)
   expect(await dequantised([1, 2, 3, 4, 5, 6, 7], 1)).toEqual([0, 1, 2, 3, 4, 5, 6])
   expect(await dequantised([1, 2, 3], 2)).toEqual([2 ** 32, 0, 1])
-  expect(await dequantised([1, 2, 3, 4, 5, 6, 7, 8], 0)).toEqual([1, 2, 3, 4, 1, 2, 3, 4])
+  // Of another rank, or the runtime would reuse the shader above, and be wrong in a third way.
+  expect(await dequantised([1, 2, 3, 4, 5, 6, 7, 8], 0, [2, 4])).toEqual([1, 2, 3, 4, 1, 2, 3, 4])
 })
 
 test('a fallback adapter does not pass for hardware', async () => {
