@@ -17,20 +17,20 @@ import { namedActivation, noting } from '../onnx/doubts.ts'
 import { stateText } from '../state.ts'
 import { type Head, type OpenPipeline, rowsOf, TRIAL_TEXT } from './head.ts'
 import { refusal } from './options.ts'
-import type { Called, Pipeline } from './pipeline.ts'
-import { type Reader, readerOf } from './reader.ts'
+import type { PipelineResult, Pipeline } from './pipeline.ts'
+import { type TokenCounter, counterOf } from './counter.ts'
 
-type Scored = { label: string; score: number }[]
+type ClassScores = { label: string; score: number }[]
 
 const EVERY_CLASS = { top_k: null }
 const ONE_LABEL = "its tokenizer and model were called on pairs, since the pipeline's score of a lone label is always 1"
 
-const tryText = (pipeline: Pipeline): Promise<Called> => pipeline.call({ args: [[TRIAL_TEXT], EVERY_CLASS] })
-export const tryImage = (pipeline: Pipeline): Promise<Called> =>
+const tryText = (pipeline: Pipeline): Promise<PipelineResult> => pipeline.call({ args: [[TRIAL_TEXT], EVERY_CLASS] })
+export const tryImage = (pipeline: Pipeline): Promise<PipelineResult> =>
   pipeline.call({ images: [solidPng(64, 64, [128, 128, 128])], args: [] })
 
 /** The pipeline names every class by id2label, so that must have a name for each. */
-export function classesOf({ config }: OpenPipeline, { logits }: Called): Classes {
+export function classesOf({ config }: OpenPipeline, { logits }: PipelineResult): Classes {
   const [labels, count] = [configLabels(config), logits[0]!.dims.at(-1)!]
   const named = Object.keys(config.id2label ?? {}).length
   if (config.id2label && named !== count)
@@ -45,26 +45,26 @@ export const textClassifier: Head = {
 
   async abilities(open) {
     const { pipeline, config } = open
-    const [reader, classes] = [readerOf(open), classesOf(open, await tryText(pipeline))]
+    const [counter, classes] = [counterOf(open), classesOf(open, await tryText(pipeline))]
     const inPairs = classes.count === 1
-    const inputTokens: Abilities['inputTokens'] = (input) => reader.tokens(textsOf(input, inPairs))
+    const inputTokens: Abilities['inputTokens'] = (input) => counter.tokens(textsOf(input, inPairs))
     if (inPairs) {
       const doubts = [ONE_LABEL, namedActivation(config)]
-      const abilities = { ...reader.abilities, inputTokens, ...classifierHead(pairScorer(pipeline, reader), classes) }
+      const abilities = { ...counter.abilities, inputTokens, ...classifierHead(pairScorer(pipeline, counter), classes) }
       return noting(abilities, { rank: doubts, classify: [ONE_LABEL] })
     }
     const head = classifying(async (inputs) => {
       const texts = inputs.flatMap((input) => textsOf(input, false))
-      await reader.admit(texts)
+      await counter.admit(texts)
       return choices(await pipeline.call({ args: [texts.flat(), EVERY_CLASS] }), classes, inputs)
     })
-    return { ...reader.abilities, inputTokens, ...head, ...labelsOf(classes) }
+    return { ...counter.abilities, inputTokens, ...head, ...labelsOf(classes) }
   },
 }
 
-function pairScorer(pipeline: Pipeline, reader: Reader): (pairs: Texts[]) => Promise<number[][]> {
+function pairScorer(pipeline: Pipeline, counter: TokenCounter): (pairs: Texts[]) => Promise<number[][]> {
   return async (pairs) => {
-    await reader.admit(pairs)
+    await counter.admit(pairs)
     return rowsOf(await pipeline.scorePairs(pairs as string[][]))
   }
 }
@@ -91,19 +91,19 @@ export const imageClassifier: Head = {
 }
 
 /** The pipeline's own scores over each case's options, with the model's logits behind them. */
-function choices({ output, logits }: Called, classes: Classes, inputs: ClassifyInput[]): number[][] {
+function choices({ output, logits }: PipelineResult, classes: Classes, inputs: ClassifyInput[]): number[][] {
   const applied = classes.problemType === 'multi_label_classification' ? 'sigmoid' : 'softmax'
   const names = labelsOf(classes).labels!
   return rowsOf(logits[0]!).map((row, at) => {
     const { options } = inputs[at]!
-    const scores = inClassOrder((output as Scored[])[at]!, names, row)
+    const scores = inClassOrder((output as ClassScores[])[at]!, names, row)
     const behind = behindOf(chooseByLabel(row, classes, options))
     return withBehind([...chooseByLabel(scores, { ...classes, applied }, options)], behind)
   })
 }
 
 /** The pipeline sorts by score. Of two classes with one name, the one with the larger logit comes first. */
-function inClassOrder(scored: Scored, names: string[], logits: number[]): number[] {
+function inClassOrder(scored: ClassScores, names: string[], logits: number[]): number[] {
   const byName = new Map<string, number[]>()
   for (const { label, score } of scored) byName.set(String(label), [...(byName.get(String(label)) ?? []), score])
   const scores = names.map(() => NaN)
@@ -124,12 +124,12 @@ export const zeroShotClassifier: Head = {
     if (lacking)
       throw refusal(`label2id of config.json has no ${lacking}, so the pipeline would guess it: ${listNames(known)}`)
 
-    const reader = readerOf(open)
+    const counter = counterOf(open)
     const pairsOf = ({ state, options }: ClassifyInput): Texts[] =>
       options.map(({ label }) => [stateText(state), (template as string).replace('{}', label)])
 
     async function classify(input: ClassifyInput): Promise<number[]> {
-      await reader.admit(pairsOf(input))
+      await counter.admit(pairsOf(input))
       const labels = input.options.map(({ label }) => label)
       const { output } = await pipeline.call({ args: [stateText(input.state), labels, callOptions] })
       const sorted = output as { labels: string[]; scores: number[] }
@@ -137,7 +137,7 @@ export const zeroShotClassifier: Head = {
       return each || labels.length === 1 ? withBehind(row, { independent: true }) : row
     }
     const inputTokens: Abilities['inputTokens'] = (input) =>
-      reader.tokens(typeof input === 'object' && 'options' in input ? pairsOf(input) : textsOf(input, true))
-    return { ...reader.abilities, inputTokens, classify }
+      counter.tokens(typeof input === 'object' && 'options' in input ? pairsOf(input) : textsOf(input, true))
+    return { ...counter.abilities, inputTokens, classify }
   },
 }

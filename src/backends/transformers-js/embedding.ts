@@ -11,7 +11,7 @@ import { fileOf, poolsByFiles } from './files.ts'
 import { type Head, type OpenPipeline, rowsOf, TRIAL_TEXT } from './head.ts'
 import { refusal } from './options.ts'
 import type { PlainTensor } from './pipeline.ts'
-import { readerOf } from './reader.ts'
+import { counterOf } from './counter.ts'
 
 const POOLED_HERE = "the pipeline's token vectors were pooled as onnx() pools them. For the app's own, give callOptions"
 
@@ -20,7 +20,7 @@ export const embedding: Head = {
 
   async abilities(open) {
     const { pipeline, facts, options, callOptions, context } = open
-    const reader = readerOf(open)
+    const counter = counterOf(open)
     const model = fileOf(options, 'config.json')
     const files = poolsByFiles(options) ? await readSentenceFiles(model, context.signal) : undefined
     const pool = poolsByFiles(options) && (await poolOf({ model }, files, context.signal))
@@ -33,7 +33,7 @@ export const embedding: Head = {
         given.map((text) => [text]),
         role,
       )
-      const fed = await reader.admit(texts)
+      const fed = await counter.admit(texts)
       const output = (await pipeline.call({ args: [texts.flat(), callOptions] })).output as PlainTensor | undefined
       if (output?.dims.length !== (pool ? 3 : 2))
         throw refusal('the model gives no vector for each token, as last_hidden_state, logits or token_embeddings')
@@ -53,8 +53,8 @@ export const embedding: Head = {
     const unused = [prompts.query, prompts.document].some((one) => one && one !== prompts.default) && UNUSED_PROMPTS
     return noting(
       {
-        ...reader.abilities,
-        inputTokens: (input, role) => reader.tokens(prompted(textsOf(input, false), role)),
+        ...counter.abilities,
+        inputTokens: (input, role) => counter.tokens(prompted(textsOf(input, false), role)),
         embed,
         ...zeroShotHead(embed, options.scale),
       },

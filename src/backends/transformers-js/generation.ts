@@ -9,8 +9,8 @@ import { templateVariables } from '../template-variables.ts'
 import { ADJUSTMENTS, type CallOptions } from './call-options.ts'
 import { GREEDY, type Head, type OpenPipeline, sampledByFiles, TRIAL_TEXT } from './head.ts'
 import { NAME, refusal } from './options.ts'
-import type { Written } from './pipeline.ts'
-import { contextSizeOf, readerOf } from './reader.ts'
+import type { PipelineWriting } from './pipeline.ts'
+import { contextSizeOf, counterOf } from './counter.ts'
 
 const HONOURED = [
   'messages',
@@ -52,7 +52,7 @@ export const generator: Head = {
       adjusting.length > 0 && `its replies follow ${adjusting.join(', ')}, and its scores do not`,
     ]
     const abilities: Abilities = {
-      ...readerOf(open).abilities,
+      ...counterOf(open).abilities,
       detokenize: (tokens) => pipeline.decode(tokens, { clean_up_tokenization_spaces: false }),
       specialTokens: await specialTokensOf(open, writer),
       scoreTokens,
@@ -69,16 +69,21 @@ export const generator: Head = {
   },
 }
 
-interface Writer {
+interface TextWriter {
   ends: number[]
   render(request: ChatRequest): Promise<ChatPrompt>
   /** The tokens that the pipeline feeds for a text. */
   encode(text: string): Promise<number[]>
   /** `input` is a text or a request, and `fed` is how many tokens it has. */
-  write(input: string | ChatRequest, fed: number, most: number, own?: CallOptions): Promise<Written & { text: string }>
+  write(
+    input: string | ChatRequest,
+    fed: number,
+    most: number,
+    own?: CallOptions,
+  ): Promise<PipelineWriting & { text: string }>
 }
 
-function writerOf(open: OpenPipeline, hasTemplate: boolean): Writer {
+function writerOf(open: OpenPipeline, hasTemplate: boolean): TextWriter {
   const { pipeline, facts, callOptions } = open
   const { chat_template, documents, tools, tokenizer_encode_kwargs: variables, ...generation } = callOptions
   const add_special_tokens = !hasTemplate && Boolean(callOptions.add_special_tokens ?? facts.tokenizer!.addsSpecials)
@@ -108,7 +113,7 @@ function writerOf(open: OpenPipeline, hasTemplate: boolean): Writer {
   }
 }
 
-async function generate(request: GenerateRequest, writer: Writer, hasTemplate: boolean): Promise<GenerateReply> {
+async function generate(request: GenerateRequest, writer: TextWriter, hasTemplate: boolean): Promise<GenerateReply> {
   const { prompt, answerPrefix = '', maxTokens } = request
   checkValue('generate: prompt', prompt, is.text)
   checkValue('generate: maxTokens', maxTokens, is.positiveCount)
@@ -124,7 +129,7 @@ async function generate(request: GenerateRequest, writer: Writer, hasTemplate: b
   }
 }
 
-async function chat(request: ChatRequest, writer: Writer): Promise<ChatReply> {
+async function chat(request: ChatRequest, writer: TextWriter): Promise<ChatReply> {
   refuseMembers(NAME, request, HONOURED)
   const penalty = request.repetition_penalty ?? request.repeat_penalty ?? undefined
   if (penalty !== undefined) checkValue(`${NAME}: the repetition penalty`, penalty, is.positive)
@@ -142,7 +147,7 @@ async function chat(request: ChatRequest, writer: Writer): Promise<ChatReply> {
 
 const idsIn = (stated: unknown): number[] => [stated].flat().filter((id): id is number => !is.count(id))
 
-async function specialTokensOf({ pipeline, facts }: OpenPipeline, { ends }: Writer): Promise<SpecialTokens> {
+async function specialTokensOf({ pipeline, facts }: OpenPipeline, { ends }: TextWriter): Promise<SpecialTokens> {
   const { addsSpecials, bos, eos } = facts.tokenizer!
   const [[fed], [own]] = [await pipeline.encode([['a']], addsSpecials), await pipeline.encode([['a']], false)]
   const addsBos = fed![0] !== own![0]

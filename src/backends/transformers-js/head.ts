@@ -1,7 +1,7 @@
 import type { Abilities, Awaitable, OpenContext } from '../backend.ts'
 import type { CallOptions } from './call-options.ts'
 import type { TransformersJsOptions } from './options.ts'
-import type { Called, Pipeline, PipelineFacts, PlainTensor } from './pipeline.ts'
+import type { PipelineResult, Pipeline, PipelineFacts, PlainTensor } from './pipeline.ts'
 
 export interface OpenPipeline {
   pipeline: Pipeline
@@ -32,7 +32,7 @@ export function rowsOf({ data, dims }: PlainTensor): number[][] {
 }
 
 /** A pipeline takes a NaN for the first class, or leaves it out, and so hides it. */
-export const holdsNaN = ({ logits }: Called): boolean => logits.some(({ data }) => data.some(Number.isNaN))
+export const holdsNaN = ({ logits }: PipelineResult): boolean => logits.some(({ data }) => data.some(Number.isNaN))
 
 export const GREEDY = { do_sample: false }
 

@@ -3,7 +3,7 @@ import type { Device } from '../device.ts'
 import type { Pipeline } from './pipeline.ts'
 
 /** A model whose files are all on this machine. */
-export interface Launch {
+export interface PipelineLaunch {
   task: string
   /** Absolute. */
   folder: string
@@ -26,5 +26,5 @@ export interface Hosted {
 export interface Host {
   /** It loads nothing, and works where the packages are not installed. */
   runtime(): Promise<Pick<BackendIdentity, 'runtime' | 'versions'>>
-  open(launch: Launch, context: OpenContext): Promise<Hosted>
+  open(launch: PipelineLaunch, context: OpenContext): Promise<Hosted>
 }

@@ -7,7 +7,7 @@ import { browserIdentity, findPackage, moduleFile, needPackage, type WebPackage 
 import type { Tab } from '../browser/tab.ts'
 import { loadErrorOf } from '../onnx/web-engine.ts'
 import { type ExternalData, refuseUnreadInPage, refuseUnreadOnGpu } from '../onnx/web-options.ts'
-import type { Host, Launch } from './host.ts'
+import type { Host, PipelineLaunch } from './host.ts'
 import { NAME, type TransformersJsOptions } from './options.ts'
 import type { Pipeline } from './pipeline.ts'
 
@@ -64,7 +64,7 @@ export function browserHost(options: TransformersJsOptions): Host | undefined {
 
 async function pipelineIn(
   tab: Tab,
-  launch: Launch,
+  launch: PipelineLaunch,
   { pipelineOptions = {} }: TransformersJsOptions,
   device: string,
 ): Promise<Pipeline> {

@@ -5,6 +5,7 @@ import { type BrowserOptions, isBrowserSetting } from '../browser/options.ts'
 import { type DeviceName, isDeviceName } from '../device.ts'
 import { isPrompts, type Prompts } from '../role-prompts.ts'
 import { checkCallOptions } from './call-options.ts'
+import { ALIASES, ENCODERS, type PipelineTask, READS_TEXT, taskOf, TASKS } from './tasks.ts'
 
 export const NAME = 'transformersJs'
 export const LIBRARY = '@huggingface/transformers'

@@ -39,13 +39,13 @@ export interface PipelineCall {
   images?: Uint8Array[]
 }
 
-export interface Called {
+export interface PipelineResult {
   output: unknown
   /** What the model gave the pipeline, in each of its runs. */
   logits: PlainTensor[]
 }
 
-export interface Written {
+export interface PipelineWriting {
   output: unknown
   prompt: number[]
   tokens: number[]
@@ -57,7 +57,7 @@ export interface Written {
 /** Each argument and result is JSON, in which a Float32Array, an Int8Array or a Uint8Array may stand. */
 export interface Pipeline {
   describe(): Promise<PipelineFacts>
-  call(request: PipelineCall): Promise<Called>
+  call(request: PipelineCall): Promise<PipelineResult>
   /** The tokens of each text or pair, uncut. */
   encode(texts: string[][], addSpecials: boolean): Promise<number[][]>
   decode(tokens: number[], options: Record<string, boolean>): Promise<string>
@@ -67,7 +67,7 @@ export interface Pipeline {
   ignoresMask(text: string): Promise<boolean>
   renderChat(messages: unknown[], options: Record<string, unknown>): Promise<string>
   /** One call of a text-generation pipeline. It stops once its text holds one of `stops`. */
-  write(input: unknown, options: Record<string, unknown>, stops: string[]): Promise<Written>
+  write(input: unknown, options: Record<string, unknown>, stops: string[]): Promise<PipelineWriting>
   /** The logits after `tokens`. With `resume`, all but the last of them are in the cache from the call before. */
   nextLogits(tokens: number[], resume: boolean): Promise<Float32Array>
   endProfiling(): Promise<void>
@@ -75,7 +75,7 @@ export interface Pipeline {
 }
 
 type Library = typeof TransformersJs
-interface Loaded {
+interface LoadedPipeline {
   model: TransformersJs.PreTrainedModel
   tokenizer: TransformersJs.PreTrainedTokenizer
   processor: TransformersJs.Processor | null
@@ -105,7 +105,7 @@ export async function openPipeline(library: Library, { task, model: name, option
   const pipe = (await library.pipeline(task as TransformersJs.PipelineType, name, {
     ...options,
     progress_callback,
-  })) as unknown as Loaded
+  })) as unknown as LoadedPipeline
   const { model, tokenizer } = pipe
   const run = pipe as unknown as (...args: unknown[]) => Promise<unknown>
 
@@ -170,7 +170,7 @@ export async function openPipeline(library: Library, { task, model: name, option
 
     async write(input, how, stops) {
       const start = performance.now()
-      const written: Omit<Written, 'output'> = { prompt: [], tokens: [], timesMs: [], nanAfter: null }
+      const written: Omit<PipelineWriting, 'output'> = { prompt: [], tokens: [], timesMs: [], nanAfter: null }
       const put = ([ids]: bigint[][]): void => {
         if (written.prompt.length === 0) written.prompt = ids!.map(Number)
         else {
@@ -222,7 +222,7 @@ export async function openPipeline(library: Library, { task, model: name, option
   }
 }
 
-function factsOf({ model, tokenizer, processor }: Loaded, files: string[]): PipelineFacts {
+function factsOf({ model, tokenizer, processor }: LoadedPipeline, files: string[]): PipelineFacts {
   const sound = processor?.feature_extractor?.config as { sampling_rate?: number; n_samples?: number } | undefined
   const generation: unknown = model.can_generate ? model._prepare_generation_config(null!, {}) : {}
   return {

@@ -11,8 +11,8 @@ import { classesOf } from './classifiers.ts'
 import { fileOf } from './files.ts'
 import { type Head, holdsNaN, TRIAL_TEXT } from './head.ts'
 import { refusal } from './options.ts'
-import type { Called, Pipeline } from './pipeline.ts'
-import { readerOf } from './reader.ts'
+import type { PipelineResult, Pipeline } from './pipeline.ts'
+import { counterOf } from './counter.ts'
 
 interface TaggedToken {
   entity: string
@@ -29,21 +29,21 @@ interface Group {
 const JOINED_HERE =
   "the pipeline's tokens were joined into spans as onnx() joins them. For the app's own, give callOptions"
 
-const tryText = (pipeline: Pipeline): Promise<Called> => pipeline.call({ args: [TRIAL_TEXT] })
+const tryText = (pipeline: Pipeline): Promise<PipelineResult> => pipeline.call({ args: [TRIAL_TEXT] })
 
 export const tagger: Head = {
   trial: tryText,
 
   async abilities(open) {
     const { pipeline, options, callOptions, context } = open
-    const reader = readerOf(open)
+    const counter = counterOf(open)
     const labels = labelsOf(classesOf(open, await tryText(pipeline))).labels!
     const tokenizer = await loadTokenizer(fileOf(options, 'tokenizer.json'), context.signal)
     if (callOptions.aggregation_strategy === 'simple') await refuseUngrouped(pipeline)
     const byToken = options.callOptions ? { ...callOptions, aggregation_strategy: 'none' } : { ignore_labels: [] }
 
     async function tag(text: string): Promise<Span[]> {
-      const ids = (await reader.admit([[text]]))[0]!
+      const ids = (await counter.admit([[text]]))[0]!
       const own = tokenizer.encode([text])
       if (!isDeepStrictEqual(ids, own.ids.slice(0, ids.length)))
         throw new DoesNotFitError(
@@ -58,9 +58,9 @@ export const tagger: Head = {
         const byIndex = new Map(tokens.map((token) => [token.index, token]))
         // It leaves out a special token such as [UNK], and so does the app.
         const all = [...labels, 'O']
+        const last = bounds.findLast((one, at) => one && at < ids.length)?.end ?? 0
         const words = own.words.flatMap(({ token, start, end }): TaggedWord | [] => {
           const { entity, score } = byIndex.get(token) ?? { entity: 'O', score: 1 }
-          const last = bounds.findLast((one, at) => one && at < ids.length)!.end
           const outputs = all.map((_, at) => (at === all.indexOf(entity) ? score : 0))
           return token < ids.length ? { start, end: Math.min(end, last), outputs } : []
         })
@@ -80,7 +80,7 @@ export const tagger: Head = {
     }
 
     return noting(
-      { ...reader.abilities, inputTokens: (input) => reader.tokens(textsOf(input, false)), tag },
+      { ...counter.abilities, inputTokens: (input) => counter.tokens(textsOf(input, false)), tag },
       { tag: [!options.callOptions && JOINED_HERE] },
     )
   },

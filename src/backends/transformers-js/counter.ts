@@ -6,7 +6,7 @@ import type { Texts } from '../heads/classifier.ts'
 import { refuseIfLong } from '../onnx/token-feeds.ts'
 import type { OpenPipeline } from './head.ts'
 
-export interface Reader {
+export interface TokenCounter {
   abilities: Pick<Abilities, 'contextSize' | 'tokenize'>
   /** What the pipeline feeds its model. */
   tokens(texts: Texts[]): Promise<InputTokens>
@@ -20,7 +20,7 @@ export function contextSizeOf({ facts, config, options }: OpenPipeline): number 
   return Math.min(...sizes.filter((size): size is number => typeof size === 'number' && size > 0))
 }
 
-export function readerOf(open: OpenPipeline): Reader {
+export function counterOf(open: OpenPipeline): TokenCounter {
   const { pipeline, facts, options, context } = open
   const { maxLength, size: vocabulary } = facts.tokenizer!
   const contextSize = contextSizeOf(open)
