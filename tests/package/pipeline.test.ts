@@ -13,7 +13,8 @@ const sides = [
     threads: 1,
   }),
 ]
-const [reference, candidate] = process.env.PIPELINE_FIRST ? sides.toReversed() : sides
+// The candidate opens first.
+const [candidate, reference] = process.env.PIPELINE_FIRST ? sides.toReversed() : sides
 
 describeBackendAgreement('the pipeline against onnx()', {
   task: 'embed',

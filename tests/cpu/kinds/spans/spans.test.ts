@@ -71,10 +71,10 @@ test('scores that fall are noted, and red under maxScoreError', () => {
   )
 })
 
-test("a pipeline's entities are spans, once they have bounds", () => {
+test("a pipeline's entities are spans, and without bounds they need words on both sides", () => {
   const entity = { entity_group: 'PER', score: 0.99, word: 'Anna', start: 0, end: 4 }
   expect(compareSpans([entity], [anna]).pass).toBe(true)
-  expect(compareSpans([{ ...entity, start: null, end: null }], [anna]).message).toContain('goes from null to null')
+  expect(compareSpans([{ ...entity, start: null, end: null }], [anna]).message).toContain('some spans have no bounds')
 })
 
 test('a label that vanishes among many others breaks maxLabelLoss, and a rare one is noted', () => {
