@@ -89,9 +89,11 @@ test.each(['0/2', '3/2', 'half'])('MODEL_GATES_SHARD=%s is an error', async (val
 
 test.for(['cases', 'texts'])('parts of version 1 join into what one run gave then, for %s', (name) => {
   const { parts, whole } = JSON.parse(readFileSync(join(import.meta.dirname, 'data', 'parts-v1.json'), 'utf8'))[name]
-  const then = timingsAside(whole)
-  // A message may have gained advice.
-  for (const check of then.checks) check.message = expect.stringContaining(check.message)
+  // A message may have other words now, and still starts with the same counts.
+  const counts = (text: string) => /\d+ of \d+/.exec(text)?.[0] ?? text
+  const then = JSON.parse(JSON.stringify(timingsAside(whole)), (key, value) =>
+    key === 'message' ? expect.stringContaining(counts(value)) : value,
+  )
   expect(timingsAside(joinParts(parts))).toMatchObject(then)
 })
 

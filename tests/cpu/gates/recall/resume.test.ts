@@ -2,6 +2,7 @@ import { appendFileSync, copyFileSync, existsSync, readdirSync, writeFileSync } 
 import { join } from 'node:path'
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest'
 import { runLongContextRecall } from '../../../../src/core.ts'
+import { resultOf } from '../../../../src/gates/engine/result.ts'
 import { recallGate } from '../../../../src/gates/recall/gate.ts'
 import { Journal } from '../../../../src/gates/recall/resume.ts'
 import { GateRun } from '../../../../src/gates/engine/run.ts'
@@ -124,7 +125,8 @@ describe('shards', () => {
     expect(new Set(parts.flatMap((part) => part.checks.map(({ status }) => status)))).toEqual(new Set(['not-run']))
     expect(new Set(parts.map(({ shard }) => shard.key)).size).toBe(1)
     const { figures, ...joined } = recallGate.join(parts.map(({ shard }) => shard.data))
-    expect(withoutTimings({ ...joined, ...figures })).toEqual(withoutTimings(whole))
+    const { checks, judged } = resultOf('recall', joined.checks, [], { figures })
+    expect(withoutTimings({ ...joined, ...figures, checks, judged })).toEqual(withoutTimings(whole))
   })
 
   test('a part that could not measure has no data', async () => {
