@@ -1,8 +1,7 @@
 import { posix } from 'node:path'
-import { isGateInputError, isRecord, messageOf } from '../../base/errors.ts'
 import { given } from '../../base/options.ts'
-import { listNames, printable } from '../../base/text.ts'
-import { showPath } from '../../formats/files.ts'
+import { listNames } from '../../base/text.ts'
+import { installCommand, peerVersions } from '../../formats/peer.ts'
 import { abilitiesWhere } from '../abilities.ts'
 import type { Abilities, OpenContext } from '../backend.ts'
 import { noting } from '../onnx/doubts.ts'
@@ -13,10 +12,11 @@ import { dtypesOf, fetchFiles, type ModelFiles } from './files.ts'
 import { generator } from './generation.ts'
 import { type Head, TRIAL_TEXT } from './head.ts'
 import type { Host, Hosted } from './host.ts'
-import { ENCODERS, type PipelineTask, refusal, taskOf, type TransformersJsOptions } from './options.ts'
+import { LIBRARY, refusal, type TransformersJsOptions } from './options.ts'
 import type { PipelineFacts } from './pipeline.ts'
 import { transcriber } from './speech.ts'
 import { tagger } from './tagger.ts'
+import { ENCODERS, type PipelineTask, taskOf } from './tasks.ts'
 
 const HEADS: Record<PipelineTask, Head> = {
   'feature-extraction': embedding,
@@ -34,6 +34,7 @@ const IGNORED_MASK =
   'its output does not depend on its attention_mask, so padding may change it. Gate it with batchSize'
 
 export async function openModel(host: Host, options: TransformersJsOptions, context: OpenContext): Promise<Abilities> {
+  refuseOldLibrary()
   const task = taskOf(options)
   const head = HEADS[task]
   const files = await fetchFiles(options, context.signal)
@@ -49,7 +50,10 @@ export async function openModel(host: Host, options: TransformersJsOptions, cont
     const dtypes = dtypesOf(options, config)
     const [first, ...others] = new Set(Object.values(dtypes))
     const forPipeline = { ...options.pipelineOptions, subfolder, dtype: others.length > 0 ? dtypes : first }
-    hosted = await host.open({ task, folder, options: forPipeline, trial: (one) => head.trial(one) }, context)
+    hosted = await host.open(
+      { task, folder, files: files.hashed, options: forPipeline, trial: (one) => head.trial(one) },
+      context,
+    )
     const { pipeline, device } = hosted
     const facts = await pipeline.describe()
     const abilities = await head.abilities({ pipeline, facts, config, options, callOptions, context })
@@ -59,14 +63,16 @@ export async function openModel(host: Host, options: TransformersJsOptions, cont
     return { ...noting(abilities, Object.fromEntries(noted.map((name) => [name, notes]))), device, close }
   } catch (error) {
     await close()
-    if (isGateInputError(error) || !isLoadError(error)) throw error
-    throw refusal(`${showPath(options.model)} does not load for ${task}: ${printable(messageOf(error), 300)}`)
+    throw error
   }
 }
 
-const isLoadError = (error: unknown): boolean =>
-  /^(Unsupported model type|Load model from)/.test(messageOf(error)) ||
-  (isRecord(error) && error.name === 'SyntaxError')
+/** The peer's range is wider, so that a project on an older one can still install the matchers. */
+function refuseOldLibrary(): void {
+  const version = peerVersions(LIBRARY, 'onnxruntime-node').versions?.[LIBRARY]
+  if (version && parseInt(version) < 4)
+    throw refusal(`it needs ${LIBRARY} 4 or later, and ${version} is installed: ${installCommand(`${LIBRARY}@4`)}`)
+}
 
 function unhashed({ files: read }: PipelineFacts, { hashed }: ModelFiles): string | false {
   const known = new Set(hashed.map((name) => posix.basename(name)))

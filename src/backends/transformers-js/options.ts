@@ -1,31 +1,14 @@
 import { GateInputError } from '../../base/errors.ts'
 import { checkOptions, given, is, rule } from '../../base/options.ts'
 import { printable } from '../../base/text.ts'
+import { type BrowserOptions, isBrowserSetting } from '../browser/options.ts'
 import { type DeviceName, isDeviceName } from '../device.ts'
 import { isPrompts, type Prompts } from '../role-prompts.ts'
 import { checkCallOptions } from './call-options.ts'
-import { BROWSER_RULES, type InBrowser } from './in-browser.ts'
+import { ALIASES, ENCODERS, type PipelineTask, READS_TEXT, taskOf, TASKS } from './tasks.ts'
 
 export const NAME = 'transformersJs'
-
-export const TASKS = [
-  'feature-extraction',
-  'text-classification',
-  'zero-shot-classification',
-  'token-classification',
-  'image-classification',
-  'object-detection',
-  'automatic-speech-recognition',
-  'text-generation',
-] as const
-export type PipelineTask = (typeof TASKS)[number]
-
-const ALIASES = {
-  embeddings: 'feature-extraction',
-  'sentiment-analysis': 'text-classification',
-  ner: 'token-classification',
-  asr: 'automatic-speech-recognition',
-} as const
+export const LIBRARY = '@huggingface/transformers'
 
 /** What each adds to the name of a graph's file. The library takes any other word for its default, and says nothing. */
 export const SUFFIXES = {
@@ -44,7 +27,7 @@ export const SUFFIXES = {
 }
 export type Dtype = keyof typeof SUFFIXES
 
-export interface TransformersJsOptions extends InBrowser {
+export interface TransformersJsOptions {
   /** A folder, or a repository: `owner/repo`, `hf:owner/repo` or `hf:owner/repo@revision`. */
   model: string
   /** The pipeline's own name for it. A reranker is `text-classification`. */
@@ -69,14 +52,16 @@ export interface TransformersJsOptions extends InBrowser {
   prompts?: Prompts
   /** An embedding model chooses by a softmax of this times the cosine. Default 20. */
   scale?: number
+  /**
+   * Runs the pipeline in headless Chromium: on WASM, or on WebGPU where a GPU is asked for. It takes the library's own
+   * copy of onnxruntime-web, or with `entry` that import of the project's, as a bundler's alias would.
+   */
+  browser?: boolean | BrowserOptions
   threads?: number
   device?: DeviceName
   /** Heavy operators, such as `MatMulInteger`, that a GPU run may leave to the CPU. */
   allowOnCpu?: readonly string[]
 }
-
-export const taskOf = ({ task }: Pick<TransformersJsOptions, 'task'>): PipelineTask =>
-  task in ALIASES ? ALIASES[task as keyof typeof ALIASES] : (task as PipelineTask)
 
 export const refusal = (reason: string): GateInputError => new GateInputError(`${NAME}: ${reason}`)
 
@@ -87,11 +72,9 @@ const isDtypeByGraph = rule(
 )
 const isName = rule('a name within the model', (value) => typeof value === 'string' && !/(^|[\\/])\.\.|^\//.test(value))
 
-/** They read a text whole, in one pass. */
-export const ENCODERS: PipelineTask[] = TASKS.slice(0, 4)
 const APPLIES_TO: { [Name in keyof TransformersJsOptions]?: PipelineTask[] } = {
   truncate: ENCODERS,
-  contextSize: [...ENCODERS, 'text-generation'],
+  contextSize: READS_TEXT,
   prompts: ['feature-extraction'],
   scale: ['feature-extraction'],
 }
@@ -101,7 +84,7 @@ export function checkTransformersJsOptions(options: TransformersJsOptions): void
     NAME,
     options,
     {
-      ...BROWSER_RULES,
+      browser: isBrowserSetting,
       model: is.text,
       task: (value) => (Object.hasOwn(ALIASES, value as string) ? undefined : is.oneOf(...TASKS)(value)),
       dtype: is.either(is.oneOf(...Object.keys(SUFFIXES), 'auto'), isDtypeByGraph),
