@@ -1,8 +1,5 @@
 import { arrayKind, isTypedArray } from './tensor.ts'
 
-/** A longer array of numbers counts by this many, evenly spread, so that a matcher on a large tensor stays fast. */
-const MOST_NUMBERS = 2 ** 18
-
 const number = new Float64Array(1)
 const halves = new Int32Array(number.buffer)
 
@@ -13,11 +10,18 @@ export interface Digest {
   size: number
 }
 
+export interface DigestOptions {
+  /** Members for which it holds do not count. */
+  skips?: (name: string, member: unknown) => boolean
+  /** A longer array of numbers counts by about this many, evenly spread. */
+  mostNumbers?: number
+}
+
 /**
  * Shows that a value has changed, without holding it. It is not cryptographic, since it must be quick on many small
- * values and need nothing of Node. Members for which `skips` holds do not count.
+ * values and need nothing of Node.
  */
-export function digestOf(value: unknown, skips?: (name: string, member: unknown) => boolean): Digest {
+export function digestOf(value: unknown, { skips, mostNumbers = Infinity }: DigestOptions = {}): Digest {
   let [low, high, size] = [1, 2, 0]
   const open = new Set<object>()
 
@@ -56,7 +60,7 @@ export function digestOf(value: unknown, skips?: (name: string, member: unknown)
     open.add(one)
     if (isTypedArray(one) || Array.isArray(one)) {
       // An odd step, so that it does not keep to one channel or column.
-      addList(one, typeof one[0] === 'number' ? Math.ceil(one.length / MOST_NUMBERS) | 1 : 1)
+      addList(one, typeof one[0] === 'number' ? Math.ceil(one.length / mostNumbers) | 1 : 1)
     } else if (arrayKind(one) === 'RegExp') addText((one as RegExp).toString())
     else {
       for (const [name, member] of arrayKind(one) === 'Map' ? (one as Map<unknown, unknown>) : Object.entries(one)) {

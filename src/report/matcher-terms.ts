@@ -26,6 +26,9 @@ export interface TestTerms {
 /** Further sets of options share one entry, which then has only a digest of them. */
 const MOST_USES = 50
 
+/** Of each array in a reference, so that a matcher on a large tensor stays fast. */
+const MOST_NUMBERS = 2 ** 14
+
 /** These say who made the outputs or what to call them, and hold nothing to anything. */
 const DROPPED = { madeBy: undefined, maxBytes: undefined, name: undefined }
 
@@ -62,7 +65,7 @@ export function addMatcherTerms(
   const isFile = matcher === 'toMatchImage' && typeof reference === 'string' && !reference.startsWith('data:')
   if (isFile && !files.includes(reference)) files.push(reference)
   if (isFile || 'baseline' in verdict) return
-  const { text, size } = digestOf(reference, isUnsteady)
+  const { text, size } = digestOf(reference, { skips: isUnsteady, mostNumbers: MOST_NUMBERS })
   use.size += size
   use.references = (use.references + Number.parseInt(text, 36)) % 2 ** 52
 }

@@ -1,4 +1,5 @@
 // What a gate was held to. A suite leaves this in its report, beside its result, for a comparison with a later run.
+import { hash } from 'node:crypto'
 import { isAbsolute } from 'node:path'
 import { approvedAnswers } from '../../backends/approved/digests.ts'
 import { type Backend, type BackendIdentity, isBackend } from '../../backends/backend.ts'
@@ -99,6 +100,7 @@ async function madeBy(identity: BackendIdentity): Promise<Provenance> {
 
 /** An image or a clip counts by its bytes, wherever its file lies. */
 export async function mediaTerm(source: unknown): Promise<unknown> {
+  if (ArrayBuffer.isView(source)) return hash('sha256', source as Uint8Array)
   const isPath = typeof source === 'string' && !/^(data|https?):/.test(source)
   return (isPath && (await hashPath(source).catch(() => undefined))) || source
 }
