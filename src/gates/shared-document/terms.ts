@@ -29,8 +29,9 @@ async function documentTerm(document: Document): Promise<unknown> {
 }
 
 export function sharedDocumentHeldTo(result: SharedDocumentFigures): HeldTo {
+  const { limits, reply_limits, scenarios, skipped } = result
   // A result from the first release has no replies.
-  const { limits, reply_limits, scenarios, skipped, replies = [] } = result
+  const replies = result.replies ?? []
   const types = Object.entries(limits)
   const byType = Object.keys(limits.choice).map((name) =>
     termsFor(name, Object.fromEntries(types.map(([type, own]) => [type, Reflect.get(own, name) ?? false]))),

@@ -11,7 +11,7 @@ type Call = [matcher: string, candidate: unknown, reference: unknown, options?: 
 function testOf(calls: Call[], more: Partial<GateFacts> = {}): GateFacts {
   const meta: GateMeta = {}
   for (const [name, ...args] of calls)
-    matchers[name.replace('not.', '')].call({ task: { meta }, isNot: name.startsWith('not.') }, ...args)
+    Reflect.get(matchers, name.replace('not.', '')).call({ task: { meta }, isNot: name.startsWith('not.') }, ...args)
   return suite('test', undefined, {
     kind: 'matcher',
     result: null,
