@@ -2,7 +2,15 @@
 import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import type { SerializedError } from 'vitest'
-import type { Reporter, TestCase, TestModule, TestRunEndReason, TestSpecification, Vitest } from 'vitest/node'
+import type {
+  Reporter,
+  TestCase,
+  TestModule,
+  TestRunEndReason,
+  TestSpecification,
+  TestSuite,
+  Vitest,
+} from 'vitest/node'
 import { GPU_SKIP_NOTE } from '../backends/device.ts'
 import { plural } from '../base/text.ts'
 import { BASELINES } from '../formats/baseline/location.ts'
@@ -19,6 +27,7 @@ const MACHINE_REPORTERS = ['json', 'junit', 'tap', 'tap-flat']
 export class GateReporter implements Reporter {
   readonly #vitest: Vitest
   readonly #options: ModelGatesOptions[] = []
+  readonly #hidingSkips = new Set<string>()
   #release = false
   #commit: string | undefined
   #files: string[] | undefined
@@ -56,6 +65,22 @@ export class GateReporter implements Reporter {
     if (result?.note === GPU_SKIP_NOTE) result.note = SHORT_GPU_NOTE
   }
 
+  // Vitest lists every test of a file that failed, and most of a contract's are for abilities that the backend lacks.
+  onTestSuiteResult(suite: TestSuite): void {
+    const { config } = this.#vitest
+    const isContract = metaOf(suite).modelGates?.some((one) => one.type === 'suite' && one.gate === 'contract')
+    if (!isContract || suite.state() !== 'failed' || (config.hideSkippedTests && this.#hidingSkips.size === 0)) return
+    this.#hidingSkips.add(suite.module.id)
+    Reflect.set(config, 'hideSkippedTests', true)
+  }
+
+  async onTestModuleEnd({ id }: TestModule): Promise<void> {
+    // Lets the other reporters print first.
+    await Promise.resolve()
+    if (this.#hidingSkips.delete(id) && this.#hidingSkips.size === 0)
+      Reflect.set(this.#vitest.config, 'hideSkippedTests', false)
+  }
+
   async onTestRunEnd(
     ran: readonly TestModule[],
     unhandled: readonly SerializedError[],
@@ -81,8 +106,10 @@ export class GateReporter implements Reporter {
     const hasBaselines = [...folders].some((folder) => existsSync(join(folder, BASELINES)))
 
     const part = this.#part()
+    // With a base, a run from which every gate is gone has something to report.
+    const base = process.env.MODEL_GATES_BASE || config.env?.MODEL_GATES_BASE || undefined
     let finished = { lines: [] as string[], reported: false }
-    if (hasGates || hasBaselines || merging || this.#release || config.shard || part) {
+    if (hasGates || hasBaselines || merging || this.#release || config.shard || part || base) {
       const { finish } = await import('./finish.ts')
       const colour = !this.#stdoutIsData() && process.stdout.isTTY && process.stdout.hasColors()
       finished = await finish(vitest, {
@@ -94,6 +121,7 @@ export class GateReporter implements Reporter {
         part,
         commit: this.#commit,
         reportDir: this.#reportDir(),
+        base,
         colour,
       })
     } else {

@@ -6,8 +6,8 @@ import type { ChatLimits } from '../../kinds/chat/limits.ts'
 import { kind as distribution } from '../../kinds/distribution/index.ts'
 import type { Limits } from '../../kinds/distribution/options.ts'
 import type { EmbeddingLimits, EmbeddingVerdict } from '../../kinds/embedding/limits.ts'
-import { judgeEach, leadingVerdict } from '../../kinds/judge.ts'
-import type { Side } from '../../kinds/kind.ts'
+import { breaksAlone, judgeEach, leadingVerdict } from '../../kinds/judge.ts'
+import type { Kind, Side } from '../../kinds/kind.ts'
 import { nounOf, type SurveyedCase } from '../../tasks/task.ts'
 import type { RunFigures } from '../../tasks/tensors/survey.ts'
 import type { Findings } from '../engine/result.ts'
@@ -26,6 +26,8 @@ export interface CaseFigures extends CaseChoice {
   index: number | string
   /** Its text, query or file name, up to 500 characters. */
   text?: string | undefined
+  /** With any task but `classify` and `texts`: alone, it would break one of the gate's limits. */
+  beyond_limits?: true
   prepare_ms: number | null
   reference_ms: number | null
   candidate_ms: number | null
@@ -71,7 +73,8 @@ export interface JudgedRun extends AgreementRun {
 export function verdictsOf({ rows, settings }: AgreementRun, isShard = false): FullVerdict[] {
   const { kind } = taskOf(settings)
   const cases = rows.flatMap((row) => row.measures)
-  return cases.length > 0 ? judgeEach(isShard ? { ...kind, refuse: () => false } : kind, cases, settings.limits) : []
+  const judged: Kind = isShard ? { ...kind, refuse: () => false } : kind
+  return cases.length > 0 ? judgeEach(judged, cases, settings.limits, kind.criteria, settings.unit) : []
 }
 
 /** A task with another kind of output has `task`, and each case's `error`, in place of the figures about choices. */
@@ -88,6 +91,7 @@ export function agreementFindings(run: JudgedRun): Findings<AgreementFigures> {
       index: row.index,
       text: row.text,
       ...(chooses ? caseChoice(row, limits) : { error: largestError(row.measures) }),
+      ...(!chooses && breaksAlone(taskOf(settings).kind, row.measures, limits) && { beyond_limits: true }),
       ...caseTimes(row),
     }))
   const skipped = rows.flatMap(({ suite, index, skipped }) => (skipped ? [{ suite, index, reason: skipped }] : []))
