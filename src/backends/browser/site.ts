@@ -10,13 +10,13 @@ import { pipeline } from 'node:stream/promises'
 import { messageOf } from '../../base/errors.ts'
 
 /** A file by its path, or bytes in parts. */
-export type Served = string | Uint8Array[]
+export type SiteFile = string | Uint8Array[]
 
 export interface Site {
   /** It ends in a slash. Its path is random, so that no other program on the machine can guess it. */
   url: string
   /** By their path under `url`. */
-  files: Map<string, Served>
+  files: Map<string, SiteFile>
   /** The body of the page's last POST. */
   posted: Uint8Array | undefined
   close(): Promise<void>

@@ -6,7 +6,7 @@ import { readExternalFiles } from '../../formats/onnx/external-data.ts'
 import { measureDevice } from '../browser/device.ts'
 import { type BrowserOptions, browserSettings, RUNTIME } from '../browser/options.ts'
 import { browserIdentity, findPackage, needPackage } from '../browser/packages.ts'
-import type { Served } from '../browser/site.ts'
+import type { SiteFile } from '../browser/site.ts'
 import type { Tab } from '../browser/tab.ts'
 import type { DeviceRequest } from '../device.ts'
 import { resolveModelFile } from '../model-file.ts'
@@ -62,8 +62,8 @@ export function webEngine(options: OnnxOptions, browser: BrowserOptions): GraphE
 }
 
 /** The files of weights, by the names that the graph has for them. */
-async function weightsOf(path: string, listed: ExternalData[] | undefined): Promise<[string, Served][]> {
-  const named = async (one: ExternalData): Promise<[string, Served]> => {
+async function weightsOf(path: string, listed: ExternalData[] | undefined): Promise<[string, SiteFile][]> {
+  const named = async (one: ExternalData): Promise<[string, SiteFile]> => {
     const { path: name, data } = typeof one === 'string' ? { path: one, data: one } : one
     return [name, typeof data === 'string' ? await resolveModelFile(data) : [data]]
   }
