@@ -11,7 +11,7 @@ export async function buildPage(source: string): Promise<void> {
   const [{ output }] = (await build({
     root: folder,
     configFile: false,
-    logLevel: 'warn',
+    logLevel: 'error',
     build: {
       write: false,
       minify: false,
@@ -20,13 +20,12 @@ export async function buildPage(source: string): Promise<void> {
       rolldownOptions: {
         external: ['onnxruntime-web', '@huggingface/transformers'],
         output: { comments: false },
-        // Vite would put a stub in the place of one of Node's modules, and warn.
-        onwarn(warning) {
-          throw new Error(`the page's code does not bundle: ${warning.message}`)
-        },
       },
     },
   })) as [Rolldown.RolldownOutput]
+  // Vite puts a stub in the place of one of Node's modules.
+  if (output[0].moduleIds.some((id) => id.includes('vite-browser-external')))
+    throw new Error("the page's code imports one of Node's modules")
   const code = output[0].code.replace(/^\/\/#(end)?region.*\n/gm, '')
   const file = join(folder, 'page.generated.ts')
   const text = `// Built from ./page by \`pnpm build\`.\nexport const pageSource: string = ${JSON.stringify(code)}\n`

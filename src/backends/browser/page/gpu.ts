@@ -33,7 +33,9 @@ export async function findAdapter(): Promise<AdapterFacts | undefined> {
 export const adapterInUse = (): AdapterFacts | undefined => inUse
 
 /** A session that was made for WebGPU is about to run, and must use it. */
-export const expectDispatch = (): void => void seen.runs++
+export function expectDispatch(): void {
+  seen.runs++
+}
 
 /** Call it before the runtime loads. */
 export function watchGpu(): void {
