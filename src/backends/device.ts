@@ -25,24 +25,28 @@ export interface Device extends DeviceRequest {
 export const GPU_SKIP_NOTE = 'GPU tests are opt-in: run them with GPU_TEST=1'
 
 /** Reads `GPU_TEST`, `GPU_DEVICE` and `GPU_API`. A value that is not understood is an error, never a skip. */
-export function gpuSettings(): { enabled: boolean; request: DeviceRequest } {
-  const enabled = readChoice('GPU_TEST', ['0', '1']) === '1'
-  const kind = readChoice('GPU_DEVICE', ['hardware', 'software', 'cpu']) ?? 'hardware'
-  const api = readChoice('GPU_API', GPU_APIS)
+export function gpuSettings(env: NodeJS.ProcessEnv = process.env): { enabled: boolean; request: DeviceRequest } {
+  const enabled = readChoice('GPU_TEST', ['0', '1'], env) === '1'
+  const kind = readChoice('GPU_DEVICE', ['hardware', 'software', 'cpu'], env) ?? 'hardware'
+  const api = readChoice('GPU_API', GPU_APIS, env)
   return { enabled, request: api && kind !== 'cpu' ? { kind, api } : { kind } }
 }
 
 /** The value of an environment variable that takes one of a few words. Empty counts as unset. */
-export function readChoice<const T extends string>(variable: string, allowed: readonly T[]): T | undefined {
-  const value = process.env[variable]?.trim()
+export function readChoice<const T extends string>(
+  variable: string,
+  allowed: readonly T[],
+  env: NodeJS.ProcessEnv = process.env,
+): T | undefined {
+  const value = env[variable]?.trim()
   if (!value) return undefined
   if (allowed.includes(value as T)) return value as T
   throw new GateInputError(`${variable}=${printable(value)} is not understood. It takes ${allowed.join(', ')}.`)
 }
 
-export function requestFor(name: DeviceName): DeviceRequest {
+export function requestFor(name: DeviceName, settings: typeof gpuSettings = gpuSettings): DeviceRequest {
   if (name === 'cpu') return { kind: 'cpu' }
-  const { request } = gpuSettings()
+  const { request } = settings()
   return name === 'gpu' || request.kind === 'cpu' ? request : { kind: request.kind, api: name }
 }
 

@@ -2,49 +2,8 @@ import { GateInputError } from '../base/errors.ts'
 import { checkOptions, checkValue, is, unknownName } from '../base/options.ts'
 import { brotli, byteGroupedZstd, gzip, xz, zstd } from './baselines.ts'
 import { asBytes, type Codec, isBytes } from './codec.ts'
-import { decodeFrame, encodeFrame } from './planes/frame.ts'
-
-export const BASELINE_NAMES = [
-  'zstd3_raw',
-  'zstd19_raw',
-  'zstd19_bytegrouped',
-  'zstd19_dict',
-  'xz9',
-  'brotli_q9',
-  'gzip6',
-] as const
-export type BaselineName = (typeof BASELINE_NAMES)[number]
-
-/** All that another thread needs to make the same codec. */
-export interface BuiltIn {
-  name: BaselineName | 'planes'
-  dictionary?: Uint8Array | undefined
-}
-
-export interface SyncCodec extends Codec {
-  compress(bytes: Uint8Array, tensor?: { type: string; dims?: number[] }): Uint8Array
-  decompress(bytes: Uint8Array): Uint8Array
-}
-
-// By identity, so that a wrapped copy of a built-in codec is run as it is, and never swapped for the original.
-const builtIns = new WeakMap<object, BuiltIn>()
-
-/**
- * The package's own codec. It splits a tensor by its type's fields and entropy-codes each, and needs no native package.
- * A cut or damaged frame throws.
- */
-export function planes(): SyncCodec {
-  const bytesOf = (place: string, value: unknown): Uint8Array => {
-    checkValue(`planes: ${place}`, value, isBytes)
-    return asBytes(value)!
-  }
-  const codec: SyncCodec = {
-    name: 'planes',
-    compress: (bytes, tensor) => encodeFrame(bytesOf('the input', bytes), tensor?.type),
-    decompress: (frame) => decodeFrame(bytesOf('the frame', frame)),
-  }
-  return register(codec, { name: 'planes' })
-}
+import { planes } from './planes/index.ts'
+import { BASELINE_NAMES, type BaselineName, type BuiltIn, register } from './registry.ts'
 
 /** One of the standard codecs that the compression gate measures. `zstd19_dict` needs a `dictionary`. */
 export function baselineCodec(name: BaselineName, options: { dictionary?: Uint8Array | undefined } = {}): Codec {
@@ -64,11 +23,7 @@ export function baselineCodec(name: BaselineName, options: { dictionary?: Uint8A
     compress: async (bytes, tensor) => (await loaded()).compress(bytes, tensor),
     decompress: async (frame) => (await loaded()).decompress(frame),
   }
-  return register(codec, { name, dictionary })
-}
-
-export function builtInOf(codec: Codec): BuiltIn | undefined {
-  return builtIns.get(codec)
+  return register(codec, { name, dictionary }, loaded)
 }
 
 /** The codec, ready to be timed. A missing native package throws here. */
@@ -90,9 +45,4 @@ export async function loadBuiltIn({ name, dictionary }: BuiltIn): Promise<Codec>
     case 'planes':
       return planes()
   }
-}
-
-function register<T extends Codec>(codec: T, builtIn: BuiltIn): T {
-  builtIns.set(codec, builtIn)
-  return Object.freeze(codec)
 }

@@ -1,6 +1,7 @@
 import { isRecord } from '../base/errors.ts'
 import { arrayKind, isTensor, isTypedArray, type TypedArray } from '../base/tensor.ts'
 import { shortestFloat32 } from '../kinds/tensor/values.ts'
+import { fromBase64, toBase64 } from './raw-bytes.ts'
 
 // What JSON cannot hold is written as an object with a `$` key. A user's own key that starts with `$` gains a second one.
 
@@ -54,9 +55,7 @@ function writeArray(array: TypedArray): object {
   const kind = arrayKind(array)
   // Float16Array is missing from older versions of Node, which must read the file too.
   if (!(kind in ARRAYS)) return writeArray(new Float32Array(array as Float32Array))
-  if (array.length > MAX_LISTED) {
-    return { $array: kind, base64: Buffer.from(array.buffer, array.byteOffset, array.byteLength).toString('base64') }
-  }
+  if (array.length > MAX_LISTED) return { $array: kind, base64: toBase64(array) }
   const listed = (item: number | bigint): number | string =>
     typeof item === 'bigint' || !Number.isFinite(item)
       ? String(item)
@@ -69,7 +68,7 @@ function writeArray(array: TypedArray): object {
 function readArray({ $array: kind, values, base64 }: Record<string, unknown>): TypedArray {
   if (typeof kind !== 'string' || !Object.hasOwn(ARRAYS, kind)) throw new Error('an array has an unknown type')
   const Kind = ARRAYS[kind as keyof typeof ARRAYS]
-  if (typeof base64 === 'string') return new Kind(new Uint8Array(Buffer.from(base64, 'base64')).buffer)
+  if (typeof base64 === 'string') return new Kind(fromBase64(base64).buffer)
   const isListed = (item: unknown): boolean => typeof item === 'number' || typeof item === 'string'
   if (!Array.isArray(values) || !values.every(isListed)) throw new Error('an array holds something other than numbers')
   return new (Kind as Float32ArrayConstructor)(values as number[])

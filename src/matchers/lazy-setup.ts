@@ -11,7 +11,7 @@ const stubs: Matchers = {}
 for (const name of MATCHER_NAMES) {
   stubs[name] = function (received, ...args) {
     // An import would cost each test file a call to Vite.
-    loaded ??= process.getBuiltinModule('node:module').createRequire(import.meta.url)('./index.js') as Matchers
+    loaded ??= process.getBuiltinModule('node:module').createRequire(import.meta.url)('./in-node.js') as Matchers
     return Reflect.apply(loaded[name]!, this, [received, ...args]) as never
   }
 }
@@ -20,7 +20,7 @@ watchRuns()
 
 if (sourceWithGates(expect.getState().testPath!)) {
   // `require` can fail while an `import()` of the same modules is under way, so it is only for a matcher in a helper.
-  loaded = { ...(await import('./index.ts')) } as Matchers
+  loaded = { ...(await import('./in-node.ts')) } as Matchers
   // The reporter reads the source of a test that never ran, to tell whether it is a gate. Finding where tests are is
   // too slow to do in every file.
   vi.setConfig({ includeTaskLocation: true } as object)

@@ -1,6 +1,6 @@
 // The plugin adds this file to `setupFiles` in place of lazy-setup.ts, where `require` cannot load the matchers.
 import { expect, vi } from 'vitest'
-import * as matchers from './index.ts'
+import * as matchers from './in-node.ts'
 import { sourceWithGates } from './names.ts'
 import { watchRuns } from './unasserted-runs.ts'
 

@@ -2,12 +2,13 @@ import type { ImageSource } from '../formats/image/read-pixels.ts'
 import type { ImageLimits } from '../kinds/image/limits.ts'
 import { attachDiff } from './attach-diff.ts'
 import { defineAsyncMatcher } from './define-matcher.ts'
+import { loadSide } from './side.ts'
 
 export const toMatchImage = defineAsyncMatcher(
   'toMatchImage',
   async function (candidate: unknown, reference: ImageSource, limits: ImageLimits = {}) {
-    const { compareAndDraw } = await import('../formats/image/compare-images.ts')
-    return attachDiff(this, await compareAndDraw(candidate, reference, limits))
+    const { compareAndDraw } = await import('../formats/image/judge-images.ts')
+    return attachDiff(this, await compareAndDraw((await loadSide()).images, candidate, reference, limits))
   },
 )
 

@@ -1,11 +1,12 @@
 import type { BaselineOptions } from './baseline/options.ts'
 import { defineAsyncMatcher } from './define-matcher.ts'
+import { loadSide } from './side.ts'
 
 export const toMatchModelBaseline = defineAsyncMatcher(
   'toMatchModelBaseline',
   async function (candidate: unknown, name: string, options: BaselineOptions) {
     const { matchBaseline } = await import('./baseline/match.ts')
-    return matchBaseline(this, candidate, name, options)
+    return matchBaseline(await loadSide(), this, candidate, name, options)
   },
 )
 

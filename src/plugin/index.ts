@@ -7,6 +7,7 @@ import { isRecord } from '../base/errors.ts'
 import { readShard } from '../gates/engine/shard.ts'
 import { isRelease } from '../report/policy.ts'
 import { HAS_PLUGIN } from '../report/record.ts'
+import { browserConfig, provideGpuSettings } from './browser.ts'
 import { checkPluginOptions, type ModelGatesOptions } from './options.ts'
 import { GateReporter } from './reporter.ts'
 
@@ -34,6 +35,7 @@ export function modelGates(options: ModelGatesOptions = {}): Plugin {
         if (!isRecord(project) || project instanceof Promise || project.extends === true) continue
         project.plugins = [project.plugins ?? [], modelGates(options)]
       }
+      return test?.browser ? browserConfig() : undefined
     },
 
     // This fires once for each project, and setup files from `config()` would miss inline projects on Vitest 5.
@@ -44,6 +46,7 @@ export function modelGates(options: ModelGatesOptions = {}): Plugin {
       reporterOf(vitest).configure(options, release)
       // Here too, since `vitest list` loads the test files and starts no run.
       project.provide(HAS_PLUGIN as never, true as never)
+      if (project.config.browser.enabled) provideGpuSettings(project)
 
       const { setupFiles, tags } = project.config
       const setupFile = setupFileFor(project)
@@ -78,5 +81,6 @@ function reporterOf(vitest: Vitest): GateReporter {
 /** The lazy setup needs `require()` of an ES module, which a VM pool and a TypeScript source do not have. */
 function setupFileFor({ config }: TestProject): string {
   const lazy = EXTENSION === '.js' && process.features.require_module && ['forks', 'threads'].includes(config.pool)
-  return fileURLToPath(new URL(`../matchers/${lazy ? 'lazy-setup' : 'setup'}${EXTENSION}`, import.meta.url))
+  const name = config.browser.enabled ? 'browser/setup-file' : lazy ? 'lazy-setup' : 'setup'
+  return fileURLToPath(new URL(`../matchers/${name}${EXTENSION}`, import.meta.url))
 }

@@ -1,6 +1,6 @@
 import { GateInputError } from '../../base/errors.ts'
 import { is } from '../../base/options.ts'
-import type { BuiltIn } from '../../codecs/built-in.ts'
+import type { BuiltIn } from '../../codecs/registry.ts'
 import type { Codec } from '../../codecs/codec.ts'
 import { commandCodec } from '../../codecs/command.ts'
 import { defaultCodecs, readProfile } from '../../gates/compression/codecs.ts'

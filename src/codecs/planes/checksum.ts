@@ -1,4 +1,4 @@
-import { crc32 } from 'node:zlib'
+import { crc32 } from '../../formats/raw-bytes.ts'
 import { kernel } from './kernel.ts'
 
 /**

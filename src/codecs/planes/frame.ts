@@ -1,12 +1,12 @@
 // docs/reference/planes.md describes this format.
-import { constants } from 'node:buffer'
 import { GateInputError } from '../../base/errors.ts'
 import { formatCount, plural } from '../../base/text.ts'
+import { allocate, MAX_ARRAY_BYTES } from '../../formats/raw-bytes.ts'
 import { checksum } from './checksum.ts'
 import { chunkEntropyBits, packChunk, unpackChunk } from './kernel.ts'
 import { chunksOf, LAYOUTS, layoutOf } from './layouts.ts'
 
-const MAGIC = 'PLNS'
+const MAGIC = new TextEncoder().encode('PLNS')
 const VERSION = 1
 const HEADER_BYTES = 12
 const TRAILER_BYTES = 8
@@ -14,11 +14,11 @@ const TRAILER_BYTES = 8
 export function encodeFrame(bytes: Uint8Array, type: string | undefined): Uint8Array {
   const layout = layoutOf(type)
   const chunks = [...chunksOf(layout, bytes.length)]
-  const frame = Buffer.allocUnsafeSlow(HEADER_BYTES + 4 * chunks.length + bytes.length + TRAILER_BYTES)
-  frame.write(MAGIC)
+  const frame = allocate(HEADER_BYTES + 4 * chunks.length + bytes.length + TRAILER_BYTES)
+  frame.set(MAGIC)
   frame[4] = VERSION
   frame[5] = layout.id
-  let at = frame.writeUIntLE(bytes.length, 6, 6)
+  let at = writeNumber(frame, bytes.length, 6, 6)
   let contentCrc = 0
   let frameCrc = checksum(frame.subarray(0, at), 0)
 
@@ -33,31 +33,30 @@ export function encodeFrame(bytes: Uint8Array, type: string | undefined): Uint8A
     const chunk = bytes.subarray(start, end)
     const packed = packChunk(layout, chunk)
     const stored = packed.length < chunk.length ? packed : chunk
-    at = frame.writeUInt32LE(stored.length, at)
+    at = writeNumber(frame, stored.length, at)
     append(chunk, stored, at - 4)
   }
   const partialBlock = bytes.subarray(chunks.at(-1)?.[1] ?? 0)
   append(partialBlock, partialBlock, at)
 
-  at = frame.writeUInt32LE(contentCrc, at)
-  at = frame.writeUInt32LE(checksum(frame.subarray(at - 4, at), frameCrc), at)
+  at = writeNumber(frame, contentCrc, at)
+  at = writeNumber(frame, checksum(frame.subarray(at - 4, at), frameCrc), at)
   return new Uint8Array(frame.buffer, 0, at)
 }
 
-export function decodeFrame(input: Uint8Array): Uint8Array {
-  const frame = Buffer.from(input.buffer, input.byteOffset, input.length)
-  if (!MAGIC.startsWith(frame.toString('latin1', 0, 4))) throw new GateInputError('planes: this is not a planes frame')
+export function decodeFrame(frame: Uint8Array): Uint8Array {
+  if (frame.subarray(0, 4).some((byte, at) => byte !== MAGIC[at]))
+    throw new GateInputError('planes: this is not a planes frame')
   if (frame.length < HEADER_BYTES + TRAILER_BYTES) throw damaged(`it has only ${plural(frame.length, 'byte')}`)
   if (frame[4]! > VERSION) {
     throw new GateInputError(
       `planes: the frame has version ${frame[4]}, and this reads ${VERSION}. Update vitest-model-gates.`,
     )
   }
-  if (checksum(frame.subarray(0, -4), 0) !== frame.readUInt32LE(frame.length - 4))
-    throw damaged('its checksum is wrong')
+  if (checksum(frame.subarray(0, -4), 0) !== readNumber(frame, frame.length - 4)) throw damaged('its checksum is wrong')
 
   const layout = LAYOUTS[frame[5]!]
-  const length = frame.readUIntLE(6, 6)
+  const length = readNumber(frame, 6, 6)
   const bodyEnd = frame.length - TRAILER_BYTES
   if (frame[4] !== VERSION || !layout) throw damaged('its header is not valid')
 
@@ -65,7 +64,7 @@ export function decodeFrame(input: Uint8Array): Uint8Array {
   const chunks: { start: number; end: number; stored: Uint8Array }[] = []
   let at = HEADER_BYTES
   for (const [start, end] of chunksOf(layout, length)) {
-    const size = frame.readUInt32LE(at)
+    const size = readNumber(frame, at)
     at += 4 + size
     if (size === 0 || size > end - start || at > bodyEnd) throw damaged(`chunk ${chunks.length} has an impossible size`)
     chunks.push({ start, end, stored: frame.subarray(at - size, at) })
@@ -73,11 +72,11 @@ export function decodeFrame(input: Uint8Array): Uint8Array {
   const partial = length % layout.blockBytes
   if (at + partial !== bodyEnd) throw damaged('its length does not match its chunks')
   chunks.push({ start: length - partial, end: length, stored: frame.subarray(at, bodyEnd) })
-  if (length > constants.MAX_LENGTH) {
+  if (length > MAX_ARRAY_BYTES) {
     throw new GateInputError(`planes: the frame holds ${formatCount(length)} bytes, more than one array can here`)
   }
 
-  const bytes = new Uint8Array(Buffer.allocUnsafeSlow(length).buffer)
+  const bytes = allocate(length)
   let contentCrc = 0
   for (const [index, { start, end, stored }] of chunks.entries()) {
     const chunk = stored.length === end - start ? stored : unpackChunk(layout, stored, end - start)
@@ -85,7 +84,7 @@ export function decodeFrame(input: Uint8Array): Uint8Array {
     contentCrc = checksum(chunk, contentCrc)
     bytes.set(chunk, start)
   }
-  if (contentCrc !== frame.readUInt32LE(bodyEnd)) throw damaged("the decoded bytes' checksum is wrong")
+  if (contentCrc !== readNumber(frame, bodyEnd)) throw damaged("the decoded bytes' checksum is wrong")
   return bytes
 }
 
@@ -96,6 +95,16 @@ export function entropyBytes(bytes: Uint8Array, type: string | undefined): numbe
   for (const [start, end] of chunksOf(layout, bytes.length))
     bits += chunkEntropyBits(layout, bytes.subarray(start, end))
   return bits / 8
+}
+
+/** Little-endian. It returns the place after the number. */
+function writeNumber(frame: Uint8Array, value: number, at: number, size = 4): number {
+  for (let byte = 0; byte < size; byte++) frame[at + byte] = Math.floor(value / 256 ** byte)
+  return at + size
+}
+
+function readNumber(frame: Uint8Array, at: number, size = 4): number {
+  return frame.subarray(at, at + size).reduceRight((value, byte) => 256 * value + byte, 0)
 }
 
 function damaged(cause: string): GateInputError {

@@ -1,3 +1,4 @@
+import { fromBase64 } from '../../formats/raw-bytes.ts'
 import type { Layout } from './layouts.ts'
 import { wasmBase64 } from './wasm.generated.ts'
 
@@ -17,7 +18,7 @@ let loaded: Kernel | undefined
 
 export function kernel(): Kernel {
   if (loaded) return loaded
-  const module = new WebAssembly.Module(Buffer.from(wasmBase64, 'base64'))
+  const module = new WebAssembly.Module(fromBase64(wasmBase64))
   const exports = new WebAssembly.Instance(module).exports as unknown as Exports
   const from = (place: WebAssembly.Global, length?: WebAssembly.Global): Uint8Array =>
     new Uint8Array(exports.memory.buffer, place.value as number, length?.value as number | undefined)

@@ -3,8 +3,8 @@ import { checkOptions, checkValue, is, unknownName } from '../../base/options.ts
 import type { TypedArray } from '../../base/tensor.ts'
 import type { FullVerdict } from '../../base/verdict.ts'
 import { blockOf } from '../../formats/model/blocks.ts'
-import { builtInOf, loadBuiltIn } from '../built-in.ts'
 import { asBytes, type CodecSource, instantiate, isBytes } from '../codec.ts'
+import { loadPackageOf } from '../registry.ts'
 import type { ByteDifference } from './difference.ts'
 import { roundTrips, type Sample } from './run.ts'
 import { TripTotals } from './totals.ts'
@@ -43,9 +43,8 @@ export async function compareRoundTrip(
   const samples = toSamples(where, bytes, options)
   const create = (): ReturnType<typeof instantiate> => instantiate(`${where}: the codec`, codec)
   const encoder = create()
-  const builtIn = builtInOf(encoder)
   // A missing native package is misuse, not a broken codec.
-  if (builtIn) await loadBuiltIn(builtIn)
+  await loadPackageOf(encoder)
 
   const totals = new TripTotals()
   for (const trip of await roundTrips(samples, encoder, create)) totals.add(trip)

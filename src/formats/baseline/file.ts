@@ -1,32 +1,20 @@
 import { readFile } from 'node:fs/promises'
 import { isRecord, messageOf } from '../../base/errors.ts'
 import { printable } from '../../base/text.ts'
-import { findBehind, type PlacedBehind, restoreBehind } from '../../kinds/distribution/behind.ts'
 import type { Pixels } from '../../kinds/image/pixels.ts'
-import { fromExactJson, toExactJson } from '../exact-json.ts'
 import { fileError, showPath } from '../files.ts'
 import { encodePng, readPngNote } from '../image/png.ts'
 import { readText } from '../text-file.ts'
 import { checkVersion } from '../version.ts'
+import { type Baseline, packValue, unpackValue } from './value.ts'
 
 const FORMAT = 'vitest-model-gates baseline'
 const VERSION = 1
 
-export interface Baseline {
-  name: string
-  kind: string
-  madeBy: unknown
-  value: unknown
-}
-
 /** An image is a PNG that any viewer shows, with the rest in a text chunk. Everything else is JSON. */
 export function encodeBaseline({ name, kind, madeBy, value }: Baseline): Buffer {
   const header = { format: FORMAT, format_version: VERSION, name, kind, made_by: madeBy }
-  if (kind !== 'image') {
-    const behind = findBehind(value)
-    const kept = { value: toExactJson(value), behind: behind.length > 0 ? toExactJson(behind) : undefined }
-    return Buffer.from(`${layOut({ ...header, ...kept }, '')}\n`)
-  }
+  if (kind !== 'image') return Buffer.from(`${layOut({ ...header, ...packValue(value) }, '')}\n`)
   const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
   return encodePng(value as Pixels, { [FORMAT]: JSON.stringify(header).replace(/[^ -~]/g, escape) })
 }
@@ -62,8 +50,7 @@ export async function readBaseline(path: string): Promise<Baseline | { damage: s
     return { damage: 'it has no baseline header' }
   }
   try {
-    const read = isImage ? bytes : restoreBehind(fromExactJson(value), fromExactJson(behind) as PlacedBehind[])
-    return { name, kind, madeBy, value: read }
+    return { name, kind, madeBy, value: isImage ? bytes : unpackValue({ value, behind }) }
   } catch (error) {
     return { damage: printable(messageOf(error), 120) }
   }

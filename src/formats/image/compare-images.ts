@@ -1,26 +1,10 @@
-import { isRecord } from '../../base/errors.ts'
 import type { BrokenVerdict } from '../../base/verdict.ts'
-import { measureLone } from '../../kinds/compare.ts'
-import { isFlaw } from '../../kinds/flaw.ts'
-import { kind, samePixels } from '../../kinds/image/index.ts'
 import type { ImageLimits, ImageVerdict } from '../../kinds/image/limits.ts'
-import type { ImageMeasuring } from '../../kinds/image/measure.ts'
-import type { Pixels } from '../../kinds/image/pixels.ts'
-import { sideBySide } from '../../kinds/image/side-by-side.ts'
-import { judge } from '../../kinds/judge.ts'
-import { limitsFor } from '../../kinds/limits.ts'
-import { refuseSameBuffer } from '../../kinds/same-buffer.ts'
-import { encodePng, pngDataUrl } from './png.ts'
+import { compareAndDraw, type ImageFiles } from './judge-images.ts'
+import { encodePng } from './png.ts'
 import { type ImageSource, readPixels } from './read-pixels.ts'
 
-/** Both travel inside a shard's report. The first is 100 kB as a data URL. */
-const MAX_BYTES = { inVerdict: 74_000, attached: 4_000_000 }
-
-export interface DrawnVerdict {
-  verdict: ImageVerdict | BrokenVerdict
-  /** Draws the verdict's `diffImage` again, as large as an attachment may be. */
-  drawDiff?: () => Buffer
-}
+export const nodeImages: ImageFiles = { readPixels, encodePng }
 
 /** The comparison behind `toMatchImage`. Encoded images need the package sharp. */
 export async function compareImages(
@@ -28,43 +12,5 @@ export async function compareImages(
   reference: ImageSource,
   limits: ImageLimits = {},
 ): Promise<ImageVerdict | BrokenVerdict> {
-  return (await compareAndDraw(candidate, reference, limits)).verdict
-}
-
-export async function compareAndDraw(
-  candidate: unknown,
-  reference: unknown,
-  limits: ImageLimits,
-): Promise<DrawnVerdict> {
-  const drawn = await judgeAndDraw(candidate, reference, limits)
-  // Raw pixels are what a canvas or a runtime draws over. The bytes of a file are not.
-  if (isRecord(reference)) refuseSameBuffer(drawn.verdict, candidate, reference)
-  return drawn
-}
-
-/** The same for a baseline, which also holds an image to itself. */
-export async function judgeAndDraw(candidate: unknown, reference: unknown, limits: ImageLimits): Promise<DrawnVerdict> {
-  const resolved = limitsFor(kind, samePixels, limits)
-  const [expected, actual] = [await readPixels(reference), await readPixels(candidate)]
-  let mask: Pixels
-  const measuring: ImageMeasuring = { ...limits, onMask: (found) => void (mask = found) }
-  const verdict = judge(kind, samePixels, measureLone(kind, actual, expected, measuring), resolved) as
-    | ImageVerdict
-    | BrokenVerdict
-  if (verdict.pass || !verdict.compared || isFlaw(expected) || isFlaw(actual)) return { verdict }
-  const draw = (maxBytes: number): Buffer => drawWithin(maxBytes, expected, actual, mask)
-  return {
-    verdict: { ...verdict, diffImage: pngDataUrl(draw(MAX_BYTES.inVerdict)) },
-    drawDiff: () => draw(MAX_BYTES.attached),
-  }
-}
-
-function drawWithin(maxBytes: number, reference: Pixels, candidate: Pixels, mask: Pixels): Buffer {
-  // Few pictures take under a byte a pixel, so larger sizes are not tried.
-  let shrink = Math.ceil(Math.sqrt((mask.width * mask.height) / maxBytes))
-  for (;;) {
-    const png = encodePng(sideBySide(reference, candidate, mask, shrink))
-    if (png.length <= maxBytes) return png
-    shrink = Math.ceil(shrink * Math.sqrt(png.length / maxBytes))
-  }
+  return (await compareAndDraw(nodeImages, candidate, reference, limits)).verdict
 }

@@ -1,6 +1,7 @@
 import { messageOf } from '../../base/errors.ts'
 import { formatNumber, plural } from '../../base/text.ts'
-import { builtInOf, loadBuiltIn } from '../../codecs/built-in.ts'
+import { loadBuiltIn } from '../../codecs/built-in.ts'
+import { builtInOf } from '../../codecs/registry.ts'
 import { type Gate, once } from '../engine/gate.ts'
 import { failed, fromVerdict, notRun, type Outcome, passed } from '../engine/result.ts'
 import { runGate } from '../engine/run.ts'

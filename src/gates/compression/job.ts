@@ -1,5 +1,7 @@
 import { MessageChannel } from 'node:worker_threads'
-import { type BuiltIn, loadBuiltIn, planes } from '../../codecs/built-in.ts'
+import { loadBuiltIn } from '../../codecs/built-in.ts'
+import { planes } from '../../codecs/planes/index.ts'
+import type { BuiltIn } from '../../codecs/registry.ts'
 import type { Codec } from '../../codecs/codec.ts'
 import { entropyBytes } from '../../codecs/planes/frame.ts'
 import { roundTrips, type Sample, type Trip } from '../../codecs/round-trip/run.ts'

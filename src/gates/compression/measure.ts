@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os'
 import { sum } from '../../base/statistics.ts'
 import { printable } from '../../base/text.ts'
-import { builtInOf } from '../../codecs/built-in.ts'
+import { builtInOf } from '../../codecs/registry.ts'
 import { roundTrips, type Trip } from '../../codecs/round-trip/run.ts'
 import { TripTotals } from '../../codecs/round-trip/totals.ts'
 import type { Session } from '../engine/session.ts'

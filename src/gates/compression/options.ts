@@ -1,6 +1,6 @@
 import { GateInputError, isRecord } from '../../base/errors.ts'
 import { checkOptions, is, rule, type Rule, type Rules } from '../../base/options.ts'
-import type { BuiltIn } from '../../codecs/built-in.ts'
+import type { BuiltIn } from '../../codecs/registry.ts'
 import { type CodecSource, isBytes } from '../../codecs/codec.ts'
 import { GATE_RULES, type GateOptions } from '../engine/options.ts'
 

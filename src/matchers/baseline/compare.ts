@@ -1,7 +1,6 @@
 import { checkOptions, checkValue, is, type Rule } from '../../base/options.ts'
 import { broken, type FullVerdict } from '../../base/verdict.ts'
-import { judgeAndDraw } from '../../formats/image/compare-images.ts'
-import { readPixels } from '../../formats/image/read-pixels.ts'
+import { type ImageFiles, judgeAndDraw } from '../../formats/image/judge-images.ts'
 import { measureAll } from '../../kinds/compare.ts'
 import { flawIn, sayFlaw } from '../../kinds/flaw.ts'
 import { judgeEach, leadingVerdict } from '../../kinds/judge.ts'
@@ -13,13 +12,17 @@ import * as KINDS from '../../kinds/index.ts'
 
 /** A baseline is held to every criterion of its kind. */
 export interface BaselineComparison {
-  compare(candidate: unknown, baseline: unknown): Promise<{ verdict: FullVerdict; drawDiff?: () => Buffer }>
+  compare(
+    candidate: unknown,
+    baseline: unknown,
+  ): Promise<{ verdict: FullVerdict; drawDiff?: () => Promise<Uint8Array> }>
   /** What the file keeps of a candidate that is known to be sound. */
   keep(candidate: unknown): unknown
 }
 
 /** Checks the options, of which those in `own` are not the kind's. */
 export function baselineComparison(
+  images: ImageFiles,
   where: string,
   options: BaselineOptions,
   own: Record<string, Rule>,
@@ -37,7 +40,8 @@ export function baselineComparison(
   const given = Object.fromEntries(Object.entries(options).filter(([name]) => name !== 'kind' && !(name in own)))
   const limits = resolveLimits(where, kind.criteria, given)
   // An image is decoded first, and a failure has a picture.
-  if (options.kind === 'image') return { compare: (...sides) => judgeAndDraw(...sides, given), keep: readPixels }
+  if (options.kind === 'image')
+    return { compare: (...sides) => judgeAndDraw(images, ...sides, given), keep: (image) => images.readPixels(image) }
 
   return {
     async compare(candidate, baseline) {

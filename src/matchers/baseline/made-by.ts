@@ -1,10 +1,7 @@
 import { cpus } from 'node:os'
-import { type Backend, isBackend } from '../../backends/backend.ts'
 import { describeDevice } from '../../backends/device.ts'
 import { compareProvenance, isProvenance, type Provenance, provenanceOf } from '../../backends/provenance.ts'
-import { checkOptions, is } from '../../base/options.ts'
 import { printable } from '../../base/text.ts'
-import { openedBackends } from './opened.ts'
 import type { MadeBy } from './options.ts'
 
 interface Maker extends Provenance {
@@ -12,22 +9,13 @@ interface Maker extends Provenance {
   machine: string
 }
 
-/** Checks the option, and fills it in from the backends that the test opened. */
-export function resolveMadeBy(task: object, given: Backend | MadeBy = {}): MadeBy {
-  const stated = isBackend(given) === undefined ? { backend: given as Backend } : (given as MadeBy)
-  const rules = { backend: isBackend, model: is.text, runtime: is.text, device: is.either(is.text, is.object) }
-  checkOptions('toMatchModelBaseline: madeBy', stated, rules)
-  const opened = openedBackends(task).filter(({ backend }) => (stated.backend ?? backend) === backend)
-  return opened.length === 1 && stated.model === undefined ? { ...opened[0], ...stated } : stated
-}
-
 /** This hashes the model, so it is called only to write a baseline or to explain a failure. */
-export async function describeMaker({ backend, model, runtime, device }: MadeBy): Promise<Maker> {
+export async function describeMaker({ backend, model, runtime, device }: MadeBy, browser?: string): Promise<Maker> {
   const identity = { ...(await backend?.identity?.()), ...(model && { files: [model] }), ...(runtime && { runtime }) }
   return {
     ...(await provenanceOf(identity)),
     device: typeof device === 'object' ? describeDevice(device) : (device ?? null),
-    machine: `${cpus()[0]?.model.trim() ?? 'unknown processor'}, ${process.platform} ${process.arch}`,
+    machine: `${cpus()[0]?.model.trim() ?? 'unknown processor'}, ${process.platform} ${process.arch}${browser ? `, ${browser}` : ''}`,
   }
 }
 

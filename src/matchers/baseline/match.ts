@@ -1,32 +1,30 @@
-import { join, relative } from 'node:path'
 import { GateInputError, isGateInputError } from '../../base/errors.ts'
 import { checkValue, is } from '../../base/options.ts'
-import { formatCount, MAX_MESSAGE_LINES, printable, shorten } from '../../base/text.ts'
+import { MAX_MESSAGE_LINES, printable, shorten } from '../../base/text.ts'
 import { broken, type FullVerdict, type Verdict } from '../../base/verdict.ts'
-import { type Baseline, encodeBaseline, readBaseline } from '../../formats/baseline/file.ts'
-import { baselineFileName, baselineFolder } from '../../formats/baseline/location.ts'
-import { showPath, writeAtomically } from '../../formats/files.ts'
+import type { Baseline } from '../../formats/baseline/value.ts'
+import type { ImageFiles } from '../../formats/image/judge-images.ts'
 import { findBehind } from '../../kinds/distribution/behind.ts'
 import { attachDiff } from '../attach-diff.ts'
 import type { MatcherContext } from '../define-matcher.ts'
+import type { MatcherSide } from '../side.ts'
 import { baselineComparison, type BaselineComparison, judgeAlone } from './compare.ts'
-import { describeMaker, makerChanges, resolveMadeBy } from './made-by.ts'
+import { resolveMadeBy } from './opened.ts'
 import type { BaselineOptions, BaselineUse, MadeBy } from './options.ts'
+import type { BaselineStore } from './store.ts'
 
 interface BaselineCall {
   candidate: unknown
-  name: string
   kind: BaselineOptions['kind']
   comparison: BaselineComparison
   madeBy: MadeBy
   maxBytes: number
-  path: string
-  shownPath: string
+  store: BaselineStore
 }
 
 interface Decision {
   verdict: FullVerdict
-  drawDiff?: () => Buffer
+  drawDiff?: () => Promise<Uint8Array>
   status: BaselineUse['status']
 }
 
@@ -34,21 +32,21 @@ interface Decision {
 const runs = new WeakMap<object, Map<string, Promise<Decision['status'] | undefined>>>()
 
 export async function matchBaseline(
+  { images, openBaseline }: MatcherSide,
   context: MatcherContext,
   candidate: unknown,
   name: string,
   options: BaselineOptions,
 ): Promise<Verdict & { baseline: BaselineUse }> {
   const task = context.task!
-  const checked = checkArguments(task, candidate, name, options)
-  const file = baselineFileName(name, options.kind)
-  const path = join(baselineFolder(task.file.filepath), file)
-  const call = { ...checked, candidate, name, path, shownPath: showPath(relative(process.cwd(), path)) }
+  const checked = checkArguments(images, task, candidate, name, options)
+  const store = await openBaseline({ testFile: task.file.filepath, name, kind: options.kind })
+  const { file } = store
   const mode = context.isNot ? 'none' : context.snapshotState.snapshotUpdateState
 
   const turns = runs.get(task.file) ?? new Map<string, Promise<Decision['status'] | undefined>>()
   const earlier = turns.get(file)
-  const pending = Promise.resolve(earlier).then((status) => decide(call, mode, status))
+  const pending = Promise.resolve(earlier).then((status) => decide({ ...checked, candidate, store }, mode, status))
   runs.set(
     task.file,
     turns.set(
@@ -61,22 +59,28 @@ export async function matchBaseline(
   return { ...(await attachDiff(context, outcome)), baseline: { file, status: outcome.status } }
 }
 
-function checkArguments(task: object, candidate: unknown, name: string, options: BaselineOptions) {
+function checkArguments(images: ImageFiles, task: object, candidate: unknown, name: string, options: BaselineOptions) {
   const where = 'toMatchModelBaseline'
   checkValue(`${where}: the name`, name, is.text)
-  const comparison = baselineComparison(where, options, { madeBy: is.object, maxBytes: is.positiveCount }, candidate)
+  const comparison = baselineComparison(
+    images,
+    where,
+    options,
+    { madeBy: is.object, maxBytes: is.positiveCount },
+    candidate,
+  )
   const { kind, madeBy, maxBytes = 8 * 2 ** 20 } = options
   return { kind, comparison, maxBytes, madeBy: resolveMadeBy(task, madeBy) }
 }
 
 async function decide(call: BaselineCall, mode: string, earlier: Decision['status'] | undefined): Promise<Decision> {
-  const { shownPath } = call
+  const { shownPath } = call.store
   // Otherwise a retry would pass against what its first attempt wrote.
   if (earlier === 'written') {
     return { status: 'written', verdict: broken(`${shownPath} was written in this run. Review it, and run again.`) }
   }
 
-  const stored = await readBaseline(call.path)
+  const stored = await call.store.read()
   if (!stored) {
     if (mode !== 'none') return write(call, mode === 'all' ? 'updated' : 'written', 'missing')
     const advice = 'It is never written in CI or under .not: run the test locally, then commit the file.'
@@ -98,7 +102,7 @@ async function decide(call: BaselineCall, mode: string, earlier: Decision['statu
     )
   }
 
-  const changes = makerChanges((stored as Baseline).madeBy, await describeMaker(call.madeBy))
+  const changes = await call.store.makerChanges((stored as Baseline).madeBy, call.madeBy)
   const advice =
     mode === 'all' ? 'An earlier assertion in this run holds to it.' : 'If the change is meant, run with -u.'
   const footer = [
@@ -130,18 +134,13 @@ async function write(
   status: 'written' | 'updated',
   otherwise: Decision['status'],
 ): Promise<Decision> {
-  const { candidate, name, kind, comparison, maxBytes, shownPath } = call
+  const { candidate, comparison, madeBy, maxBytes, store } = call
+  const { shownPath } = store
   const flawed = await judgeAlone(comparison, candidate)
   if (flawed)
     return { status: otherwise, verdict: { ...flawed, message: `${flawed.message}\n  ${shownPath} was not written.` } }
 
-  const value = await comparison.keep(candidate)
-  const bytes = encodeBaseline({ name, kind, value, madeBy: await describeMaker(call.madeBy) })
-  if (bytes.length > maxBytes) {
-    const sizes = `would take ${formatCount(bytes.length)} bytes, and maxBytes is ${formatCount(maxBytes)}`
-    throw new GateInputError(`${shownPath} ${sizes}. Keep a part of the outputs, or raise maxBytes.`)
-  }
-  await writeAtomically(call.path, bytes)
+  await store.write(await comparison.keep(candidate), madeBy, maxBytes)
   if (status === 'updated')
     return {
       status,

@@ -4,6 +4,7 @@ import { calibrate, defineBackend, DoesNotFitError, recorded, runBackendAgreemen
 import { agreementView } from '../../../src/gates/agreement/view.ts'
 import { joinParts } from '../../../src/gates/merge.ts'
 import { matchBaseline } from '../../../src/matchers/baseline/match.ts'
+import { loadSide } from '../../../src/matchers/side.ts'
 import { check, failedChecks } from '../../support/backends.ts'
 import { blurred, embedder, rotated, texts, vectorOf, vectorsOf } from '../../support/embedders.ts'
 import { scratch } from '../../support/project.ts'
@@ -285,7 +286,9 @@ test('a baseline keeps a search, and holds it to the overlaps', async () => {
   const filepath = join(scratch(), 'a.test.ts')
   const match = (candidate, options = {}) => {
     const context: any = { task: { file: { filepath } }, snapshotState: { snapshotUpdateState: 'new' } }
-    return matchBaseline(context, candidate, 'search', { kind: 'embedding', ...options })
+    return loadSide().then((side) =>
+      matchBaseline(side, context, candidate, 'search', { kind: 'embedding', ...options }),
+    )
   }
   const search = { documents: vectorsOf(60), queries: vectorsOf(5, 'query') }
   expect((await match(search)).baseline.status).toBe('written')

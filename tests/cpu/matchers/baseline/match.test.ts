@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest'
 import { defineBackend } from '../../../../src/backends/backend.ts'
 import { withBehind } from '../../../../src/kinds/distribution/behind.ts'
 import { matchBaseline } from '../../../../src/matchers/baseline/match.ts'
+import { loadSide } from '../../../../src/matchers/side.ts'
 import { noteBackend } from '../../../../src/matchers/baseline/opened.ts'
 import { scratch } from '../../../support/project.ts'
 import detections from '../../kinds/detections/samples.ts'
@@ -23,7 +24,8 @@ function testFile() {
   const run = (snapshotUpdateState: 'new' | 'none' | 'all', isNot = false) => {
     const task = { file: { filepath: join(root, 'a.test.ts') }, context: { annotate: async () => {} } }
     const context: any = { task, isNot, snapshotState: { snapshotUpdateState } }
-    const match = (candidate, options: any = tensor, name = 'out') => matchBaseline(context, candidate, name, options)
+    const match = (candidate, options: any = tensor, name = 'out') =>
+      loadSide().then((side) => matchBaseline(side, context, candidate, name, options))
     return Object.assign(match, { task })
   }
   const files = () => (existsSync(folder) ? readdirSync(folder) : [])
