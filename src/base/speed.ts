@@ -29,6 +29,8 @@ type Timed = () => unknown
 /** The chance that one look misses the true median. The looks double in size, so a run has few of them. */
 const RISK = 0.005
 const MIN_SAMPLE_MS = 1
+/** A browser's clock moves in steps of up to 1 ms, which would round a slower sample to a tie. */
+const MIN_SAMPLE_STEPS = 100
 const MAX_CALLS = 2 ** 20
 
 /** Is the candidate no slower than the reference? This is `toBeNoSlowerThan` without a test runner. */
@@ -98,11 +100,25 @@ async function time(work: Timed, calls: number): Promise<number> {
 
 // A quick function is called many times in a sample, or the clock's own cost would be measured.
 async function callsPerSample(timePair: (calls: number, turn: number) => Promise<PairOfTimes>): Promise<number> {
+  const minMs = Math.max(MIN_SAMPLE_MS, MIN_SAMPLE_STEPS * clockStep())
   for (let calls = 1; calls <= MAX_CALLS; calls *= 4) {
     const { candidate, reference } = await timePair(calls, 0)
-    if (Math.max(candidate, reference) >= MIN_SAMPLE_MS) return calls
+    if (Math.max(candidate, reference) >= minMs) return calls
   }
   throw new GateInputError('toBeNoSlowerThan: the calls take no time. Do they do any work, and are the timers real?')
+}
+
+/** The least of a few steps of a page's clock. Node's are too small to matter. */
+function clockStep(): number {
+  if (globalThis.process?.versions?.node) return 0
+  const steps: number[] = []
+  let last = performance.now()
+  for (let reads = 0; reads < 100_000 && steps.length < 3; reads++) {
+    const now = performance.now()
+    if (now > last) steps.push(now - last)
+    last = now
+  }
+  return steps.length > 0 ? Math.min(...steps) : 0
 }
 
 function judge(pairs: PairOfTimes[], calls: number, maxRatio: number): SpeedVerdict {

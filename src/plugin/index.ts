@@ -1,4 +1,4 @@
-import { extname } from 'node:path'
+import { extname, sep } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { Plugin } from 'vitest/config'
 import type { TestProject, Vitest, VitestPluginContext } from 'vitest/node'
@@ -14,6 +14,7 @@ import { GateReporter } from './reporter.ts'
 export type { ModelGatesOptions }
 
 const NAME = 'vitest-model-gates'
+const BROWSER_SETUP = 'browser/setup-file'
 const EXTENSION = extname(import.meta.url)
 
 // On the global object, since each project's config can load this module afresh.
@@ -38,6 +39,11 @@ export function modelGates(options: ModelGatesOptions = {}): Plugin {
       return test?.browser ? browserConfig() : undefined
     },
 
+    // Vite serves nothing from outside the workspace, where a linked package lies.
+    configResolved({ test, server }) {
+      if (test?.browser) server.fs.allow.push(setupFile(BROWSER_SETUP).replaceAll(sep, '/'))
+    },
+
     // This fires once for each project, and setup files from `config()` would miss inline projects on Vitest 5.
     configureVitest({ vitest, project }: VitestPluginContext) {
       gpuSettings()
@@ -49,8 +55,8 @@ export function modelGates(options: ModelGatesOptions = {}): Plugin {
       if (project.config.browser.enabled) provideGpuSettings(project)
 
       const { setupFiles, tags } = project.config
-      const setupFile = setupFileFor(project)
-      if (!setupFiles.includes(setupFile)) setupFiles.push(setupFile)
+      const ours = setupFileFor(project)
+      if (!setupFiles.includes(ours)) setupFiles.push(ours)
       if (!tags.some(({ name }) => name === 'gpu')) tags.push({ name: 'gpu', description: 'Runs only with GPU_TEST=1' })
     },
 
@@ -81,6 +87,9 @@ function reporterOf(vitest: Vitest): GateReporter {
 /** The lazy setup needs `require()` of an ES module, which a VM pool and a TypeScript source do not have. */
 function setupFileFor({ config }: TestProject): string {
   const lazy = EXTENSION === '.js' && process.features.require_module && ['forks', 'threads'].includes(config.pool)
-  const name = config.browser.enabled ? 'browser/setup-file' : lazy ? 'lazy-setup' : 'setup'
+  return setupFile(config.browser.enabled ? BROWSER_SETUP : lazy ? 'lazy-setup' : 'setup')
+}
+
+function setupFile(name: string): string {
   return fileURLToPath(new URL(`../matchers/${name}${EXTENSION}`, import.meta.url))
 }
