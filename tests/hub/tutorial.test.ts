@@ -34,7 +34,10 @@ test('the tutorial goes from an empty folder to a red gate, its cause and a gree
   for (const [, language, key, value, text] of blocks) {
     seen.push(key ? `${language} ${key}` : language)
     if (language === 'sh') {
-      const { code, output } = await run('script', ['-qec', `set -e; stty cols 160\n${text}`, '/dev/null'], { cwd, env })
+      const { code, output } = await run('script', ['-qec', `set -e; stty cols 160\n${text}`, '/dev/null'], {
+        cwd,
+        env,
+      })
       expect(code, `${text}${output}`).toBe(Number(value ?? 0))
       printed = output
       if (process.env.SHOW_TUTORIAL) console.log(output)

@@ -46,7 +46,9 @@ async function initIn(cwd: string, positionals: string[], flags = {}) {
   }
 }
 
-const labels = (...names: string[]) => ({ 'config.json': JSON.stringify({ id2label: Object.fromEntries(names.entries()) }) })
+const labels = (...names: string[]) => ({
+  'config.json': JSON.stringify({ id2label: Object.fromEntries(names.entries()) }),
+})
 const choices = JSON.stringify({ state: 'late', options: ['billing', 'shipping'] })
 
 test.for([

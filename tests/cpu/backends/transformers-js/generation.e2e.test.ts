@@ -43,7 +43,10 @@ test('it scores, renders and generates as onnx() does', async () => {
 
 test('a cache that forgets is red, on forced text and in a chat', async () => {
   const [healthy, forgetful] = [await folderOf(), await folderOf(decoder({ recall: 0.5 }))]
-  for (const inputs of [{ texts: ['the parcel came on monday'], limits: { preset: 'port' } }, { task: 'chat', cases: [request] }] as any[]) {
+  for (const inputs of [
+    { texts: ['the parcel came on monday'], limits: { preset: 'port' } },
+    { task: 'chat', cases: [request] },
+  ] as any[]) {
     const gate = (model: string) =>
       runBackendAgreement({ reference: writer(healthy), candidate: writer(model, { threads: 2 }), ...inputs })
     expect(checksWith('failed', await gate(healthy))).toEqual([])

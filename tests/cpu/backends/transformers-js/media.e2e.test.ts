@@ -42,7 +42,9 @@ describe('image-classification', () => {
       ),
     ).toEqual([])
     expect((await gate(reference, classifier(await folderOf({ do_normalize: false })), { cases })).pass).toBe(false)
-    expect(checksWith('failed', await runBackendContract({ backend: classifier(folder), samples: { classify } }))).toEqual([])
+    expect(
+      checksWith('failed', await runBackendContract({ backend: classifier(folder), samples: { classify } })),
+    ).toEqual([])
   })
 
   test('it notes that the pipeline ignores a problem_type', async () => {
