@@ -24,6 +24,9 @@ export interface Device extends DeviceRequest {
 
 export const GPU_SKIP_NOTE = 'GPU tests are opt-in: run them with GPU_TEST=1'
 
+/** The name under which the plugin provides `gpuSettings()` to a page, which has no environment. */
+export const GPU_SETTINGS = 'modelGatesGpu'
+
 /** Reads `GPU_TEST`, `GPU_DEVICE` and `GPU_API`. A value that is not understood is an error, never a skip. */
 export function gpuSettings(env: NodeJS.ProcessEnv = process.env): { enabled: boolean; request: DeviceRequest } {
   const enabled = readChoice('GPU_TEST', ['0', '1'], env) === '1'

@@ -1,8 +1,7 @@
 // What a project in Vitest's browser mode needs of the plugin.
 import type { ViteUserConfig } from 'vitest/config'
-import type { BrowserCommand, TestProject } from 'vitest/node'
-import { gpuSettings } from '../backends/device.ts'
-import { COMMAND, GPU_SETTINGS, type PageRequests } from '../matchers/browser/protocol.ts'
+import type { BrowserCommand } from 'vitest/node'
+import { COMMAND, type PageRequests } from '../matchers/browser/protocol.ts'
 
 const command: BrowserCommand<[keyof PageRequests, string]> = async (...args) =>
   (await import('./browser-command.ts')).answerPage(...args)
@@ -12,7 +11,3 @@ export const browserConfig = (): ViteUserConfig => ({
   optimizeDeps: { include: ['vitest-model-gates/internal/browser-setup'] },
   test: { browser: { commands: { [COMMAND]: command } } },
 })
-
-export function provideGpuSettings(project: TestProject): void {
-  project.provide(GPU_SETTINGS as never, gpuSettings({ ...process.env, ...project.config.env }) as never)
-}

@@ -2,12 +2,11 @@ import { extname, sep } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { Plugin } from 'vitest/config'
 import type { TestProject, Vitest, VitestPluginContext } from 'vitest/node'
-import { gpuSettings } from '../backends/device.ts'
+import { GPU_SETTINGS, gpuSettings } from '../backends/device.ts'
 import { isRecord } from '../base/errors.ts'
 import { readShard } from '../gates/engine/shard.ts'
 import { isRelease } from '../report/policy.ts'
 import { HAS_PLUGIN } from '../report/record.ts'
-import { browserConfig, provideGpuSettings } from './browser.ts'
 import { checkPluginOptions, type ModelGatesOptions } from './options.ts'
 import { GateReporter } from './reporter.ts'
 
@@ -36,7 +35,7 @@ export function modelGates(options: ModelGatesOptions = {}): Plugin {
         if (!isRecord(project) || project instanceof Promise || project.extends === true) continue
         project.plugins = [project.plugins ?? [], modelGates(options)]
       }
-      return test?.browser ? browserConfig() : undefined
+      return test?.browser ? import('./browser.ts').then(({ browserConfig }) => browserConfig()) : undefined
     },
 
     // Vite serves nothing from outside the workspace, where a linked package lies.
@@ -52,7 +51,8 @@ export function modelGates(options: ModelGatesOptions = {}): Plugin {
       reporterOf(vitest).configure(options, release)
       // Here too, since `vitest list` loads the test files and starts no run.
       project.provide(HAS_PLUGIN as never, true as never)
-      if (project.config.browser.enabled) provideGpuSettings(project)
+      if (project.config.browser.enabled)
+        project.provide(GPU_SETTINGS as never, gpuSettings({ ...process.env, ...project.config.env }) as never)
 
       const { setupFiles, tags } = project.config
       const ours = setupFileFor(project)

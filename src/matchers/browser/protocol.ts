@@ -26,6 +26,3 @@ export interface PageRequests {
 
 /** It takes the name of a request, and its arguments as the text of a JSON array. */
 export const COMMAND = '__modelGates'
-
-/** What the plugin provides to a page, which has no environment to read them from. */
-export const GPU_SETTINGS = 'modelGatesGpu'
