@@ -86,8 +86,14 @@ function reporterOf(vitest: Vitest): GateReporter {
 
 /** The lazy setup needs `require()` of an ES module, which a VM pool and a TypeScript source do not have. */
 function setupFileFor({ config }: TestProject): string {
+  if (config.browser.enabled) return setupFile(BROWSER_SETUP)
   const lazy = EXTENSION === '.js' && process.features.require_module && ['forks', 'threads'].includes(config.pool)
-  return setupFile(config.browser.enabled ? BROWSER_SETUP : lazy ? 'lazy-setup' : 'setup')
+  const file = setupFile(lazy ? 'lazy-setup' : 'setup')
+  // Vitest leaves an installed file to Node, which would run it for only the first test file of a worker that is kept.
+  // A file with this query, it runs itself.
+  const runsOnce =
+    !config.isolate && ['forks', 'threads'].includes(config.pool) && config.experimental.viteModuleRunner !== false
+  return runsOnce && EXTENSION === '.js' ? `${file.replaceAll(sep, '/')}?init` : file
 }
 
 function setupFile(name: string): string {

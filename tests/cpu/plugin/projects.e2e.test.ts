@@ -65,6 +65,16 @@ test.skip('unrelated', () => {})`,
   expect(endings(reportIn(folder))).toEqual({ green: 'passed', red: 'failed' })
 })
 
+test('without isolation, the gates that did not run are seen in every file of a worker', async () => {
+  const files = { 'a.test.ts': GATES, 'b.test.ts': GATES }
+  const folder = gatesProject(files, '', '{ isolate: false, maxWorkers: 1 }')
+  const { output } = await runVitest(folder)
+  expect(
+    reportIn(folder).gates.filter(({ name }) => name === 'skipped'),
+    output,
+  ).toHaveLength(2)
+})
+
 test('wrong options throw', () => {
   expect(() => modelGates({ requires: [] } as never)).toThrow('unknown option "requires". Did you mean "require"?')
   expect(() => modelGates({ require: 'one' } as never)).toThrow('require must be an array of names')
