@@ -1,7 +1,6 @@
 import type * as KINDS from './kinds/index.ts'
 import type { SpeedOptions } from './base/speed.ts'
 import { addComparisons, type ChaiLike } from './chai-methods.ts'
-import type { CodecSource } from './codecs/codec.ts'
 import type { RoundTripInput, RoundTripOptions } from './codecs/round-trip/compare.ts'
 import type { ImageSource } from './formats/image/read-pixels.ts'
 import type { ImageLimits } from './kinds/image/limits.ts'
