@@ -40,7 +40,6 @@ test('the tutorial goes from an empty folder to a red gate, its cause and a gree
       })
       expect(code, `${text}${output}`).toBe(Number(value ?? 0))
       printed = output
-      if (process.env.SHOW_TUTORIAL) console.log(output)
     } else if (language === 'text') {
       expect.soft(missingLines(text, printed), printed).toEqual([])
     } else if (language === 'diff') {

@@ -1,6 +1,6 @@
 import { messageOf } from '../../base/errors.ts'
-import { judgeFigure } from '../../base/figures.ts'
-import { formatNumber, plural } from '../../base/text.ts'
+import { formatFigure, judgeFigure } from '../../base/figures.ts'
+import { plural } from '../../base/text.ts'
 import { loadBuiltIn } from '../../codecs/built-in.ts'
 import { builtInOf } from '../../codecs/registry.ts'
 import { type Gate, once } from '../engine/gate.ts'
@@ -13,6 +13,7 @@ import { type Measurement, Workload } from './measure.ts'
 import { checkCompressionOptions, type CompressionOptions } from './options.ts'
 import type { CodecFigures, CompressionFigures, CompressionResult } from './result.ts'
 import { selectRegions } from './select.ts'
+import { compressionHeldTo, compressionTerms } from './terms.ts'
 import { compressionView } from './view.ts'
 
 export const compressionGate: Gate<CompressionOptions, CompressionFigures> = {
@@ -53,6 +54,7 @@ export const compressionGate: Gate<CompressionOptions, CompressionFigures> = {
 
     return {
       checks: codecs.map((codec) => ({ name: codec.name, run: () => check(codec) })),
+      terms: () => compressionTerms(options, codecs),
       findings: () => ({
         figures: {
           // First, so that no codec's name can take a figure's place.
@@ -67,6 +69,7 @@ export const compressionGate: Gate<CompressionOptions, CompressionFigures> = {
   },
   plant: plantInCompression,
   view: compressionView,
+  heldTo: compressionHeldTo,
 }
 
 function judge({ frames, edges, zerosShrank }: Measurement, minRatio: number | undefined): Outcome {
@@ -75,7 +78,7 @@ function judge({ frames, edges, zerosShrank }: Measurement, minRatio: number | u
   if (!verdict.pass) return failed(verdict.message)
   // Zeros alone do not decide: a codec whose tables were trained on weights may rightly do badly on them.
   if (!zerosShrank && frames.payloadBytes >= frames.inputBytes) {
-    const ratio = formatNumber(frames.ratio, 5)
+    const ratio = formatFigure({ name: 'minRatio', value: frames.ratio })
     return failed(
       `it round-trips and never compresses: neither a megabyte of zeros nor the tensors (ratio ${ratio}) got smaller`,
     )

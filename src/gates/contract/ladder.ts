@@ -33,11 +33,13 @@ export interface BackendContractOptions extends GateOptions {
   maxRepeatError?: number
 }
 
+export const DEFAULT_LIMITS = { maxError: 0.02, maxRepeatError: 1e-6 }
+
 const opens: Rung = {
   name: 'it opens',
   needs: [],
   preparatory: true,
-  next: 'mend open({ device, signal }), which loads the model and returns an object of abilities.',
+  next: 'fix open({ device, signal }), which loads the model and returns an object of abilities.',
   check: async () => 'it opened',
 }
 
@@ -45,7 +47,7 @@ const closes: Rung = {
   name: 'it closes',
   needs: [],
   preparatory: true,
-  next: 'mend close(), which releases the model.',
+  next: 'fix close(), which releases the model.',
   async check({ abilities }) {
     await abilities.close()
     return 'it closed'
@@ -136,7 +138,8 @@ export class Ladder {
   }
 
   readonly #context = once(async (): Promise<RungContext> => {
-    const { backend, samples = {}, independent = false, maxError = 0.02, maxRepeatError = 1e-6 } = this.#options
+    const { backend, samples = {}, independent = false } = this.#options
+    const { maxError = DEFAULT_LIMITS.maxError, maxRepeatError = DEFAULT_LIMITS.maxRepeatError } = this.#options
     const abilities = await this.#session.open(underTest('backend', closingOnce(backend)))
     this.found = ABILITY_NAMES.filter((name) => has(abilities, name))
     return {

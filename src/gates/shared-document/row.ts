@@ -5,10 +5,12 @@ import type { GateResult } from '../engine/result.ts'
 import type { LimitsByType } from './limits.ts'
 import type { SharedDocumentFigures } from './result.ts'
 
-type Result = SharedDocumentFigures & GateResult
+// A result from the first release has no replies.
+type StoredSharedDocument = Omit<SharedDocumentFigures, 'replies'> &
+  Partial<Pick<SharedDocumentFigures, 'replies'>> &
+  GateResult
 
-export function sharedDocumentRow(result: Result): StoredRow {
-  // A result from the first release has no replies.
+export function sharedDocumentRow(result: StoredSharedDocument): StoredRow {
   const { scenarios, backends, replies = [] } = result
   const name = backends[0]?.name
   const counts = { question: scenarios.flatMap(({ questions }) => questions).length, 'warm reply': replies.length }
@@ -26,7 +28,7 @@ export function typesLike(type: keyof LimitsByType, limits: LimitsByType): strin
   return alike.length < Object.keys(limits).length ? alike.map(([name]) => name).join(' and ') : undefined
 }
 
-function earlierFigures({ scenarios, limits, replies = [], reply_limits, pass }: Result): StoredFigure[] {
+function earlierFigures({ scenarios, limits, replies = [], reply_limits, pass }: StoredSharedDocument): StoredFigure[] {
   const answers = scenarios.flatMap(({ questions }) =>
     questions.map(({ type, probability_delta }) => {
       const { characterisation, maxError } = limits[type]

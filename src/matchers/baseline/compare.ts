@@ -2,6 +2,7 @@ import { checkOptions, checkValue, is, type Rule } from '../../base/options.ts'
 import { broken, type FullVerdict } from '../../base/verdict.ts'
 import { type ImageFiles, judgeAndDraw } from '../../formats/image/judge-images.ts'
 import { measureAll } from '../../kinds/compare.ts'
+import { TIE_WARNING } from '../../kinds/describe.ts'
 import { flawIn, sayFlaw } from '../../kinds/flaw.ts'
 import { judgeEach, leadingVerdict } from '../../kinds/judge.ts'
 import type { Kind } from '../../kinds/kind.ts'
@@ -66,7 +67,11 @@ function joinVerdicts(verdicts: FullVerdict[]): FullVerdict {
     ...lead,
     notes: [...new Set(verdicts.flatMap(({ notes }) => notes))],
     judged: verdicts.flatMap(({ judged = [] }) => judged),
-    message: [headline, ...own!.slice(1), ...others.flatMap((lines) => lines.slice(1).slice(-1))].join('\n'),
+    message: [
+      headline,
+      ...own!.slice(1),
+      ...others.flatMap((lines) => lines.slice(1).slice(lines.at(-2)?.includes(TIE_WARNING) ? -2 : -1)),
+    ].join('\n'),
   }
 }
 
