@@ -77,7 +77,7 @@ async function besideBaselines(title, options) {
 }
 
 const python = process.env.MODEL_GATES_ZIPNN_PYTHON
-if (!python) console.log('ZipNN was not run: set MODEL_GATES_ZIPNN_PYTHON, as docs/reference/planes.md describes.')
+if (!python) console.log('ZipNN was not run: set MODEL_GATES_ZIPNN_PYTHON, as docs/benchmarks.md describes.')
 const rows = python ? await besideZipNn(python) : { 'BF16, planes': await measure(SAFETENSORS, 'BF16') }
 rows['Q8_0, planes'] = await measure(await smolLm2Gguf('Q8_0'), 'Q8_0')
 

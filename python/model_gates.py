@@ -7,7 +7,7 @@
 
     serve(load)
 
-docs/reference/python.md describes the abilities and the protocol.
+docs/reference/python.md describes the abilities, and docs/reference/formats.md the protocol.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-// Prints what docs/reference/limits.md says of the presets of detect and transcribe: tsx scripts/measure-media-presets.ts [task]
+// Prints what docs/benchmarks.md says of the presets of detect and transcribe: tsx scripts/measure-media-presets.ts [task]
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'

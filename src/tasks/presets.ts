@@ -6,7 +6,7 @@ export type Preset = (typeof PRESET_NAMES)[number]
 
 type PresetLimits = Record<string, number | false>
 
-/** Starting limits by task, where `texts` is forced text. docs/reference/limits.md says what each was measured on. */
+/** Starting limits by task, where `texts` is forced text. docs/benchmarks.md says what each was measured on. */
 export const PRESETS: Record<string, Record<Preset, PresetLimits>> = {
   classify: {
     port: { maxFlipRate: 0, tieMargin: 0.02, maxError: 0.02 },

@@ -11,7 +11,7 @@ const QUANTISED: CacheLimits = {
   replies: { maxRegret: 0.8, maxSplitRate: 0.3 },
 }
 
-/** How far two ways of batching may round apart. docs/reference/shared-document.md has the figures. */
+/** How far two ways of batching may round apart. docs/benchmarks.md has the figures. */
 export const CACHE_PRESETS: Record<Preset, CacheLimits> = {
   port: { answers: { maxError: 0.03, tieMargin: 0.03 }, replies: { maxRegret: 0.1, maxSplitRate: 0.05 } },
   '8-bit': QUANTISED,

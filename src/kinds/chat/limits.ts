@@ -21,7 +21,7 @@ export interface ChatLimits extends ReplyLimits {
   endMargin?: number
 }
 
-/** docs/reference/chat.md says what each was measured on. */
+/** docs/benchmarks.md says what each was measured on. */
 export const CHAT_PRESETS = {
   port: {
     maxMeanKl: 0.0005,
