@@ -103,8 +103,7 @@ describe('the reference names', () => {
       ...found(text, /^export \* from '(.*)'/gm).flatMap((from) => exportsOf(posix.join(posix.dirname(path), from))),
     ]
   }
-  const entries = found(JSON.stringify(JSON.parse(read('package.json')).exports), /"\.\/dist\/([^"]*)\.js"/g)
-  const exported = entries.flatMap((entry) => exportsOf(`src/${entry}.ts`))
+  const exported = ['index', 'core', 'chai', 'plugin/index'].flatMap((entry) => exportsOf(`src/${entry}.ts`))
 
   test('only what it has: not a made-up name, nor a part of a real one', () => {
     expect(missing(['maxError', 'maxErr', '--max-mean', 'toBeAbsent'])).toEqual(['maxErr', '--max-mean', 'toBeAbsent'])
@@ -123,8 +122,10 @@ describe('the reference names', () => {
     expect(missing(options)).toEqual([])
   })
 
-  test('every matcher', () => {
+  test('every matcher, and no other', () => {
     expect(missing(MATCHER_NAMES, ['docs/reference/matchers.md'])).toEqual([])
+    const named = REFERENCE.flatMap((page) => found(read(page), /`(to[A-Z]\w+)/g))
+    expect(named.filter((name) => !MATCHER_NAMES.includes(name))).toEqual([])
   })
 
   test('every task, with its limits and options', () => {
