@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { project, ROOT, run } from '../support/project.ts'
 
 // Examples may use what a user of that feature would have installed.
-const LINKED = ['@huggingface', '@types', 'chai', 'node-llama-cpp', 'onnxruntime-node', 'sharp', 'zstd-napi']
+const LINKED = ['@huggingface', '@types', '@vitest', 'chai', 'node-llama-cpp', 'onnxruntime-node', 'sharp', 'zstd-napi']
 
 const TSCONFIG = JSON.stringify({
   compilerOptions: {
