@@ -2,7 +2,7 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { ROOT, run, scratch } from '../support/project.ts'
+import { project, ROOT, run, runVitest, scratch } from '../support/project.ts'
 import { missingLines } from '../support/shown-output.ts'
 
 const page = readFileSync(join(ROOT, 'docs', 'tutorial.md'), 'utf8')
@@ -52,4 +52,16 @@ test('the tutorial goes from an empty folder to a red gate, its cause and a gree
   }
   expect(seen.filter((one) => one === 'sh exit')).toHaveLength(2)
   expect(printed).toContain('Passed')
+})
+
+test("the README's gate prints what the README shows", async () => {
+  const readme = readFileSync(join(ROOT, 'README.md'), 'utf8')
+  const [gate, shown] = ['ts', 'text'].map(
+    (language) => new RegExp(`\`\`\`${language}\n([^]*?)\`\`\``).exec(readme)![1],
+  )
+  const cases = 'examples/hub/cases.jsonl'
+  const { code, output } = await runVitest(project({ 'int8.test.ts': gate, [cases]: readFileSync(join(ROOT, cases)) }))
+  // Which close calls flip depends on the processor.
+  expect(missingLines(shown.replace(/^ +\w+\/\d+ .*$/gm, ''), output), output).toEqual([])
+  expect(code).toBe(1)
 })

@@ -13,7 +13,7 @@ const CORE = words(`
   compareEmbeddings compareRankings compareSpans compareDetections compareTranscripts compareReplies
   diffModels explainDisagreement repairModel chooseCandidate
   runBackendAgreement runSharedDocument runCompression runLongContextRecall runBackendContract compareGenerations calibrate
-  defineBackend onnx llamaCpp llamaServer python openaiCompatible recorded approved probeModel question
+  defineBackend onnx transformersJs llamaCpp llamaServer python openaiCompatible recorded approved probeModel question
   planes baselineCodec commandCodec readModel readTensorBytes readTensors
 `)
 const WITH_VITEST = words(`
