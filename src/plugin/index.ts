@@ -1,8 +1,8 @@
-import { extname } from 'node:path'
+import { extname, sep } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { Plugin } from 'vitest/config'
 import type { TestProject, Vitest, VitestPluginContext } from 'vitest/node'
-import { gpuSettings } from '../backends/device.ts'
+import { GPU_SETTINGS, gpuSettings } from '../backends/device.ts'
 import { isRecord } from '../base/errors.ts'
 import { readShard } from '../gates/engine/shard.ts'
 import { isRelease } from '../report/policy.ts'
@@ -13,6 +13,7 @@ import { GateReporter } from './reporter.ts'
 export type { ModelGatesOptions }
 
 const NAME = 'vitest-model-gates'
+const BROWSER_SETUP = 'browser/setup-file'
 const EXTENSION = extname(import.meta.url)
 
 // On the global object, since each project's config can load this module afresh.
@@ -34,6 +35,12 @@ export function modelGates(options: ModelGatesOptions = {}): Plugin {
         if (!isRecord(project) || project instanceof Promise || project.extends === true) continue
         project.plugins = [project.plugins ?? [], modelGates(options)]
       }
+      return test?.browser ? import('./browser.ts').then(({ browserConfig }) => browserConfig()) : undefined
+    },
+
+    // Vite serves nothing from outside the workspace, where a linked package lies.
+    configResolved({ test, server }) {
+      if (test?.browser) server.fs.allow.push(setupFile(BROWSER_SETUP).replaceAll(sep, '/'))
     },
 
     // This fires once for each project, and setup files from `config()` would miss inline projects on Vitest 5.
@@ -44,10 +51,12 @@ export function modelGates(options: ModelGatesOptions = {}): Plugin {
       reporterOf(vitest).configure(options, release)
       // Here too, since `vitest list` loads the test files and starts no run.
       project.provide(HAS_PLUGIN as never, true as never)
+      if (project.config.browser.enabled)
+        project.provide(GPU_SETTINGS as never, gpuSettings({ ...process.env, ...project.config.env }) as never)
 
       const { setupFiles, tags } = project.config
-      const setupFile = setupFileFor(project)
-      if (!setupFiles.includes(setupFile)) setupFiles.push(setupFile)
+      const ours = setupFileFor(project)
+      if (!setupFiles.includes(ours)) setupFiles.push(ours)
       if (!tags.some(({ name }) => name === 'gpu')) tags.push({ name: 'gpu', description: 'Runs only with GPU_TEST=1' })
     },
 
@@ -77,6 +86,16 @@ function reporterOf(vitest: Vitest): GateReporter {
 
 /** The lazy setup needs `require()` of an ES module, which a VM pool and a TypeScript source do not have. */
 function setupFileFor({ config }: TestProject): string {
+  if (config.browser.enabled) return setupFile(BROWSER_SETUP)
   const lazy = EXTENSION === '.js' && process.features.require_module && ['forks', 'threads'].includes(config.pool)
-  return fileURLToPath(new URL(`../matchers/${lazy ? 'lazy-setup' : 'setup'}${EXTENSION}`, import.meta.url))
+  const file = setupFile(lazy ? 'lazy-setup' : 'setup')
+  // Vitest leaves an installed file to Node, which would run it for only the first test file of a worker that is kept.
+  // A file with this query, it runs itself.
+  const runsOnce =
+    !config.isolate && ['forks', 'threads'].includes(config.pool) && config.experimental.viteModuleRunner !== false
+  return runsOnce && EXTENSION === '.js' ? `${file.replaceAll(sep, '/')}?init` : file
+}
+
+function setupFile(name: string): string {
+  return fileURLToPath(new URL(`../matchers/${name}${EXTENSION}`, import.meta.url))
 }

@@ -3,10 +3,12 @@ import type { Device } from '../device.ts'
 import type { Pipeline } from './pipeline.ts'
 
 /** A model whose files are all on this machine. */
-export interface Launch {
+export interface PipelineLaunch {
   task: string
   /** Absolute. */
   folder: string
+  /** The files of its identity, relative to `folder`. */
+  files: string[]
   /** For `pipeline()`. The host adds the device and the threads. */
   options: Record<string, unknown>
   /** Runs each of the pipeline's graphs on a made-up input, for a host that must see a run to prove its device. */
@@ -24,5 +26,5 @@ export interface Hosted {
 export interface Host {
   /** It loads nothing, and works where the packages are not installed. */
   runtime(): Promise<Pick<BackendIdentity, 'runtime' | 'versions'>>
-  open(launch: Launch, context: OpenContext): Promise<Hosted>
+  open(launch: PipelineLaunch, context: OpenContext): Promise<Hosted>
 }

@@ -1,5 +1,6 @@
+import { formatFigure } from '../../base/figures.ts'
 import { formatCount } from '../../base/text.ts'
-import { figure, type NamedPoint, percent, type Plot, tableOf, tiles, type View } from '../../base/view.ts'
+import { type NamedPoint, percent, type Plot, tableOf, tiles, type View } from '../../base/view.ts'
 import type { Explanation, NodeError } from './result.ts'
 
 /** The likeliest causes have their numbers in the plots. */
@@ -33,7 +34,7 @@ export function explanationView({
   return [
     tiles({
       Gate: pass ? 'green' : 'red',
-      ...(name && gate && { [name]: figure(gate.measured[name], 4) }),
+      ...(name && gate && { [name]: formatFigure({ name, value: gate.measured[name] }) }),
       Causes: formatCount(causes.length),
     }),
     plots.length > 0 && { type: 'plots', plots },

@@ -1,7 +1,8 @@
+import { sayBreach } from '../../base/figures.ts'
 import { largest, sum } from '../../base/statistics.ts'
-import { countOf, firstOf, paragraphs, plural, printable, roundScore, roundUp, table } from '../../base/text.ts'
+import { countOf, firstOf, paragraphs, plural, printable, roundUp, table } from '../../base/text.ts'
 import { atLeast, atMost } from '../../base/verdict.ts'
-import { NO_LIMIT_PASSES } from '../describe.ts'
+import { breachOf, NO_LIMIT_PASSES, shownFigure } from '../describe.ts'
 import { sayFlaw } from '../flaw.ts'
 import type { Description, Judged } from '../kind.ts'
 import { flawOf } from './align.ts'
@@ -36,9 +37,9 @@ export function describeOutputs(judged: Judged<OutputMeasure, TensorLimits>): De
     const whole =
       figures.nmse === undefined
         ? ''
-        : `, NMSE ${showNumber(roundUp(figures.nmse))}, cosine ${roundScore(figures.cosine!)}`
+        : `, NMSE ${shownFigure(judged, 'maxNmse')}, cosine ${shownFigure(judged, 'minCosine')}`
     return {
-      message: `${scope} within ${within} (largest error ${showNumber(roundUp(figures.maxError))}${whole})`,
+      message: `${scope} within ${within} (largest error ${showNumber(roundUp(figures.maxError, 3))}${whole})`,
       notes,
       figures,
       limits: used,
@@ -50,12 +51,20 @@ export function describeOutputs(judged: Judged<OutputMeasure, TensorLimits>): De
   const withNaN = outputs.find(({ nanAt }) => nanAt)
   const nan = withNaN ? `; ${sayFlaw('the candidate', flawOf(withNaN.id, `has NaN at ${withNaN.nanAt}`))}` : ''
   const message = paragraphs(
-    lead + breachesIn(first, limits) + nan,
+    lead + breachesIn(first, limits) + worstOfAll(judged, first) + nan,
     first.worst.length > 0 && table(['at', 'reference', 'candidate', 'error', 'allowed'], first.worst),
     firstOf(others, (some) => some.map((one) => `  "${printable(one.id!)}": ${breachesIn(one, limits)}`), OTHERS_SHOWN),
     `  ${advice(judged)}`,
   )
   return { message, notes, figures, limits: used, broken: withNaN !== undefined }
+}
+
+/** The row's figures are those of the worst output, which need not be the first to diverge. */
+function worstOfAll(judged: Judged<OutputMeasure, TensorLimits>, first: OutputMeasure): string {
+  const worse = Object.entries({ maxNmse: first.nmse, minCosine: first.cosine })
+    .filter(([name, own]) => judged.breaches.has(name) && judged.measured[name] !== own)
+    .map(([name]) => breachOf(judged, name))
+  return worse.length > 0 ? `; in the worst output, ${worse.join(', and ')}` : ''
 }
 
 function leftOut(outputs: OutputMeasure[], limits: TensorLimits, values: number): string[] {
@@ -75,11 +84,13 @@ function leftOut(outputs: OutputMeasure[], limits: TensorLimits, values: number)
 function breachesIn(output: OutputMeasure, { maxNmse = false, minCosine = false }: TensorLimits): string {
   const { mismatches, values, atol, rtol, nmse, cosine } = output
   const verb = atol === Infinity || atol + rtol === 0 ? 'differ' : 'exceed'
-  const broke = `${verb}${mismatches === 1 ? 's' : ''}${verb === 'exceed' ? ` ${showTolerance(output)}` : ''}`
+  const broke = `${verb}${mismatches === 1 ? 's' : ''}${verb === 'exceed' ? ` ${showTolerance(output)}` : atol === 0 ? ' (atol 0)' : ''}`
   return [
     mismatches > 0 && `${countOf(mismatches, values, 'value')} ${broke}`,
-    maxNmse !== false && !atMost(nmse, maxNmse) && `NMSE ${showNumber(roundUp(nmse))} exceeds ${showNumber(maxNmse)}`,
-    minCosine !== false && !atLeast(cosine, minCosine) && `cosine ${roundScore(cosine)} is below ${minCosine}`,
+    maxNmse !== false && !atMost(nmse, maxNmse) && sayBreach({ name: 'maxNmse', value: nmse, limit: maxNmse }),
+    minCosine !== false &&
+      !atLeast(cosine, minCosine) &&
+      sayBreach({ name: 'minCosine', value: cosine, limit: minCosine }, 'cosine'),
   ]
     .filter(Boolean)
     .join('; ')

@@ -43,7 +43,10 @@ test('it scores, renders and generates as onnx() does', async () => {
 
 test('a cache that forgets is red, on forced text and in a chat', async () => {
   const [healthy, forgetful] = [await folderOf(), await folderOf(decoder({ recall: 0.5 }))]
-  for (const inputs of [{ texts: ['the parcel came on monday'], limits: { preset: 'port' } }, { task: 'chat', cases: [request] }] as any[]) {
+  for (const inputs of [
+    { texts: ['the parcel came on monday'], limits: { preset: 'port' } },
+    { task: 'chat', cases: [request] },
+  ] as any[]) {
     const gate = (model: string) =>
       runBackendAgreement({ reference: writer(healthy), candidate: writer(model, { threads: 2 }), ...inputs })
     expect(checksWith('failed', await gate(healthy))).toEqual([])
@@ -56,7 +59,7 @@ test('a chat ends at a stop word, an end token or its limit, and says which', as
   const model = await opened(writer(folder))
   const { message, tokens, ...rest } = await model.chat(request)
   expect(rest).toMatchObject({ finish_reason: 'length', usage: { prompt_tokens: 13, completion_tokens: 12 } })
-  const at = [...message.content!].findIndex((letter) => letter !== message.content![0])
+  const at = Array.from(message.content!).findIndex((letter) => letter !== message.content![0])
   const start = {
     message: { content: message.content!.slice(0, at) },
     finish_reason: 'stop',

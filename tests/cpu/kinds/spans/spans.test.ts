@@ -18,7 +18,7 @@ test('a failure shows what was lost and added', () => {
   const reference = { first: [{ ...anna, text: 'Anna' }, oslo], second: [anna] }
   expect(compareSpans({ first: [{ ...anna, label: 'ORG' }, oslo], second: [anna] }, reference).message)
     .toMatchInlineSnapshot(`
-      "F1 0.666 is below 1 (1 of 3 spans lost and 1 added, in 1 of 2 cases)
+      "F1 0.666 is below 1 (minF1): 1 of 3 spans lost and 1 added, in 1 of 2 cases
 
         case   lost                    added
         first  PER "Anna" at 0 (0.99)  ORG 0–4 (0.99)
@@ -71,10 +71,10 @@ test('scores that fall are noted, and red under maxScoreError', () => {
   )
 })
 
-test("a pipeline's entities are spans, once they have bounds", () => {
+test("a pipeline's entities are spans, and without bounds they need words on both sides", () => {
   const entity = { entity_group: 'PER', score: 0.99, word: 'Anna', start: 0, end: 4 }
   expect(compareSpans([entity], [anna]).pass).toBe(true)
-  expect(compareSpans([{ ...entity, start: null, end: null }], [anna]).message).toContain('goes from null to null')
+  expect(compareSpans([{ ...entity, start: null, end: null }], [anna]).message).toContain('some spans have no bounds')
 })
 
 test('a label that vanishes among many others breaks maxLabelLoss, and a rare one is noted', () => {
