@@ -1,12 +1,5 @@
-import { printable } from '../base/text.ts'
-import { type Device, type DeviceRequest, gpuKind, noGpuError, proveDevice } from './device.ts'
-
-const MAKERS = /^(nvidia|amd|ati|intel|apple|qualcomm|arm|img-tec|imagination|samsung|broadcom|huawei)$/i
-
-/** What is not proven to be hardware counts as software. */
-export function adapterKind(adapter: { vendor: string; name: string; isFallback: boolean }): 'hardware' | 'software' {
-  return adapter.isFallback || !MAKERS.test(adapter.vendor) ? 'software' : gpuKind(adapter.name)
-}
+import { type Device, type DeviceRequest, noGpuError, proveDevice } from './device.ts'
+import { adapterFacts, adapterKind } from './webgpu-adapter.ts'
 
 /** Such as "Chrome 142". */
 export function browserName(): string {
@@ -24,11 +17,8 @@ export async function findPageGpu(request: DeviceRequest): Promise<Device> {
       `${browserName()} has no WebGPU adapter. Chromium may need the flag --enable-unsafe-webgpu`,
     )
   }
-  const { vendor, architecture, description, isFallbackAdapter } = adapter.info
-  const name = printable(description || `${vendor} ${architecture}`.trim() || 'an unnamed adapter', 80)
-  // An older browser says it of the adapter itself.
-  const isFallback = isFallbackAdapter ?? Reflect.get(adapter, 'isFallbackAdapter') !== false
-  const device: Device = { kind: adapterKind({ vendor, name, isFallback }), api: 'webgpu', name }
+  const facts = adapterFacts(adapter)
+  const device: Device = { kind: adapterKind(facts), api: 'webgpu', name: facts.name }
   proveDevice(browserName(), request, device)
   return device
 }

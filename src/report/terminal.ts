@@ -37,7 +37,7 @@ export function terminalRow(
 
 /** A few lines to end a run. Vitest has printed each failure in full already. */
 export function terminalSummary(report: Report, { colour = false } = {}): string[] {
-  const { headline, tally, gates, failed, errors, notRun, exceptions, weak, notes } = outline(report)
+  const { headline, tally, gates, failed, errors, notRun, notApplicable, exceptions, weak, notes } = outline(report)
   const paint = (style: Colour, text: string): string => (colour ? styleText(style, text) : text)
   const line = (style: Colour, label: string, item: Item): string => {
     const place = item.gate ? `${printable(placeOf(item), 120)}: ` : ''
@@ -74,7 +74,9 @@ export function terminalSummary(report: Report, { colour = false } = {}): string
     ...(report.comparison ? comparisonLines(report.comparison).map((text) => `  ${text}`) : []),
     ...few(others, (item) => [line('yellow', item.allowed ? '! allowed' : '! note   ', item)]),
     ...few(weak, (item) => [line('yellow', '! weak   ', item)]),
-    ...few(notes, (item) => [line('yellow', '! note   ', item)]),
+    ...few([...notes, ...notApplicable.filter(({ text }) => !text.includes(LEFT_OUT))], (item) => [
+      line('yellow', '! note   ', item),
+    ]),
     ...few(blocking, (item) => [line('red', '✗ blocks ', item)]),
     ...few(errors, (item) => [line('red', '✗ error  ', item)]),
     ...few(failed, failure, MAX_FAILED),

@@ -1,18 +1,14 @@
 // The device of a page: asked for before a model loads, and measured after.
 import { listNames } from '../../base/text.ts'
 import { cpuDevice } from '../cpu.ts'
-import { type Device, type DeviceRequest, explainDevice, gpuKind, noGpuError, withNote } from '../device.ts'
+import { type Device, type DeviceRequest, explainDevice, noGpuError, withNote } from '../device.ts'
 import { HEAVY_OPERATOR, UNDER_WEBGPU } from '../onnx/providers.ts'
-import type { AdapterFacts } from './page/gpu.ts'
+import { type AdapterFacts, adapterKind } from '../webgpu-adapter.ts'
 import type { Placement } from './page/runtime.ts'
 import type { Tab } from './tab.ts'
 
-const MAKERS = /^(nvidia|amd|ati|intel|apple|qualcomm|arm|img-tec|imagination|samsung|broadcom|huawei)$/i
-
-/** What is not proven to be hardware counts as software. */
-export function deviceOf({ vendor, name, isFallback }: AdapterFacts, request: DeviceRequest): Device {
-  const kind = isFallback || !MAKERS.test(vendor) ? 'software' : gpuKind(name)
-  return { kind, api: request.api ?? 'webgpu', name }
+export function deviceOf(adapter: AdapterFacts, request: DeviceRequest): Device {
+  return { kind: adapterKind(adapter), api: request.api ?? 'webgpu', name: adapter.name }
 }
 
 /** `entry` is the import of onnxruntime-web. */

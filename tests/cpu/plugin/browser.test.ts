@@ -70,7 +70,10 @@ describe("a page's command", () => {
 test('a WebGPU adapter is hardware only when it shows that it is', async () => {
   onTestFinished(() => void vi.unstubAllGlobals())
   const find = (info?: object) => {
-    vi.stubGlobal('navigator', { userAgent: 'Firefox/150.0', gpu: { requestAdapter: async () => info && { info } } })
+    vi.stubGlobal('navigator', {
+      userAgent: 'Firefox/150.0',
+      gpu: { requestAdapter: async () => info && { info, features: new Set() } },
+    })
     return findPageGpu({ kind: 'hardware' })
   }
   const card = { vendor: 'nvidia', architecture: 'hopper', isFallbackAdapter: false }

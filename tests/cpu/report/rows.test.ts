@@ -142,6 +142,10 @@ test("the contract's checks that do not apply take one line", async () => {
   expect(markdown.match(/.*the backend has no.*/g)).toEqual([
     expect.stringMatching(/\d\d checks do not apply: .*embed, rank/),
   ])
+  const terminal = terminalSummary(reportOf([named(red, 'contract')]))
+  expect(terminal.filter((text) => text.includes('the backend has no'))).toEqual([
+    expect.stringMatching(/\d\d checks do not apply/),
+  ])
 })
 
 test('a figure that broke never prints as its limit, and one that held never prints beyond it', () => {

@@ -1,32 +1,15 @@
 // What the page really does with WebGPU, whatever the runtime says.
 import { messageOf } from '../../../base/errors.ts'
-
-export interface AdapterFacts {
-  vendor: string
-  name: string
-  isFallback: boolean
-  hasF16: boolean
-}
+import { type AdapterFacts, adapterFacts } from '../../webgpu-adapter.ts'
 
 const seen = { runs: 0, dispatches: 0, errors: [] as string[] }
 let offered: AdapterFacts | undefined
 let inUse: AdapterFacts | undefined
 let lost: string | undefined
 
-function factsOf(adapter: GPUAdapter): AdapterFacts {
-  const { vendor, architecture, description, isFallbackAdapter } = adapter.info
-  return {
-    vendor,
-    name: description || `${vendor} ${architecture}`.trim() || 'an adapter with no name',
-    // Before Chromium 136 the adapter itself said so.
-    isFallback: isFallbackAdapter ?? Reflect.get(adapter, 'isFallbackAdapter') !== false,
-    hasF16: adapter.features.has('shader-f16'),
-  }
-}
-
 export async function findAdapter(): Promise<AdapterFacts | undefined> {
   const adapter = await navigator.gpu?.requestAdapter()
-  return (offered = adapter ? factsOf(adapter) : undefined)
+  return (offered = adapter ? adapterFacts(adapter) : undefined)
 }
 
 /** The one from which the runtime took its device. */
@@ -48,7 +31,7 @@ export function watchGpu(): void {
   }
   const requestDevice = Reflect.get(GPUAdapter.prototype, 'requestDevice')
   GPUAdapter.prototype.requestDevice = async function (descriptor) {
-    inUse = factsOf(this)
+    inUse = adapterFacts(this)
     const device = await requestDevice.call(this, descriptor)
     device.addEventListener('uncapturederror', ({ error }) => seen.errors.push(error.message))
     void device.lost.then(({ reason, message }) => {
