@@ -25,6 +25,22 @@ const isDevice = rule(
   (device) => isRecord(device) && !is.oneOf('hardware', 'software', 'cpu')(device.kind) && !is.text(device.name),
 )
 
+const OUTPUT_SETTINGS: Record<string, Rule> = {
+  labels: is.listOf(is.text),
+  format: is.text,
+  sampling: is.object,
+  maxNewTokens: (count) => (count === null ? undefined : is.positiveCount(count)),
+}
+
+const isOutputSettings = rule(
+  '{ labels, format, sampling, maxNewTokens }',
+  (stated) =>
+    isRecord(stated) &&
+    Object.entries(given(stated)).every(
+      ([name, one]) => Object.hasOwn(OUTPUT_SETTINGS, name) && !OUTPUT_SETTINGS[name]!(one),
+    ),
+)
+
 /** Every ability. The recorder, the Python worker and the contract take theirs from here. */
 export const ABILITIES: Record<AbilityName, Ability> = {
   classify: {
@@ -75,6 +91,7 @@ export const ABILITIES: Record<AbilityName, Ability> = {
   },
   splitPrompt: { signature: 'splitPrompt(state, question), which returns the token ids { prefix, suffix, whole }' },
   labels: { signature: "labels, the names of a classifier's classes", fact: is.listOf(is.text) },
+  outputSettings: { signature: 'outputSettings: { labels, format, sampling, maxNewTokens }', fact: isOutputSettings },
   inputPorts: { signature: 'inputPorts, the { name, type, shape } of each input of run', fact: is.listOf(is.object) },
   abilityNotes: { signature: 'abilityNotes, a note by ability', fact: is.object },
   contextSize: { signature: 'contextSize, the most tokens that fit', fact: is.positiveCount },
@@ -101,6 +118,7 @@ export const LATER_NAMES: readonly AbilityName[] = [
   'chatPrompt',
   'specialTokens',
   'labels',
+  'outputSettings',
   'inputPorts',
   'abilityNotes',
 ]

@@ -6,6 +6,7 @@ import type { Detection } from '../kinds/detections/read.ts'
 import type { ChatReply, ChatRequest } from '../kinds/reply/chat.ts'
 import type { Span } from '../kinds/spans/read.ts'
 import type { TopRow } from '../kinds/top-tokens/row.ts'
+import type { Transcript } from '../kinds/transcript/read.ts'
 import type { AnswerReply, AnswerRequest, Image, Question } from './answers.ts'
 import { type Device, type DeviceName, type DeviceRequest, isDeviceName } from './device.ts'
 
@@ -100,6 +101,18 @@ export interface SpecialTokens {
   addedEnds?: number[]
 }
 
+/** What shapes an app's outputs, and a gate's own calls may not show. A gate compares what both sides state. */
+export interface OutputSettings {
+  /** The names of its classes, where users get these and not a class's number. */
+  labels?: string[]
+  /** The form of its outputs, as the option that chooses it is written. */
+  format?: string
+  /** What makes it write other tokens than the likeliest, by the names of generation_config.json. */
+  sampling?: Record<string, unknown>
+  /** The most tokens that the app lets it write. `null` leaves that to the runtime. */
+  maxNewTokens?: number | null
+}
+
 /** What an open backend can do. It has only some of these, and a gate that needs a missing one says which. */
 export interface Abilities {
   /** Probabilities by key, or in the order of the options. */
@@ -115,7 +128,7 @@ export interface Abilities {
   /** `text.slice(start, end)` is each span's text. */
   tag?(text: string): Awaitable<Span[]>
   detect?(image: Image): Awaitable<Detection[]>
-  transcribe?(audioPath: string): Awaitable<string>
+  transcribe?(audioPath: string): Awaitable<Transcript>
   /** What the model is fed for the input of `classify`, `rank` or `tag`, or for one text of `embed`. */
   inputTokens?(input: string | ClassifyInput | RankInput, role?: TextRole): Awaitable<InputTokens>
   /** The text's own tokens, with no special token added. */
@@ -136,6 +149,7 @@ export interface Abilities {
   splitPrompt?(state: unknown, question: Question): Awaitable<{ prefix: number[]; suffix: number[]; whole: number[] }>
   /** A classifier's classes, in order. A case without options takes these. Names may repeat. */
   labels?: string[]
+  outputSettings?: OutputSettings
   /** What `run` takes, so that a gate can make up inputs. */
   inputPorts?: InputPort[]
   /** By ability: what a gate that rests on it must say in its notes, or for one that is missing, how to get it. */

@@ -34,6 +34,7 @@ const WORDING: Record<string, FigureWording> = {
   maxRelativeError: { label: 'relative score error', wide: 0.5 },
   maxSkipRate: { wide: 0.75 },
   maxSplitRate: { wide: 0.5 },
+  maxTimeError: { label: 'seconds off' },
   maxWordErrorRate: { wide: 0.5 },
   maxWrongEndRate: { wide: 0.5 },
   minCosine: { label: 'lowest cosine', wide: 0.5 },

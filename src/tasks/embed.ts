@@ -7,6 +7,7 @@ import { kind } from '../kinds/embedding/index.ts'
 import { type Embedding, readEmbedding, readEmbeddings } from '../kinds/embedding/read.ts'
 import { searchKind } from '../kinds/embedding/search/index.ts'
 import { isFlaw } from '../kinds/flaw.ts'
+import { otherFormat } from './settings/outputs.ts'
 import type { CallTask } from './task.ts'
 
 export interface EmbedOptions {
@@ -28,6 +29,7 @@ function callEmbed(model: Abilities, inputs: EmbedInput[]): unknown {
 const vectors: CallTask<Case, EmbedInput, Embedding, { k?: number }> = {
   kind,
   needs: ['embed'],
+  otherOutputs: otherFormat,
   holds: 'text',
   input: ({ state, role }) => ({ text: state as string, role }),
   call: (model, input) => callEmbed(model, [input]),
@@ -43,7 +45,7 @@ const vectors: CallTask<Case, EmbedInput, Embedding, { k?: number }> = {
   read(raw, { state, role }) {
     const vector = readEmbedding(raw)
     if (isFlaw(vector)) return vector
-    return { values: vector.values.slice(), text: state as string, query: role === 'query' || undefined }
+    return { ...vector, values: vector.values.slice(), text: state as string, query: role === 'query' || undefined }
   },
   bare: ({ values }) => values,
 }

@@ -43,6 +43,8 @@ export interface CallTask<One extends Case = Case, Input = unknown, Value = unkn
   input(one: One, options: Options): Input
   /** The abilities that this input needs, beyond `needs`, and what in it needs them. */
   alsoNeeds?(input: Input): { ability: keyof Abilities; because: string } | undefined
+  /** What in the two sides' `outputSettings` fails every case. It follows "the candidate", which is then not called. */
+  otherOutputs?(sides: BySide<Abilities>): string | undefined
   /** Work on the input that is timed apart. */
   prepare?(model: Abilities, input: Input): unknown
   call(model: Abilities, input: Input): unknown

@@ -1,12 +1,15 @@
 import { is } from '../base/options.ts'
 import type { Case } from '../formats/manifest.ts'
 import { kind } from '../kinds/transcript/index.ts'
+import type { Heard } from '../kinds/transcript/read.ts'
+import { otherFormat, otherSampling } from './settings/outputs.ts'
 import type { CallTask } from './task.ts'
 
 /** What a speech model hears in an audio file. */
-export const transcribe: CallTask<Case, string, string, { normalize?: boolean }> = {
+export const transcribe: CallTask<Case, string, Heard, { normalize?: boolean }> = {
   kind,
   needs: ['transcribe'],
+  otherOutputs: (sides) => otherFormat(sides) ?? otherSampling(sides),
   holds: 'audio',
   options: { normalize: is.boolean },
   reading: ({ normalize }) => ({ normalize }),

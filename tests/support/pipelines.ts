@@ -83,11 +83,14 @@ export function wav(data: Uint8Array, { rate = 16000, channels = 1, width = 4, e
 export const floatWav = (samples: ArrayLike<number>, how = {}) =>
   wav(new Uint8Array(Float32Array.from(samples).buffer), how)
 
-/** Whisper's layout, with a window of one second. It says "ok" to anything. */
-export function whisper(generation: object = { max_length: 448 }, hearing: OnnxGraph['nodes'] = []) {
-  const next = { 1: 114, 114: 110, 110: 2 }
-  const table = Array.from({ length: 259 }, (_, from) =>
-    Array.from({ length: 259 }, (__, to) => Number(next[from] === to)),
+/** Whisper's layout, with a window of one second. It says "ok" to anything, with `timed` from 0 to 0.8 seconds. */
+export function whisper(generation: object = { max_length: 448 }, hearing: OnnxGraph['nodes'] = [], timed = false) {
+  const next = timed ? { 1: 260, 260: 114, 114: 110, 110: 300, 300: 2 } : { 1: 114, 114: 110, 110: 2 }
+  const size = timed ? 311 : 259
+  const tokenizer = JSON.parse(tokenizerJson())
+  tokenizer.added_tokens.push({ id: 259, content: '<|notimestamps|>', special: true })
+  const table = Array.from({ length: size }, (_, from) =>
+    Array.from({ length: size }, (__, to) => 20 * Number(next[from] === to)),
   )
   const sound = { type: 'float32', dims: [1, 80, 100] }
   return pipelineFolder(
@@ -104,12 +107,18 @@ export function whisper(generation: object = { max_length: 448 }, hearing: OnnxG
       },
       'onnx/decoder_model_merged.onnx': {
         inputs: [{ name: 'input_ids', type: 'int64', dims: [1, 'tokens'] }],
-        outputs: [{ name: 'logits', type: 'float32', dims: [1, 'tokens', 259] }],
-        weights: { table: floats([259, 259], ...table.flat()) },
+        outputs: [{ name: 'logits', type: 'float32', dims: [1, 'tokens', size] }],
+        weights: { table: floats([size, size], ...table.flat()) },
         nodes: [{ op: 'Gather', inputs: ['table', 'input_ids'], outputs: ['logits'] }],
       },
       'tokenizer_config.json': { tokenizer_class: 'WhisperTokenizer', eos_token: '<|probe_end|>' },
-      'generation_config.json': { decoder_start_token_id: 1, eos_token_id: 2, ...generation },
+      'generation_config.json': {
+        decoder_start_token_id: 1,
+        eos_token_id: 2,
+        ...(timed && { no_timestamps_token_id: 259 }),
+        ...generation,
+      },
+      ...(timed && { 'tokenizer.json': tokenizer }),
       'preprocessor_config.json': {
         feature_extractor_type: 'WhisperFeatureExtractor',
         sampling_rate: 16000,

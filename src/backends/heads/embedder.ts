@@ -7,12 +7,14 @@ import { classifying } from './classifier.ts'
 const MAX_REMEMBERED_LABELS = 10_000
 const VECTORS_UNSEEN =
   "each side chose by the cosines among its own vectors, and the vectors were not compared. For search, gate task: 'embed'"
+const UNUSED_SCALE = 'scale had no effect, since it shapes only a choice among options'
 
 /**
  * Choice among described options for an embedding model: a softmax of `scale` times the cosine between the state and
  * each label. A label is embedded alone and remembered, so that it never depends on its batch mates.
  */
-export function zeroShotHead(embed: (texts: string[]) => Awaitable<Tensor>, scale = 20): Abilities {
+export function zeroShotHead(embed: (texts: string[]) => Awaitable<Tensor>, ownScale?: number): Abilities {
+  const scale = ownScale ?? 20
   const remembered = new Map<string, number[]>()
 
   async function vectorsOf(texts: string[]): Promise<number[][]> {
@@ -38,7 +40,7 @@ export function zeroShotHead(embed: (texts: string[]) => Awaitable<Tensor>, scal
     }
     return results
   })
-  return { ...head, abilityNotes: { classify: VECTORS_UNSEEN } }
+  return { ...head, abilityNotes: { classify: VECTORS_UNSEEN, ...(ownScale !== undefined && { embed: UNUSED_SCALE }) } }
 }
 
 function cosine(a: number[], b: number[]): number {

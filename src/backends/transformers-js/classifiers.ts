@@ -1,3 +1,4 @@
+import { is } from '../../base/options.ts'
 import { listNames, plural } from '../../base/text.ts'
 import { solidPng } from '../../formats/solid-png.ts'
 import { behindOf, withBehind } from '../../kinds/distribution/behind.ts'
@@ -32,13 +33,19 @@ export const tryImage = (pipeline: Pipeline): Promise<PipelineResult> =>
 /** The pipeline names every class by id2label, so that must have a name for each. */
 export function classesOf({ config }: OpenPipeline, { logits }: PipelineResult): Classes {
   const [labels, count] = [configLabels(config), logits[0]!.dims.at(-1)!]
-  const named = Object.keys(config.id2label ?? {}).length
+  const names = (config.id2label ?? {}) as Record<number, unknown>
+  const named = Object.keys(names).length
   if (config.id2label && named !== count)
     throw refusal(
       `config.json has ${plural(named, 'label')} in id2label, and the model gives ${plural(count, 'score')}`,
     )
+  const unnamed = config.id2label ? Array.from({ length: count }).findIndex((_, id) => is.text(names[id])) : -1
+  if (unnamed >= 0) throw refusal(`id2label of config.json has no name for class ${unnamed}. Its keys count from 0`)
   return { labels, count, problemType: config.problem_type }
 }
+
+/** A pipeline's users get each class by its name. */
+const namesOf = (classes: Classes): Abilities => ({ ...labelsOf(classes), outputSettings: labelsOf(classes) })
 
 export const textClassifier: Head = {
   trial: tryText,
@@ -58,7 +65,7 @@ export const textClassifier: Head = {
       await counter.admit(texts)
       return choices(await pipeline.call({ args: [texts.flat(), EVERY_CLASS] }), classes, inputs)
     })
-    return { ...counter.abilities, inputTokens, ...head, ...labelsOf(classes) }
+    return { ...counter.abilities, inputTokens, ...head, ...namesOf(classes) }
   },
 }
 
@@ -86,7 +93,7 @@ export const imageClassifier: Head = {
     const ignored =
       (problemType === 'multi_label_classification' || problemType === 'regression') &&
       `the pipeline takes a softmax, although config.json has the problem_type ${problemType}`
-    return noting({ ...head, ...labelsOf(classes), vision: true }, { classify: [ignored] })
+    return noting({ ...head, ...namesOf(classes), vision: true }, { classify: [ignored] })
   },
 }
 

@@ -5,6 +5,7 @@ import type { Abilities, InputTokens } from '../backend.ts'
 import type { Texts } from '../heads/classifier.ts'
 import { refuseIfLong } from '../onnx/token-feeds.ts'
 import type { OpenPipeline } from './head.ts'
+import { refusal } from './options.ts'
 
 export interface TokenCounter {
   abilities: Pick<Abilities, 'contextSize' | 'tokenize'>
@@ -25,6 +26,10 @@ export function counterOf(open: OpenPipeline): TokenCounter {
   const { maxLength, size: vocabulary } = facts.tokenizer!
   const contextSize = contextSizeOf(open)
   const cuts = options.truncate ?? context.truncate ?? false
+  if (options.truncate && contextSize === options.contextSize && contextSize < (maxLength ?? Infinity))
+    throw refusal(
+      `truncate cannot cut at a contextSize of ${formatCount(contextSize)}, since the pipeline cuts only at model_max_length. Set that in tokenizer_config.json`,
+    )
 
   async function tokens(texts: Texts[]): Promise<InputTokens> {
     const whole = await pipeline.encode(texts as string[][], true)

@@ -11,13 +11,17 @@ const UNSURE_UNSEEN =
 export const detector: Head = {
   trial: tryImage,
 
-  abilities({ pipeline, callOptions }) {
+  abilities({ pipeline, config, callOptions }) {
     const detect: Abilities['detect'] = async (image) => {
       const images = [new Uint8Array((await readImage(image)).bytes)]
       const called = await pipeline.call({ images, args: [callOptions] })
       if (holdsNaN(called)) return [{ label: 'NaN', score: NaN, box: { xmin: 0, ymin: 0, xmax: 0, ymax: 0 } }]
       return (called.output as Detection[][])[0]!
     }
-    return noting({ detect }, { detect: [callOptions.threshold === undefined && UNSURE_UNSEEN] })
+    const labels = Object.values(config.id2label ?? {}).map(String)
+    return noting(
+      { detect, outputSettings: { labels } },
+      { detect: [callOptions.threshold === undefined && UNSURE_UNSEEN] },
+    )
   },
 }

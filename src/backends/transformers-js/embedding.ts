@@ -1,5 +1,6 @@
 import { given } from '../../base/options.ts'
 import type { Tensor } from '../../base/tensor.ts'
+import { signsOf } from '../../kinds/embedding/bytes.ts'
 import type { TextRole } from '../backend.ts'
 import { type Texts, textsOf } from '../heads/classifier.ts'
 import { zeroShotHead } from '../heads/embedder.ts'
@@ -49,6 +50,7 @@ export const embedding: Head = {
       return { data: Float32Array.from(vectors.flat()), dims: [texts.length, vectors[0]!.length], type: 'float32' }
     }
 
+    const { precision = 'binary' } = callOptions as { precision?: string }
     const doubts = [pool && POOLED_HERE, Boolean(callOptions.quantize) && 'each bit of its vectors was read as 1 or -1']
     const unused = [prompts.query, prompts.document].some((one) => one && one !== prompts.default) && UNUSED_PROMPTS
     return noting(
@@ -56,6 +58,7 @@ export const embedding: Head = {
         ...counter.abilities,
         inputTokens: (input, role) => counter.tokens(prompted(textsOf(input, false), role)),
         embed,
+        ...(Boolean(callOptions.quantize) && { outputSettings: { format: `precision: '${precision}'` } }),
         ...zeroShotHead(embed, options.scale),
       },
       { embed: doubts, classify: doubts, [WITHOUT_QUERIES]: [unused] },
@@ -70,12 +73,9 @@ async function promptLength({ pipeline }: OpenPipeline, prompt: string | undefin
   return ids!.length - Number(ids!.at(-1) !== own!.at(-1))
 }
 
-/** A cosine between bytes of packed bits means nothing. One between their signs follows the Hamming distance. */
 function unpacked({ data, dims }: PlainTensor): PlainTensor {
-  const offset = data instanceof Int8Array ? 128 : 0
-  const bit = (at: number): number => ((data[at >> 3]! + offset) >> (7 - (at & 7))) & 1
   return {
-    data: Float32Array.from({ length: data.length * 8 }, (_, at) => 2 * bit(at) - 1),
+    data: signsOf(data, data instanceof Int8Array),
     dims: [dims[0]!, dims[1]! * 8],
   }
 }

@@ -54,10 +54,12 @@ function graphNames(options: TransformersJsOptions, config: Config): string[] {
 }
 
 /** The user's, or else that of config.json, or else the default of Transformers.js in Node. */
-export function dtypesOf(options: TransformersJsOptions, config: Config): Record<string, Dtype> {
-  const own = config['transformers.js_config'] as { dtype?: unknown; device_config?: { cpu?: Config } } | undefined
+export function dtypesOf(options: TransformersJsOptions, config: Config, device = 'cpu'): Record<string, Dtype> {
+  const own = config['transformers.js_config'] as
+    | { dtype?: unknown; device_config?: Record<string, Config> }
+    | undefined
   const { dtype = 'auto' } = options
-  const stated = dtype === 'auto' ? (own?.device_config?.cpu?.dtype ?? own?.dtype) : dtype
+  const stated = dtype === 'auto' ? (own?.device_config?.[device]?.dtype ?? own?.dtype) : dtype
   const entries = graphNames(options, config).map((graph) => {
     const one = isRecord(stated) ? stated[graph] : stated
     return [graph, Object.hasOwn(SUFFIXES, one as string) ? one : 'fp32']

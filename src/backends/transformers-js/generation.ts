@@ -7,7 +7,7 @@ import { noting } from '../onnx/doubts.ts'
 import { refuseIfLong } from '../onnx/token-feeds.ts'
 import { templateVariables } from '../template-variables.ts'
 import { ADJUSTMENTS, type CallOptions } from './call-options.ts'
-import { GREEDY, type Head, type OpenPipeline, sampledByFiles, TRIAL_TEXT } from './head.ts'
+import { GREEDY, type Head, type OpenPipeline, sampledByFiles, samplingOf, TRIAL_TEXT } from './head.ts'
 import { NAME, refusal } from './options.ts'
 import type { PipelineWriting } from './pipeline.ts'
 import { contextSizeOf, counterOf } from './counter.ts'
@@ -55,6 +55,10 @@ export const generator: Head = {
       ...counterOf(open).abilities,
       detokenize: (tokens) => pipeline.decode(tokens, { clean_up_tokenization_spaces: false }),
       specialTokens: await specialTokensOf(open, writer),
+      outputSettings: {
+        sampling: { ...samplingOf(open), ...Object.fromEntries(adjusting.map((name) => [name, settings[name]])) },
+        maxNewTokens: (callOptions.max_new_tokens as number | undefined) ?? facts.maxNewTokens,
+      },
       scoreTokens,
       generate: (request) => generate(request, writer, hasTemplate),
       ...(hasTemplate

@@ -36,7 +36,15 @@ export const holdsNaN = ({ logits }: PipelineResult): boolean => logits.some(({ 
 
 export const GREEDY = { do_sample: false }
 
-export function sampledByFiles({ facts, callOptions }: OpenPipeline): string | false {
-  const samples = facts.generation.do_sample && callOptions.do_sample !== false && callOptions.temperature !== 0
-  return Boolean(samples) && "it ran greedily, although the model's files set do_sample, so that the app samples"
+/** What the app samples with. It is empty for one that is greedy. The library reads no other filter than `top_k`. */
+export function samplingOf({ facts, callOptions }: OpenPipeline): Record<string, unknown> {
+  const { do_sample, temperature, top_k } = { ...facts.generation, ...callOptions }
+  return do_sample && callOptions.temperature !== 0 ? { do_sample: true, temperature, top_k } : {}
+}
+
+export function sampledByFiles(open: OpenPipeline): string | false {
+  return (
+    'do_sample' in samplingOf(open) &&
+    "it ran greedily, although the model's files set do_sample, so that the app samples"
+  )
 }

@@ -13,6 +13,7 @@ import { generator } from './generation.ts'
 import { type Head, TRIAL_TEXT } from './head.ts'
 import type { Host, Hosted } from './host.ts'
 import { LIBRARY, refusal, type TransformersJsOptions } from './options.ts'
+import { refuseOtherSetup } from './own-device.ts'
 import type { PipelineFacts } from './pipeline.ts'
 import { transcriber } from './speech.ts'
 import { tagger } from './tagger.ts'
@@ -55,6 +56,7 @@ export async function openModel(host: Host, options: TransformersJsOptions, cont
       context,
     )
     const { pipeline, device } = hosted
+    refuseOtherSetup(options, config, device)
     const facts = await pipeline.describe()
     const abilities = await head.abilities({ pipeline, facts, config, options, callOptions, context })
     const maskless = ENCODERS.includes(task) && (await pipeline.ignoresMask(TRIAL_TEXT))

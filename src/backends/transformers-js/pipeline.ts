@@ -13,6 +13,8 @@ export interface PipelineFacts {
   files: string[]
   /** What its model generates with, from config.json and generation_config.json. */
   generation: Record<string, unknown>
+  /** Where it cuts a reply, unless a call says otherwise. */
+  maxNewTokens: number | null
   /** `maxLength` is where it cuts a text. */
   tokenizer?: {
     maxLength: number | null
@@ -79,6 +81,7 @@ interface LoadedPipeline {
   model: TransformersJs.PreTrainedModel
   tokenizer: TransformersJs.PreTrainedTokenizer
   processor: TransformersJs.Processor | null
+  _default_generation_config?: { max_new_tokens?: number }
   dispose(): Promise<void>
 }
 type Options = Record<string, unknown>
@@ -222,12 +225,14 @@ export async function openPipeline(library: Library, { task, model: name, option
   }
 }
 
-function factsOf({ model, tokenizer, processor }: LoadedPipeline, files: string[]): PipelineFacts {
+function factsOf(pipe: LoadedPipeline, files: string[]): PipelineFacts {
+  const { model, tokenizer, processor } = pipe
   const sound = processor?.feature_extractor?.config as { sampling_rate?: number; n_samples?: number } | undefined
   const generation: unknown = model.can_generate ? model._prepare_generation_config(null!, {}) : {}
   return {
     files,
     generation: JSON.parse(JSON.stringify(generation)) as Options,
+    maxNewTokens: pipe._default_generation_config?.max_new_tokens ?? null,
     ...(tokenizer && {
       tokenizer: {
         // A tokenizer with no limit of its own says 1e30.

@@ -2,8 +2,9 @@ import { DoesNotFitError } from '../../base/errors.ts'
 import { formatCount, formatNumber } from '../../base/text.ts'
 import { showPath } from '../../formats/files.ts'
 import { readWav } from '../../formats/wav.ts'
+import type { Transcript } from '../../kinds/transcript/read.ts'
 import { noting } from '../onnx/doubts.ts'
-import { GREEDY, type Head, holdsNaN, type OpenPipeline, sampledByFiles } from './head.ts'
+import { GREEDY, type Head, holdsNaN, type OpenPipeline, sampledByFiles, samplingOf } from './head.ts'
 import { refusal } from './options.ts'
 
 /** Only for these does the pipeline read the options of a chunk. */
@@ -27,7 +28,7 @@ export const transcriber: Head = {
     if (window && chunk * rate > window)
       throw refusal(`callOptions.chunk_length_s is ${chunk}, and the model hears only ${window / rate} seconds of each`)
 
-    async function transcribe(path: string): Promise<string> {
+    async function transcribe(path: string): Promise<Transcript> {
       const samples = await readSamples(path, rate)
       if (isWhisper && window && chunk === 0 && samples.length > window) {
         const seconds = window / rate
@@ -37,12 +38,18 @@ export const transcriber: Head = {
       }
       const called = await pipeline.call({ args: [samples, { ...callOptions, ...GREEDY }] })
       if (holdsNaN(called)) throw new Error('the logits hold NaN')
-      return (called.output as { text: string }).text.trim()
+      const { text, chunks } = called.output as Exclude<Transcript, string>
+      return chunks ? { text: text.trim(), chunks } : text.trim()
     }
 
     const { is_multilingual: knowsMany, language } = facts.generation
     const english = Boolean(isWhisper && knowsMany && !(language ?? callOptions.language))
-    return noting({ transcribe }, { transcribe: [english && ASSUMES_ENGLISH, sampledByFiles(open)] })
+    const { return_timestamps: times } = callOptions
+    const format = times ? { format: `return_timestamps: ${JSON.stringify(times)}` } : {}
+    return noting(
+      { transcribe, outputSettings: { ...format, sampling: samplingOf(open) } },
+      { transcribe: [english && ASSUMES_ENGLISH, sampledByFiles(open)] },
+    )
   },
 }
 

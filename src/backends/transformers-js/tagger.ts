@@ -18,6 +18,7 @@ interface TaggedToken {
   entity: string
   score: number
   index: number
+  word: string
 }
 
 interface Group {
@@ -67,20 +68,26 @@ export const tagger: Head = {
         return taggerHead(async () => words, { labels: all, applied: 'softmax' }).tag!(text)
       }
 
-      const placed = (label: string, score: number, members: TaggedToken[]): Span[] => {
+      const placed = (label: string, { score, word }: Group | TaggedToken, members: TaggedToken[]): Span[] => {
         const places = members.flatMap(({ index }) => bounds[index] ?? [])
-        return places.length > 0 ? [{ label, start: places[0]!.start, end: places.at(-1)!.end, score }] : []
+        return places.length > 0
+          ? [{ label, start: places[0]!.start, end: places.at(-1)!.end, score, spelled: word }]
+          : []
       }
-      if (callOptions.aggregation_strategy !== 'simple')
-        return tokens.flatMap((one) => placed(one.entity, one.score, [one]))
+      if (callOptions.aggregation_strategy !== 'simple') return tokens.flatMap((one) => placed(one.entity, one, [one]))
       const spans: Span[] = []
       for (const group of (await pipeline.call({ args: [text, callOptions] })).output as Group[])
-        spans.push(...placed(group.entity_group, group.score, await takeMembers(pipeline, group, tokens, ids)))
+        spans.push(...placed(group.entity_group, group, await takeMembers(pipeline, group, tokens, ids)))
       return spans
     }
 
     return noting(
-      { ...counter.abilities, inputTokens: (input) => counter.tokens(textsOf(input, false)), tag },
+      {
+        ...counter.abilities,
+        inputTokens: (input) => counter.tokens(textsOf(input, false)),
+        tag,
+        outputSettings: { labels },
+      },
       { tag: [!options.callOptions && JOINED_HERE] },
     )
   },

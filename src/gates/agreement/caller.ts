@@ -48,6 +48,11 @@ export class Caller {
 
   async pair(one: Case, position: number): Promise<Pair & { facts: Facts }> {
     const called: Partial<BySide<Called>> = { reference: this.#kept?.get(one) }
+    const flaw = this.#task.otherOutputs?.(this.#sides)
+    if (flaw) {
+      await this.#callEach(one, ['reference'], called, false)
+      return { id: one.id, reference: called.reference!.output, candidate: { flaw }, facts: { times: {} } }
+    }
     // Whichever side goes second finds warm caches, so they take turns. A case that the reference refuses must not use up
     // the candidate's first call.
     const order: Side[] = position % 2 === 0 || !this.#warm ? ['reference', 'candidate'] : ['candidate', 'reference']

@@ -145,8 +145,9 @@ function judgeMismatches({ noun, sameInput }: StreamTask, { rows, verdicts }: Ju
   const lines = rows.flatMap(({ index, mismatch }) =>
     mismatch ? `  on ${noun} ${printable(String(index))}, the candidate ${mismatch}` : [],
   )
-  if (rows.every(({ unshown, skipped }) => unshown || skipped)) return notRun('a side cannot show what it reads')
   const settings = rows.find(({ otherSettings }) => otherSettings)?.otherSettings
+  if (!settings && rows.every(({ unshown, skipped }) => unshown || skipped))
+    return notRun('a side cannot show what it reads')
   if (lines.length === 0) return settings ? failed(settings) : passed(sameInput.passed)
   return failed(
     paragraphs(

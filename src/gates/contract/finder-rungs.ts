@@ -140,7 +140,7 @@ const boxesFit: Rung = {
 const transcribe = {
   ability: 'transcribe',
   inputs: ({ samples }) => samples.transcribe,
-  call: async (path, context) => exactly((await outputOf(transcribeTask, path, context)).trim()),
+  call: async (path, context) => exactly((await outputOf(transcribeTask, path, context)).text.trim()),
 } as const satisfies Subject<string>
 const transcribes = findsSomething(transcribe)
 

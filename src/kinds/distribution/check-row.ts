@@ -1,7 +1,7 @@
 import { describeValue, formatNumber, printable } from '../../base/text.ts'
 import { atMost, ROUNDING } from '../../base/verdict.ts'
 import type { Flaw } from '../flaw.ts'
-import { SUM_TOLERANCE, TOP_K_HINT } from './scored.ts'
+import { ONLY_MULTI_LABEL, SUM_TOLERANCE, TOP_K_HINT } from './scored.ts'
 import type { Activated, Row } from './shapes.ts'
 
 /** How a comparison reads its rows. */
@@ -61,7 +61,7 @@ export function findSumFlaw({ labels, values, scored }: Row): RowFlaw | undefine
   if (isTopK || atMost(Math.abs(total - 1), SUM_TOLERANCE, ROUNDING.float32)) return undefined
   return {
     flaw: `sums to ${formatNumber(total, 4)}, not 1`,
-    hint: scored ? `${TOP_K_HINT} ${READING_HINT}` : READING_HINT,
+    hint: scored ? `${TOP_K_HINT} ${ONLY_MULTI_LABEL}` : READING_HINT,
   }
 }
 

@@ -12,6 +12,8 @@ interface ScoredRow {
 
 export const TOP_K_HINT = 'If it comes from a pipeline, call that with top_k: null.'
 
+export const ONLY_MULTI_LABEL = 'independent: true is only for one input of a multi-label model.'
+
 export const ONE_LABEL: Flaw = {
   flaw: "has only the score 1, as a pipeline gives for every input of a model with one label. Compare the model's logits",
 }
@@ -46,6 +48,6 @@ export function findTradedLabels(candidate: ScoredRow, reference: ScoredRow): Fl
   if (!mayBeBatch(candidate) || !mayBeBatch(reference)) return undefined
   if (candidate.labels!.every((label, at) => label === reference.labels![at])) return undefined
   return {
-    flaw: `has its labels in another order, and they may be the top label of each of several inputs. ${TOP_K_HINT} For a yes or no on each label, pass independent: true.`,
+    flaw: `has its labels in another order, and they may be the top label of each of several inputs. ${TOP_K_HINT} ${ONLY_MULTI_LABEL}`,
   }
 }

@@ -25,5 +25,5 @@ export function embeddingFaults(): Record<string, Fault<Embedding>> {
 }
 
 function changing(change: (values: Float32Array) => Float32Array): Fault<Embedding> {
-  return (healthy) => ({ ...healthy, values: change(new Float32Array(healthy.values)) })
+  return (healthy) => ({ ...healthy, bytes: undefined, values: change(new Float32Array(healthy.values)) })
 }

@@ -2,6 +2,7 @@ import { rule } from '../../base/options.ts'
 import type { BrokenVerdict } from '../../base/verdict.ts'
 import { compare } from '../compare.ts'
 import type { Kind, Setting } from '../kind.ts'
+import { isByteReading } from './bytes.ts'
 import { embeddingFaults } from './faults.ts'
 import { type EmbeddingOptions, type EmbeddingVerdict, VECTOR_LIMITS } from './limits.ts'
 import { measureVector, type VectorMeasure } from './measure.ts'
@@ -27,10 +28,10 @@ export const kind: Kind<Embedding, VectorMeasure, EmbeddingOptions> = {
       describe: describeVectors,
     },
   ],
-  reading: { k: () => LEFT_OUT },
+  reading: { k: () => LEFT_OUT, bytes: isByteReading },
   variantFor: (raw) => (isSearch(raw) ? searchKind : undefined),
   read: readEmbedding,
-  readCases: (raw) => new Map(readEmbeddings(raw)),
+  readCases: (raw, options) => new Map(readEmbeddings(raw, options)),
   measure: measureVector,
   across: keepSample,
   refuse: refuseReference,

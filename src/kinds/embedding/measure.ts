@@ -3,6 +3,7 @@ import { formatCount } from '../../base/text.ts'
 import { ROUNDING } from '../../base/verdict.ts'
 import type { Flaw } from '../flaw.ts'
 import type { Measure, Side } from '../kind.ts'
+import { centredCosine, mayBeBits } from './bytes.ts'
 import type { Embedding } from './read.ts'
 
 /** Its `error` is the distance between the two vectors, as a share of the reference's length. */
@@ -11,13 +12,19 @@ export interface VectorMeasure extends Measure {
   norms: Record<Side, number>
   width: number
   query?: true
+  /** Its bytes differ, and were taken for numbers by their spread. */
+  asNumbers?: true
   /** On the few documents whose vectors are kept: each at unit length, as float32 in base64, and a digest of the text. */
   kept?: Record<Side, string> & { text?: number }
 }
 
+const MAY_BE_BITS: Flaw = {
+  flaw: "has other bytes, which may be packed bits. Give a matcher bytes: 'bits' or 'numbers', and a gate a Float32Array",
+}
+
 export function measureVector(
-  { values: candidate }: Embedding,
-  { values: reference, query }: Embedding,
+  { values: candidate, bytes: ours }: Embedding,
+  { values: reference, bytes: theirs, query }: Embedding,
 ): VectorMeasure | Flaw {
   const width = reference.length
   if (candidate.length !== width)
@@ -37,14 +44,24 @@ export function measureVector(
   }
   if (!hasDirection(ofReference)) return { ...whyNoDirection(reference), inReference: true }
   if (!hasDirection(ofCandidate)) return whyNoDirection(candidate)
+  const bytes = ours && theirs
+  if (bytes && ours.signed !== bytes.signed && bytes.reading !== 'numbers')
+    return {
+      flaw: `has ${ours.signed ? 'signed' : 'unsigned'} bytes, and the reference ${bytes.signed ? 'signed' : 'unsigned'} ones`,
+    }
+  const isGuessed = bytes && !bytes.reading && ofDifference > 0
+  if (isGuessed && mayBeBits(reference, bytes)) return MAY_BE_BITS
+  const isUnsigned = bytes && !bytes.signed && bytes.reading !== 'bits'
+  const highest = isUnsigned ? Math.min(1, centredCosine(candidate, reference)) : 1
   return {
     error: Math.sqrt(ofDifference / ofReference),
     rounding: ROUNDING.float32,
     // One root of the product, so that equal vectors give exactly 1.
-    cosine: Math.max(-1, Math.min(1, product / Math.sqrt(ofReference * ofCandidate))),
+    cosine: Math.max(-1, Math.min(highest, product / Math.sqrt(ofReference * ofCandidate))),
     norms: { reference: Math.sqrt(ofReference), candidate: Math.sqrt(ofCandidate) },
     width,
     ...(query && { query }),
+    ...(isGuessed && { asNumbers: true }),
   }
 }
 

@@ -48,6 +48,8 @@ export function describeVectors(judged: Judged<VectorMeasure, EmbeddingLimits>, 
     })),
   }
   const notes = [(minCosine !== false && tooLooseToTell(measures, minCosine)) || []].flat()
+  if (measures.some(({ asNumbers }) => asNumbers))
+    notes.push("the vectors' bytes were read as numbers, since they are not spread as packed bits are")
   const summary = `lowest cosine ${shownFigure(judged, 'minCosine')}, mean ${roundScore(figures.meanCosine, 3)}, largest norm error ${shownFigure(judged, 'maxNormError')}`
   if (breaches.size === 0) {
     const message = `${plural(measures.length, 'vector')} within the limits: ${summary}`

@@ -9,6 +9,7 @@ import {
 import { describeValue } from '../../base/text.ts'
 import { type Flaw, isFlaw } from '../flaw.ts'
 import { showDims, toTypedTensor } from '../tensor/operand.ts'
+import { type ByteReading, type Bytes, bytesIn, signsOf } from './bytes.ts'
 
 /** One vector, or a tensor with a vector in each row. */
 type Vectors = RuntimeTensor | NumberArray | readonly number[]
@@ -24,33 +25,39 @@ export interface SearchEmbeddings {
 
 export interface Embedding {
   values: NumberArray
+  /** It came as bytes. Packed bits are unpacked in `values`. */
+  bytes?: Bytes | undefined
   query?: true | undefined
   /** What was embedded. A matcher does not know it. */
   text?: string
 }
 
-export function readEmbedding(raw: unknown): Embedding | Flaw {
-  const rows = readRows(raw)
+interface Reading {
+  bytes?: ByteReading | undefined
+}
+
+export function readEmbedding(raw: unknown, { bytes }: Reading = {}): Embedding | Flaw {
+  const rows = readRows(raw, bytes)
   return rows.length === 1 ? rows[0]! : { flaw: `has ${rows.length} vectors, where one belongs` }
 }
 
 /** With their case ids. An array's items may be batches, and their rows are numbered through. */
-export function* readEmbeddings(raw: unknown): Generator<[id: string, Embedding | Flaw]> {
+export function* readEmbeddings(raw: unknown, { bytes }: Reading = {}): Generator<[id: string, Embedding | Flaw]> {
   const named = namedEntries(raw)
   if (named) {
     for (const [id, one] of named) {
-      const rows = readRows(one)
+      const rows = readRows(one, bytes)
       for (const [at, row] of rows.entries()) yield [rows.length === 1 ? id : `${id}/${at}`, row]
     }
     return
   }
   let count = 0
   for (const batch of Array.isArray(raw) && typeof raw[0] !== 'number' ? raw : [raw])
-    for (const row of readRows(batch)) yield [String(count++), row]
+    for (const row of readRows(batch, bytes)) yield [String(count++), row]
 }
 
 /** The rows are views of what was given. */
-function readRows(raw: unknown): (Embedding | Flaw)[] {
+function readRows(raw: unknown, reading: ByteReading | undefined): (Embedding | Flaw)[] {
   if (!(isTensor(raw) || isTypedArray(raw) || Array.isArray(raw)))
     return [{ flaw: `is ${describeValue(raw)}, not a vector` }]
   const tensor = toTypedTensor(raw)
@@ -63,7 +70,10 @@ function readRows(raw: unknown): (Embedding | Flaw)[] {
   if (tensor.data.length === 0) return [{ flaw: 'is empty' }]
   const values = tensorNumbers(tensor) as NumberArray
   const width = dims.at(-1)!
-  return Array.from({ length: values.length / width }, (_, row) => ({
-    values: values.subarray(row * width, (row + 1) * width),
-  }))
+  return Array.from({ length: values.length / width }, (_, row) => {
+    const vector = values.subarray(row * width, (row + 1) * width)
+    const bytes = bytesIn(vector, Array.isArray(raw) ? undefined : tensor.type, reading)
+    if (reading !== 'bits') return { values: vector, ...(bytes && { bytes }) }
+    return bytes ? { values: signsOf(vector, bytes.signed), bytes } : { flaw: "holds no bytes, and bytes is 'bits'" }
+  })
 }

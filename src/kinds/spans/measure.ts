@@ -7,11 +7,12 @@ export function measureSpans(candidate: ReadSpan[], reference: ReadSpan[]): Foun
   const all = [...candidate, ...reference]
   if (!all.some(({ unplaced }) => unplaced)) {
     return measureFound(candidate, reference, {
-      closeness: (ours, theirs) => Number(ours.start === theirs.start && ours.end === theirs.end),
+      closeness: (ours, theirs) =>
+        Number(ours.start === theirs.start && ours.end === theirs.end && spellAlike(ours, theirs)),
       start: ({ start }) => start,
       reach: () => 0,
-      placeOf: ({ start, end, text }) =>
-        text === undefined ? `${start}–${end}` : `"${printable(text, 22)}" at ${start}`,
+      placeOf: ({ start, end, spelled, text = spelled }) =>
+        text === undefined ? `${start}–${end}` : `"${printable(spelled ?? text, 22)}" at ${start}`,
     })
   }
   if (all.some(({ text }) => text === undefined))
@@ -26,6 +27,9 @@ export function measureSpans(candidate: ReadSpan[], reference: ReadSpan[]): Foun
   })
   return byToken ? found : { ...found, byWord: true }
 }
+
+const spellAlike = ({ spelled: ours }: ReadSpan, { spelled: theirs }: ReadSpan): boolean =>
+  ours === undefined || theirs === undefined || ours === theirs
 
 /** Each starts at its token, or else at the number of earlier spans with its word. */
 function byWord(spans: ReadSpan[], byToken: boolean): ReadSpan[] {

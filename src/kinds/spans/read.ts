@@ -8,6 +8,8 @@ export interface Span {
   start: number
   end: number
   score?: number
+  /** The word that users get in place of that text. Two spans that both have one match only if it is the same. */
+  spelled?: string
 }
 
 /** As a Transformers pipeline gives it. That of Transformers.js has its word, and no bounds. */
@@ -27,9 +29,14 @@ export interface ReadSpan extends Span {
 
 export function readSpans(raw: unknown): ReadSpan[] | Flaw {
   return readFound<ReadSpan>(raw, 'span', (item) => {
-    const { start, end, score, text = item.word } = item
+    const { start, end, score, spelled, text = item.word } = item
     const label = item.label ?? item.entity_group ?? item.entity
-    const rest = { label, ...(score != null && { score }), ...(typeof text === 'string' && { text }) }
+    const rest = {
+      label,
+      ...(score != null && { score }),
+      ...(typeof text === 'string' && { text }),
+      ...(typeof spelled === 'string' && { spelled }),
+    }
     if (start == null && end == null && typeof item.word === 'string') {
       const unplaced = Number.isSafeInteger(item.index) ? { token: item.index } : {}
       return { ...rest, start: 0, end: 0, unplaced } as ReadSpan

@@ -1,18 +1,14 @@
-import { isRecord } from '../../base/errors.ts'
 import { is } from '../../base/options.ts'
-import { sum } from '../../base/statistics.ts'
-import { countOf, describeValue, formatCount, plural } from '../../base/text.ts'
+import { largest, sum } from '../../base/statistics.ts'
+import { countOf, formatCount, plural } from '../../base/text.ts'
 import type { BrokenVerdict } from '../../base/verdict.ts'
 import { byCase, compare } from '../compare.ts'
 import { explain, type ExplainedVerdict, explainedView } from '../explain.ts'
 import { swappedRows } from '../faults.ts'
-import type { Flaw } from '../flaw.ts'
 import type { Description, Judged, Kind } from '../kind.ts'
 import { measureTranscript, type TranscriptMeasure } from './measure.ts'
+import { type Heard, isWrapped, readTranscript, type Transcript } from './read.ts'
 import { wordsOf } from './words.ts'
-
-/** The text, or what a Transformers pipeline gives. */
-type Transcript = string | { text: string }
 
 /** One recording's transcript, or an array of those, or an object of them by case id. */
 export type Transcripts =
@@ -26,6 +22,8 @@ export interface TranscriptLimits {
   maxWordErrorRate?: number | false
   /** The same by character, for scripts that put no space between words. */
   maxCharacterErrorRate?: number | false
+  /** Where both sides have `chunks`: the most seconds by which one's start or end may move. Default 0.5. */
+  maxTimeError?: number | false
 }
 
 export interface TranscriptOptions extends TranscriptLimits {
@@ -42,11 +40,13 @@ export interface TranscriptVerdict extends ExplainedVerdict<keyof TranscriptLimi
 type Count = 'words' | 'wordEdits' | 'characters' | 'characterEdits'
 const total = (cases: TranscriptMeasure[], name: Count): number => sum(cases.map((one) => one[name]))
 
+const timeErrorOf = ({ timeError = 0 }: TranscriptMeasure): number => timeError
+
 // At a rate of 1, a candidate that says nothing would pass.
 const RATE = { bound: 'max', range: is.fraction, loosest: 1 } as const
 
 /** What a model heard. */
-export const kind: Kind<string, TranscriptMeasure, TranscriptOptions> = {
+export const kind: Kind<Heard, TranscriptMeasure, TranscriptOptions> = {
   criteria: [
     {
       matcher: 'toAgreeOnTranscript',
@@ -66,6 +66,15 @@ export const kind: Kind<string, TranscriptMeasure, TranscriptOptions> = {
           of: (cases) => total(cases, 'characterEdits') / Math.max(1, total(cases, 'characters')),
           each: { of: ({ characterEdits, characters }) => characterEdits / Math.max(1, characters) },
         },
+        maxTimeError: {
+          bound: 'max',
+          default: 0.5,
+          range: is.nonNegative,
+          whereMeasured: true,
+          help: 'The most seconds by which a timestamp may move (default 0.5)',
+          of: (cases) => (cases.some((one) => 'timeError' in one) ? largest(cases, timeErrorOf) : NaN),
+          each: { of: ({ timeError }) => timeError },
+        },
       },
       describe,
     },
@@ -78,12 +87,12 @@ export const kind: Kind<string, TranscriptMeasure, TranscriptOptions> = {
     total(cases, 'words') + total(cases, 'wordEdits') === 0 &&
     'the reference hears no word in any case, so nothing was checked. Give recordings with speech in them.',
   faults: () => ({
-    'nothing heard': () => '',
-    'the second half cut': (text) => {
+    'nothing heard': () => ({ text: '' }),
+    'the second half cut': ({ text, chunks }) => {
       const words = wordsOf(text)
-      return words.slice(0, words.length >> 1).join(' ')
+      return { text: words.slice(0, words.length >> 1).join(' '), chunks }
     },
-    'said twice': (text) => `${text} ${text}`,
+    'said twice': ({ text, chunks }) => ({ text: `${text} ${text}`, chunks }),
     'swapped rows': swappedRows(),
   }),
   view: explainedView('transcript'),
@@ -100,34 +109,29 @@ export function compareTranscripts(
   return compare(kind, candidate, reference, options)
 }
 
-/** Beside any other member, `text` is a case's name, and neither may be dropped. */
-function isWrapped(raw: unknown): boolean {
-  return isRecord(raw) && 'text' in raw && Object.keys(raw).every((name) => name === 'text' || name === 'chunks')
-}
-
-function readTranscript(raw: unknown): string | Flaw {
-  const text = isRecord(raw) && 'text' in raw ? raw.text : raw
-  return typeof text === 'string' ? text : { flaw: `is ${describeValue(raw)}, not a transcript` }
-}
-
 function describe(judged: Judged<TranscriptMeasure, TranscriptOptions>): Description {
   const { measures: cases } = judged
   const [words, edits] = [total(cases, 'words'), total(cases, 'wordEdits')]
   const differing = cases.filter(({ wordEdits }) => wordEdits > 0).length
   const folded = cases.filter((one) => one.folded).length
+  const untimed = cases.filter((one) => one.untimed).length
   return explain(judged, {
     kind: 'transcript',
     limits: {
       maxWordErrorRate: { blame: ({ wordEdits }) => wordEdits },
       maxCharacterErrorRate: { blame: ({ characterEdits }) => characterEdits },
+      maxTimeError: { blame: timeErrorOf },
     },
     summary: `${plural(edits, 'edit')} to ${plural(words, 'word')}, in ${countOf(differing, cases.length, 'case')}`,
-    columns: ({ wordEdits, excerpts }) => ({
+    columns: ({ wordEdits, excerpts, timeError }) => ({
       edits: formatCount(wordEdits),
+      ...(judged.breaches.has('maxTimeError') && { 'seconds off': String(timeError ?? '–') }),
       reference: excerpts?.reference || '–',
       candidate: excerpts?.candidate || '–',
     }),
     notes: [
+      untimed > 0 &&
+        `in ${countOf(untimed, cases.length, 'case')} a chunk has none with the same words on the other side, so its times were not compared`,
       folded > 0 &&
         `${countOf(folded, cases.length, 'transcript')} changed only in case or punctuation, which counts with normalize: false`,
     ],

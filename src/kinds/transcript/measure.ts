@@ -1,10 +1,13 @@
 import { distance } from 'fastest-levenshtein'
+import { type Flaw, isFlaw } from '../flaw.ts'
 import { firstDifference } from '../generation/split.ts'
 import type { Measure } from '../kind.ts'
+import type { Heard } from './read.ts'
+import { measureTimes, type TimeMeasure } from './times.ts'
 import { fold, wordsOf } from './words.ts'
 
 /** `error` is the case's own word error rate. */
-export interface TranscriptMeasure extends Measure {
+export interface TranscriptMeasure extends Measure, TimeMeasure {
   /** The reference's lengths, and the fewest edits that turn it into the candidate. */
   words: number
   wordEdits: number
@@ -20,10 +23,13 @@ const WORDS_BEFORE = 2
 const WORDS_SHOWN = 12
 
 export function measureTranscript(
-  candidate: string,
-  reference: string,
+  heard: Heard,
+  wanted: Heard,
   { normalize = true }: { normalize?: boolean },
-): TranscriptMeasure {
+): TranscriptMeasure | Flaw {
+  const times = measureTimes(heard, wanted)
+  if (isFlaw(times)) return times
+  const [candidate, reference] = [heard.text, wanted.text]
   const [ours, theirs] = [candidate, reference].map((text) => wordsOf(normalize ? fold(text) : text)) as [
     string[],
     string[],
@@ -35,6 +41,7 @@ export function measureTranscript(
   const excerpt = (words: string[]): string => (from > 0 ? '…' : '') + words.slice(from, from + WORDS_SHOWN).join(' ')
   return {
     error: wordEdits / Math.max(1, theirs.length),
+    ...times,
     words: theirs.length,
     wordEdits,
     characters: characters.length,

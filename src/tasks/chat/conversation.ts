@@ -89,7 +89,9 @@ export async function* compareConversation(
 }
 
 function accepterOfPrompts({ sameTokens, acceptChanges = [] }: ConversationOptions): string | false {
-  return sameTokens === false ? 'sameTokens: false' : acceptChanges.some((name) => name !== 'eos') && 'acceptChanges'
+  return sameTokens === false
+    ? 'sameTokens: false'
+    : acceptChanges.some((name) => name === 'bos' || name === 'chatTemplate') && 'acceptChanges'
 }
 
 /** A wrong end token shows in a reply only once the model writes it. */

@@ -1,9 +1,11 @@
 import { is } from '../../base/options.ts'
+import { plural } from '../../base/text.ts'
 import type { Case } from '../../formats/manifest.ts'
 import { type Answered, CHAT_METHODS } from '../../kinds/chat/answered.ts'
 import { kind } from '../../kinds/chat/index.ts'
 import { type ChatRequest, wantsJson } from '../../kinds/reply/chat.ts'
-import { isSettings } from '../settings/index.ts'
+import { isSettings, judgeFindings } from '../settings/index.ts'
+import { compareWriting, outputSettingsOf } from '../settings/outputs.ts'
 import type { StreamTask } from '../task.ts'
 import { compareConversation, type ConversationOptions } from './conversation.ts'
 import { liftUnmeasured, methodFor } from './method.ts'
@@ -43,8 +45,15 @@ export const chat: StreamTask<Case, Answered, ChatTaskOptions> = {
 
   async *pairs({ id, state }, sides, options) {
     const given = state as ChatRequest
-    const most = given.max_tokens ?? options.maxTokens ?? (given.tools || wantsJson(given) ? FOR_VALUES : FOR_TEXT)
-    if (given.max_tokens === undefined && options.maxTokens === undefined)
+    const accepted = options.acceptChanges?.filter((name) => name === 'sampling' || name === 'maxNewTokens') ?? []
+    yield* judgeFindings(compareWriting(sides), sides, accepted)
+
+    const asked = given.max_tokens ?? options.maxTokens ?? (given.tools || wantsJson(given) ? FOR_VALUES : FOR_TEXT)
+    // A reply that the app's own limit cuts is whole. A lower limit of the candidate's counts only once it is accepted.
+    const capped = [sides.reference, ...(accepted.includes('maxNewTokens') ? [sides.candidate] : [])]
+    const most = Math.min(asked, ...capped.map((model) => outputSettingsOf(model).maxNewTokens ?? Infinity))
+    if (most < asked) yield { note: `replies were compared up to the app's own limit of ${plural(most, 'token')}` }
+    else if (given.max_tokens === undefined && options.maxTokens === undefined)
       yield {
         note: `a case with no max_tokens was given ${most} (maxTokens), so a side's own default limit was not tested`,
       }

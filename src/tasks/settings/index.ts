@@ -2,6 +2,7 @@ import { paragraphs } from '../../base/text.ts'
 import type { Side } from '../../kinds/kind.ts'
 import type { Mismatch, Note, Sides } from '../task.ts'
 import type { Difference, SettingFinding, ModelSetting, Unstated } from './finding.ts'
+import { compareWriting } from './outputs.ts'
 import { compareSpecialTokens } from './special-tokens.ts'
 import { compareTemplates } from './templates.ts'
 
@@ -9,13 +10,20 @@ export { isSettings, type ModelSetting } from './finding.ts'
 
 const compared = new WeakMap<Sides, Promise<SettingFinding[]>>()
 
-/** Holds the candidate's BOS, end tokens and chat template to the reference's. Two open sides are asked only once. */
+/** Holds the candidate's BOS, end tokens, chat template and way of writing to the reference's. Two open sides are asked only once. */
 export async function compareSettings(
   sides: Sides,
   accepted: readonly ModelSetting[] = [],
 ): Promise<(Mismatch | Note)[]> {
   if (!compared.has(sides)) compared.set(sides, findAll(sides))
-  const findings = await compared.get(sides)!
+  return judgeFindings(await compared.get(sides)!, sides, accepted)
+}
+
+export function judgeFindings(
+  findings: SettingFinding[],
+  sides: Sides,
+  accepted: readonly ModelSetting[],
+): (Mismatch | Note)[] {
   const differences = findings.filter((one) => 'setting' in one)
   const unmeant = differences.filter(({ setting }) => !accepted.includes(setting))
   const notes = [
@@ -38,7 +46,7 @@ export async function compareSettings(
 
 async function findAll(sides: Sides): Promise<SettingFinding[]> {
   const { findings, templateTokens } = await compareTemplates(sides)
-  return [...(await compareSpecialTokens(sides, templateTokens)), ...findings]
+  return [...(await compareSpecialTokens(sides, templateTokens)), ...findings, ...compareWriting(sides)]
 }
 
 function describe(differences: Difference[]): string {

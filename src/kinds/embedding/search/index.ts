@@ -3,6 +3,7 @@ import { namedEntries } from '../../../base/tensor.ts'
 import { describeValue, listNames } from '../../../base/text.ts'
 import { type Flaw, flawError, isFlaw } from '../../flaw.ts'
 import type { Kind, Limit, Side } from '../../kind.ts'
+import { isByteReading } from '../bytes.ts'
 import { embeddingFaults } from '../faults.ts'
 import { type EmbeddingLimits, type EmbeddingOptions, VECTOR_LIMITS } from '../limits.ts'
 import { measureVector } from '../measure.ts'
@@ -56,7 +57,7 @@ export const searchKind: Kind<Embedding, SearchMeasure, EmbeddingOptions> = {
       describe: describeSearch,
     },
   ],
-  reading: { k: is.positiveCount },
+  reading: { k: is.positiveCount, bytes: isByteReading },
   read: readEmbedding,
   readCases: readSearch,
   measure: measureVector,
@@ -83,7 +84,7 @@ export function isSearch(raw: unknown): boolean {
   return namedEntries(raw)?.has('queries') ?? false
 }
 
-function readSearch(raw: unknown, _: unknown, side: Side): Map<string, Embedding | Flaw> {
+function readSearch(raw: unknown, options: EmbeddingOptions, side: Side): Map<string, Embedding | Flaw> {
   const members = namedEntries(raw)
   if (members?.size !== 2 || !members.has('documents') || !members.has('queries')) {
     const given = members ? `has the members ${listNames([...members.keys()])}` : `is ${describeValue(raw)}`
@@ -92,7 +93,7 @@ function readSearch(raw: unknown, _: unknown, side: Side): Map<string, Embedding
   const cases = new Map<string, Embedding | Flaw>()
   for (const name of ['queries', 'documents']) {
     const { size } = cases
-    for (const [id, row] of readEmbeddings(members.get(name)))
+    for (const [id, row] of readEmbeddings(members.get(name), options))
       cases.set(`${name}/${id}`, name === 'queries' && !isFlaw(row) ? { ...row, query: true } : row)
     if (cases.size === size) cases.set(name, { flaw: 'is empty' })
   }

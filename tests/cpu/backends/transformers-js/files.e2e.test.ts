@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { refuseOtherSetup } from '../../../../src/backends/transformers-js/own-device.ts'
 import { approved, recorded, runBackendAgreement, transformersJs } from '../../../../src/core.ts'
 import { checksWith, opened } from '../../../support/backends.ts'
 import { byteEmbedder, endingIn } from '../../../support/onnx-models.ts'
@@ -36,6 +37,26 @@ test('dtype chooses the file. Without one, config.json does, and the notes say s
   expect(result.pass).toBe(true)
   expect(result.notes.join()).toContain('it ran as q8')
   expect((await embedder(folder).identity!()).files![0]).toBe(`${folder}/onnx/model_quantized.onnx`)
+})
+
+test("a device in config.json that is not the gate's is refused, unless the app names its own", async () => {
+  const stating = (device: unknown) => pipelineFolder(byteEmbedder, { 'transformers.js_config': { device } })
+  for (const device of ['wasm', 'webgpu', { model: 'wasm' }])
+    await expect(opened(embedder(await stating(device)))).rejects.toThrow('transformers.js_config.device')
+  for (const backend of [embedder(await stating('cpu')), embedder(await stating('webgpu'), { device: 'cpu' })])
+    expect((await opened(backend)).device.kind).toBe('cpu')
+})
+
+test('a browser has no device "cpu", and a GPU may have a dtype of its own', () => {
+  const check = (options: object, own: object, ran: any) => () =>
+    refuseOtherSetup({ model: '.', task: 'embeddings', ...options }, { 'transformers.js_config': own }, ran)
+  const [cpu, gpu] = [{ kind: 'cpu' }, { kind: 'hardware', api: 'webgpu' }]
+  expect(check({ browser: true }, { device: 'cpu' }, cpu)).toThrow('the gate runs on "wasm"')
+  expect(check({ browser: true }, { device: 'wasm' }, cpu)).not.toThrow()
+  expect(check({ browser: true }, { device: 'webgpu' }, gpu)).not.toThrow()
+  const byDevice = { device_config: { webgpu: { dtype: 'fp16' } } }
+  expect(check({}, byDevice, gpu)).toThrow('makes the dtype fp16 on "webgpu"')
+  expect(check({ dtype: 'q8' }, byDevice, gpu)).not.toThrow()
 })
 
 test('a file that is absent or damaged is named', async () => {

@@ -85,6 +85,39 @@ test("files that ask for sampling are run greedily, with a note, and the app's o
   expect(varied.abilityNotes.chat).toContain('its replies follow no_repeat_ngram_size, and its scores do not')
 })
 
+const chatGate = (reference, candidate, options = {}): Promise<any> =>
+  runBackendAgreement({ task: 'chat', cases: ['hello'], reference, candidate, ...options })
+
+test('sampling that only one side has, or has otherwise, is red until it is accepted', async () => {
+  const sampling = async (temperature: number) =>
+    writer(await folderOf(undefined, { 'generation_config.json': { do_sample: true, temperature } }))
+  const [greedy, warm, hot] = [writer(await folderOf()), await sampling(0.7), await sampling(5)]
+  const failures = async (...sides: [any, any, object?]) =>
+    checksWith('failed', await chatGate(sides[0], sides[1], { maxTokens: 4, ...sides[2] })).join()
+  expect(await failures(greedy, hot)).toMatch(/writes with do_sample true.*acceptChanges: \['sampling'\]/s)
+  expect(await failures(warm, hot)).toContain('writes with temperature 5, and the reference with temperature 0.7')
+  expect(await failures(greedy, hot, { acceptChanges: ['sampling'] })).toBe('')
+  expect(await failures(hot, await sampling(5))).toBe('')
+  expect((await runBackendAgreement({ reference: greedy, candidate: hot, texts: ['a cat'], limits: { preset: 'port' } })).pass).toBe(false)
+
+  const otherPrompt = writer(await folderOf(), { callOptions: { tokenizer_encode_kwargs: { lead: 'go' } } })
+  expect(await failures(greedy, otherPrompt, { acceptChanges: ['sampling'] })).toContain('read differently')
+})
+
+test("the app's max_new_tokens is no wrong end, and a change in it is red until it is accepted", async () => {
+  const folder = await folderOf()
+  const capped = (max_new_tokens: number) => writer(folder, { callOptions: { max_new_tokens } })
+  expect(await chatGate(capped(4), capped(4))).toMatchObject({
+    pass: true,
+    notes: expect.arrayContaining(["replies were compared up to the app's own limit of 4 tokens"]),
+  })
+  expect(checksWith('failed', await chatGate(capped(8), capped(4), { maxTokens: 4 })).join()).toContain(
+    'cuts a reply after 4 tokens, and the reference after 8 tokens',
+  )
+  expect((await chatGate(capped(8), capped(4), { acceptChanges: ['maxNewTokens'] })).pass).toBe(true)
+  expect((await chatGate(writer(folder), capped(256), { maxTokens: 4 })).pass).toBe(true)
+})
+
 test('what it cannot honour is refused', async () => {
   const model = await opened(writer(await folderOf(), { contextSize: 24 }))
   await expect(model.chat(request)).rejects.toMatchObject({

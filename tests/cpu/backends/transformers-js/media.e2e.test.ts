@@ -54,6 +54,13 @@ describe('image-classification', () => {
     ).toEqual([])
   })
 
+  test('a renamed class is red', async () => {
+    const cases = images().map((image) => ({ image }))
+    const renamed = await folderOf({}, labelled('red', 'Green', 'blue'))
+    const result = await gate(classifier(await folderOf()), classifier(renamed), { cases })
+    expect(checksWith('failed', result).join()).toContain('gives users Green')
+  })
+
   test('it notes that the pipeline ignores a problem_type', async () => {
     const model = await opened(classifier(await folderOf({}, { problem_type: 'multi_label_classification' })))
     expect(model.abilityNotes.classify).toContain('the pipeline takes a softmax')
@@ -62,10 +69,10 @@ describe('image-classification', () => {
 
 describe('object-detection', () => {
   const detector = backendFor('object-detection')
-  const folderOf = (graph = colourDetector()) =>
+  const folderOf = (graph = colourDetector(), labels = COLOURS) =>
     pipelineFolder(
       graph,
-      { model_type: 'yolos', ...COLOURS },
+      { model_type: 'yolos', ...labels },
       { 'preprocessor_config.json': { ...IMAGE_PROCESSOR, image_processor_type: 'YolosImageProcessor' } },
     )
 
@@ -79,6 +86,12 @@ describe('object-detection', () => {
     const unsure = await folderOf(colourDetector(undefined, 1))
     expect(await (await opened(detector(unsure))).detect(red)).toEqual([])
     expect(await (await opened(detector(unsure, { callOptions: { threshold: 0.5 } }))).detect(red)).toHaveLength(1)
+  })
+
+  test('a renamed class is red, although no image shows it', async () => {
+    const renamed = await folderOf(undefined, labelled('red', 'lime', 'blue'))
+    const result = await gate(detector(await folderOf()), detector(renamed), { task: 'detect', cases: images() })
+    expect(checksWith('failed', result).join()).toContain('gives users lime')
   })
 
   test.for([
@@ -149,6 +162,21 @@ describe('automatic-speech-recognition', () => {
       await (await opened(transcriber(folder, { callOptions: { chunk_length_s: 1 } }))).transcribe(long),
     ).toContain('ok')
     await expect(opened(transcriber(folder, { callOptions: { chunk_length_s: 2 } }))).rejects.toThrow('hears only 1')
+  })
+
+  test('lost timestamps are red, and so are files that sample', async () => {
+    const options = { task: 'transcribe', cases: [clip(new Float32Array(16000))] }
+    const against = async (reference, candidate) =>
+      checksWith('failed', await gate(reference, candidate, options)).join()
+    const folder = await whisper()
+    const sampling = await whisper({ max_length: 448, do_sample: true })
+    expect(await against(transcriber(folder), transcriber(sampling))).toContain('writes with do_sample true')
+
+    const timed = transcriber(await whisper(undefined, undefined, true), { callOptions: { return_timestamps: true } })
+    expect(await (await opened(timed)).transcribe(options.cases[0])).toMatchObject({
+      chunks: [{ text: 'ok', timestamp: [0, 0.8] }],
+    })
+    expect(await against(timed, transcriber(folder))).toContain('has no timestamps')
   })
 
   test('a transcript that would end at 20 tokens is refused, and so is a dtype that leaves out a graph', async () => {

@@ -54,6 +54,25 @@ describe('feature-extraction', () => {
       expect(await embed({ quantize: true, precision })).toEqual((own.data as Float32Array).map(Math.sign))
   })
 
+  test('bits stored in another precision are red, although their signs are the same', async () => {
+    const folder = await pipelineFolder(byteEmbedder)
+    const packed = (precision?: string) =>
+      embedder(folder, { callOptions: { pooling: 'mean', quantize: true, precision } })
+    expect((await gate(packed(), packed('binary'), { task: 'embed' })).pass).toBe(true)
+    expect(checksWith('failed', await gate(packed(), packed('ubinary'), { task: 'embed' })).join()).toContain(
+      "with precision: 'ubinary', and the reference with precision: 'binary'",
+    )
+  })
+
+  test('a scale that embed does not read is noted, and a contextSize that cannot cut is refused', async () => {
+    const folder = await pipelineFolder(byteEmbedder)
+    const { notes } = await gate(graphOf(folder, { scale: 5 }), embedder(folder, { scale: 5 }), { task: 'embed' })
+    expect(notes.filter((note) => note.includes('scale had no effect'))).toHaveLength(2)
+    await expect(opened(embedder(folder, { contextSize: 8, truncate: true }))).rejects.toThrow(
+      'truncate cannot cut at a contextSize of 8',
+    )
+  })
+
   test('prompts go before each role', async () => {
     const model = await opened(embedder(await pipelineFolder(byteEmbedder), { prompts: { query: 'q: ' } }))
     expect(await model.embed(['cat'], 'query')).toEqual(await model.embed(['q: cat'], 'document'))
@@ -122,6 +141,27 @@ describe('text-classification', () => {
     expect(abilityNotes.embed).toContain('does not depend on its attention_mask')
     const unmasked = await pipelineFolder(bagOfBytes({ classes: 3, masked: false }), config)
     expect((await gate(graphOf(unmasked), classifier(unmasked), { batchSize: 4 })).pass).toBe(false)
+  })
+
+  test.for([
+    ['in other letters', labelled('low', 'mid', 'HIGH'), 'gives users HIGH'],
+    ['gone', {}, 'gives users LABEL_0'],
+    ['given twice', labelled('low', 'low', 'high'), "lacks the reference's label mid"],
+  ] as const)('names that are %s are red, since users get them', async ([, changed, said]) => {
+    const [folder, renamed] = [await pipelineFolder(graph, config), await pipelineFolder(graph, changed)]
+    for (const reference of [classifier(folder), graphOf(folder)]) {
+      const failures = checksWith('failed', await gate(reference, classifier(renamed))).join()
+      expect(failures).toContain(said)
+      expect(failures).toContain('id2label')
+    }
+  })
+
+  test('names that a bare graph lacks are no change, and an id2label from 1 is refused', async () => {
+    const [bare, named] = [await pipelineFolder(graph), await pipelineFolder(graph, config)]
+    const cases = TEXTS.map((state) => ({ state, options: ['low', 'mid', 'high'] }))
+    expect((await gate(graphOf(bare), classifier(named), { cases })).pass).toBe(true)
+    const fromOne = await pipelineFolder(graph, { id2label: { 1: 'low', 2: 'mid', 3: 'high' } })
+    await expect(opened(classifier(fromOne))).rejects.toThrow('id2label of config.json has no name for class 0')
   })
 
   test('labels that do not fit the graph are refused', async () => {
@@ -226,6 +266,19 @@ describe('token-classification', () => {
       'I-PER Love',
       'I-PER lace',
     ])
+  })
+
+  test('a lost decoder is red, and so is a renamed tag that no case has', async () => {
+    const grouping = (folder: string) => tagger(folder, { callOptions: { aggregation_strategy: 'simple' } })
+    const against = async (labels: string[], decoder: unknown) => {
+      const files = { 'tokenizer.json': { ...tokenizer, decoder }, 'tokenizer_config.json': { pad_token: '[UNK]' } }
+      const changed = await pipelineFolder(lookUp('logits', rows), labelled(...labels), files)
+      const options = { task: 'tag', cases: ['Ada Lovelace'] }
+      return checksWith('failed', await gate(grouping(await folderOf()), grouping(changed), options)).join()
+    }
+    expect(await against(tags, tokenizer.decoder)).toBe('')
+    expect(await against(tags, null)).toContain('"ada love ##lace"')
+    expect(await against(tags.with(3, 'I-GPE'), tokenizer.decoder)).toContain('gives users I-GPE')
   })
 
   test('a cut text keeps the spans before the cut', async () => {
