@@ -5,7 +5,7 @@ import { is, type Rule } from '../../base/options.ts'
 export type ByteReading = 'bits' | 'numbers'
 export const isByteReading: Rule = is.oneOf('bits', 'numbers')
 
-export interface Bytes {
+export interface ByteForm {
   signed: boolean
   /** As the user stated it. */
   reading: ByteReading | undefined
@@ -15,7 +15,7 @@ export interface Bytes {
 const [FEWEST_LISTED, LARGE] = [8, 64]
 
 /** `type` is the tensor's, or `undefined` for a plain list, such as `tolist()` gives. */
-export function bytesIn(values: NumberArray, type: string | undefined, reading?: ByteReading): Bytes | undefined {
+export function bytesIn(values: NumberArray, type: string | undefined, reading?: ByteReading): ByteForm | undefined {
   if (type === 'int8' || type === 'uint8') return { signed: type === 'int8', reading }
   if ((type && reading !== 'bits') || !values.every(Number.isInteger)) return undefined
   const signed = values.some((value) => value < 0)
@@ -31,7 +31,7 @@ export function signsOf(bytes: ArrayLike<number>, signed: boolean): Float32Array
 }
 
 /** Packed bits spread evenly over a byte's range. Numbers crowd its middle half, here by four standard deviations. */
-export function mayBeBits(values: NumberArray, { signed }: Bytes): boolean {
+export function mayBeBits(values: NumberArray, { signed }: ByteForm): boolean {
   const low = signed ? -64 : 64
   let middle = 0
   for (const value of values) middle += Number(value >= low && value < low + 128)

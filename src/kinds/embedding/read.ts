@@ -9,7 +9,7 @@ import {
 import { describeValue } from '../../base/text.ts'
 import { type Flaw, isFlaw } from '../flaw.ts'
 import { showDims, toTypedTensor } from '../tensor/operand.ts'
-import { type ByteReading, type Bytes, bytesIn, signsOf } from './bytes.ts'
+import { type ByteReading, type ByteForm, bytesIn, signsOf } from './bytes.ts'
 
 /** One vector, or a tensor with a vector in each row. */
 type Vectors = RuntimeTensor | NumberArray | readonly number[]
@@ -26,23 +26,26 @@ export interface SearchEmbeddings {
 export interface Embedding {
   values: NumberArray
   /** It came as bytes. Packed bits are unpacked in `values`. */
-  bytes?: Bytes | undefined
+  bytes?: ByteForm | undefined
   query?: true | undefined
   /** What was embedded. A matcher does not know it. */
   text?: string
 }
 
-interface Reading {
+interface VectorReading {
   bytes?: ByteReading | undefined
 }
 
-export function readEmbedding(raw: unknown, { bytes }: Reading = {}): Embedding | Flaw {
+export function readEmbedding(raw: unknown, { bytes }: VectorReading = {}): Embedding | Flaw {
   const rows = readRows(raw, bytes)
   return rows.length === 1 ? rows[0]! : { flaw: `has ${rows.length} vectors, where one belongs` }
 }
 
 /** With their case ids. An array's items may be batches, and their rows are numbered through. */
-export function* readEmbeddings(raw: unknown, { bytes }: Reading = {}): Generator<[id: string, Embedding | Flaw]> {
+export function* readEmbeddings(
+  raw: unknown,
+  { bytes }: VectorReading = {},
+): Generator<[id: string, Embedding | Flaw]> {
   const named = namedEntries(raw)
   if (named) {
     for (const [id, one] of named) {

@@ -40,6 +40,8 @@ export interface TranscriptVerdict extends ExplainedVerdict<keyof TranscriptLimi
 type Count = 'words' | 'wordEdits' | 'characters' | 'characterEdits'
 const total = (cases: TranscriptMeasure[], name: Count): number => sum(cases.map((one) => one[name]))
 
+const DEFAULT_SECONDS = 0.5
+const hasTimes = (cases: TranscriptMeasure[]): boolean => cases.some(({ timeError }) => timeError !== undefined)
 const timeErrorOf = ({ timeError = 0 }: TranscriptMeasure): number => timeError
 
 // At a rate of 1, a candidate that says nothing would pass.
@@ -68,11 +70,11 @@ export const kind: Kind<Heard, TranscriptMeasure, TranscriptOptions> = {
         },
         maxTimeError: {
           bound: 'max',
-          default: 0.5,
+          default: DEFAULT_SECONDS,
           range: is.nonNegative,
           whereMeasured: true,
           help: 'The most seconds by which a timestamp may move (default 0.5)',
-          of: (cases) => (cases.some((one) => 'timeError' in one) ? largest(cases, timeErrorOf) : NaN),
+          of: (cases) => (hasTimes(cases) ? largest(cases, timeErrorOf) : NaN),
           each: { of: ({ timeError }) => timeError },
         },
       },
@@ -83,9 +85,7 @@ export const kind: Kind<Heard, TranscriptMeasure, TranscriptOptions> = {
   read: readTranscript,
   readCases: (raw) => byCase(raw, isWrapped(raw), readTranscript),
   measure: measureTranscript,
-  refuse: (cases) =>
-    total(cases, 'words') + total(cases, 'wordEdits') === 0 &&
-    'the reference hears no word in any case, so nothing was checked. Give recordings with speech in them.',
+  refuse,
   faults: () => ({
     'nothing heard': () => ({ text: '' }),
     'the second half cut': ({ text, chunks }) => {
@@ -109,11 +109,25 @@ export function compareTranscripts(
   return compare(kind, candidate, reference, options)
 }
 
+function refuse(cases: TranscriptMeasure[], limits: TranscriptOptions): string | false {
+  if (total(cases, 'words') + total(cases, 'wordEdits') === 0)
+    return 'the reference hears no word in any case, so nothing was checked. Give recordings with speech in them.'
+  const { maxWordErrorRate, maxCharacterErrorRate, maxTimeError } = limits
+  const restsOnTimes =
+    maxTimeError !== false && [maxWordErrorRate, maxCharacterErrorRate].every((rate) => rate === false || rate === 1)
+  return (
+    restsOnTimes &&
+    !hasTimes(cases) &&
+    'only maxTimeError is left, and there are no timestamps to compare, so nothing was checked'
+  )
+}
+
 function describe(judged: Judged<TranscriptMeasure, TranscriptOptions>): Description {
   const { measures: cases } = judged
   const [words, edits] = [total(cases, 'words'), total(cases, 'wordEdits')]
   const differing = cases.filter(({ wordEdits }) => wordEdits > 0).length
   const folded = cases.filter((one) => one.folded).length
+  const { maxTimeError = false } = judged.limits
   const untimed = cases.filter((one) => one.untimed).length
   return explain(judged, {
     kind: 'transcript',
@@ -130,6 +144,10 @@ function describe(judged: Judged<TranscriptMeasure, TranscriptOptions>): Descrip
       candidate: excerpts?.candidate || '–',
     }),
     notes: [
+      maxTimeError !== false &&
+        maxTimeError !== DEFAULT_SECONDS &&
+        !hasTimes(cases) &&
+        'maxTimeError had no timestamps to compare',
       untimed > 0 &&
         `in ${countOf(untimed, cases.length, 'case')} a chunk has none with the same words on the other side, so its times were not compared`,
       folded > 0 &&

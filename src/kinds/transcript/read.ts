@@ -3,14 +3,14 @@ import { describeValue } from '../../base/text.ts'
 import type { Flaw } from '../flaw.ts'
 
 /** Its start and end are in seconds. Whisper gives `null` for an end that it did not hear. */
-export interface Chunk {
+export interface TimedChunk {
   text: string
   timestamp: readonly (number | null)[]
 }
 
 export interface Heard {
   text: string
-  chunks?: readonly Chunk[] | undefined
+  chunks?: readonly TimedChunk[] | undefined
 }
 
 /** The text, or what a Transformers pipeline gives. */
@@ -29,7 +29,7 @@ export function readTranscript(raw: unknown): Heard | Flaw {
   return { flaw: 'has chunks that are not each { text, timestamp: [start, end] }, in seconds' }
 }
 
-function isChunk(chunk: unknown): chunk is Chunk {
+function isChunk(chunk: unknown): chunk is TimedChunk {
   if (!isRecord(chunk) || typeof chunk.text !== 'string' || !Array.isArray(chunk.timestamp)) return false
   return chunk.timestamp.length === 2 && chunk.timestamp.every((time) => time === null || Number.isFinite(time))
 }

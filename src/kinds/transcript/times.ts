@@ -1,6 +1,6 @@
 import { largest } from '../../base/statistics.ts'
 import type { Flaw } from '../flaw.ts'
-import type { Chunk, Heard } from './read.ts'
+import type { TimedChunk, Heard } from './read.ts'
 import { fold, wordsOf } from './words.ts'
 
 export interface TimeMeasure {
@@ -17,7 +17,7 @@ export function measureTimes({ text, chunks: ours = [] }: Heard, { chunks: their
   if (!ours.some(isTimed) && theirs.some(isTimed) && text.trim() !== '')
     return { flaw: 'has no timestamps, and the reference has. Compare their return_timestamps' }
 
-  const byWords = new Map<string, Chunk[]>()
+  const byWords = new Map<string, TimedChunk[]>()
   for (const chunk of ours) byWords.set(keyOf(chunk), [...(byWords.get(keyOf(chunk)) ?? []), chunk])
   const gaps = theirs.flatMap((chunk) => {
     const found = (byWords.get(keyOf(chunk)) ?? []).flatMap((other) => gapBetween(chunk, other) ?? [])
@@ -30,10 +30,10 @@ export function measureTimes({ text, chunks: ours = [] }: Heard, { chunks: their
   }
 }
 
-const isTimed = ({ timestamp }: Chunk): boolean => timestamp.some((time) => time !== null)
-const keyOf = ({ text }: Chunk): string => wordsOf(fold(text)).join(' ')
+const isTimed = ({ timestamp }: TimedChunk): boolean => timestamp.some((time) => time !== null)
+const keyOf = ({ text }: TimedChunk): string => wordsOf(fold(text)).join(' ')
 
-function gapBetween({ timestamp: a }: Chunk, { timestamp: b }: Chunk): number | undefined {
+function gapBetween({ timestamp: a }: TimedChunk, { timestamp: b }: TimedChunk): number | undefined {
   const gaps = a.flatMap((time, at) => (time === null || b[at] === null ? [] : Math.abs(time - b[at]!)))
   return gaps.length > 0 ? Math.max(...gaps) : undefined
 }

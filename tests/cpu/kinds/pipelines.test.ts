@@ -177,6 +177,13 @@ describe("Whisper's chunks", () => {
     expect(compareTranscripts(moved, reference, { maxTimeError: false }).pass).toBe(true)
   })
 
+  test('a limit on times that nobody gave is noted, and checks nothing alone', () => {
+    expect(compareTranscripts('a', 'a', { maxTimeError: 0.1 }).notes).toEqual([
+      expect.stringContaining('no timestamps'),
+    ])
+    expect(() => compareTranscripts('a', 'b', { maxWordErrorRate: false })).toThrow('nothing was checked')
+  })
+
   test('are red when lost or not times, and noted when cut otherwise', () => {
     for (const lost of ['Hello there', { text: 'Hello there', chunks: [] }])
       expect(compareTranscripts(lost, reference)).toMatchObject(red('has no timestamps'))

@@ -98,7 +98,10 @@ test('sampling that only one side has, or has otherwise, is red until it is acce
   expect(await failures(warm, hot)).toContain('writes with temperature 5, and the reference with temperature 0.7')
   expect(await failures(greedy, hot, { acceptChanges: ['sampling'] })).toBe('')
   expect(await failures(hot, await sampling(5))).toBe('')
-  expect((await runBackendAgreement({ reference: greedy, candidate: hot, texts: ['a cat'], limits: { preset: 'port' } })).pass).toBe(false)
+  expect(
+    (await runBackendAgreement({ reference: greedy, candidate: hot, texts: ['a cat'], limits: { preset: 'port' } }))
+      .pass,
+  ).toBe(false)
 
   const otherPrompt = writer(await folderOf(), { callOptions: { tokenizer_encode_kwargs: { lead: 'go' } } })
   expect(await failures(greedy, otherPrompt, { acceptChanges: ['sampling'] })).toContain('read differently')

@@ -290,3 +290,23 @@ describe("what lies behind a classifier's row", () => {
     expect((await run('none')(row(0.2), distribution)).pass).toBe(false)
   })
 })
+
+test('a baseline keeps that its vectors are bytes, and the times of its chunks', async () => {
+  const packed = (flip: number) => ({
+    type: 'uint8',
+    dims: [1, 48],
+    data: Uint8Array.from({ length: 48 }, (_, at) => ((at * 37) % 256) ^ flip),
+  })
+  const heard = (end: number) => ({ text: 'Hello', chunks: [{ text: 'Hello', timestamp: [0, end] }] })
+  for (const [options, stored, changed, said] of [
+    [{ kind: 'embedding' }, packed(0), packed(3), 'packed bits'],
+    [{ kind: 'embedding', bytes: 'bits' }, packed(0), packed(3), 'lowest cosine 0.5'],
+    [{ kind: 'transcript' }, heard(4), heard(40), 'maxTimeError'],
+  ] as const) {
+    const { run } = testFile()
+    await run('all')(stored, options)
+    expect((await run('none')(structuredClone(stored), options)).pass).toBe(true)
+    const result = await run('none')(changed, options)
+    expect([result.pass, result.message()]).toEqual([false, expect.stringContaining(said)])
+  }
+})
