@@ -307,6 +307,6 @@ test('a baseline keeps that its vectors are bytes, and the times of its chunks',
     await run('all')(stored, options)
     expect((await run('none')(structuredClone(stored), options)).pass).toBe(true)
     const result = await run('none')(changed, options)
-    expect([result.pass, result.message()]).toEqual([false, expect.stringContaining(said)])
+    expect([result.pass, result.message]).toEqual([false, expect.stringContaining(said)])
   }
 })
