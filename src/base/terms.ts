@@ -37,6 +37,9 @@ export interface CaseTerms {
   label?: unknown
 }
 
+/** Among approved answers, the `input` of a line that holds an input's tokens, which a user does not count as an answer. */
+export const TOKENS_INPUT = 'tokens'
+
 export interface CaseDigests {
   key: string
   input: string

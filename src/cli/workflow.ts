@@ -72,6 +72,8 @@ export function workflowText(manager: PackageManager, branch = 'main'): string {
   return `name: Model gates
 on:
   pull_request:
+    # A change of the base branch is an edit. Other edits run it too, since a skipped job would count as passed.
+    types: [opened, synchronize, reopened, edited]
   # Each push leaves the report with which pull requests to that branch are compared.
   push:
     branches: [${JSON.stringify(branch.replace(/[+!]/g, '\\$&'))}]
@@ -100,6 +102,12 @@ jobs:
         with:
           node-version: 24
           package-manager-cache: false
+      # Keeps the files of hf: models. They go by their hashes, so the hub still says which one a name means.
+      # Any pull request can read this cache: remove the step if you download a private model.
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/huggingface/hub/*/blobs
+          key: model-gates-hub-${value("hashFiles('**/*.test.*', '**/*.spec.*')")}
       - run: ${install}
       # Without a base the gates still run, and the report says that it was compared with nothing.
       - name: Find the base branch's last report

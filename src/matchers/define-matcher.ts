@@ -25,7 +25,7 @@ export function defineMatcher(name: string, compare: Matcher<Verdict>): Matcher<
   return function (received, ...args) {
     checkOwnTask(name, this)
     try {
-      return conclude(name, this, compare.call(this, received, ...args), args)
+      return conclude(name, this, compare.call(this, received, ...args), [received, ...args])
     } catch (error) {
       return rethrow(name, this, error)
     }
@@ -51,7 +51,7 @@ export function defineAsyncMatcher(name: string, compare: Matcher<Promise<Verdic
     })
     return verdict
       .then(
-        (found) => conclude(name, this, found, args),
+        (found) => conclude(name, this, found, [received, ...args]),
         (error: unknown) => rethrow(name, this, error),
       )
       .finally(() => (settled = true))

@@ -6,4 +6,5 @@ export * from './index.ts'
 setSide(async () => ({
   images: (await import('../formats/image/compare-images.ts')).nodeImages,
   openBaseline: (await import('./baseline/file-store.ts')).openBaselineFile,
+  describeModel: (await import('./baseline/made-by.ts')).describeModel,
 }))

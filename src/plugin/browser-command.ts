@@ -11,6 +11,7 @@ import { decodeOwnPng } from '../formats/image/png.ts'
 import { readPixels } from '../formats/image/read-pixels.ts'
 import { isFlaw } from '../kinds/flaw.ts'
 import { openBaselineFile } from '../matchers/baseline/file-store.ts'
+import { describeModel } from '../matchers/baseline/made-by.ts'
 import type { MadeBy } from '../matchers/baseline/options.ts'
 import type { BaselineStore } from '../matchers/baseline/store.ts'
 import type { PageRequests, SentMaker, SentPlace } from '../matchers/browser/protocol.ts'
@@ -57,6 +58,7 @@ function answersFor(project: TestProject, testFile: string): NodeAnswers {
       await store.write(unpackValue(value), received(project, madeBy), maxBytes)
     },
     makerChanges: async (place, then, now) => (await open(place)).makerChanges(then, received(project, now)),
+    describeModel: async (name, madeBy) => describeModel(received(project, madeBy), name),
   }
 }
 

@@ -98,7 +98,7 @@ function matcherGate(test: TestCase, records: MatcherRecord[], ending: FileEndin
   const last = records.filter(({ retryCount }) => retryCount === attempt)
   const failures = messagesOf(test, ending).map((message) => ({ check: null, message }))
 
-  const terms = metaOf(test).modelGatesTerms
+  const { modelGatesTerms: terms, modelGatesModels: models } = metaOf(test)
   const passed = result.state === 'passed'
   const unheld = (polled: boolean): string[] =>
     last
@@ -122,6 +122,9 @@ function matcherGate(test: TestCase, records: MatcherRecord[], ending: FileEndin
     skip_reason: failures.length > 0 || (passed && last.length > 0 && !abandons) ? null : skip,
     result: null,
     matchers: last.map(({ matcher, negated, verdict, omitted = 0 }) => ({ matcher, negated, verdict, omitted })),
+    ...(models && { models }),
+    // Misuse, or a poll that never held, leaves a record and no terms. Only an earlier release's report has none at all.
+    ...(last.length > 0 && last.every(({ verdict, polled }) => polled || !verdict.compared) && { matcher_terms: [] }),
     ...(terms?.retryCount === attempt && {
       matcher_terms: terms.uses,
       reference_files: referenceFiles(test.module, last, terms.files),

@@ -1,6 +1,7 @@
-// What a test's matchers were held to. Unlike its records, this covers every call, however many there are.
+// What a test's matchers were held to. Unlike its records, this counts every call, however many there are.
 import { digestOf } from '../base/digest.ts'
 import { isRecord } from '../base/errors.ts'
+import { sum } from '../base/statistics.ts'
 import { digestTerm, termValues, type TermValues } from '../base/terms.ts'
 import type { Verdict } from '../base/verdict.ts'
 
@@ -14,7 +15,12 @@ export interface MatcherTerms {
   /** How many numbers and texts their references hold, and a digest of those, in which the calls' order does not count. */
   size: number
   references: number
+  /** The first of these calls, one by one. */
+  each?: CallTerms[]
 }
+
+/** A call's place among its test's, and digests of its reference and of its outputs. A function has no outputs. */
+export type CallTerms = [place: number, reference: number, outputs: number | null]
 
 export interface TestTerms {
   retryCount: number
@@ -25,6 +31,9 @@ export interface TestTerms {
 
 /** Further sets of options share one entry, which then has only a digest of them. */
 const MOST_USES = 50
+
+/** A test's later calls are only summed. */
+const MOST_CALLS = 200
 
 /** Of each array in a reference, so that a matcher on a large tensor stays fast. */
 const MOST_NUMBERS = 2 ** 14
@@ -41,11 +50,11 @@ interface EndedCall extends Pick<MatcherTerms, 'matcher' | 'negated'> {
   verdict: Verdict
 }
 
-/** Every matcher takes its reference, or a baseline's name, and then its options. */
+/** Every matcher takes the outputs, its reference or a baseline's name, and then its options. */
 export function addMatcherTerms(
   task: { meta: object },
   { matcher, negated, retryCount, verdict }: EndedCall,
-  [reference, options]: unknown[],
+  [outputs, reference, options]: unknown[],
 ): void {
   const meta: { modelGatesTerms?: TestTerms } = task.meta
   if (meta.modelGatesTerms?.retryCount !== retryCount) meta.modelGatesTerms = { retryCount, uses: [], files: [] }
@@ -60,14 +69,22 @@ export function addMatcherTerms(
     use.settings = { options: digestTerm([use.settings, matcher, negated, settings]) }
   }
   if (!use) uses.push((use = { matcher, negated, settings, calls: 0, size: 0, references: 0 }))
+  const place = sum(uses.map(({ calls }) => calls))
   use.calls++
 
   const isFile = matcher === 'toMatchImage' && typeof reference === 'string' && !reference.startsWith('data:')
   if (isFile && !files.includes(reference)) files.push(reference)
+  const { digest, size } = sampled(reference)
+  if (place < MOST_CALLS)
+    (use.each ??= []).push([place, digest, typeof outputs === 'function' ? null : sampled(outputs).digest])
   if (isFile || 'baseline' in verdict) return
-  const { text, size } = digestOf(reference, { skips: isUnsteady, mostNumbers: MOST_NUMBERS })
   use.size += size
-  use.references = (use.references + Number.parseInt(text, 36)) % 2 ** 52
+  use.references = (use.references + digest) % 2 ** 52
+}
+
+function sampled(value: unknown): { digest: number; size: number } {
+  const { text, size } = digestOf(value, { skips: isUnsteady, mostNumbers: MOST_NUMBERS })
+  return { digest: Number.parseInt(text, 36), size }
 }
 
 function limitsIn({ judged = [] }: Verdict): object {

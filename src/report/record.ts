@@ -1,7 +1,7 @@
 import type { Device } from '../backends/device.ts'
 import type { Verdict } from '../base/verdict.ts'
 import type { GateKind, GateResult } from '../gates/engine/result.ts'
-import type { GateTerms } from '../gates/engine/terms.ts'
+import type { GateTerms, ModelTerms } from '../gates/engine/terms.ts'
 import type { TestTerms } from './matcher-terms.ts'
 
 /** What a test or a suite leaves in `task.meta.modelGates`. It is plain JSON, so it survives `--shard` and `--merge-reports`. */
@@ -46,6 +46,8 @@ export interface GateMeta {
   modelGates?: GateRecord[]
   /** On a test that calls matchers. */
   modelGatesTerms?: TestTerms
+  /** Likewise: the models that it opened with the `model` fixture, or named in `madeBy`. */
+  modelGatesModels?: ModelTerms[]
   /** Left by the `gpu` fixture. */
   modelGatesDevice?: Device
   /** On a file. */

@@ -3,7 +3,7 @@ import type { Device } from '../backends/device.ts'
 import { isRecord } from '../base/errors.ts'
 import type { Verdict } from '../base/verdict.ts'
 import type { GateKind, GateResult, Shard } from '../gates/engine/result.ts'
-import type { GateTerms } from '../gates/engine/terms.ts'
+import type { GateTerms, ModelTerms } from '../gates/engine/terms.ts'
 import type { BaseComparison } from './compare/comparison.ts'
 import type { MatcherTerms } from './matcher-terms.ts'
 import type { Exception, Policy } from './policy.ts'
@@ -74,6 +74,8 @@ export interface GateFacts {
   terms?: GateTerms | undefined
   /** What a test's matchers were held to. */
   matcher_terms?: MatcherTerms[] | undefined
+  /** The models that a test opened with the `model` fixture, or named in `madeBy`. */
+  models?: ModelTerms[] | undefined
   /** By name, the SHA-256 of each baseline and reference image that the test read. `null` for one that was not found. */
   reference_files?: Record<string, string | null> | undefined
 }

@@ -11,6 +11,7 @@ import { dataFolder, standingFor } from './answers.ts'
 import {
   approvedText,
   entryOf,
+  holdsTokens,
   type ApprovedHeader,
   type AnswerLine,
   type StoredPart,
@@ -27,6 +28,8 @@ export interface Written {
   others: number
   /** Of the changed ones, those that are now "too long". */
   refused: number
+  /** Inputs whose tokens have changed. The other counts leave tokens out. */
+  retokenized?: number
 }
 
 /** A candidate's answers on their way to being approved. The file is not touched before `write`. */
@@ -68,17 +71,22 @@ export class Approval implements Shelf {
       const lines = new Map<string, AnswerLine>()
       for (const [key, { input, entry }] of this.#taken) lines.set(key, await this.#lineOf(input, entry))
 
-      const written = { added: 0, changed: 0, same: 0, others: 0, refused: 0 }
+      const written = { added: 0, changed: 0, same: 0, others: 0, refused: 0, retokenized: 0 }
       const earlier = damage ? [] : sections
       for (const [key, line] of lines) {
         const before = earlier.find((section) => section.lines.has(key))?.lines.get(key)
-        written[!before ? 'added' : JSON.stringify(before) === JSON.stringify(line) ? 'same' : 'changed']++
+        const how = !before ? 'added' : JSON.stringify(before) === JSON.stringify(line) ? 'same' : 'changed'
+        if (holdsTokens(line)) {
+          if (how === 'changed') written.retokenized++
+          continue
+        }
+        written[how]++
         if (before && before.does_not_fit === undefined && line.does_not_fit !== undefined) written.refused++
       }
       const kept: ApprovedSection[] = [{ header: this.#header, lines }]
       for (const section of earlier) {
         const others = [...section.lines].filter(([key]) => !this.#taken.has(key))
-        written.others += others.length
+        written.others += others.filter(([, line]) => !holdsTokens(line)).length
         if (JSON.stringify(section.header) === JSON.stringify(this.#header))
           for (const [key, line] of others) lines.set(key, line)
         else if (others.length > 0) kept.push({ header: section.header, lines: new Map(others) })

@@ -104,3 +104,6 @@ function isLine(line: unknown): line is AnswerLine {
   if (!isRecord(line) || !isKey(line.key) || typeof line.input !== 'string') return false
   return (typeof line.does_not_fit === 'string' || isPart(line)) && (line.behind === undefined || isPart(line.behind))
 }
+
+/** Such a line stands beside an input's answer, and is not counted as one. */
+export const holdsTokens = ({ call }: AnswerLine): boolean => ['inputTokens', 'tokenize', 'detokenize'].includes(call)

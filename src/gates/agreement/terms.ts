@@ -55,6 +55,12 @@ async function caseTerms({ holds }: Task, cases: (Case & Partial<CaseChoices>)[]
   return terms
 }
 
+/** The cosine of a vector with itself can round to just under 1. */
+function isExact(one: CaseFigures & { error?: number | null }): boolean {
+  const error = one.error ?? one.max_probability_error
+  return typeof error === 'number' && error < 1e-14
+}
+
 export function agreementHeldTo(result: AgreementFigures & GateResult): HeldTo {
   const { task, unit, limits, checked, truncated, cases, skipped } = result
   const broke = ({ choice_agrees, max_probability_error: error, beyond_limits }: CaseFigures): boolean =>
@@ -66,6 +72,7 @@ export function agreementHeldTo(result: AgreementFigures & GateResult): HeldTo {
   const idOf = ({ suite, index }: { suite: string; index: number | string }): string => `${suite}/${index}`
   return {
     settings: { ...limits, task: task ?? (unit === 'position' ? 'texts' : 'classify') },
+    identical: cases.length > 0 ? cases.every(isExact) : undefined,
     amounts: { positions: unit === 'position' ? checked : undefined, 'cut cases': truncated },
     cases: [
       ...cases.map((one): CaseEnding => {

@@ -44,6 +44,8 @@ export interface HeldTo {
   /** How much was checked, where `cases` does not say. */
   amounts?: object
   cases?: CaseEnding[]
+  /** The candidate gave the very same outputs as the reference. Absent when no case was measured. */
+  identical?: boolean | undefined
 }
 
 export interface CaseEnding {
@@ -73,7 +75,7 @@ export async function gateTerms(options: object, { settings, cases, files = {} }
 }
 
 /** What cannot be found out is left out, and a comparison says so. The gate has its own errors for it. */
-async function modelTerms(backend: Backend): Promise<ModelTerms> {
+export async function modelTerms(backend: Backend): Promise<ModelTerms> {
   const terms: ModelTerms = { name: backend.name }
   const stored = storedIn(backend)
   try {

@@ -1,7 +1,10 @@
 import { cpus } from 'node:os'
+import type { Backend, BackendIdentity } from '../../backends/backend.ts'
 import { describeDevice } from '../../backends/device.ts'
 import { compareProvenance, isProvenance, type Provenance, provenanceOf } from '../../backends/provenance.ts'
 import { printable } from '../../base/text.ts'
+import { type ModelTerms, modelTerms } from '../../gates/engine/terms.ts'
+import { nameOfModel } from '../test-models.ts'
 import type { MadeBy } from './options.ts'
 
 interface Maker extends Provenance {
@@ -9,11 +12,22 @@ interface Maker extends Provenance {
   machine: string
 }
 
-/** This hashes the model, so it is called only to write a baseline or to explain a failure. */
-export async function describeMaker({ backend, model, runtime, device }: MadeBy, browser?: string): Promise<Maker> {
-  const identity = { ...(await backend?.identity?.()), ...(model && { files: [model] }), ...(runtime && { runtime }) }
+async function identityOf({ backend, model, runtime }: MadeBy): Promise<BackendIdentity> {
+  return { ...(await backend?.identity?.()), ...(model && { files: [model] }), ...(runtime && { runtime }) }
+}
+
+/** For the report, in the form that a suite gives its models. */
+export async function describeModel(madeBy: MadeBy, name = nameOfModel(madeBy)): Promise<ModelTerms> {
+  const { backend, model, runtime } = madeBy
+  const stated: Backend = { name, open: () => ({}), identity: () => identityOf(madeBy) }
+  return { ...(await modelTerms(backend && !model && !runtime ? backend : stated)), name }
+}
+
+/** For a baseline's file, or to explain a failure. */
+export async function describeMaker(madeBy: MadeBy, browser?: string): Promise<Maker> {
+  const { device } = madeBy
   return {
-    ...(await provenanceOf(identity)),
+    ...(await provenanceOf(await identityOf(madeBy))),
     device: typeof device === 'object' ? describeDevice(device) : (device ?? null),
     machine: `${cpus()[0]?.model.trim() ?? 'unknown processor'}, ${process.platform} ${process.arch}${browser ? `, ${browser}` : ''}`,
   }

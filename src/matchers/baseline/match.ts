@@ -8,6 +8,7 @@ import { findBehind } from '../../kinds/distribution/behind.ts'
 import { attachDiff } from '../attach-diff.ts'
 import type { MatcherContext } from '../define-matcher.ts'
 import type { MatcherSide } from '../side.ts'
+import { noteModel } from '../test-models.ts'
 import { baselineComparison, type BaselineComparison, judgeAlone } from './compare.ts'
 import { resolveMadeBy } from './opened.ts'
 import type { BaselineOptions, BaselineUse, MadeBy } from './options.ts'
@@ -32,7 +33,7 @@ interface Decision {
 const runs = new WeakMap<object, Map<string, Promise<Decision['status'] | undefined>>>()
 
 export async function matchBaseline(
-  { images, openBaseline }: MatcherSide,
+  { images, openBaseline, describeModel }: MatcherSide,
   context: MatcherContext,
   candidate: unknown,
   name: string,
@@ -40,6 +41,7 @@ export async function matchBaseline(
 ): Promise<Verdict & { baseline: BaselineUse }> {
   const task = context.task!
   const checked = checkArguments(images, task, candidate, name, options)
+  noteModel(task, checked.madeBy, describeModel)
   const store = await openBaseline({ testFile: task.file.filepath, name, kind: options.kind })
   const { file } = store
   const mode = context.isNot ? 'none' : context.snapshotState.snapshotUpdateState

@@ -1,6 +1,7 @@
 // What the plugin and a browser test say to each other. All of it is plain JSON.
 import type { BackendIdentity } from '../../backends/backend.ts'
 import type { Baseline, PackedValue } from '../../formats/baseline/value.ts'
+import type { ModelTerms } from '../../gates/engine/terms.ts'
 import type { MadeBy } from '../baseline/options.ts'
 
 /** `madeBy`, with its backend's identity in place of the backend. */
@@ -22,6 +23,7 @@ export interface PageRequests {
   read(place: SentPlace): (Omit<Baseline, 'value'> & PackedValue) | { damage: string } | undefined
   write(place: SentPlace, value: PackedValue, madeBy: SentMaker, maxBytes: number): void
   makerChanges(place: SentPlace, then: unknown, now: SentMaker): string[]
+  describeModel(name: string, madeBy: SentMaker): ModelTerms
 }
 
 /** It takes the name of a request, and its arguments as the text of a JSON array. */

@@ -6,12 +6,12 @@ import { pageImages } from '../../formats/image/in-page.ts'
 import * as matchers from '../index.ts'
 import { setSide } from '../side.ts'
 import { askNode } from './ask-node.ts'
-import { openRemoteBaseline } from './remote-store.ts'
+import { describeRemoteModel, openRemoteBaseline } from './remote-store.ts'
 
 /** A function, since without `isolate` a module runs only for the first test file. */
 export async function setUpPage(): Promise<void> {
   expect.extend({ ...matchers } as Parameters<typeof expect.extend>[0])
-  setSide(async () => ({ images: pageImages, openBaseline: openRemoteBaseline }))
+  setSide(async () => ({ images: pageImages, openBaseline: openRemoteBaseline, describeModel: describeRemoteModel }))
 
   // In Node, a suite with `gpu: true` does this. A page has no suite, so the tag must.
   beforeEach(async ({ task, skip }) => {

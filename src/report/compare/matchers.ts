@@ -6,9 +6,9 @@ import { formatCount, listNames, plural } from '../../base/text.ts'
 import { checkedBy, figuresOf } from '../../kinds/row.ts'
 import type { MatcherTerms } from '../matcher-terms.ts'
 import type { GateEntry, MatcherCall } from '../report.ts'
+import { compareLimits, compareOutputs, mayHideReference, pairCalls } from './calls.ts'
 import type { Remark } from './comparison.ts'
-import { pairUp } from './pair.ts'
-import { compareSettings } from './settings.ts'
+import { compareTestModels } from './models.ts'
 
 const FROM_EARLIER =
   'an earlier release wrote one of the reports, so a changed reference, a rewritten baseline, and limits that its verdicts lack cannot be seen'
@@ -37,18 +37,23 @@ export function compareMatchers(base: GateEntry, run: GateEntry, sameMachine: bo
       MatcherTerms[],
       MatcherTerms[],
     ]
+    const calls = pairCalls(before, after)
+    const reading = { partly, sameMachine, wasStopped: base.status === 'failed', mayHide: mayHideReference(calls) }
     const said = [
-      ...compareLimits(before, after, partly || isBroken, stopped),
-      ...(stopped
-        ? []
-        : compareReferences(before, after, { partly, sameMachine, wasStopped: base.status === 'failed' })),
+      // The calls that a failure cut off are not gone, and stand for no other.
+      ...compareLimits(stopped ? { ...calls, gone: [] } : calls, partly || isBroken),
+      ...(stopped ? [] : [...compareReferences(before, after, reading), ...compareOutputs(calls, sameMachine)]),
     ]
     remarks.push(...said.map(([weight, message]): Remark => [weight, `${name}: ${message}`]))
   }
   if (partly) return [...remarks, ['unknown', FROM_EARLIER]]
   if (stopped || base.status === 'failed')
     remarks.push(['unknown', 'a failure ends a test, so its later calls and its references were not all compared'])
-  return [...remarks, ...compareFiles(base.reference_files, run.reference_files, stopped)]
+  return [
+    ...remarks,
+    ...compareFiles(base.reference_files, run.reference_files, stopped),
+    ...compareTestModels(base.models ?? [], run.models ?? [], stopped),
+  ]
 }
 
 /** What a call's verdict tells, for a report that has no terms. */
@@ -59,28 +64,10 @@ function asTerms({ matcher, negated, verdict, omitted }: MatcherCall): MatcherTe
   return { matcher, negated, settings: termValues({ ...limits, ...own }), calls: 1 + omitted, size, references: 0 }
 }
 
-function compareLimits(then: MatcherTerms[], now: MatcherTerms[], partly: boolean, stopped: boolean): Remark[] {
-  const settingsOf = ({ settings }: MatcherTerms): string => JSON.stringify(settings)
-  // Calls that are as they were drop out. Of the rest, those on the same references are likeliest to be the same calls.
-  const { pairs, gone, added } = pairUp(then, now, [
-    (use) => `${settingsOf(use)} ${use.calls} ${use.references}`,
-    (use) => `${use.calls} ${use.references}`,
-    settingsOf,
-    () => '',
-  ])
-  // Calls may also have moved from one set of options to another.
-  const shrunk = [...gone, ...pairs.flatMap(([a, b]) => (b.calls < a.calls && !stopped ? a : []))]
-  const grown = [...added, ...pairs.flatMap(([a, b]) => (b.calls > a.calls ? b : []))]
-  const moved = shrunk.flatMap((a) => grown.map((b) => [a, b] as const))
-  return [...pairs, ...moved].flatMap(([a, b]) =>
-    compareSettings(a.settings, b.settings, { partly, negated: a.negated }),
-  )
-}
-
 function compareReferences(
   then: MatcherTerms[],
   now: MatcherTerms[],
-  { partly, sameMachine, wasStopped }: Record<'partly' | 'sameMachine' | 'wasStopped', boolean>,
+  { partly, sameMachine, wasStopped, mayHide }: Record<'partly' | 'sameMachine' | 'wasStopped' | 'mayHide', boolean>,
 ): Remark[] {
   const totals = (member: 'calls' | 'size'): [number, number] => [
     sum(then.map((use) => use[member])),
@@ -94,10 +81,12 @@ function compareReferences(
   if (sizeNow < size)
     return [['weakening', `its references shrank from ${plural(size, 'value')} to ${formatCount(sizeNow)}`]]
   if (callsNow > calls || sizeNow > size) {
-    if (wasStopped) return []
     const grew =
       callsNow > calls ? called : `its references grew from ${plural(size, 'value')} to ${formatCount(sizeNow)}`
-    return [['unknown', `${grew}, so an edit to the earlier references cannot be told`]]
+    if (!partly && !mayHide) return wasStopped ? [] : [['other', grew]]
+    return [
+      [sameMachine && !partly ? 'weakening' : 'unknown', `${grew}, and an earlier reference may have been replaced`],
+    ]
   }
   const digestOf = (uses: MatcherTerms[]): number => uses.reduce((total, use) => (total + use.references) % 2 ** 52, 0)
   if (partly || digestOf(then) === digestOf(now)) return []
@@ -112,12 +101,14 @@ function compareFiles(
   stopped: boolean,
 ): Remark[] {
   const say = (weight: Remark[0], what: string, holds: (name: string) => unknown): Remark[] => {
-    const names = Object.keys(then).filter(holds)
+    const names = Object.keys({ ...then, ...now }).filter(holds)
     return names.length > 0 ? [[weight, `${plural(names.length, 'reference file')} ${what}: ${listNames(names)}`]] : []
   }
   return [
     ...say('weakening', 'rewritten', (name) => then[name] && now[name] && then[name] !== now[name]),
     ...say('weakening', 'no longer read', (name) => !stopped && !Object.hasOwn(now, name)),
+    // Nothing in the base vouches for it, and it may have taken the place of one that is still read.
+    ...say('weakening', 'added', (name) => now[name] && !Object.hasOwn(then, name)),
     ...say('unknown', 'not found in one of the runs', (name) => then[name] === null || now[name] === null),
   ]
 }

@@ -1,8 +1,9 @@
 import { compareProvenance } from '../../backends/provenance.ts'
-import { unpackCases } from '../../base/terms.ts'
+import { type CaseDigests, packCases, TOKENS_INPUT, unpackCases } from '../../base/terms.ts'
 import { countOf, listNames, plural } from '../../base/text.ts'
 import type { ModelTerms } from '../../gates/engine/terms.ts'
 import type { Remark } from './comparison.ts'
+import { pairUp } from './pair.ts'
 
 /** A gate's `reference` and compression's `model` are what it checks by. The others are under test, and may change. */
 const isYardstick = (option: string): boolean => option === 'reference' || option === 'model'
@@ -13,7 +14,7 @@ export function compareModels(
   run: Record<string, ModelTerms>,
   partly: boolean,
 ): Remark[] {
-  return Object.keys({ ...base, ...run }).flatMap((option): Remark[] => {
+  const changes = Object.keys({ ...base, ...run }).flatMap((option): Remark[] => {
     const [then, now] = [base[option], run[option]]
     const weight = isYardstick(option) ? 'weakening' : 'other'
     if (!then || !now) return partly ? [] : [[now ? 'other' : weight, `the ${option} was ${now ? 'added' : 'removed'}`]]
@@ -23,6 +24,46 @@ export function compareModels(
     const isKnown = !partly && remarks.length === 0 && isYardstick(option)
     return then.name === now.name ? remarks : [[isKnown ? 'other' : weight, renamed], ...remarks]
   })
+  return sharesFile(run) && !sharesFile(base)
+    ? [['weakening', "the candidate now runs the reference's own file"], ...changes]
+    : changes
+}
+
+/** The first file is the model itself. */
+function sharesFile({ reference, candidate }: Record<string, ModelTerms>): boolean {
+  const [ours, theirs] = [reference, candidate].map((one) => one?.made_by?.files[0]?.sha256)
+  return Boolean(ours) && ours === theirs
+}
+
+/** A test does not say which of its models gives the reference. A change in that one shows in the reference's values. */
+export function compareTestModels(base: ModelTerms[], run: ModelTerms[], stopped: boolean): Remark[] {
+  const option = "test's model"
+  const { pairs, gone, added } = pairUp(base, run, [
+    (one) => JSON.stringify(one),
+    ({ made_by }) => made_by?.files[0]?.sha256 ?? undefined,
+    ({ name }) => name,
+    () => '',
+  ])
+  const say = (weight: Remark[0], models: ModelTerms[], text: (names: string) => string): Remark[] =>
+    models.length > 0 ? [[weight, text(listNames(models.map(({ name }) => name)))]] : []
+  const isBlind = ({ made_by, unseen, recording }: ModelTerms): boolean =>
+    !recording && (!made_by || Boolean(unseen?.length))
+  const remarks = [
+    ...pairs.flatMap(([then, now]) => compareModels({ [option]: then }, { [option]: now }, false)),
+    ...say('other', stopped ? [] : gone, (names) => `it no longer uses ${names}`),
+    ...say('other', added, (names) => `it now uses ${names}`),
+    ...say(
+      'unknown',
+      run.filter(isBlind),
+      (names) => `a swap of ${names} cannot be seen, for want of a full identity()`,
+    ),
+  ]
+  if (run.length === 0 && !stopped)
+    remarks.push([
+      'unknown',
+      'it names no model, by the model fixture or madeBy, so a swapped one shows only in its outputs',
+    ])
+  return remarks
 }
 
 function compareMakers(option: string, then: ModelTerms, now: ModelTerms): Remark[] {
@@ -59,13 +100,19 @@ const sourceOf = ({ approved, recording }: ModelTerms): string =>
   approved !== undefined ? 'approved answers' : recording ? 'a recording' : 'a live model'
 
 function compareApproved(base: string, run: string): Remark[] {
-  const then = unpackCases(base)
-  const now = new Map(unpackCases(run).map(({ key, label }) => [key, label]))
-  const gone = then.filter(({ key }) => !now.has(key)).length
-  const rewritten = then.filter(({ key, label }) => (now.get(key) ?? label) !== label).length
-  const added = now.size - (then.length - gone)
+  const tokens = unpackCases(packCases([{ id: '', input: TOKENS_INPUT }]))[0]!.input
+  const [allThen, allNow] = [unpackCases(base), unpackCases(run)]
+  const labels = new Map(allNow.map(({ key, label }) => [key, label]))
+  const isRewritten = ({ key, label }: CaseDigests): boolean => (labels.get(key) ?? label) !== label
+  const isAnswer = ({ input }: CaseDigests): boolean => input !== tokens
+  const then = allThen.filter(isAnswer)
+  const gone = then.filter(({ key }) => !labels.has(key)).length
+  const rewritten = then.filter(isRewritten).length
+  const retokenized = allThen.filter(isRewritten).length - rewritten
+  const added = allNow.filter(isAnswer).length - (then.length - gone)
   const remarks: (Remark | false)[] = [
     rewritten > 0 && ['weakening', `${countOf(rewritten, then.length, 'approved answer')} rewritten`],
+    retokenized > 0 && ['weakening', `the approved tokens of ${plural(retokenized, 'input')} were rewritten`],
     gone > 0 && ['weakening', `${countOf(gone, then.length, 'approved answer')} removed`],
     added > 0 && ['other', `${plural(added, 'approved answer')} added`],
   ]

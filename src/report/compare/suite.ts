@@ -54,6 +54,8 @@ export async function compareSuites(base: GateEntry, run: GateEntry): Promise<Re
       'unknown',
       'one of the runs did not measure all of it, so cases that broke or were fixed cannot be told',
     ])
+  if (isWhole && then.identical === false && now.identical)
+    remarks.push(['weakening', 'the candidate now gives the very same outputs as the reference'])
   if (partly) remarks.push(['unknown', FROM_EARLIER])
   if (base.result.strength?.weak === false && run.result.strength?.weak)
     remarks.push(['weakening', 'it caught every planted fault, and now lets one through'])

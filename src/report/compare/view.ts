@@ -26,6 +26,8 @@ export function comparisonHeadline(comparison: BaseComparison): string {
     }),
     ...(moved > 0 ? [`${plural(moved, 'figure')} moved`] : []),
   ]
+  const unseen = comparison.figures.filter(({ base, now }) => base?.value !== now?.value).length
+  if (counts.length === 0 && unseen > 0) counts.push(`${plural(unseen, 'figure')} moved, as report.json shows`)
   return `Against the base: ${counts.join(', ') || `no change in ${plural(comparison.compared, 'gate')}`}`
 }
 

@@ -27,6 +27,13 @@ test('no expression reaches a script or a shell, and only the job that runs no c
   expect(() => workflowText('bun' as never)).toThrow('the package manager')
 })
 
+test('a retargeted pull request runs the gates, and the cache holds no name of a revision and no token', () => {
+  expect(TEXT).toContain('types: [opened, synchronize, reopened, edited]')
+  // A required job that is skipped counts as passed.
+  expect(TEXT.split(/^ {2}comment:$/m)[0]).not.toMatch(/^ {4}if:/m)
+  expect(TEXT.match(/path: .*huggingface.*/g)).toEqual(['path: ~/.cache/huggingface/hub/*/blobs'])
+})
+
 /** A repository behind the parts of GitHub's API that the scripts use. It does not filter runs, as a real one may not. */
 function repository({
   runs = [] as any[],

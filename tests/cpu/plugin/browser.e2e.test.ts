@@ -70,6 +70,13 @@ test('elsewhere', () => expect(good).toMatchModelBaseline('far', { kind: 'distri
 const GPU = `test('tagged', { tags: ['gpu'] }, () => expect(good).toAgreeOnChoice(good))
 test('fixture', ({ gpu }) => { expect(gpu).toMatchObject({ kind: 'software', api: 'webgpu' }); expect(good).toAgreeOnChoice(good) })`
 
+const MODELS = `const toy = (name, file) => ({ name, identity: () => ({ files: [file] }), open: () => ({ classify: () => good }) })
+test('models', async ({ model }) => {
+  await model(toy('near', 'vitest.config.js'))
+  await model(toy('far', '../model.onnx'))
+  expect(good).toAgreeOnChoice([0.8, 0.2])
+})`
+
 const DRIFTS = `test('drifts', () => expect(globalThis.document ? bad : good).toMatchModelBaseline('drifts', { kind: 'distribution' }))`
 
 test('a browser project beside a Node project shares its baselines, its guards and its report', async () => {
@@ -80,6 +87,7 @@ test('a browser project beside a Node project shares its baselines, its guards a
       'own.page.ts': BASELINES,
       'guards.page.ts': GUARDS,
       'gpu.page.ts': GPU,
+      'models.page.ts': MODELS,
     },
     `{ require: ['tagged'] }`,
     `{ projects: [
@@ -98,6 +106,10 @@ test('a browser project beside a Node project shares its baselines, its guards a
   const inPage = (file: string) =>
     endings({ ...report, gates: report.gates.filter((gate) => gate.project === 'page' && gate.file === file) })
   expect(inPage('both.test.ts'), release.output).toEqual({ baselines: 'passed' })
+  expect(report.gates.find(({ name }) => name === 'models')).toMatchObject({
+    status: 'passed',
+    models: [{ name: 'near', made_by: { files: [{ sha256: expect.stringMatching(/^\w{64}$/) }] } }, { name: 'far' }],
+  })
   expect(inPage('gpu.page.ts')).toEqual({ tagged: 'skipped, skipped', fixture: 'skipped, skipped' })
   expect(inPage('guards.page.ts')).toMatchObject({
     retried: 'flaky, flaky',

@@ -33,12 +33,13 @@ export function withFooter(outcome: Outcome, footer: string[]): Outcome {
 
 export function notesOf({ file, changes = [], written }: Told): string[] {
   if (!written) return changes.map((change) => `since the approval, ${change}`)
-  const { added, changed, same, others, refused } = written
+  const { added, changed, same, others, refused, retokenized = 0 } = written
   const counts = `${plural(added, 'new answer')}, ${formatCount(changed)} changed, ${formatCount(same)} as before`
   const kept = `${file} keeps ${plural(others, 'answer')} that this run did not ask for. To drop those, delete it and approve again`
   const lost = `the candidate now refuses ${plural(refused, 'input')} that had an approved answer. Once ${file} is committed, no run checks those`
   return [
     `${file} was written (${counts}), so nothing was checked. Review it, and commit it`,
+    ...(retokenized > 0 ? [`the approved tokens of ${plural(retokenized, 'input')} were rewritten`] : []),
     ...(refused > 0 ? [lost] : []),
     ...(others > 0 ? [kept] : []),
   ]

@@ -119,3 +119,32 @@ test('gate', () => expect([0.7, 0.3]).toBeWithinProbability([0.7, 0.3]))`,
   expect(said(reportIn(cwd).comparison!, 'regression')).toEqual(['gate: it passed, and is gone'])
   expect((await runCli(['compare', 'model-gates-report', 'model-gates-report'], { cwd })).code).toBe(2)
 })
+
+test("a test's model that is swapped is listed, and misuse is not taken for an earlier release", async () => {
+  const cwd = project({
+    'm.bin': 'sound',
+    'a.test.js': `import { expect } from 'vitest'
+import { test } from 'vitest-model-gates'
+const backend = { name: 'toy', identity: () => ({ files: ['m.bin'] }), open: () => ({ classify: () => [0.7, 0.3] }) }
+const row = [0.7, 0.3]
+test('fixture', async ({ model }) => { await model(backend); expect([0.71, 0.29]).toBeWithinProbability(row) })
+test('madeBy', () => expect(row).toMatchModelBaseline('a', { kind: 'distribution', madeBy: { model: 'm.bin' } }))
+test('bare', () => expect([0.71, 0.29]).toBeWithinProbability(row))
+test('misuse', () => expect([0.71, 0.29]).toBeWithinProbability(row, { unheardOf: 1 }))`,
+  })
+  await runVitest(cwd, ['-u'])
+  writeFileSync(join(cwd, 'm.bin'), 'broken')
+  await runVitest(cwd, [], { MODEL_GATES_BASE: 'model-gates-report' })
+  const comparison = reportIn(cwd).comparison!
+  // A baseline that was being written was held to no limit.
+  expect(said(comparison, 'other').filter((one) => !one.endsWith('Baseline'))).toEqual([
+    expect.stringMatching(/^fixture: in the test's model, the file was m.bin \(sha256 \w+\), and is now m.bin/),
+    expect.stringMatching(/^madeBy: in the test's model, the file was m.bin/),
+    'misuse: it failed in the base too',
+  ])
+  expect(said(comparison, 'unknown').slice(1)).toEqual([
+    expect.stringMatching(/^bare: it names no model/),
+    expect.stringMatching(/^misuse: a failure ends a test/),
+  ])
+  expect(undescribed(reportIn(cwd))).toEqual([])
+})

@@ -1,11 +1,17 @@
 import { expect, test } from 'vitest'
 import * as matchers from '../../../../src/matchers/index.ts'
+import { comparisonHeadline } from '../../../../src/report/compare/view.ts'
 import type { GateMeta, MatcherRecord } from '../../../../src/report/record.ts'
 import type { GateFacts } from '../../../../src/report/report.ts'
 import { reportOf, schemaErrors, suite } from '../support.ts'
 import { changes } from './support.ts'
 
 type Call = [matcher: string, candidate: unknown, reference: unknown, options?: object]
+
+const model = (sha256: string, name = 'm.onnx') => ({
+  name,
+  made_by: { runtime: 'toy', files: [{ name, sha256 }], settings: {} },
+})
 
 /** A test that makes these calls, as the reporter would collect it. */
 function testOf(calls: Call[], more: Partial<GateFacts> = {}): GateFacts {
@@ -18,6 +24,7 @@ function testOf(calls: Call[], more: Partial<GateFacts> = {}): GateFacts {
     matchers: (meta.modelGates as MatcherRecord[]).map((one) => ({ omitted: 0, ...one })),
     matcher_terms: meta.modelGatesTerms!.uses,
     processors: ['one'],
+    models: [model('1')],
     ...more,
   })
 }
@@ -70,13 +77,15 @@ test('a limit for each of many calls takes little room, and a change in the last
   expect(await after(loop(0.1), loop(0.2))).toEqual(['weakening: toBeWithinProbability: options was changed'])
 })
 
-test('other values on another processor, or beside added ones, cannot be told from an edit', async () => {
+test('other values on another processor cannot be told from an edit', async () => {
   const elsewhere = testOf([close({}, [1, 3])], { processors: ['two'] })
   expect(await changes(testOf([close()]), elsewhere)).toEqual([
     expect.stringMatching(/^unknown: the base is from another machine \(one, and now two\)/),
     expect.stringMatching(/^unknown: .*may come from the other processor/),
   ])
-  expect(await after([close()], [close({}, [5, 6, 7])])).toEqual([expect.stringMatching(/^unknown: .*grew/)])
+  expect((await changes(testOf([close()]), testOf([close({}, [5, 6, 7])], { processors: ['two'] })))[1]).toMatch(
+    /^unknown: .*grew/,
+  )
 })
 
 test("a generation's timings are no part of its reference", async () => {
@@ -94,11 +103,101 @@ test('a test that a failure ended has not lost its later calls, and a broken can
   ])
 })
 
-test('reference files that are rewritten, no longer read or not found', async () => {
+test('reference files that are rewritten, added, no longer read or not found', async () => {
   const reading = (reference_files: GateFacts['reference_files']) => testOf([close()], { reference_files })
-  expect(await changes(reading({ a: '1', b: '2', c: '3', d: '4' }), reading({ a: '1', b: '9', d: null }))).toEqual([
+  expect(
+    await changes(reading({ a: '1', b: '2', c: '3', d: '4' }), reading({ a: '1', b: '9', d: null, e: '5' })),
+  ).toEqual([
     'weakening: 1 reference file rewritten: b',
     'weakening: 1 reference file no longer read: c',
+    'weakening: 1 reference file added: e',
     'unknown: 1 reference file not found in one of the runs: d',
+  ])
+})
+
+/** A model that is this far from the one reference, under this limit. */
+const off = (by: number, maxError: number, top = 0.7): Call => [
+  'toBeWithinProbability',
+  row(top + by),
+  row(top),
+  { maxError },
+]
+const [GOOD, FAIR, BAD] = [0.001, 0.005, 0.15]
+const weakenings = async (base: Call[], now: Call[]) =>
+  (await after(base, now)).filter((one) => one.startsWith('weakening'))
+
+test.each<[string, Call[], Call[]]>([
+  ['a strict call is added after', [off(GOOD, 0.01)], [off(BAD, 0.2), off(FAIR, 0.01)]],
+  ['a strict call is added before', [off(GOOD, 0.01)], [off(FAIR, 0.01), off(BAD, 0.2)]],
+  ['the old call stays', [off(GOOD, 0.01)], [off(BAD, 0.2), off(GOOD, 0.01)]],
+  ['two calls swap limits', [off(GOOD, 0.01), off(FAIR, 0.2)], [off(BAD, 0.2), off(FAIR, 0.01)]],
+  ['they swap, and both outputs move', [off(GOOD, 0.01), off(FAIR, 0.2)], [off(BAD, 0.2), off(0.006, 0.01)]],
+  ['they swap places too', [off(GOOD, 0.01), off(FAIR, 0.2)], [off(FAIR, 0.01), off(BAD, 0.2)]],
+  [
+    'it is one of 300',
+    many(300, () => off(GOOD, 0.01)),
+    many(300, (at) => (at === 250 ? off(BAD, 0.2) : off(GOOD, 0.01))),
+  ],
+])('a loosened limit shows when %s', async (_, base, now) => {
+  expect(await weakenings(base, now)).toEqual([expect.stringContaining('maxError was loosened from 0.01 to 0.2')])
+})
+
+test('one of three limits that is loosened is not also said to be tightened', async () => {
+  const three = (middle: Call) => [off(GOOD, 0.01), middle, off(0.1, 0.2)]
+  expect(await after(three(off(FAIR, 0.01)), three(off(BAD, 0.2)))).toEqual([
+    'weakening: toBeWithinProbability: maxError was loosened from 0.01 to 0.2',
+    'other: toBeWithinProbability: the outputs have other values, in 1 call',
+  ])
+})
+
+test('outputs that all move under their own limits, or a call that is only added, weaken nothing', async () => {
+  expect(await after([off(GOOD, 0.01), off(BAD, 0.2)], [off(FAIR, 0.01), off(0.1, 0.2)])).toEqual([
+    'other: toBeWithinProbability: the outputs have other values, in 2 calls',
+  ])
+  expect(await after([off(GOOD, 0.01)], [off(GOOD, 0.01, 0.6), off(GOOD, 0.01)])).toEqual([
+    'other: toBeWithinProbability: it was called 1 time, and now 2',
+  ])
+})
+
+test.each<[string, Call[], Call[]]>([
+  ['grew', [close()], [close({}, [5, 6, 7])]],
+  ['has a call beside it', [off(GOOD, 0.01)], [off(GOOD, 0.01, 0.5), off(GOOD, 0.01, 0.6)]],
+  ['is still read by another call', [off(GOOD, 0.01)], [off(GOOD, 0.01, 0.5), off(FAIR, 0.01)]],
+])('a replaced reference that %s is a weakening', async (_, base, now) => {
+  expect(await weakenings(base, now)).toEqual([expect.stringContaining('an earlier reference may have been replaced')])
+})
+
+test('outputs that are now a copy of the reference', async () => {
+  expect(await after([off(GOOD, 0.01)], [off(0, 0.01)])).toEqual([
+    'weakening: toBeWithinProbability: the outputs are now the very same as the reference, in 1 call',
+  ])
+})
+
+test("a test's models are compared in any order, and one that names none says so", async () => {
+  const using = (...models: GateFacts['models'] & {}) => testOf([close()], { models })
+  const [a, b] = [model('a', 'fp32'), model('b', 'int8')]
+  expect(await changes(using(a, b), using(b, a))).toEqual([])
+  expect(await changes(using(a, b), using(model('c', 'int8'), a))).toEqual([
+    "other: in the test's model, the file was int8 (sha256 b), and is now int8 (sha256 c)",
+  ])
+  expect(await changes(using(a, b), using(a))).toEqual(['other: it no longer uses int8'])
+  expect(await changes(using(), using())).toEqual([expect.stringMatching(/^unknown: it names no model/)])
+  expect(await changes(using({ name: 'own' }), using({ name: 'own' }))).toEqual([
+    expect.stringMatching(/^unknown: a swap of own/),
+  ])
+})
+
+test('a figure that moved by less than is shown is still a change', () => {
+  const side = (value: number) => ({ value, limit: 0.02, broke: false })
+  const headline = (now: number) =>
+    comparisonHeadline({
+      base_created_at: '',
+      compared: 1,
+      changes: [],
+      figures: [{ gate: 'a', name: 'maxError', base: side(0.0111), now: side(now) }],
+    })
+  expect([headline(0.0111), headline(0.011100001)]).toEqual([
+    expect.stringContaining('no change'),
+    expect.stringContaining('1 figure moved'),
   ])
 })

@@ -113,6 +113,39 @@ describe('agreement', () => {
     ])
   })
 
+  test("a candidate that now has the reference's file, or its very outputs", async () => {
+    const file = (weights: string) => ({ files: [join(scratch({ 'm.onnx': weights }), 'm.onnx')] })
+    const sides = (weights: string, top: number) => ({
+      reference: classifier('fp32', { a: 0.6 }, file('full')),
+      candidate: classifier('int8', { a: top }, file(weights)),
+    })
+    const weakened = async (now: object, base = sides('small', 0.601)) =>
+      (await after(now, base)).filter((one) => one.startsWith('weakening'))
+    expect(await weakened(sides('full', 0.601))).toEqual(["weakening: the candidate now runs the reference's own file"])
+    expect(await weakened(sides('converted', 0.6))).toEqual([
+      'weakening: the candidate now gives the very same outputs as the reference',
+    ])
+    expect(await weakened(sides('full', 0.6), sides('full', 0.6))).toEqual([])
+  })
+
+  test("an input's tokens are not counted as an approved answer, and a change in them alone still shows", async () => {
+    async function held(top: number, token: number) {
+      const path = join(scratch(), 'answers.jsonl')
+      const own: any = classifier('int8', { a: top })
+      const inputTokens = ({ state }) => ({ sequences: [[state === 'a' ? token : 1]] })
+      const candidate = { ...own, open: () => ({ ...own.open(), inputTokens }) }
+      const { result } = await agreement({ reference: approved(path, { update: true }), candidate })
+      expect(readFileSync(path, 'utf8')).toContain('"inputTokens"')
+      expect(result!.notes![0]).toContain('(4 new answers,')
+      return agreement({ reference: approved(path), candidate })
+    }
+    const base = await held(0.6, 1)
+    expect(await changes(base, await held(0.7, 1))).toEqual(['weakening: 1 of 4 approved answers rewritten'])
+    expect(await changes(base, await held(0.6, 2))).toEqual([
+      'weakening: the approved tokens of 1 input were rewritten',
+    ])
+  })
+
   test('a reference that cannot show a swap says so', async () => {
     const bare = { reference: { ...classifier('fp32'), identity: undefined } }
     const served = { reference: classifier('fp32', {}, { unseen: ['the weights behind the server'] }) }
