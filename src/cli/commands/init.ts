@@ -43,7 +43,8 @@ export default defineCommand({
     const workflow = flags.workflow ? workflowHere() : undefined
     const gate = wish && (await fitGate(wish, signal))
     const config = findConfig()
-    const hasPlugin = config !== undefined && (await textOf(config)).includes('vitest-model-gates/plugin')
+    const configText = config === undefined ? '' : await textOf(config)
+    const hasPlugin = configText.includes('vitest-model-gates/plugin')
     // A starter gate beside real ones would pass a release by itself.
     const onlyWorkflow = workflow && !gate && hasPlugin
     const runtime = ['node-llama-cpp', 'onnxruntime-node'].find((name) => isInstalled(name))
@@ -69,12 +70,15 @@ export default defineCommand({
       !isInstalled('vitest') && `Install Vitest: ${installCommand('vitest')}`,
       needsPlugin &&
         `In ${config}, import { modelGates } from 'vitest-model-gates/plugin', and add modelGates() to plugins`,
+      !onlyWorkflow &&
+        /\binclude\s*:/.test(configText) &&
+        `If test.include in ${config} does not match ${gateFile}, add it there`,
       needsIgnoring && 'Add model-gates-report/ and .model-gates-resume/ to .gitignore',
-      gate?.samples && `Put your own cases in ${gateFile}: a pass on made-up ones says little`,
+      gate && !gate.inputs.cases && `Put your own cases in ${gateFile}: a pass on made-up ones says little`,
       !onlyWorkflow && `Run the gate: npx vitest run ${gateFile.replace('.test.ts', '')}`,
       gate &&
         gate.preset !== 'port' &&
-        'A preset shows only that the model is not broken. Tighten its limits to what your users can bear',
+        'A preset is only a start. Tighten it to what your users can bear, and see what it lets through with MODEL_GATES_FAULTS=1',
       workflow && written.includes(WORKFLOW_PATH) && `Commit the workflow. ${printable(workflow.why, 300)}`,
     ].filter((step) => typeof step === 'string')
     const summary = [

@@ -54,7 +54,7 @@ export function gateSource(gate: OwnGate): string {
     ...(readsTexts ? ["import { readFileSync } from 'node:fs'"] : []),
     `import { ${[...imports].sort().join(', ')} } from 'vitest-model-gates'`,
     '',
-    `describeBackendAgreement('same ${OUTPUTS[task]}${samples ? ', on made-up cases' : ''}', {`,
+    `describeBackendAgreement('same ${OUTPUTS[task]}${cases ? '' : ', on made-up cases'}', {`,
     ...options.map((line) => `  ${line}`),
     '})',
     '',

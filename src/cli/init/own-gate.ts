@@ -1,13 +1,17 @@
 // The gate that fits a user's two models. Both are opened and the cases are read, so what is wrong shows before a file is written.
 import { readFile } from 'node:fs/promises'
+import { basename } from 'node:path'
 import type { Abilities, Backend } from '../../backends/backend.ts'
 import { requestFor } from '../../backends/device.ts'
 import { openBackend } from '../../backends/open.ts'
 import { GateInputError } from '../../base/errors.ts'
 import { given } from '../../base/options.ts'
+import { plural } from '../../base/text.ts'
+import { differenceLine } from '../../formats/diff/difference.ts'
 import { showPath } from '../../formats/files.ts'
 import { readText } from '../../formats/text-file.ts'
 import { loadCases } from '../../gates/agreement/cases.ts'
+import { compareFiles } from '../../gates/agreement/file-causes.ts'
 import { type AgreementInputs, checkAgreementOptions } from '../../gates/agreement/options.ts'
 import type { Preset } from '../../tasks/presets.ts'
 import { type BackendCall, backendForModel, refuseUnhonoured } from '../model-backend.ts'
@@ -35,7 +39,7 @@ export interface OwnGate {
   /** In the place of `inputs.cases`, when the user gave none. */
   samples?: readonly (object | string)[] | undefined
   count: number
-  /** What the file holds, and the gate will not read. */
+  /** What the gate will not read of the cases, and may not see of the models. */
   notes: string[]
 }
 
@@ -53,6 +57,10 @@ export async function fitGate(wish: GateWish, signal: AbortSignal): Promise<OwnG
     ? { preset: wish.preset, why: 'you asked for it' }
     : await presetFor(reference.call, candidate.call, signal)
 
+  if (cases && isPlainText(cases) && task !== 'texts')
+    throw new GateInputError(
+      `model-gates init: the task ${task} reads cases from CSV, TSV, JSON, JSON Lines or Parquet. Save ${showPath(cases)} as a CSV file with the header "text".`,
+    )
   const samples = cases ? undefined : samplesFor(task, abilities)
   const inputs = given({ cases, columns, options, expectedAs, queries })
   const rows =
@@ -64,16 +72,35 @@ export async function fitGate(wish: GateWish, signal: AbortSignal): Promise<OwnG
   const checked = checkAgreementOptions({ ...gate, ...sides, limits: { preset: limits.preset } })
   const loaded = await loadCases(checked.task, gate, async () => abilities)
   return {
-    reference: reference.call,
-    candidate: candidate.call,
+    reference: named(reference.call, candidate.call),
+    candidate: named(candidate.call, reference.call),
     task,
     preset: limits.preset,
     why: { task: why, preset: limits.why },
     inputs,
     samples,
     count: loaded.cases.filter(({ role }) => role !== 'query').length,
-    notes: loaded.notes,
+    notes: [...loaded.notes, ...fileNotes(await compareFiles(sides, signal))],
   }
+}
+
+/** A report calls a model by its file's name, which may be the other's too. */
+function named(call: BackendCall, other: BackendCall): BackendCall {
+  const [own, theirs] = [call.options.model, other.options.model]
+  const isAlike = own !== theirs && basename(own) === basename(theirs)
+  return isAlike ? { ...call, options: { ...call.options, name: own } } : call
+}
+
+/** A gate sees a changed setting only through a case that reaches it, as a long text does a shorter length. */
+function fileNotes(found: Awaited<ReturnType<typeof compareFiles>>): string[] {
+  if (!found || 'failure' in found) return found ? [found.failure] : []
+  const { differences } = found
+  if (differences.length === 0) return []
+  const count = plural(differences.length, 'difference')
+  return [
+    `the model files have ${count} beyond quantisation, and the gate is red only if a case shows one. model-gates diff lists them`,
+    ...differences.slice(0, 3).map(differenceLine),
+  ]
 }
 
 /** Closed again, since two large models may not fit together: only its facts and the names of its abilities are of use. */

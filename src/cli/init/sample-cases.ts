@@ -11,6 +11,9 @@ const TEXTS = [
   'Setting it up took five minutes, and it has worked ever since.',
 ]
 
+// The long one reaches a length that was set too short, and still fits a model of 128 tokens.
+const ROWS = [...TEXTS, TEXTS.slice(0, 6).join(' ')].map((text) => ({ text }))
+
 const QUERIES = [
   'Why did I pay double?',
   'When did the delivery arrive?',
@@ -20,9 +23,9 @@ const QUERIES = [
 
 /** Made-up cases for the tasks on text, so that a gate runs before its owner has gathered any. */
 export const SAMPLE_CASES: Partial<Record<InitTask, object[] | string[]>> = {
-  classify: TEXTS.map((text) => ({ text })),
-  embed: TEXTS.map((text) => ({ text })),
-  tag: TEXTS.map((text) => ({ text })),
+  classify: ROWS,
+  embed: ROWS,
+  tag: ROWS,
   rank: QUERIES.map((query) => ({ query, documents: TEXTS })),
   chat: TEXTS.map((content) => ({ messages: [{ role: 'user', content }], max_tokens: 48 })),
   texts: [TEXTS.slice(0, 4).join(' '), TEXTS.slice(4).join(' ')],

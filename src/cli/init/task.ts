@@ -77,8 +77,6 @@ export async function taskFor(
   if (cases && isPlainText(cases) && shared.includes('texts')) return { task: 'texts', why: 'the cases are plain text' }
   if (task !== 'classify' && shared.includes('classify') && (await haveOptions(given)))
     return { task: 'classify', why: 'the cases have options to choose from' }
-  if (task === 'classify' && !cases && models[0].vision && shared.includes('run'))
-    return { task: 'run', why: 'both models take images, and none were given' }
   return { task, why: `both models ${FITS[task].does}` }
 }
 

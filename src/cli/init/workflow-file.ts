@@ -33,7 +33,6 @@ export function workflowHere(): { text: string; why: string } {
 function defaultBranch(): string {
   const git = (...args: string[]): string => spawnSync('git', args, { encoding: 'utf8' }).stdout?.trim() ?? ''
   const remote = git('symbolic-ref', '--short', 'refs/remotes/origin/HEAD').replace(/^origin\//, '')
-  return (
-    remote || (git('branch', '--format=%(refname:short)', '--list', 'main', 'master') === 'master' ? 'master' : 'main')
-  )
+  const usual = git('branch', '--format=%(refname:short)', '--list', 'main', 'master').split('\n')[0]
+  return remote || usual || git('branch', '--show-current') || 'main'
 }

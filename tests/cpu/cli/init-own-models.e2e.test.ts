@@ -58,7 +58,6 @@ test.for([
   ['classify', bagOfBytes(), labels('neg', 'pos'), []],
   ['rank', bagOfBytes({ classes: 1 }), labels('score'), []],
   ['run', plain, {}, []],
-  ['run', colourClassifier, labels('r', 'g', 'b'), []],
   [
     'classify',
     colourClassifier,
@@ -109,7 +108,7 @@ test('it tells a person what it chose, why, and what to do next', async () => {
   expect(summary).toMatchInlineSnapshot(`
     "Task    embed, since both models embed text
     Limits  the preset port, since both models store their weights as float32
-    Cases   8 cases, made up
+    Cases   9 cases, made up
 
     Wrote vitest.config.ts
     Wrote model-gates.test.ts
@@ -130,6 +129,8 @@ test.for([
   [['bare/model.onnx', 'bare/model.onnx'], {}, 'cannot be given text'],
   [['a.onnx', 'b.onnx'], { task: 'chat' }, '--task chat does not fit both models'],
   [['a.onnx', 'b.onnx', 'c.csv'], {}, 'review'],
+  [['a.onnx', 'b.onnx', 'wide.txt'], {}, 'as a CSV file'],
+  [['photo/model.onnx', 'photo/model.onnx'], {}, 'Give a folder of images'],
   [['a.onnx', 'b.onnx', 'bad.jsonl'], {}, 'bad.jsonl'],
   [[probe.onnx, probe.gguf, 'c.csv'], { tokenizer: probe.tokenizer }, 'compared on plain text'],
   [[probe.onnx, probe.gguf, 'wide.txt'], { tokenizer: probe.tokenizer }, 'as UTF-8'],
@@ -137,6 +138,8 @@ test.for([
   const cwd = await projectWith(byteEmbedder, {
     'plain.onnx': await encodeOnnx(plain),
     'bare/model.onnx': await encodeOnnx(byteEmbedder),
+    'photo/model.onnx': await encodeOnnx(colourClassifier),
+    'photo/config.json': labels('r', 'g', 'b')['config.json'],
     'c.csv': 'review,stars\nfine,5\n',
     'bad.jsonl': `${choices}\n{ "state": "no options" }\n`,
     'wide.txt': Buffer.from('\uFEFFone two', 'utf16le'),
@@ -155,6 +158,34 @@ test("--workflow writes the repository's workflow, and no starter gate beside re
   expect((await initIn(cwd, [], { workflow: true })).written).toEqual([WORKFLOW_PATH])
   expect(readFileSync(join(cwd, WORKFLOW_PATH), 'utf8')).toBe(workflowText('pnpm', 'trunk'))
   expect((await initIn(cwd, [], { workflow: true })).written).toEqual([])
+})
+
+test('with no remote, the workflow follows the only branch', async () => {
+  const cwd = project({ 'package-lock.json': '' })
+  await run('git', ['init', '-q', '-b', 'develop'], { cwd })
+  await initIn(cwd, [], { workflow: true })
+  expect(readFileSync(join(cwd, WORKFLOW_PATH), 'utf8')).toBe(workflowText('npm', 'develop'))
+})
+
+test('it tells of a setting that short cases miss, and of a config that may miss the gate', async () => {
+  const folder = async (name: string, length: number) => ({
+    [`${name}/model.onnx`]: await encodeOnnx(byteEmbedder),
+    [`${name}/tokenizer.json`]: tokenizer,
+    [`${name}/tokenizer_config.json`]: JSON.stringify({ model_max_length: length }),
+  })
+  const config = "export default { test: { include: ['src/**/*.spec.ts'] } }"
+  const files = { ...(await folder('old', 512)), ...(await folder('new', 32)), 'vite.config.ts': config }
+  const cwd = await projectWith(byteEmbedder, files)
+  const { notes, next } = await initIn(cwd, ['old/model.onnx', 'new/model.onnx'])
+  expect(notes).toEqual([expect.stringContaining('1 difference'), expect.stringMatching(/model_max_length.*512.*32/)])
+  expect(next).toContain('If test.include in vite.config.ts does not match model-gates.test.ts, add it there')
+  expect(readFileSync(join(cwd, 'model-gates.test.ts'), 'utf8')).toContain("name: 'new/model.onnx'")
+})
+
+test('a gate on seeded tensors says so in its name, and asks for cases', async () => {
+  const cwd = await projectWith(plain)
+  expect((await initIn(cwd, ['a.onnx', 'b.onnx'])).next[0]).toContain('a pass on made-up ones says little')
+  expect(readFileSync(join(cwd, 'model-gates.test.ts'), 'utf8')).toContain("'same tensors, on made-up cases'")
 })
 
 const presetOf = async (...models: string[]) => {

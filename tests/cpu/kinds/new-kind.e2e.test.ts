@@ -52,14 +52,14 @@ function user(own: Record<string, string>): string {
   return folder
 }
 
-test('a kind is its folder, its matcher and three lines', () => {
+test('a kind is its folder, its matcher and four lines', () => {
   const kind = page.slice(page.indexOf('## Adding a kind'), page.indexOf('### And a task'))
   expect(
     files(kind)
       .map(([path]) => path)
       .filter((path) => path.startsWith('src')),
   ).toEqual(['src/kinds/amount/index.ts', 'src/matchers/to-agree-on-amount.ts'])
-  expect(lines(kind)).toHaveLength(3)
+  expect(lines(kind)).toHaveLength(4)
 })
 
 test('it has a matcher, a function, a Chai form and a baseline, with their types', async () => {
