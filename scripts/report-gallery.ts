@@ -1,12 +1,11 @@
 // Writes the report of every gate, task and matcher, red and green, with screenshots of it wide and narrow.
-// The red run is compared with the green one. FOLDER/report.png is the picture in docs/.
+// The red run is compared with the green one.
 // Usage: tsx scripts/report-gallery.ts FOLDER [CHROMIUM]
 import { writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { chromium } from 'playwright-core'
 import { againstBase } from '../src/report/compare/index.ts'
-import { htmlPage } from '../src/report/html/page.ts'
 import type { GateFacts } from '../src/report/report.ts'
 import { terminalSummary } from '../src/report/terminal.ts'
 import { writeReport } from '../src/report/write.ts'
@@ -41,13 +40,4 @@ for (const colour of Object.keys(runs)) {
       await card.screenshot({ path: join(folder, size, `${await card.locator('h3').textContent()}.png`) })
   }
 }
-
-const pictured = [
-  ...runs.green!.filter(({ name }) => ['classify', 'embed'].includes(name)),
-  ...runs.red!.filter(({ name }) => name === 'texts'),
-]
-await page.setViewportSize({ width: WIDTHS.wide, height: 1400 })
-await page.setContent(await htmlPage(reportOf(pictured)))
-await page.evaluate(() => scrollTo(0, 0))
-await page.screenshot({ path: resolve(out, 'report.png') })
 await browser.close()
