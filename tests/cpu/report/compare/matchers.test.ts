@@ -194,9 +194,9 @@ test('a figure that moved by less than is shown is still a change', () => {
       base_created_at: '',
       compared: 1,
       changes: [],
-      figures: [{ gate: 'a', name: 'maxError', base: side(0.0111), now: side(now) }],
+      figures: [{ gate: 'a', name: 'maxError', base: side(0.011123), now: side(now) }],
     })
-  expect([headline(0.0111), headline(0.011100001)]).toEqual([
+  expect([headline(0.011123), headline(0.011123001)]).toEqual([
     expect.stringContaining('no change'),
     expect.stringContaining('1 figure moved'),
   ])
