@@ -22,7 +22,10 @@ function testFile() {
   const root = scratch()
   const folder = join(root, '__baselines__', 'a.test.ts')
   const run = (snapshotUpdateState: 'new' | 'none' | 'all', isNot = false) => {
-    const task = { file: { filepath: join(root, 'a.test.ts') }, context: { annotate: async () => {} } }
+    const task = {
+      file: { filepath: join(root, 'a.test.ts') },
+      context: { onTestFinished() {}, annotate: async () => {} },
+    }
     const context: any = { task, isNot, snapshotState: { snapshotUpdateState } }
     const match = (candidate, options: any = tensor, name = 'out') =>
       loadSide().then((side) => matchBaseline(side, context, candidate, name, options))
