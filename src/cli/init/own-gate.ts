@@ -44,7 +44,7 @@ export interface OwnGate {
 }
 
 /** A blank line ends a text. The gate that is written splits its file in the same way. */
-export const BLANK_LINE = /(?:\r?\n){2,}/
+export const BLANK_LINE = /\s*(?:\n\s*\n|\r\r)\s*/
 
 export async function fitGate(wish: GateWish, signal: AbortSignal): Promise<OwnGate> {
   const { cases, columns, options, expectedAs, queries, tokenizer } = wish

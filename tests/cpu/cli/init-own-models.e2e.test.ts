@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, realpathSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import init from '../../../src/cli/commands/init.ts'
+import { BLANK_LINE } from '../../../src/cli/init/own-gate.ts'
 import { presetFor } from '../../../src/cli/init/preset.ts'
 import { backendForModel } from '../../../src/cli/model-backend.ts'
 import { WORKFLOW_PATH, workflowText } from '../../../src/cli/workflow.ts'
@@ -186,6 +187,10 @@ test('a gate on seeded tensors says so in its name, and asks for cases', async (
   const cwd = await projectWith(plain)
   expect((await initIn(cwd, ['a.onnx', 'b.onnx'])).next[0]).toContain('a pass on made-up ones says little')
   expect(readFileSync(join(cwd, 'model-gates.test.ts'), 'utf8')).toContain("'same tensors, on made-up cases'")
+})
+
+test.for(['\n\n', '\r\n\r\n', '\r\r', '\n \t\n\n'])('%j ends a text, and one line end does not', (blank) => {
+  expect(`one\r\nline${blank}two`.split(BLANK_LINE)).toEqual(['one\r\nline', 'two'])
 })
 
 const presetOf = async (...models: string[]) => {
