@@ -117,7 +117,7 @@ test('k and normalize reach their kinds, and no other task takes them', async ()
     reference: giving('transcribe', transcript.outputs),
     candidate: giving(
       'transcribe',
-      transcript.outputs.map((text) => text.toUpperCase()),
+      transcript.outputs.map(({ text, chunks }) => ({ text: text.toUpperCase(), chunks })),
     ),
   } as const
   expect((await runBackendAgreement(shouting)).pass).toBe(true)
