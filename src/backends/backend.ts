@@ -128,7 +128,9 @@ export interface Abilities {
   /** `text.slice(start, end)` is each span's text. */
   tag?(text: string): Awaitable<Span[]>
   detect?(image: Image): Awaitable<Detection[]>
-  transcribe?(audioPath: string): Awaitable<Transcript>
+  transcribe?(audioPath: string): Awaitable<string>
+  /** A gate calls it so when `outputSettings.format` is stated, to get the timestamps too. */
+  transcribe?(audioPath: string, asFormatted: true): Awaitable<Transcript>
   /** What the model is fed for the input of `classify`, `rank` or `tag`, or for one text of `embed`. */
   inputTokens?(input: string | ClassifyInput | RankInput, role?: TextRole): Awaitable<InputTokens>
   /** The text's own tokens, with no special token added. */

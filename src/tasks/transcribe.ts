@@ -14,5 +14,5 @@ export const transcribe: CallTask<Case, string, Heard, { normalize?: boolean }> 
   options: { normalize: is.boolean },
   reading: ({ normalize }) => ({ normalize }),
   input: ({ state }) => state as string,
-  call: (model, path) => model.transcribe!(path),
+  call: (model, path) => (model.outputSettings?.format ? model.transcribe!(path, true) : model.transcribe!(path)),
 }

@@ -91,7 +91,7 @@ function convertingAbilities(worker: Worker): Abilities {
     rank: async ({ query, documents }) => asScores(await worker.call('rank', [query, documents])),
     tag: async (text) => inUtf16(text, await worker.call('tag', [text])),
     detect: async (image) => worker.call('detect', [(await readImage(image)).bytes]),
-    transcribe: (audioPath) => worker.call('transcribe', [resolve(audioPath)]),
+    transcribe: (audioPath) => worker.call<string>('transcribe', [resolve(audioPath)]),
     async inputTokens(input, role) {
       const sent = typeof input === 'string' || 'query' in input ? input : await withImageBytes(input)
       return asTokens(await worker.call('input_tokens', [sent], { role }))

@@ -28,7 +28,9 @@ export const transcriber: Head = {
     if (window && chunk * rate > window)
       throw refusal(`callOptions.chunk_length_s is ${chunk}, and the model hears only ${window / rate} seconds of each`)
 
-    async function transcribe(path: string): Promise<Transcript> {
+    function transcribe(path: string): Promise<string>
+    function transcribe(path: string, asFormatted: true): Promise<Transcript>
+    async function transcribe(path: string, asFormatted = false): Promise<Transcript> {
       const samples = await readSamples(path, rate)
       if (isWhisper && window && chunk === 0 && samples.length > window) {
         const seconds = window / rate
@@ -39,7 +41,7 @@ export const transcriber: Head = {
       const called = await pipeline.call({ args: [samples, { ...callOptions, ...GREEDY }] })
       if (holdsNaN(called)) throw new Error('the logits hold NaN')
       const { text, chunks } = called.output as Exclude<Transcript, string>
-      return chunks ? { text: text.trim(), chunks } : text.trim()
+      return asFormatted && chunks ? { text: text.trim(), chunks } : text.trim()
     }
 
     const { is_multilingual: knowsMany, language } = facts.generation

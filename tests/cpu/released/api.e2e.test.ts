@@ -49,6 +49,9 @@ expect(1).toBeWithinProbability([1, 0], { tieMargin: 0.1 })
 expect(1).toBeWithinProbability('text')
 expectTypeOf(expect(() => 1).toBeNoSlowerThan(() => 1, { maxRatio: 2 })).toEqualTypeOf<Promise<void>>()
 
+const listener = await defineBackend({ name: 'ear', open: () => ({ transcribe: (path) => path.trim() }) }).open(null!)
+expectTypeOf(await listener.transcribe!('a.wav')).toBeString()
+
 const verdict = compareProbability([1, 0], [1, 0])
 if (verdict.compared) expectTypeOf(verdict.maxError).toBeNumber()
 

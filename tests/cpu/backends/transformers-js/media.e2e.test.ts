@@ -173,7 +173,8 @@ describe('automatic-speech-recognition', () => {
     expect(await against(transcriber(folder), transcriber(sampling))).toContain('writes with do_sample true')
 
     const timed = transcriber(await whisper(undefined, undefined, true), { callOptions: { return_timestamps: true } })
-    expect(await (await opened(timed)).transcribe(options.cases[0])).toMatchObject({
+    expect(await (await opened(timed)).transcribe(options.cases[0])).toBe('ok')
+    expect(await (await opened(timed)).transcribe(options.cases[0], true)).toMatchObject({
       chunks: [{ text: 'ok', timestamp: [0, 0.8] }],
     })
     expect(await against(timed, transcriber(folder))).toContain('has no timestamps')
