@@ -11,7 +11,7 @@ const OFFLOAD_FROM = 'GGML_OP_OFFLOAD_MIN_BATCH'
 const NEVER = String(2 ** 31 - 1)
 
 const CHOOSE_CARD = 'CUDA_VISIBLE_DEVICES or GGML_VK_VISIBLE_DEVICES'
-const MEND_CUDA = 'CUDA needs the optional package @node-llama-cpp/*-cuda, and the CUDA libraries on the system'
+const CUDA_ADVICE = 'CUDA needs the optional package @node-llama-cpp/*-cuda, and the CUDA libraries on the system'
 
 /** A build of llama.cpp, and the cards that it lists. */
 export interface Runtime {
@@ -45,7 +45,10 @@ export async function openRuntime(request: DeviceRequest): Promise<Runtime> {
   const llama = await withCause(
     () => loadHere(api ?? 'auto'),
     (cause) =>
-      noGpuError(request, `no such build of llama.cpp loads here (${cause})${api === 'cuda' ? `. ${MEND_CUDA}` : ''}`),
+      noGpuError(
+        request,
+        `no such build of llama.cpp loads here (${cause})${api === 'cuda' ? `. ${CUDA_ADVICE}` : ''}`,
+      ),
   )
   // The Vulkan build loads with no device too, and then runs everything on the CPU.
   const cards = [...new Set(await llama.getGpuDeviceNames())]
@@ -79,7 +82,7 @@ export async function placeModel(
   const used = logged.length > 0 ? logged : cards
   const measured = { kind: gpuKind(used.join()), api: device.api!, ...amongCards(used, CHOOSE_CARD) }
   const fellFromCuda = request.api === undefined && device.api === 'vulkan' && /NVIDIA/i.test(used.join())
-  const note = `llama.cpp's CUDA build did not load, so it ran on Vulkan. ${MEND_CUDA}. Set GPU_API to require one API`
+  const note = `llama.cpp's CUDA build did not load, so it ran on Vulkan. ${CUDA_ADVICE}. Set GPU_API to require one API`
   return { model, device: withNote(measured, fellFromCuda && note) }
 }
 

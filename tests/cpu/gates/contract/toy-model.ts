@@ -96,6 +96,7 @@ export const toy: any = {
     const promptTokens = fitting(prompt + answerPrefix)
     return { text: Buffer.from(tokens).toString(), tokens, promptTokens, tokenTimesMs: [...tokens.keys()] }
   },
+  outputSettings: { sampling: {} },
   specialTokens: { bos: 1, addsBos: true, eos: 2, ends: [2] },
   chatPrompt({ messages }) {
     const text = messages.map(({ role, content }) => `${role}: ${content as string}\n`).join('')
