@@ -15,7 +15,7 @@ test("int8 MiniLM is red on WebGPU with onnxruntime-web 1.31.1's default import,
   const { code, output } = await runGate(gate)
   console.log(output)
   expect(code).toBe(1)
-  expect(output).toContain('the cosine is below 0.99 in 2 of 2 vectors')
+  expect(output).toContain('the cosine is below 0.99 (minCosine) in 2 of 2 vectors')
   expect(Number(/lowest cosine ([-\d.]+),/.exec(output)![1])).toBeLessThan(0.3)
 })
 

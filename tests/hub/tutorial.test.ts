@@ -60,7 +60,11 @@ test("the README's gate prints what the README shows", async () => {
     (language) => new RegExp(`\`\`\`${language}\n([^]*?)\`\`\``).exec(readme)![1],
   )
   const cases = 'examples/hub/cases.jsonl'
-  const { code, output } = await runVitest(project({ 'int8.test.ts': gate, [cases]: readFileSync(join(ROOT, cases)) }))
+  const { code, stdout, stderr } = await runVitest(
+    project({ 'int8.test.ts': gate, [cases]: readFileSync(join(ROOT, cases)) }),
+  )
+  // Failures go to standard error, ahead of the summary.
+  const output = stderr + stdout
   // Which close calls flip depends on the processor.
   expect(missingLines(shown.replace(/^ +\w+\/\d+ .*$/gm, ''), output), output).toEqual([])
   expect(code).toBe(1)

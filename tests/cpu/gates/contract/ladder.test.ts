@@ -16,7 +16,7 @@ test('a sound backend passes every rung, and is closed once', async () => {
   const result = await climb({ ...toy, close })
   expect(having('passed', result)).toEqual(result.checks)
   expect(result.pass).toBe(true)
-  expect(result.abilities).toHaveLength(26)
+  expect(result.abilities).toHaveLength(27)
   expect(close).toHaveBeenCalledOnce()
 
   const neverRed = result.checks.filter(({ name }) => !FAULTS.some(([rung]) => name.startsWith(rung)))
