@@ -1,6 +1,7 @@
 // Which preset suits two models, from how their files store the weights.
 import { openGguf } from '../../backends/gguf-file.ts'
 import { resolveModelFile } from '../../backends/model-file.ts'
+import { transformersJs } from '../../backends/transformers-js/index.ts'
 import { sum } from '../../base/statistics.ts'
 import { elementCount } from '../../base/tensor.ts'
 import { ggmlType } from '../../formats/gguf/types.ts'
@@ -44,9 +45,13 @@ function coarsestType(matrices: StoredMatrix[]): StoredMatrix | undefined {
   return sorted.find((_, at) => weightsOf(sorted.slice(0, at + 1)) >= least)
 }
 
-async function matricesOf({ factory, options: { model } }: BackendCall, signal: AbortSignal): Promise<StoredMatrix[]> {
+async function matricesOf({ factory, options }: BackendCall, signal: AbortSignal): Promise<StoredMatrix[]> {
+  const { model } = options
   if (factory === 'llamaCpp' || factory === 'llamaServer') return ggufMatrices(model, signal)
-  return factory === 'onnx' && /\.onnx$/i.test(model) ? onnxMatrices(await resolveModelFile(model, signal)) : []
+  const { files = factory === 'onnx' ? [model] : [] } =
+    factory === 'transformersJs' ? await transformersJs(options as never).identity!() : {}
+  const graphs = files.filter((file) => /\.onnx$/i.test(file))
+  return (await Promise.all(graphs.map(async (file) => onnxMatrices(await resolveModelFile(file, signal))))).flat()
 }
 
 async function ggufMatrices(model: string, signal: AbortSignal): Promise<StoredMatrix[]> {

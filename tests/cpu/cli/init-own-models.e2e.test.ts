@@ -220,4 +220,8 @@ test("an ONNX graph's preset follows the weights that ONNX Runtime's quantisers 
   const full = await networkFile(gatedDecoder())
   const forms = quantise(['float16', full], ['dynamic', full], ['qdq', full], ['nbits', full])
   expect(await Promise.all(forms.map((one) => presetOf(full, one)))).toEqual(['port', '8-bit', '8-bit', '4-bit'])
+
+  const graphs = { 'onnx/model.onnx': readFileSync(full), 'onnx/model_quantized.onnx': readFileSync(forms[1]) }
+  const pipeline = `transformers-js:${scratch({ ...graphs, 'config.json': '{ "model_type": "bert" }' })}#feature-extraction`
+  expect(await presetOf(`${pipeline},fp32`, `${pipeline},q8`)).toBe('8-bit')
 })
