@@ -1,5 +1,6 @@
 // What the backends that run a model in process share to answer a chat request.
 import { GateInputError, isRecord } from '../base/errors.ts'
+import { checkValue, is } from '../base/options.ts'
 import { printable } from '../base/text.ts'
 import type { ChatReply, ChatRequest, ToolCall } from '../kinds/reply/chat.ts'
 import { readJson, type Spelled, writeJson } from '../kinds/reply/json-value.ts'
@@ -34,6 +35,25 @@ export const stopsOf = ({ stop }: ChatRequest): string[] => [stop ?? []].flat()
 export function beforeStop(text: string, request: ChatRequest): string | undefined {
   const starts = stopsOf(request).map((stop) => text.indexOf(stop))
   return starts.some((at) => at >= 0) ? text.slice(0, Math.min(...starts.filter((at) => at >= 0))) : undefined
+}
+
+const OF_TRANSFORMERS = [
+  'messages',
+  'tools',
+  'chat_template_kwargs',
+  'max_tokens',
+  'stop',
+  'repetition_penalty',
+  'repeat_penalty',
+]
+
+/** Checks a request for Transformers, in Python or in JavaScript, and gives its repetition penalty. */
+export function checkForTransformers(backend: string, request: ChatRequest): unknown {
+  refuseMembers(backend, request, OF_TRANSFORMERS)
+  const penalty = request.repetition_penalty ?? request.repeat_penalty ?? undefined
+  if (penalty !== undefined) checkValue(`${backend}: the repetition penalty`, penalty, is.positive)
+  checkValue(`${backend}: max_tokens`, request.max_tokens, is.positiveCount)
+  return penalty
 }
 
 /** What a model wrote for a prompt, up to any stop word. */

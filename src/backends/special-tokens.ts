@@ -15,3 +15,6 @@ export const isSpecialTokens: Rule = rule('{ bos, addsBos, eos, ends }, with tok
   const stated = Object.keys(MEMBERS).filter((name) => isRecord(value) && value[name] !== undefined)
   return stated.length > 0 && stated.every((name) => !MEMBERS[name]!((value as Record<string, unknown>)[name]))
 })
+
+/** A config states one token id, or a list of them. */
+export const idsIn = (stated: unknown): number[] => [stated].flat().filter((id): id is number => !is.count(id))

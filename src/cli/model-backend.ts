@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Backend } from '../backends/backend.ts'
 import { type DeviceName, GPU_APIS, isDeviceName, requestFor } from '../backends/device.ts'
-import { REVISION } from '../backends/hub/name.ts'
+import { REPOSITORY } from '../backends/hub/name.ts'
 import { llamaCpp } from '../backends/llama-cpp/index.ts'
 import { llamaServer } from '../backends/llama-server/index.ts'
 import { onnx } from '../backends/onnx/index.ts'
@@ -55,7 +55,6 @@ export const DEVICE_FLAG = {
   help: `cpu (default), gpu, ${GPU_APIS.join(', ')}`,
 } satisfies Flag
 
-const REPOSITORY = new RegExp(String.raw`^(hf:)?\w[\w.-]*/\w[\w.-]*(@(${REVISION}))?$`)
 const WEIGHTS_FILE = /\.(bin|pt|pth|safetensors|json|tflite|pb|h5)$/i
 
 const FACTORIES: Record<BackendCall['factory'], (options: never) => Backend> = {

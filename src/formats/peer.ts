@@ -12,6 +12,10 @@ export function installCommand(name: string): string {
   return `${INSTALL_COMMANDS[manager] ?? 'npm install -D'} ${name}`
 }
 
+export function missingPackage(name: string, neededBy: string): GateInputError {
+  return new GateInputError(`${neededBy} needs the package ${name}. Install it: ${installCommand(name)}`)
+}
+
 /**
  * Imports an optional native package on first use, as in `loadPeer('sharp', 'toMatchImage', () => import('sharp'))`.
  * A missing one gives the command that installs it.
@@ -23,7 +27,7 @@ export async function loadPeer<T>(name: string, neededBy: string, load: () => Pr
     const missing = new RegExp(`(Cannot find (package|module)|Could not resolve) ['"]${name}['"/]`).test(
       messageOf(cause),
     )
-    if (missing) throw new GateInputError(`${neededBy} needs the package ${name}. Install it: ${installCommand(name)}`)
+    if (missing) throw missingPackage(name, neededBy)
     if (CLASH.test(messageOf(cause))) throw new GateInputError(twoRuntimes(neededBy), { cause })
     const reason = printableLines(messageOf(cause), 6)
     throw new GateInputError(`${neededBy} needs the package ${name}, which is installed but does not load: ${reason}`, {
@@ -53,13 +57,18 @@ function twoRuntimes(neededBy: string): string {
 }
 
 /** The manifest of a package, which it may not export, as the file `from` would find it. */
-function manifestOf(name: string, from: string = import.meta.url): { path: string; version: string } | undefined {
+export function manifestOf(
+  name: string,
+  from: string = import.meta.url,
+): { path: string; version: string; exports: unknown } | undefined {
   const require = createRequire(from)
   const found = require.resolve
     .paths(name)
     ?.map((folder) => join(folder, name, 'package.json'))
     .find(existsSync)
-  return found ? { path: realpathSync(found), version: (require(found) as { version: string }).version } : undefined
+  if (!found) return undefined
+  const { version, exports } = require(found) as { version: string; exports: unknown }
+  return { path: realpathSync(found), version, exports }
 }
 
 /** A recording is replayed where the peer is not installed. */

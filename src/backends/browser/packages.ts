@@ -1,9 +1,8 @@
 // The installed files that a bundler would give to the app.
-import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs'
-import { createRequire } from 'node:module'
+import { readdirSync, readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { GateInputError, isRecord } from '../../base/errors.ts'
-import { installCommand } from '../../formats/peer.ts'
+import { manifestOf, missingPackage } from '../../formats/peer.ts'
 import type { BackendIdentity } from '../backend.ts'
 import { type BrowserOptions, RUNTIME } from './options.ts'
 import { browserVersion } from './program.ts'
@@ -18,19 +17,14 @@ export interface WebPackage {
 
 /** The copy that `importer` gets. Default: the project's, which is this package's peer. */
 export function findPackage(name: string, importer?: WebPackage): WebPackage | undefined {
-  const manifest = createRequire(importer ? join(importer.folder, 'package.json') : import.meta.url)
-    .resolve.paths(name)
-    ?.map((folder) => join(folder, name, 'package.json'))
-    .find(existsSync)
-  if (!manifest) return undefined
-  const { version, exports } = JSON.parse(readFileSync(manifest, 'utf8')) as WebPackage
-  return { name, version, folder: realpathSync(dirname(manifest)), exports }
+  const manifest = manifestOf(name, importer && join(importer.folder, 'package.json'))
+  return manifest && { name, version: manifest.version, folder: dirname(manifest.path), exports: manifest.exports }
 }
 
 export function needPackage(name: string, neededBy: string, importer?: WebPackage): WebPackage {
   const found = findPackage(name, importer)
   if (found) return found
-  throw new GateInputError(`${neededBy} needs the package ${name}. Install it: ${installCommand(name)}`)
+  throw missingPackage(name, neededBy)
 }
 
 function forBrowser(target: unknown): string | undefined {

@@ -9,6 +9,8 @@ export interface HubFile {
 
 /** A pattern for what follows `@`. Only the hub's own refs hold a bare slash: a branch writes it as `%2F`. */
 export const REVISION = String.raw`refs/(?:pr/\d+|convert/[\w.-]+)|(?:[\w.-]|%2[Ff])+`
+/** `owner/repo`, perhaps with `hf:` and a revision. */
+export const REPOSITORY = new RegExp(String.raw`^(hf:)?\w[\w.-]*/\w[\w.-]*(@(${REVISION}))?$`)
 const FILE = new RegExp(String.raw`^hf:([\w.-]+/[\w.-]+)(?:@(${REVISION}))?/([^\\]+)$`)
 
 /** Reads `hf:owner/repo/path/to/file`, or `hf:owner/repo@revision/path/to/file`. */

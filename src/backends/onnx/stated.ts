@@ -1,10 +1,11 @@
 // What a language model's files say beside its graph: its special tokens, and its chat template.
 import { readFile } from 'node:fs/promises'
 import { GateInputError, messageOf } from '../../base/errors.ts'
-import { given, is } from '../../base/options.ts'
+import { given } from '../../base/options.ts'
 import { printable } from '../../base/text.ts'
 import type { Abilities, SpecialTokens } from '../backend.ts'
 import { findBeside, readBeside, resolveModelFile } from '../model-file.ts'
+import { idsIn } from '../special-tokens.ts'
 import { templateVariables } from '../template-variables.ts'
 import type { Tokenizer } from '../tokenizer.ts'
 import type { OnnxOptions } from './options.ts'
@@ -28,8 +29,6 @@ export async function statedAbilities(files: Files, options: OnnxOptions): Promi
     },
   }
 }
-
-const idsIn = (stated: unknown): number[] => [stated].flat().filter((id): id is number => !is.count(id))
 
 export async function statedEnds({ feeder, signal }: Files, { model }: OnnxOptions): Promise<number[]> {
   const { eos_token_id: own = feeder.config.eos_token_id } = await readBeside(model, 'generation_config.json', signal)

@@ -1,21 +1,12 @@
 import { GateInputError } from '../../base/errors.ts'
-import { checkValue, given, is } from '../../base/options.ts'
+import { given } from '../../base/options.ts'
 import type { ChatReply, ChatRequest } from '../../kinds/reply/chat.ts'
 import type { Abilities, ChatOptions, ChatPrompt } from '../backend.ts'
-import { beforeStop, refuseMembers, replyFrom, stopsOf, type WrittenReply } from '../chat.ts'
+import { beforeStop, checkForTransformers, replyFrom, stopsOf, type WrittenReply } from '../chat.ts'
 import { templateVariables } from '../template-variables.ts'
 import type { Worker } from './worker.ts'
 
 const NAME = 'python.transformers'
-const HONOURED = [
-  'messages',
-  'tools',
-  'chat_template_kwargs',
-  'max_tokens',
-  'stop',
-  'repetition_penalty',
-  'repeat_penalty',
-]
 const NO_TEMPLATE = 'The model has no chat template'
 
 /** `adjustments` are the settings of generation_config.json that change a reply, as in "repetition_penalty to 1.1". */
@@ -26,10 +17,7 @@ export function chatAbilities(worker: Worker, model: { hasTemplate: boolean; adj
     worker.call('render_chat', [templateVariables(NAME, request)])
 
   async function chat(request: ChatRequest, { cache }: ChatOptions = {}): Promise<ChatReply> {
-    refuseMembers(NAME, request, HONOURED)
-    const penalty = request.repetition_penalty ?? request.repeat_penalty ?? undefined
-    if (penalty !== undefined) checkValue(`${NAME}: the repetition penalty`, penalty, is.positive)
-    checkValue(`${NAME}: max_tokens`, request.max_tokens, is.positiveCount)
+    const penalty = checkForTransformers(NAME, request)
     const { text: prompt, tokens: fed } = await chatPrompt(request)
     if (request.tools?.length && prompt === (await chatPrompt({ ...request, tools: undefined })).text)
       throw new GateInputError(`${NAME}: the model's chat template leaves out the request's tools`)

@@ -10,7 +10,7 @@ import { readJson } from '../../formats/text-file.ts'
 import type { BackendIdentity } from '../backend.ts'
 import { cachedHubFile, locate } from '../hub/cache.ts'
 import { downloadIfPresent } from '../hub/download.ts'
-import { REVISION } from '../hub/name.ts'
+import { REPOSITORY } from '../hub/name.ts'
 import { resolveModelFile } from '../model-file.ts'
 import { externalFiles, fetchWholeModel, gather, hasSubgraphs, type WholeModel } from '../onnx/external-data.ts'
 import { sentenceFileNames } from '../onnx/sentence-files.ts'
@@ -29,7 +29,6 @@ export interface ModelFiles {
   release(): Promise<void>
 }
 
-const REPOSITORY = new RegExp(String.raw`^(hf:)?\w[\w.-]*/\w[\w.-]*(@(${REVISION}))?$`)
 const CONFIG = 'config.json'
 const TOKENIZER = ['tokenizer.json', 'tokenizer_config.json']
 

@@ -2,9 +2,10 @@ import { checkValue, given, is } from '../../base/options.ts'
 import { plural } from '../../base/text.ts'
 import type { ChatReply, ChatRequest } from '../../kinds/reply/chat.ts'
 import type { Abilities, ChatPrompt, GenerateReply, GenerateRequest, SpecialTokens } from '../backend.ts'
-import { beforeStop, refuseMembers, replyFrom, stopsOf } from '../chat.ts'
+import { beforeStop, checkForTransformers, replyFrom, stopsOf } from '../chat.ts'
 import { noting } from '../onnx/doubts.ts'
 import { refuseIfLong } from '../onnx/token-feeds.ts'
+import { idsIn } from '../special-tokens.ts'
 import { templateVariables } from '../template-variables.ts'
 import { ADJUSTMENTS, type CallOptions } from './call-options.ts'
 import { GREEDY, type Head, type OpenPipeline, sampledByFiles, samplingOf, TRIAL_TEXT } from './head.ts'
@@ -12,15 +13,6 @@ import { NAME, refusal } from './options.ts'
 import type { PipelineWriting } from './pipeline.ts'
 import { contextSizeOf, counterOf } from './counter.ts'
 
-const HONOURED = [
-  'messages',
-  'tools',
-  'chat_template_kwargs',
-  'max_tokens',
-  'stop',
-  'repetition_penalty',
-  'repeat_penalty',
-]
 const NO_TEMPLATE =
   'The pipeline has no chat template. It reads one from tokenizer_config.json or callOptions.chat_template, and not from chat_template.jinja'
 const CHAT_OPTIONS = ['documents', 'tools', 'tokenizer_encode_kwargs']
@@ -134,10 +126,7 @@ async function generate(request: GenerateRequest, writer: TextWriter, hasTemplat
 }
 
 async function chat(request: ChatRequest, writer: TextWriter): Promise<ChatReply> {
-  refuseMembers(NAME, request, HONOURED)
-  const penalty = request.repetition_penalty ?? request.repeat_penalty ?? undefined
-  if (penalty !== undefined) checkValue(`${NAME}: the repetition penalty`, penalty, is.positive)
-  checkValue(`${NAME}: max_tokens`, request.max_tokens, is.positiveCount)
+  const penalty = checkForTransformers(NAME, request)
   const rendered = await writer.render(request)
   if (request.tools?.length && rendered.text === (await writer.render({ ...request, tools: [] })).text)
     throw refusal("the model's chat template leaves out the request's tools")
@@ -148,8 +137,6 @@ async function chat(request: ChatRequest, writer: TextWriter): Promise<ChatReply
   const stopped = kept !== undefined || writer.ends.includes(tokens.at(-1)!)
   return replyFrom({ text: kept ?? text, tokens, stopped, cached: 0 }, prompt, request)
 }
-
-const idsIn = (stated: unknown): number[] => [stated].flat().filter((id): id is number => !is.count(id))
 
 async function specialTokensOf({ pipeline, facts }: OpenPipeline, { ends }: TextWriter): Promise<SpecialTokens> {
   const { addsSpecials, bos, eos } = facts.tokenizer!

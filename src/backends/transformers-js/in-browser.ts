@@ -8,10 +8,9 @@ import type { Tab } from '../browser/tab.ts'
 import { loadErrorOf } from '../onnx/web-engine.ts'
 import { type ExternalData, refuseUnreadInPage, refuseUnreadOnGpu } from '../onnx/web-options.ts'
 import type { Host, PipelineLaunch } from './host.ts'
-import { NAME, type TransformersJsOptions } from './options.ts'
+import { LIBRARY, NAME, type TransformersJsOptions } from './options.ts'
 import type { Pipeline } from './pipeline.ts'
 
-const LIBRARY = '@huggingface/transformers'
 /** The library reads these where they exist. */
 const OPTIONAL_FILES = ['processor_config.json', 'generation_config.json', 'chat_template.jinja']
 

@@ -39,10 +39,9 @@ export async function presetFor(
 }
 
 function coarsestType(matrices: StoredMatrix[]): StoredMatrix | undefined {
-  const weightsOf = (some: StoredMatrix[]): number => sum(some.map(({ weights }) => weights))
-  const least = LEAST_SHARE * weightsOf(matrices)
-  const sorted = matrices.toSorted((one, other) => one.bits - other.bits)
-  return sorted.find((_, at) => weightsOf(sorted.slice(0, at + 1)) >= least)
+  const least = LEAST_SHARE * sum(matrices.map(({ weights }) => weights))
+  let seen = 0
+  return matrices.toSorted((one, other) => one.bits - other.bits).find(({ weights }) => (seen += weights) >= least)
 }
 
 async function matricesOf({ factory, options }: BackendCall, signal: AbortSignal): Promise<StoredMatrix[]> {

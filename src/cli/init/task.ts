@@ -3,7 +3,7 @@ import { type AbilityName, has } from '../../backends/abilities.ts'
 import type { Abilities } from '../../backends/backend.ts'
 import { isRefusal } from '../../backends/onnx/refusing.ts'
 import { GateInputError } from '../../base/errors.ts'
-import { lacksOptions, type ReadOwn } from '../../formats/cases/choices.ts'
+import { lacksOptions, readChoices, type ReadOwn } from '../../formats/cases/choices.ts'
 import { type CaseSettings, readCases } from '../../formats/manifest.ts'
 import type { AgreementInputs } from '../../gates/agreement/options.ts'
 
@@ -81,7 +81,7 @@ export async function taskFor(
 }
 
 const OPTIONS_ALONE: ReadOwn<{ hasOptions: boolean }> = {
-  roles: { options: ['options'], expected: ['expected', 'label'] },
+  roles: readChoices.roles,
   read: (rows) => rows.map((row) => ({ hasOptions: !lacksOptions(row) })),
 }
 

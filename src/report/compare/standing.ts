@@ -1,9 +1,8 @@
 // How a gate ended, then and now.
 import { describeDevice } from '../../backends/device.ts'
+import { firstLine } from '../outline.ts'
 import type { Finding, GateEntry } from '../report.ts'
 import type { Remark } from './comparison.ts'
-
-const firstLine = (text: string): string => text.split('\n', 1)[0]!
 
 /** It ran, and held. It may have needed a retry, or left out one of its checks. */
 export function hasPassed({ status, skip_reason, result }: GateEntry): boolean {
