@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -14,35 +15,16 @@ from model_gates_workers.prompts import Prompts
 _TEMPLATE_ARGUMENTS = {"tools", "documents", "add_generation_prompt"}
 # Settings of generation_config.json, each with the value at which it does nothing. These rule out a greedy reply.
 _SEARCHES = {"num_beams": 1, "penalty_alpha": 0, "dola_layers": None, "force_words_ids": None, "max_time": None}
-# These change which token is the likeliest, or where a reply ends.
-_ADJUSTMENTS: dict[str, object] = {
-    "repetition_penalty": 1,
-    "encoder_repetition_penalty": 1,
-    "no_repeat_ngram_size": 0,
-    "encoder_no_repeat_ngram_size": 0,
-    "exponential_decay_length_penalty": None,
-    "guidance_scale": 1,
-    "min_length": 0,
-    "min_new_tokens": 0,
-    "bad_words_ids": [],
-    "sequence_bias": [],
-    "suppress_tokens": [],
-    "begin_suppress_tokens": [],
-    "forced_bos_token_id": None,
-    "forced_eos_token_id": None,
-    "stop_strings": [],
-    "watermarking_config": None,
-}
 
 
-def _settings_among(model: Any, neutral: Mapping[str, object]) -> list[str]:
-    values = {name: getattr(model.generation_config, name, None) for name in neutral}
-    return [f"{name} to {value}" for name, value in values.items() if value not in (None, neutral[name])]
+def generation(model: Any) -> Any:
+    """The model's generation_config.json, as plain JSON."""
+    return json.loads(model.generation_config.to_json_string())
 
 
-def adjustments(model: Any) -> list[str]:
-    """What generation_config.json does to a reply, and not to the logits."""
-    return _settings_among(model, _ADJUSTMENTS)
+def _searches(model: Any) -> list[str]:
+    values = {name: getattr(model.generation_config, name, None) for name in _SEARCHES}
+    return [f"{name} to {value}" for name, value in values.items() if value not in (None, _SEARCHES[name])]
 
 
 def end_tokens(model: Any) -> list[int]:
@@ -87,7 +69,7 @@ def write(
     model: Any, tokenizer: Any, fed: list[int], is_done: Callable[[list[int]], bool], **settings: Any
 ) -> list[int]:
     """The tokens that `generate` adds without sampling, under all else that generation_config.json asks for."""
-    if searches := _settings_among(model, _SEARCHES):
+    if searches := _searches(model):
         raise GateInputError(
             f"generation_config.json sets {searches[0]}, and chat decodes greedily. "
             "To run the model as it asks, write a python({ script })."

@@ -32,7 +32,7 @@ class LanguageModel:
 
         self.special_tokens = conversations.special_tokens(model, prompts.tokenizer)
         self.has_template = bool((prompts.processor or prompts.tokenizer).chat_template)
-        self.adjustments = conversations.adjustments(model)
+        self.generation = conversations.generation(model)
         self.vision = prompts.processor is not None
         reuses = not self.vision and self._cache_name != "cache_params" and can_reuse(model)
         self._warm = PrefixCache() if reuses else None

@@ -49,7 +49,7 @@ def load_backend(context: Context) -> object:
         "rank_notes": cross_encoder_notes(files, config) if task == "classifier" else [],
         "has_role_prompts": getattr(backend, "has_role_prompts", False),
         "has_template": getattr(backend, "has_template", False),
-        "adjustments": getattr(backend, "adjustments", []),
+        "generation": getattr(backend, "generation", {}),
     }
     backend.describe = lambda: description
     return backend

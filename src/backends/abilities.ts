@@ -30,10 +30,11 @@ const OUTPUT_SETTINGS: Record<string, Rule> = {
   format: is.text,
   sampling: is.object,
   maxNewTokens: (count) => (count === null ? undefined : is.positiveCount(count)),
+  source: is.text,
 }
 
 const isOutputSettings = rule(
-  '{ labels, format, sampling, maxNewTokens }',
+  '{ labels, format, sampling, maxNewTokens, source }',
   (stated) =>
     isRecord(stated) &&
     Object.entries(given(stated)).every(
@@ -91,7 +92,10 @@ export const ABILITIES: Record<AbilityName, Ability> = {
   },
   splitPrompt: { signature: 'splitPrompt(state, question), which returns the token ids { prefix, suffix, whole }' },
   labels: { signature: "labels, the names of a classifier's classes", fact: is.listOf(is.text) },
-  outputSettings: { signature: 'outputSettings: { labels, format, sampling, maxNewTokens }', fact: isOutputSettings },
+  outputSettings: {
+    signature: 'outputSettings: { labels, format, sampling, maxNewTokens, source }',
+    fact: isOutputSettings,
+  },
   inputPorts: { signature: 'inputPorts, the { name, type, shape } of each input of run', fact: is.listOf(is.object) },
   abilityNotes: { signature: 'abilityNotes, a note by ability', fact: is.object },
   contextSize: { signature: 'contextSize, the most tokens that fit', fact: is.positiveCount },

@@ -101,7 +101,7 @@ export interface SpecialTokens {
   addedEnds?: number[]
 }
 
-/** What shapes an app's outputs, and a gate's own calls may not show. A gate compares what both sides state. */
+/** What shapes an app's outputs, and a gate's own calls may not show. */
 export interface OutputSettings {
   /** The names of its classes, where users get these and not a class's number. */
   labels?: string[]
@@ -111,6 +111,8 @@ export interface OutputSettings {
   sampling?: Record<string, unknown>
   /** The most tokens that the app lets it write. `null` leaves that to the runtime. */
   maxNewTokens?: number | null
+  /** Where `sampling` and `maxNewTokens` come from, if they are only defaults that a call can override. */
+  source?: string
 }
 
 /** What an open backend can do. It has only some of these, and a gate that needs a missing one says which. */

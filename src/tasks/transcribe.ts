@@ -2,7 +2,8 @@ import { is } from '../base/options.ts'
 import type { Case } from '../formats/manifest.ts'
 import { kind } from '../kinds/transcript/index.ts'
 import type { Heard } from '../kinds/transcript/read.ts'
-import { otherFormat, otherSampling } from './settings/outputs.ts'
+import { otherFormat } from './settings/outputs.ts'
+import { otherSampling } from './settings/writing.ts'
 import type { CallTask } from './task.ts'
 
 /** What a speech model hears in an audio file. */

@@ -40,13 +40,13 @@ def test_a_reply_is_greedy_though_the_files_ask_for_sampling(llama):
     tokens = written(backend)
     assert len(tokens) == 30
     assert tokens == [int(row.argmax()) for row in backend.score_tokens(FED + tokens)][len(FED) - 1 : -1]
-    assert backend.describe()["adjustments"] == []
+    assert "repetition_penalty" not in backend.describe()["generation"]
 
 
 def test_a_penalty_in_the_files_is_followed_and_named_unless_the_request_has_its_own(llama):
     plain, penalised = written(llama()), llama(repetition_penalty=9.0)
     assert len(set(plain)) < len(set(written(penalised)))
-    assert penalised.describe()["adjustments"] == ["repetition_penalty to 9.0"]
+    assert penalised.describe()["generation"]["repetition_penalty"] == 9
     assert written(penalised, repetition_penalty=1) == plain
     assert written(llama(), repetition_penalty=9) == written(penalised)
 

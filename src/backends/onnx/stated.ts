@@ -1,9 +1,10 @@
-// What a language model's files say beside its graph: its special tokens, and its chat template.
+// What a language model's files say beside its graph: its special tokens, its sampling and its chat template.
 import { readFile } from 'node:fs/promises'
 import { GateInputError, messageOf } from '../../base/errors.ts'
 import { given } from '../../base/options.ts'
 import { printable } from '../../base/text.ts'
 import type { Abilities, SpecialTokens } from '../backend.ts'
+import { defaultsIn, GENERATION_CONFIG } from '../generation-config.ts'
 import { findBeside, readBeside, resolveModelFile } from '../model-file.ts'
 import { idsIn } from '../special-tokens.ts'
 import { templateVariables } from '../template-variables.ts'
@@ -18,11 +19,11 @@ interface Files {
 }
 
 export async function statedAbilities(files: Files, options: OnnxOptions): Promise<Abilities> {
-  const specialTokens = await specialTokensOf(files, options)
+  const stated = { specialTokens: await specialTokensOf(files, options), ...(await writingOf(files, options)) }
   const render = await templateOf(files, options)
-  if (!render) return { specialTokens }
+  if (!render) return stated
   return {
-    specialTokens,
+    ...stated,
     chatPrompt(request) {
       const text = render(templateVariables('onnx', request))
       return { text, tokens: files.tokenizer.tokenize(text) }
@@ -30,8 +31,15 @@ export async function statedAbilities(files: Files, options: OnnxOptions): Promi
   }
 }
 
+/** A graph that was shipped without generation_config.json leaves its sampling to the app. */
+async function writingOf({ feeder, signal }: Files, { model }: OnnxOptions): Promise<Abilities> {
+  const own = await readBeside(model, GENERATION_CONFIG, signal)
+  const outputSettings = defaultsIn({ ...feeder.config, ...own })
+  return Object.keys({ ...own, ...outputSettings.sampling }).length > 0 ? { outputSettings } : {}
+}
+
 export async function statedEnds({ feeder, signal }: Files, { model }: OnnxOptions): Promise<number[]> {
-  const { eos_token_id: own = feeder.config.eos_token_id } = await readBeside(model, 'generation_config.json', signal)
+  const { eos_token_id: own = feeder.config.eos_token_id } = await readBeside(model, GENERATION_CONFIG, signal)
   return idsIn(own)
 }
 

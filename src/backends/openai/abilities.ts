@@ -10,7 +10,7 @@ import { forcingAbilities } from './forcing.ts'
 import type { Offer } from './offer.ts'
 import type { OpenAiCompatibleOptions } from './options.ts'
 import { Retrieval } from './retrieval.ts'
-import { samplerNote } from './sampler.ts'
+import { samplerNote, statedSampling } from './sampler.ts'
 import { scoringAbilities } from './scoring.ts'
 import { statedTokens } from './tokens.ts'
 
@@ -41,6 +41,7 @@ async function servedAbilities(
 ): Promise<Abilities> {
   const chat = new Chat(client, offer, options)
   const specialTokens = offer.dialect && (await statedTokens(client, options.model, offer.props))
+  const outputSettings = await statedSampling(offer, options.extraBody)
   const choosing = chatAbilities(client, chat, offer)
   const scoresPrompts =
     (offer.dialect === 'vllm' || offer.dialect === 'sglang') && (options.serves ?? 'chat') === 'chat'
@@ -51,6 +52,7 @@ async function servedAbilities(
     ...forcing,
     abilityNotes: { ...choosing.abilityNotes, ...forcing.abilityNotes },
     ...(specialTokens && { specialTokens }),
+    ...(outputSettings && { outputSettings }),
   }
   const sampler = offer.whole && samplerNote(offer.settings, options.extraBody)
   if (sampler) chatting.abilityNotes = { ...chatting.abilityNotes, classify: sampler, topTokens: sampler }

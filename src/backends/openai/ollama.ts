@@ -37,6 +37,8 @@ export interface Ollama {
   refuseDroppedTurns: (request: Record<string, unknown>, texts: string[][]) => Promise<void>
   /** The context with which the model is loaded. */
   contextSize: () => Promise<number | undefined>
+  /** The numbers that PARAMETER sets in the model's Modelfile. */
+  parameters: () => Promise<Record<string, unknown> | undefined>
   /** Writes on from a prompt, with no template. */
   complete: (prompt: string, maxTokens: number) => Promise<{ text: string; promptTokens: number }>
 }
@@ -95,6 +97,14 @@ export async function findOllama(client: Client, options: OpenAiCompatibleOption
       const loaded = [(await ask('api/ps'))?.models].flat().filter(isRecord)
       const size = loaded.find(({ name }) => name === model || name === `${model}:latest`)?.context_length
       return typeof size === 'number' && size > 0 ? size : undefined
+    },
+
+    async parameters() {
+      const shown = await ask('api/show', { model })
+      if (!shown) return undefined
+      const lines = typeof shown.parameters === 'string' ? shown.parameters : ''
+      const found = lines.matchAll(/^(\w+) +(-?\d[\d.e+-]*)$/gm)
+      return Object.fromEntries(Array.from(found, ([, name, value]) => [name, Number(value)]))
     },
 
     async complete(prompt, maxTokens) {

@@ -68,6 +68,7 @@ export async function openWorker(
   for (const name of COMMON_NAMES) if (ABILITIES[name].fact!(abilities[name])) delete abilities[name]
   abilities.specialTokens = camelCaseKeys(abilities.specialTokens)
   if (isSpecialTokens(abilities.specialTokens)) delete abilities.specialTokens
+  if (abilities.outputSettings) abilities.outputSettings = camelCaseKeys(abilities.outputSettings)
   if (abilities.device) abilities.device = completeDevice(abilities.device)
   return { worker, abilities }
 }

@@ -5,6 +5,7 @@ import { abilitiesWhere } from '../abilities.ts'
 import type { Image } from '../answers.ts'
 import type { Abilities, ClassifyInput, OpenContext } from '../backend.ts'
 import { noGpuError } from '../device.ts'
+import { defaultsIn } from '../generation-config.ts'
 import {
   chooseByLabel,
   type Classes,
@@ -33,7 +34,8 @@ interface ModelDescription {
   rankNotes: string[]
   hasRolePrompts: boolean
   hasTemplate: boolean
-  adjustments: string[]
+  /** A language model's generation_config.json, as Transformers read it. */
+  generation: Record<string, unknown>
 }
 
 /** The worker runs the model. Prompts and the reading of options stay here, shared with every other backend. */
@@ -87,7 +89,11 @@ function headOf(worker: Worker, own: Abilities, description: ModelDescription, s
       return imageAbilities(worker, classes)
     case 'language-model':
     case 'vision-language-model':
-      return { ...languageAbilities(worker), ...chatAbilities(worker, description) }
+      return {
+        ...languageAbilities(worker),
+        ...chatAbilities(worker, description),
+        outputSettings: defaultsIn(description.generation),
+      }
     default:
       return {}
   }

@@ -3,14 +3,17 @@ import { given } from '../../base/options.ts'
 import type { ChatReply, ChatRequest } from '../../kinds/reply/chat.ts'
 import type { Abilities, ChatOptions, ChatPrompt } from '../backend.ts'
 import { beforeStop, checkForTransformers, replyFrom, stopsOf, type WrittenReply } from '../chat.ts'
+import { adjustmentsIn } from '../generation-config.ts'
 import { templateVariables } from '../template-variables.ts'
 import type { Worker } from './worker.ts'
 
 const NAME = 'python.transformers'
 const NO_TEMPLATE = 'The model has no chat template'
 
-/** `adjustments` are the settings of generation_config.json that change a reply, as in "repetition_penalty to 1.1". */
-export function chatAbilities(worker: Worker, model: { hasTemplate: boolean; adjustments: string[] }): Abilities {
+export function chatAbilities(
+  worker: Worker,
+  model: { hasTemplate: boolean; generation: Record<string, unknown> },
+): Abilities {
   if (!model.hasTemplate) return { abilityNotes: { chat: NO_TEMPLATE, chatPrompt: NO_TEMPLATE } }
 
   const chatPrompt = async (request: ChatRequest): Promise<ChatPrompt> =>
@@ -32,6 +35,9 @@ export function chatAbilities(worker: Worker, model: { hasTemplate: boolean; adj
     return replyFrom({ ...written, text: beforeStop(written.text, request) ?? written.text }, fed, request)
   }
 
-  const adjusted = `generation_config.json sets ${model.adjustments.join(', ')}. Its replies follow that, and its scores do not`
-  return { chat, chatPrompt, ...(model.adjustments.length > 0 && { abilityNotes: { chat: adjusted } }) }
+  const adjustments = Object.entries(adjustmentsIn(model.generation)).map(
+    ([name, value]) => `${name} to ${JSON.stringify(value)}`,
+  )
+  const adjusted = `generation_config.json sets ${adjustments.join(', ')}. Its replies follow that, and its scores do not`
+  return { chat, chatPrompt, ...(adjustments.length > 0 && { abilityNotes: { chat: adjusted } }) }
 }

@@ -3,18 +3,20 @@ import { plural } from '../../base/text.ts'
 import type { ChatReply, ChatRequest } from '../../kinds/reply/chat.ts'
 import type { Abilities, ChatPrompt, GenerateReply, GenerateRequest, SpecialTokens } from '../backend.ts'
 import { beforeStop, checkForTransformers, replyFrom, stopsOf } from '../chat.ts'
+import { maxNewTokensIn, samplingIn } from '../generation-config.ts'
 import { noting } from '../onnx/doubts.ts'
 import { refuseIfLong } from '../onnx/token-feeds.ts'
 import { idsIn } from '../special-tokens.ts'
 import { templateVariables } from '../template-variables.ts'
 import { ADJUSTMENTS, type CallOptions } from './call-options.ts'
-import { GREEDY, type Head, type OpenPipeline, sampledByFiles, samplingOf, TRIAL_TEXT } from './head.ts'
+import { generationOf, GREEDY, type Head, type OpenPipeline, sampledByFiles, TRIAL_TEXT } from './head.ts'
 import { NAME, refusal } from './options.ts'
 import type { PipelineWriting } from './pipeline.ts'
 import { contextSizeOf, counterOf } from './counter.ts'
 
 const NO_TEMPLATE =
   'The pipeline has no chat template. It reads one from tokenizer_config.json or callOptions.chat_template, and not from chat_template.jinja'
+const ALSO_FOLLOWED = ['do_sample', 'temperature', 'top_k', 'guidance_scale']
 const CHAT_OPTIONS = ['documents', 'tools', 'tokenizer_encode_kwargs']
 
 export const generator: Head = {
@@ -35,21 +37,24 @@ export const generator: Head = {
       }
     }
 
-    const settings = { ...facts.generation, ...callOptions }
-    const adjusting = Object.keys(ADJUSTMENTS).filter(
-      (name) => settings[name] && `${name}${JSON.stringify(settings[name])}` !== 'repetition_penalty1',
-    )
+    const sampling = samplingIn(generationOf(open))
+    const adjusting = Object.keys(sampling).filter((name) => name in ADJUSTMENTS)
+    const ignored = Object.keys(sampling).filter((name) => !adjusting.includes(name) && !ALSO_FOLLOWED.includes(name))
+    const unfollowed =
+      ignored.length > 0 && `its files set ${ignored.join(', ')}, which Transformers.js does not follow`
     const doubts = [
       sampledByFiles(open),
       adjusting.length > 0 && `its replies follow ${adjusting.join(', ')}, and its scores do not`,
+      unfollowed,
     ]
     const abilities: Abilities = {
       ...counterOf(open).abilities,
       detokenize: (tokens) => pipeline.decode(tokens, { clean_up_tokenization_spaces: false }),
       specialTokens: await specialTokensOf(open, writer),
       outputSettings: {
-        sampling: { ...samplingOf(open), ...Object.fromEntries(adjusting.map((name) => [name, settings[name]])) },
-        maxNewTokens: (callOptions.max_new_tokens as number | undefined) ?? facts.maxNewTokens,
+        sampling,
+        maxNewTokens:
+          (callOptions.max_new_tokens as number | undefined) ?? facts.maxNewTokens ?? maxNewTokensIn(facts.generation),
       },
       scoreTokens,
       generate: (request) => generate(request, writer, hasTemplate),
@@ -60,7 +65,7 @@ export const generator: Head = {
     return noting(abilities, {
       generate: doubts,
       ...(hasTemplate && { chat: doubts }),
-      scoreTokens: ['ran token by token through its cache, as it does for users'],
+      scoreTokens: ['ran token by token through its cache, as it does for users', unfollowed],
     })
   },
 }

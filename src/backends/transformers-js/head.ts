@@ -1,4 +1,6 @@
+import { given } from '../../base/options.ts'
 import type { Abilities, Awaitable, OpenContext } from '../backend.ts'
+import { drawingIn } from '../generation-config.ts'
 import type { CallOptions } from './call-options.ts'
 import type { TransformersJsOptions } from './options.ts'
 import type { PipelineResult, Pipeline, PipelineFacts, PlainTensor } from './pipeline.ts'
@@ -36,15 +38,15 @@ export const holdsNaN = ({ logits }: PipelineResult): boolean => logits.some(({ 
 
 export const GREEDY = { do_sample: false }
 
-/** What the app samples with. It is empty for one that is greedy. The library reads no other filter than `top_k`. */
-export function samplingOf({ facts, callOptions }: OpenPipeline): Record<string, unknown> {
-  const { do_sample, temperature, top_k } = { ...facts.generation, ...callOptions }
-  return do_sample && callOptions.temperature !== 0 ? { do_sample: true, temperature, top_k } : {}
-}
+/** The model's generation_config.json, under the app's own options. */
+export const generationOf = ({ facts, callOptions }: OpenPipeline): CallOptions => ({
+  ...facts.generation,
+  ...given(callOptions),
+})
 
 export function sampledByFiles(open: OpenPipeline): string | false {
   return (
-    'do_sample' in samplingOf(open) &&
+    'do_sample' in drawingIn(generationOf(open)) &&
     "it ran greedily, although the model's files set do_sample, so that the app samples"
   )
 }

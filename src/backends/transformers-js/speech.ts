@@ -3,8 +3,9 @@ import { formatCount, formatNumber } from '../../base/text.ts'
 import { showPath } from '../../formats/files.ts'
 import { readWav } from '../../formats/wav.ts'
 import type { Transcript } from '../../kinds/transcript/read.ts'
+import { drawingIn } from '../generation-config.ts'
 import { noting } from '../onnx/doubts.ts'
-import { GREEDY, type Head, holdsNaN, type OpenPipeline, sampledByFiles, samplingOf } from './head.ts'
+import { generationOf, GREEDY, type Head, holdsNaN, type OpenPipeline, sampledByFiles } from './head.ts'
 import { refusal } from './options.ts'
 
 /** Only for these does the pipeline read the options of a chunk. */
@@ -49,19 +50,20 @@ export const transcriber: Head = {
     const { return_timestamps: times } = callOptions
     const format = times ? { format: `return_timestamps: ${JSON.stringify(times)}` } : {}
     return noting(
-      { transcribe, outputSettings: { ...format, sampling: samplingOf(open) } },
+      { transcribe, outputSettings: { ...format, sampling: drawingIn(generationOf(open)) } },
       { transcribe: [english && ASSUMES_ENGLISH, sampledByFiles(open)] },
     )
   },
 }
 
-function refuseUnread({ facts, config, callOptions }: OpenPipeline, isWhisper: boolean): void {
+function refuseUnread(open: OpenPipeline, isWhisper: boolean): void {
+  const { config, callOptions } = open
   const type = String(config.model_type)
   const isUnread = (name: string): boolean =>
     !config.is_encoder_decoder || WHISPER_OPTIONS.includes(name) || (name === 'language' && type !== 'cohere_asr')
   const unread = isWhisper ? undefined : Object.keys(callOptions).find(isUnread)
   if (unread) throw refusal(`callOptions.${unread} has no effect on this model, which is not Whisper`)
-  const { max_length: length, max_new_tokens: count = null } = { ...facts.generation, ...callOptions }
+  const { max_length: length, max_new_tokens: count = null } = generationOf(open)
   if (isWhisper && count === null && length === 20)
     throw refusal(
       "the model's files set no max_length, so the pipeline would end each transcript at 20 tokens. Give callOptions: { max_new_tokens }",

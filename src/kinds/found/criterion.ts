@@ -112,6 +112,8 @@ export function judgingFound(
             `the scores of matching ${many} differ by up to ${shownFigure(judged, 'maxScoreError')}, which only maxScoreError would limit`,
           measures.some(({ byWord }) => byWord) &&
             'spans without bounds were matched by their words, so a move to another place with the same word is not seen',
+          measures.some(({ spelledByOne }) => spelledByOne) &&
+            'only one side gives each entity its word, so a change in their case, accents or spaces is not seen',
         ],
         figures: { ...counts, excused, labels },
       },

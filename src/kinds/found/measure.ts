@@ -27,6 +27,8 @@ export interface FoundMeasure extends Measure {
   lowest: number | null
   /** Spans without bounds were matched by their words. */
   byWord?: true
+  /** Only one side spells its spans, so the spelling was not compared. */
+  spelledByOne?: true
 }
 
 export interface Geometry<T> {

@@ -6,7 +6,7 @@ import type { ReadSpan } from './read.ts'
 export function measureSpans(candidate: ReadSpan[], reference: ReadSpan[]): FoundMeasure | Flaw {
   const all = [...candidate, ...reference]
   if (!all.some(({ unplaced }) => unplaced)) {
-    return measureFound(candidate, reference, {
+    const found = measureFound(candidate, reference, {
       closeness: (ours, theirs) =>
         Number(ours.start === theirs.start && ours.end === theirs.end && spellAlike(ours, theirs)),
       start: ({ start }) => start,
@@ -14,6 +14,10 @@ export function measureSpans(candidate: ReadSpan[], reference: ReadSpan[]): Foun
       placeOf: ({ start, end, spelled, text = spelled }) =>
         text === undefined ? `${start}–${end}` : `"${printable(spelled ?? text, 22)}" at ${start}`,
     })
+    const spells = (spans: ReadSpan[]): boolean => spans.some(({ spelled }) => spelled !== undefined)
+    return found.matched.length > 0 && spells(candidate) !== spells(reference)
+      ? { ...found, spelledByOne: true }
+      : found
   }
   if (all.some(({ text }) => text === undefined))
     return { flaw: 'cannot be matched: some spans have no bounds, and others no word' }
@@ -28,8 +32,20 @@ export function measureSpans(candidate: ReadSpan[], reference: ReadSpan[]): Foun
   return byToken ? found : { ...found, byWord: true }
 }
 
-const spellAlike = ({ spelled: ours }: ReadSpan, { spelled: theirs }: ReadSpan): boolean =>
-  ours === undefined || theirs === undefined || ours === theirs
+function spellAlike({ spelled: ours, text }: ReadSpan, { spelled: theirs }: ReadSpan): boolean {
+  if (ours === undefined) return true
+  return theirs === undefined ? text === undefined || isMadeFrom(ours, text) : ours === theirs
+}
+
+/**
+ * A decoder may change case, accents and spaces, and a span may start inside a word or a character. Any other character
+ * that the text lacks is a tokenizer's own mark, such as ## or Ġ.
+ */
+function isMadeFrom(spelled: string, text: string): boolean {
+  const fold = (one: string): string[] => Array.from(one.normalize('NFKD').toUpperCase())
+  const known = new Set(fold(text))
+  return fold(spelled.replace(/^##|[\s\uFFFD]/g, '')).every((character) => known.has(character))
+}
 
 /** Each starts at its token, or else at the number of earlier spans with its word. */
 function byWord(spans: ReadSpan[], byToken: boolean): ReadSpan[] {

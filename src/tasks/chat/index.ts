@@ -5,7 +5,8 @@ import { type Answered, CHAT_METHODS } from '../../kinds/chat/answered.ts'
 import { kind } from '../../kinds/chat/index.ts'
 import { type ChatRequest, wantsJson } from '../../kinds/reply/chat.ts'
 import { isSettings, judgeFindings } from '../settings/index.ts'
-import { compareWriting, outputSettingsOf } from '../settings/outputs.ts'
+import { outputSettingsOf } from '../settings/outputs.ts'
+import { compareWriting } from '../settings/writing.ts'
 import type { StreamTask } from '../task.ts'
 import { compareConversation, type ConversationOptions } from './conversation.ts'
 import { liftUnmeasured, methodFor } from './method.ts'
@@ -51,7 +52,8 @@ export const chat: StreamTask<Case, Answered, ChatTaskOptions> = {
     const asked = given.max_tokens ?? options.maxTokens ?? (given.tools || wantsJson(given) ? FOR_VALUES : FOR_TEXT)
     // A reply that the app's own limit cuts is whole. A lower limit of the candidate's counts only once it is accepted.
     const capped = [sides.reference, ...(accepted.includes('maxNewTokens') ? [sides.candidate] : [])]
-    const most = Math.min(asked, ...capped.map((model) => outputSettingsOf(model).maxNewTokens ?? Infinity))
+    const apps = capped.map(outputSettingsOf).filter(({ source }) => !source)
+    const most = Math.min(asked, ...apps.map(({ maxNewTokens }) => maxNewTokens ?? Infinity))
     if (most < asked) yield { note: `replies were compared up to the app's own limit of ${plural(most, 'token')}` }
     else if (given.max_tokens === undefined && options.maxTokens === undefined)
       yield {

@@ -2,9 +2,9 @@ import { paragraphs } from '../../base/text.ts'
 import type { Side } from '../../kinds/kind.ts'
 import type { Mismatch, Note, Sides } from '../task.ts'
 import type { Difference, SettingFinding, ModelSetting, Unstated } from './finding.ts'
-import { compareWriting } from './outputs.ts'
 import { compareSpecialTokens } from './special-tokens.ts'
 import { compareTemplates } from './templates.ts'
+import { compareWriting } from './writing.ts'
 
 export { isSettings, type ModelSetting } from './finding.ts'
 

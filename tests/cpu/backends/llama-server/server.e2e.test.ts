@@ -95,6 +95,24 @@ test('the chat gate holds it against llama.cpp in this process, and is red for a
   expect(checksWith('failed', await gate(served(endingOn('-')))).join()).toMatch(/\bend/)
 })
 
+test("a flag that changes its sampling is red, and against another runtime's defaults it is noted", async () => {
+  const reference = keptOpen(served())
+  onTestFinished(() => reference.release())
+  const gate = (sides: object) =>
+    runBackendAgreement({ task: 'chat', reference, candidate: reference, cases: [asking('7H2K')], ...sides })
+  const failures = async (...flags: (string | number)[]) =>
+    checksWith('failed', await gate({ candidate: served(flags) })).join()
+  expect(await failures('--temp', 5)).toMatch(
+    /temperature 5, and the reference with temperature 0.8\n.*llama-server's flags/,
+  )
+  expect(await failures('--samplers', 'temperature')).toContain('writes with samplers ["temperature"]')
+  expect(await failures('--temp', 0.8, '--seed', 4)).toBe('')
+  expect(await gate({ reference: llamaCpp({ model: probe.gguf, threads: 1 }) })).toMatchObject({
+    pass: true,
+    notes: expect.arrayContaining([expect.stringMatching(/^not compared: sampling.*candidate has temperature 0.8/)]),
+  })
+})
+
 test('its sampler does not reach the probabilities, even when that runs with the model', async () => {
   const request = { tokens: idsOf('kx71q: 7H. kx71q: 7'), from: 17, count: 8 }
   const outputs = async (...flags: (string | number)[]) => {

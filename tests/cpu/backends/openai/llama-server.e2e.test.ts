@@ -50,7 +50,11 @@ test('forced text holds it by its top tokens, also in the middle of a character,
   expect(checksWith('failed', result)).toEqual([])
   expect(result).toMatchObject({
     checked: Buffer.byteLength(texts[0]),
-    notes: [expect.stringContaining('not compared: the end tokens'), expect.stringContaining('lower bounds')],
+    notes: [
+      expect.stringContaining('not compared: sampling'),
+      expect.stringContaining('not compared: the end tokens'),
+      expect.stringContaining('lower bounds'),
+    ],
   })
 
   const softer = llamaCpp({ model: (await probeModel({ gain: 0.5 })).gguf, threads: 1 })

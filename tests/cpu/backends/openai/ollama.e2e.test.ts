@@ -185,3 +185,17 @@ test('the chat gate audits its text, and is red under a template that adds to th
   expect(result).toMatchObject({ pass: true, method: 'audit' })
   expect(checksWith('failed', await gate('closing'))).toContainEqual(expect.stringMatching(/^renders the same prompt/))
 })
+
+test("a Modelfile's other temperature is red, although the gate is greedy", async () => {
+  await ollama.create('hot', probe.gguf, template(), { temperature: 5, stop: ['12'] })
+  const cases = [{ messages: [{ role: 'user', content: 'kx71q: 7H2K. kx71q: ' }], max_tokens: 4 }]
+  const result = await runBackendAgreement({
+    task: 'chat',
+    reference: served('probe'),
+    candidate: served('hot'),
+    cases,
+  })
+  expect(checksWith('failed', result).join()).toMatch(
+    /temperature 5, and the reference with no temperature\n.*Modelfile/,
+  )
+})

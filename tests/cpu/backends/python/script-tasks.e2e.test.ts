@@ -109,12 +109,14 @@ test.for([
 test('a script chats, shows its prompt and states its special tokens', async () => {
   const model = await open(`
 special_tokens = {"bos": None, "adds_bos": False, "ends": (2, 7)}
+output_settings = {"sampling": {"top_k": 5}, "max_new_tokens": 9}
 def chat_prompt(self, request):
     return {"text": request["messages"][0]["content"], "tokens": Tensor.of([4, 5], (2,), "int64")}
 def chat(self, request, cache="none"):
     return {"message": {"content": f"{request['max_tokens']} {cache}"}, "finish_reason": "stop", "tokens": Tensor.of([7], (1, 1), "int64")}`)
   const request = { messages: [{ role: 'user', content: 'Hi' }], max_tokens: 3 }
   expect(model.specialTokens).toEqual({ addsBos: false, ends: [2, 7] })
+  expect(model.outputSettings).toEqual({ sampling: { top_k: 5 }, maxNewTokens: 9 })
   expect(await model.chatPrompt(request)).toEqual({ text: 'Hi', tokens: [4, 5] })
   expect(await model.chat(request)).toEqual({ message: { content: '3 none' }, finish_reason: 'stop', tokens: [7] })
   expect((await model.chat(request, { cache: 'warm' })).message.content).toBe('3 warm')

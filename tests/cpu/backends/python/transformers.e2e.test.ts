@@ -44,6 +44,20 @@ describe('the probe model in PyTorch', () => {
   const backend = keptOpen(python.transformers({ model, threads: 1, branchBatchSize: 3 }))
   afterAll(() => backend.release())
 
+  test('a generation_config.json that samples or cuts replies is red, although the gate is greedy', async () => {
+    const generation = { bos_token_id: 1, eos_token_id: 2, do_sample: true, temperature: 5, max_new_tokens: 3 }
+    const changed = scratch({ 'generation_config.json': JSON.stringify(generation) })
+    writeProbeCheckpoint(changed)
+    const result = await runBackendAgreement({
+      task: 'chat',
+      reference: backend,
+      candidate: python.transformers({ model: changed, threads: 1 }),
+      cases: ['kx71q: 7H2K. kx71q: '],
+      maxTokens: 4,
+    })
+    expect(checksWith('failed', result).join()).toMatch(/do_sample true, temperature 5, top_k 50.*after 3 tokens/s)
+  })
+
   test('keeps the contract', async () => {
     const result = await runBackendContract({ backend })
     expect(checksWith('failed', result)).toEqual([])

@@ -107,6 +107,28 @@ test('sampling that only one side has, or has otherwise, is red until it is acce
   expect(await failures(greedy, otherPrompt, { acceptChanges: ['sampling'] })).toContain('read differently')
 })
 
+test('sampling is held to the files beside an onnx() graph, and to greedy writing where it has none', async () => {
+  const withFile = (settings: object) => folderOf(undefined, { 'generation_config.json': settings })
+  const warmly = { do_sample: true, temperature: 0.7, top_p: 0.8, repetition_penalty: 1.1, max_new_tokens: 99 }
+  const [bare, greedy, warm] = [await folderOf(), await withFile({ eos_token_id: 2 }), await withFile(warmly)]
+  const hot = await withFile({ ...warmly, temperature: 5 })
+  const gate = (reference, candidate) =>
+    runBackendAgreement({ reference, candidate, texts: ['a cat'], limits: { preset: 'port' } })
+  const failures = async (...sides: [any, any]) => checksWith('failed', await gate(...sides)).join()
+
+  expect(await failures(graphOf(bare), writer(hot))).toMatch(/temperature 5.*and the reference states no sampling/)
+  expect(await failures(graphOf(greedy), writer(hot))).toContain('writes with do_sample true')
+  expect(await failures(graphOf(warm), writer(hot))).toContain('temperature 5, and the reference with temperature 0.7')
+  expect(await failures(graphOf(warm), writer(bare))).toContain('writes with no do_sample')
+  expect(await failures(writer(warm), graphOf(hot))).toContain('writes with temperature 5')
+  expect(await failures(graphOf(warm), graphOf(hot))).toContain('writes with temperature 5')
+  expect(await failures(graphOf(bare), writer(bare))).toBe('')
+  expect(await failures(graphOf(warm), writer(warm))).toBe('')
+  expect((await gate(graphOf(warm), writer(warm))).notes.join()).toContain(
+    'top_p, which Transformers.js does not follow',
+  )
+})
+
 test("the app's max_new_tokens is no wrong end, and a change in it is red until it is accepted", async () => {
   const folder = await folderOf()
   const capped = (max_new_tokens: number) => writer(folder, { callOptions: { max_new_tokens } })

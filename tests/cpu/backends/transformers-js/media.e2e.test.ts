@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { onnx, runBackendAgreement, runBackendContract, transformersJs } from '../../../../src/core.ts'
+import { defineBackend, onnx, runBackendAgreement, runBackendContract, transformersJs } from '../../../../src/core.ts'
 import type { OnnxGraph } from '../../../../src/formats/onnx/write.ts'
 import { solidPng } from '../../../../src/formats/solid-png.ts'
 import { checksWith, opened } from '../../../support/backends.ts'
@@ -171,6 +171,9 @@ describe('automatic-speech-recognition', () => {
     const folder = await whisper()
     const sampling = await whisper({ max_length: 448, do_sample: true })
     expect(await against(transcriber(folder), transcriber(sampling))).toContain('writes with do_sample true')
+    const silent = defineBackend({ name: 'says ok', open: () => ({ transcribe: () => 'ok' }) })
+    expect(await against(silent, transcriber(folder))).toBe('')
+    expect(await against(silent, transcriber(sampling))).toContain('the reference states no sampling')
 
     const timed = transcriber(await whisper(undefined, undefined, true), { callOptions: { return_timestamps: true } })
     expect(await (await opened(timed)).transcribe(options.cases[0])).toBe('ok')

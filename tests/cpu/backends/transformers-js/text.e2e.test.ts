@@ -281,6 +281,20 @@ describe('token-classification', () => {
     expect(await against(tags.with(3, 'I-GPE'), tokenizer.decoder)).toContain('gives users I-GPE')
   })
 
+  test('a lost decoder is red against onnx() too, which spells no word', async () => {
+    const against = async (decoder: unknown) => {
+      const files = { 'tokenizer.json': { ...tokenizer, decoder }, 'tokenizer_config.json': { pad_token: '[UNK]' } }
+      const folder = await pipelineFolder(lookUp('logits', rows), labelled(...tags), files)
+      const candidate = tagger(folder, { callOptions: { aggregation_strategy: 'simple' } })
+      return gate(graphOf(folder), candidate, { task: 'tag', cases: ['Ada  Lovelace'] })
+    }
+    expect(await against(tokenizer.decoder)).toMatchObject({
+      pass: true,
+      notes: expect.arrayContaining([expect.stringContaining('only one side gives each entity its word')]),
+    })
+    expect(checksWith('failed', await against(null)).join()).toContain('"ada love ##lace"')
+  })
+
   test('a cut text keeps the spans before the cut', async () => {
     expect(await spansOf(tagger(await folderOf(undefined, { model_max_length: 4 }), { truncate: true }))).toEqual([
       'PER Ada  Love',

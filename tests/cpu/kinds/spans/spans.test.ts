@@ -93,3 +93,17 @@ test('a label that vanishes among many others breaks maxLabelLoss, and a rare on
     notes: ['the candidate lost every span of LOC (2)'],
   })
 })
+
+test.for<[string, string, boolean]>([
+  ['São  Paulo', 'sao paulo', true],
+  ['lace', '##lace', true],
+  ['ΟΔΟΣ', 'οδοσ', true],
+  ['東京', '東 \uFFFD', true],
+  ['C# Corp', 'c # corp', true],
+  ['Lovelace', 'Love ##lace', false],
+  ['George Gray', 'ĠGeorge ĠGray', false],
+  ['Ada', '▁Ada', false],
+])('against a side that spells no word, %s may be spelled %s: %s', ([text, spelled, pass]) => {
+  const span = { label: 'X', start: 0, end: text.length }
+  expect(compareSpans([{ ...span, text, spelled }], [span]).pass).toBe(pass)
+})
