@@ -1,9 +1,16 @@
 import { GateInputError } from '../base/errors.ts'
-import { describeValue } from '../base/text.ts'
+import { describeValue, plural } from '../base/text.ts'
 import { showPath } from '../formats/files.ts'
 import { imageBytes } from '../formats/image/bytes.ts'
 import { isFlaw, sayFlaw } from '../kinds/flaw.ts'
 import type { Image } from './answers.ts'
+
+export function onlyImage(images: Image[] = []): Image {
+  if (images.length === 1) return images[0]!
+  throw new GateInputError(
+    `an image classifier takes one image a case, and this case has ${plural(images.length, 'image')}`,
+  )
+}
 
 /** The encoded bytes of an image given as a data URL, a path or bytes. Its type is read from them, not from its name. */
 export async function readImage(image: Image): Promise<{ bytes: Buffer; mediaType: 'image/png' | 'image/jpeg' }> {

@@ -42,6 +42,6 @@ export function leadingLimit(result: AgreementResult): SetLimit | undefined {
 }
 
 /** A figure under its limit's name, as in "maxMeanKl 0.00951". */
-export function showFigure({ name }: Pick<SetLimit, 'name' | 'bound'>, value: number | null | undefined): string {
+export function showFigure({ name }: Pick<SetLimit, 'name'>, value: number | null | undefined): string {
   return value == null ? 'outputs that cannot be compared' : `${name} ${formatFigure({ name, value: Number(value) })}`
 }

@@ -200,7 +200,7 @@ result = given`
     },
   )
 
-  test('Whisper refuses 40 seconds, and hears their end in chunks', async ({ skip }) => {
+  test('Whisper refuses 40 seconds, and what the library loses between chunks is red', async ({ skip }) => {
     skip(...WITHOUT_ESPEAK)
     const [folder, text] = [
       await exportedBy('export_pipeline.py', 'openai/whisper-tiny'),
@@ -208,7 +208,13 @@ result = given`
     ]
     const [long] = speech([text])
     await expect((await opened(pipe('asr', folder))).transcribe(long)).rejects.toThrow('hears the first 30')
-    const heard = await (await opened(pipe('asr', folder, { callOptions: { chunk_length_s: 30 } }))).transcribe(long)
-    expect(heard).toMatch(/^the weather is very nice.*bigger than the old/is)
+    const chunked = (more = {}) => pipe('asr', folder, { callOptions: { chunk_length_s: 30, ...more } })
+    const heard = await (await opened(chunked({ return_timestamps: true }))).transcribe(long)
+    expect(heard).toMatch(/^the weather is very nice.*next train.*bigger than the old/is)
+
+    // Without timestamps the first window ends early, and the library joins the two at a chance match.
+    const reference = python.transformers({ model: 'openai/whisper-tiny', threads: 1 })
+    const { pass, measured } = await gate(reference, chunked(), { task: 'transcribe', cases: [long] })
+    expect([pass, measured.maxWordErrorRate > 0.5]).toEqual([false, true])
   })
 })

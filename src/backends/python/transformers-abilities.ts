@@ -1,9 +1,7 @@
-import { GateInputError } from '../../base/errors.ts'
 import { sum } from '../../base/statistics.ts'
-import { plural } from '../../base/text.ts'
 import { abilitiesWhere } from '../abilities.ts'
 import type { Image } from '../answers.ts'
-import type { Abilities, ClassifyInput, OpenContext } from '../backend.ts'
+import type { Abilities, OpenContext } from '../backend.ts'
 import { noGpuError } from '../device.ts'
 import { defaultsIn } from '../generation-config.ts'
 import {
@@ -18,6 +16,7 @@ import {
 import { zeroShotHead } from '../heads/embedder.ts'
 import { answerByReplies, type Asked, classifyByReply, type Weighing } from '../heads/language-model.ts'
 import { taggerHead } from '../heads/tagger.ts'
+import { onlyImage } from '../image-bytes.ts'
 import { UNUSED_PROMPTS, WITHOUT_QUERIES } from '../role-prompts.ts'
 import { camelCaseKeys, imagesArgument, openWorker, readyWorker } from './abilities.ts'
 import { inUtf16 } from './code-points.ts'
@@ -100,14 +99,12 @@ function headOf(worker: Worker, own: Abilities, description: ModelDescription, s
 }
 
 function imageAbilities(worker: Worker, classes: Classes): Abilities {
-  const imageOf = ({ images = [] }: ClassifyInput): Image => {
-    if (images.length === 1) return images[0]!
-    throw new GateInputError(
-      `an image classifier takes one image a case, and this case has ${plural(images.length, 'image')}`,
-    )
-  }
   const head = classifying(async (inputs) => {
-    const rows = await worker.call<number[][]>('image_logits', [], await imagesArgument(inputs.map(imageOf)))
+    const rows = await worker.call<number[][]>(
+      'image_logits',
+      [],
+      await imagesArgument(inputs.map(({ images }) => onlyImage(images))),
+    )
     return rows.map((row, at) => chooseByLabel(row, classes, inputs[at]!.options))
   })
   return { ...head, ...labelsOf(classes) }

@@ -13,7 +13,7 @@ import {
   type Texts,
   textsOf,
 } from '../heads/classifier.ts'
-import { readImage } from '../image-bytes.ts'
+import { onlyImage, readImage } from '../image-bytes.ts'
 import { namedActivation, noting } from '../onnx/doubts.ts'
 import { stateText } from '../state.ts'
 import { type Head, type OpenPipeline, rowsOf, TRIAL_TEXT } from './head.ts'
@@ -82,10 +82,8 @@ export const imageClassifier: Head = {
   async abilities(open) {
     const { problemType, ...classes } = classesOf(open, await tryImage(open.pipeline))
     if (classes.count === 1) throw refusal("the model has one class, and the pipeline's score of that is always 1")
-    async function bytesOf({ images = [] }: ClassifyInput): Promise<Uint8Array> {
-      if (images.length === 1) return new Uint8Array((await readImage(images[0]!)).bytes)
-      throw refusal(`an image classifier takes one image a case, and this case has ${plural(images.length, 'image')}`)
-    }
+    const bytesOf = async ({ images }: ClassifyInput): Promise<Uint8Array> =>
+      new Uint8Array((await readImage(onlyImage(images))).bytes)
     const head = classifying(async (inputs) => {
       const images = await Promise.all(inputs.map(bytesOf))
       return choices(await open.pipeline.call({ images, args: [EVERY_CLASS] }), classes, inputs)

@@ -34,7 +34,7 @@ export function nodeCauses(
   { parts, shared }: GraphPair,
   { limit, isRed, tried: sample }: { limit: SetLimit | undefined; isRed: boolean; tried: string },
 ): NodeCauses & { notes: string[] } {
-  const show = (figure: number | undefined): string => showFigure(limit ?? { name: '', bound: 'max' }, figure)
+  const show = (figure: number | undefined): string => showFigure(limit ?? { name: '' }, figure)
   const tried = found.parts.filter(({ alone }) => alone && alone.loss > 0)
   tried.sort((a, b) => descending(a.alone!.share, b.alone!.share) || descending(a.alone!.loss, b.alone!.loss))
   const total = sum(tried.map(({ alone }) => alone!.loss))
