@@ -81,11 +81,11 @@ if (!python) console.log('ZipNN was not run: set MODEL_GATES_ZIPNN_PYTHON, as do
 const rows = python ? await besideZipNn(python) : { 'BF16, planes': await measure(SAFETENSORS, 'BF16') }
 rows['Q8_0, planes'] = await measure(await smolLm2Gguf('Q8_0'), 'Q8_0')
 
-const quantised = hasLlamaQuantize() && (await smolLm2Gguf('Q4_K_M'))
-if (quantised) for (const type of ['Q4_K', 'Q5_0', 'Q6_K']) rows[`${type}, planes`] = await measure(quantised, type)
+const quantized = hasLlamaQuantize() && (await smolLm2Gguf('Q4_K_M'))
+if (quantized) for (const type of ['Q4_K', 'Q5_0', 'Q6_K']) rows[`${type}, planes`] = await measure(quantized, type)
 else console.log(`Q4_K was not run. ${NO_LLAMA_QUANTIZE}`)
 console.table(rows)
 
 // The slow baselines would take ten minutes on the whole BF16 file.
 await besideBaselines('BF16, layer 15', { model: SAFETENSORS, tensors: 'model.layers.15.*' })
-if (quantised) await besideBaselines('Q4_K, every tensor', { model: quantised, types: 'Q4_K' })
+if (quantized) await besideBaselines('Q4_K, every tensor', { model: quantized, types: 'Q4_K' })

@@ -1,7 +1,7 @@
 """Makes the tests' ONNX models: export_onnx.py REPOSITORY FOLDER [fp32|int8|q4].
 
 fp32 exports the model to model.onnx, with its config and its tokenizer or image processor beside it. The other forms
-quantise that file, to model_int8.onnx or model_q4.onnx.
+quantize that file, to model_int8.onnx or model_q4.onnx.
 """
 
 import os
@@ -94,12 +94,12 @@ def to_q4(source: Path, target: Path) -> None:
     from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
     from onnxruntime.quantization.onnx_model import ONNXModel
 
-    # The quantiser passes over Gemm, which is all that GPT-2's layers have.
+    # The quantizer passes over Gemm, which is all that GPT-2's layers have.
     model = ONNXModel(onnx.load(source))
     model.replace_gemm_with_matmul()
-    quantiser = MatMulNBitsQuantizer(model.model, block_size=32, is_symmetric=True)
-    quantiser.process()
-    quantiser.model.save_model_to_file(str(target))
+    quantizer = MatMulNBitsQuantizer(model.model, block_size=32, is_symmetric=True)
+    quantizer.process()
+    quantizer.model.save_model_to_file(str(target))
 
 
 def main(repository: str, folder: Path, form: str = "fp32") -> None:

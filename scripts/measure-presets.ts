@@ -37,7 +37,7 @@ function candidatesFor(query: string): { query: string; documents: string[] } {
 
 const HUB_INT8 = 'hf:Xenova/all-MiniLM-L6-v2/onnx/model_quantized.onnx'
 
-/** An export in float32, against PyTorch in float16 and its own quantised forms. */
+/** An export in float32, against PyTorch in float16 and its own quantized forms. */
 async function exported(name: keyof typeof REPOSITORIES): Promise<Pick<Trial, 'reference' | 'forms'>> {
   const open = async (form: 'fp32' | 'int8' | 'q4'): Promise<Backend> =>
     onnx({ model: await exportedModel(name, form), threads: 1 })

@@ -25,7 +25,7 @@ describeBackendAgreement('MiniLM keeps its decisions when padded to a fixed leng
   batchSize: 8,
 })
 
-// The next two are red, and that is the point: the limits are the defaults, and real quantisations break them.
+// The next two are red, and that is the point: the limits are the defaults, and real quantizations break them.
 test('MiniLM in int8 changes what users get', async () => {
   const result = await runBackendAgreement({
     reference: miniLm('model.onnx'),

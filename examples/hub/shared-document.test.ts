@@ -4,9 +4,9 @@ import { hasLlamaQuantize, smolLm2Gguf } from '../../scripts/smollm2.ts'
 
 describeSharedDocument('SmolLM2 in F16 holds', { backend: llamaCpp({ model: await smolLm2Gguf('F16') }) })
 
-// A quantised model rounds its activations too, which magnifies the small difference between two ways of batching.
+// A quantized model rounds its activations too, which magnifies the small difference between two ways of batching.
 // Which question moves most depends on the processor.
-test('quantised SmolLM2 drifts past 0.03', async () => {
+test('quantized SmolLM2 drifts past 0.03', async () => {
   const backends = [llamaCpp({ model: await smolLm2Gguf('Q8_0'), reuse: 'decision-context' })]
   if (hasLlamaQuantize()) backends.push(llamaCpp({ model: await smolLm2Gguf('Q4_K_M') }))
 

@@ -68,7 +68,7 @@ def load_model(task: str, config: Any, name: str, arguments: Mapping[str, Any]) 
 
 
 def quantize(model: Any) -> None:
-    """PyTorch's dynamic quantisation, with its defaults."""
+    """PyTorch's dynamic quantization, with its defaults."""
     if not any(type(module) is torch.nn.Linear for module in model.modules()):
         raise GateInputError("quantization int8 applies to Linear layers, and this model has none")
     torch.ao.quantization.quantize_dynamic(model, {torch.nn.Linear}, torch.qint8, inplace=True)

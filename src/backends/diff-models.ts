@@ -23,7 +23,7 @@ export interface DiffOptions {
 const REPOSITORY = new RegExp(String.raw`^hf:[\w.-]+/[\w.-]+(@(${REVISION}))?/?$`)
 const USUAL_FILES = ['model.safetensors', 'model.safetensors.index.json', 'model.onnx', 'onnx/model.onnx']
 
-/** What differs between two model files of one format, beyond what quantisation accounts for. It runs neither. */
+/** What differs between two model files of one format, beyond what quantization accounts for. It runs neither. */
 export async function diffModels(options: DiffOptions): Promise<ModelDiff> {
   const signalRule = rule('an AbortSignal', (value) => value instanceof AbortSignal)
   const model = rule('a path or an hf: name', (value) => !is.text(value))

@@ -13,7 +13,7 @@ const COMMANDS: Record<string, string> = {
   generations: "Compare two backends' recorded generations",
   compress: "Check that codecs give back every byte of a model's tensors",
   recall: 'Measure recall and cost at long context lengths',
-  diff: 'List what differs between two model files, beyond quantisation',
+  diff: 'List what differs between two model files, beyond quantization',
   explain: 'Find why two models disagree: a setting, the input, batching or a node',
   repair: 'Write the smallest mix of a candidate and its reference that passes',
   choose: 'Find the smallest of several candidates that agrees with a reference',

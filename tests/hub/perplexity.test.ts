@@ -84,7 +84,7 @@ test("SmolLM2's KL and top-token figures are llama-perplexity's", async ({ skip 
   expect(ours.same).toBeCloseTo(theirs.same, 2)
 
   // On the same tokens, two builds of llama.cpp are at work, so they agree within its standard error. From 32 tokens a
-  // batch, a build with BLAS multiplies in float32, and no longer quantises the activations as the other does.
+  // batch, a build with BLAS multiplies in float32, and no longer quantizes the activations as the other does.
   const reference = llamaCpp({ model: f32 })
   expect((await (await opened(reference)).tokenize(readFileSync(TEXT, 'utf8'))).slice(0, CONTEXT - 1)).toEqual(
     base.texts[0],

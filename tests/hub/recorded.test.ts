@@ -20,9 +20,9 @@ with torch.no_grad(): numpy.savez(sys.argv[1], **feeds, last_hidden_state=model(
   const { last_hidden_state, ...feeds } = await readTensors(path)
 
   expect(await (await opened(fp32)).run(feeds)).toBeCloseToTensor({ last_hidden_state }, { atol: 1e-4 })
-  const quantised = await (await opened(int8)).run(feeds)
-  expect(compareTensors(quantised, { last_hidden_state }, { atol: 1e-4 }).message).toMatch(/is the first to diverge/)
-  expect(quantised).toBeCloseToTensor({ last_hidden_state }, { atol: false, minCosine: 0.95 })
+  const quantized = await (await opened(int8)).run(feeds)
+  expect(compareTensors(quantized, { last_hidden_state }, { atol: 1e-4 }).message).toMatch(/is the first to diverge/)
+  expect(quantized).toBeCloseToTensor({ last_hidden_state }, { atol: false, minCosine: 0.95 })
 })
 
 test('a recording of MiniLM judges int8 as the live model does', async () => {

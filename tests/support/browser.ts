@@ -37,8 +37,8 @@ export function markedBrowser() {
   return { args: [flag], processes }
 }
 
-/** An embedding model whose table is uint8, as a quantiser leaves it. onnxruntime-web 1.31.1 misreads it on WebGPU. */
-export async function quantisedTable() {
+/** An embedding model whose table is uint8, as a quantizer leaves it. onnxruntime-web 1.31.1 misreads it on WebGPU. */
+export async function quantizedTable() {
   const [WIDTH, zeroPoint] = [8, 128]
   const noise = (length: number) => Array.from({ length }, (_, at) => (at * at * 31 + at * 17) % 251)
   const path = await networkFile({

@@ -20,7 +20,7 @@ export const withoutExporter = () => without('torch', 'transformers', 'onnx', 'o
 const SCRIPT = join(ROOT, 'scripts', 'export_onnx.py')
 
 /**
- * The path of a real model in ONNX, with its own files beside it. `int8` is dynamic quantisation, and `q4` is
+ * The path of a real model in ONNX, with its own files beside it. `int8` is dynamic quantization, and `q4` is
  * MatMulNBits in blocks of 32. Each is made once for each version of the script, in the user's cache folder.
  */
 export async function exportedModel(model: keyof typeof REPOSITORIES, form: 'fp32' | 'int8' | 'q4' = 'fp32') {

@@ -27,7 +27,7 @@ export function importanceMatrix(model: string): string {
   return path
 }
 
-/** The file's types of which every value, or else every sign and the overall size, is what llama.cpp dequantises. */
+/** The file's types of which every value, or else every sign and the overall size, is what llama.cpp dequantizes. */
 export async function typesReadAsInLlamaCpp(path: string): Promise<string[]> {
   const [ours, theirs] = [await readModel(path), await readModel(quantized(path, 'F32', '--allow-requantize'))]
   const rightByType = new Map<string, boolean>()

@@ -1,4 +1,4 @@
-"""miswire_onnx.py FOLDER: quantise_onnx.py's network, quantised by ONNX Runtime, and with a fault planted after."""
+"""miswire_onnx.py FOLDER: quantize_onnx.py's network, quantized by ONNX Runtime, and with a fault planted after."""
 
 import logging
 import sys
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
-from quantise_onnx import FORMS, network, static
+from quantize_onnx import FORMS, network, static
 
 Fault = Callable[[Any], None]
 
@@ -40,7 +40,7 @@ def before(name: str, port: int, op: str, *more: str, **attributes: Any) -> Faul
     return plant
 
 
-def cast_for_dequantise(graph: Any) -> None:
+def cast_for_dequantize(graph: Any) -> None:
     node = node_of(graph, "t7_DequantizeLinear")
     node.CopyFrom(helper.make_node("Cast", node.input[:1], node.output, "cast", to=onnx.TensorProto.FLOAT))
 
@@ -59,7 +59,7 @@ FAULTS: dict[str, tuple[str, list[Fault]]] = {
     "conv_zero": ("int8", [wire("/2/Conv_quant", 2, "")]),
     "dq_scale": ("qdq", [wire("t7_DequantizeLinear", 1, "t3_scale")]),
     "dq_zero": ("qdq", [wire("t4_DequantizeLinear", 2, "")]),
-    "dq_cast": ("qdq", [cast_for_dequantise]),
+    "dq_cast": ("qdq", [cast_for_dequantize]),
     "nan_range": ("qdq", [change("t7_scale", lambda scale: scale * np.nan)]),
     "relu_range": ("qdq", [change("t3_zero_point", lambda zero: 0)]),
     "untraced": ("qdq", [before("t7_DequantizeLinear", 0, "Abs")]),

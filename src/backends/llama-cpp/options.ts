@@ -76,7 +76,7 @@ export function checkLlamaOptions(options: LlamaCppOptions): void {
   }
   if (gpuLayers && device === 'cpu') refuse("gpuLayers cannot be above 0 with device: 'cpu'")
   if (options.flashAttention === false && kvTypes(options).value.includes('q')) {
-    refuse('llama.cpp can quantise the values of its KV cache only with flash attention. Use kvType: { key }.')
+    refuse('llama.cpp can quantize the values of its KV cache only with flash attention. Use kvType: { key }.')
   }
   if (reuse === 'erase' && options.branchBatchSize !== undefined) {
     refuse("branchBatchSize does not apply to reuse: 'erase', which answers one question at a time")

@@ -24,7 +24,7 @@ export interface Decoder {
 const NOTES = {
   'token-by-token': "ran token by token through its cache, as it does for users. decoding: 'one-pass' is faster",
   'one-pass':
-    'ran each text in one pass, with an empty cache. Users get it token by token, which can differ when it is quantised',
+    'ran each text in one pass, with an empty cache. Users get it token by token, which can differ when it is quantized',
 }
 
 /** A language model scores forced text. One that takes a cache also generates. */

@@ -24,7 +24,7 @@ export interface TransformersOptions extends PythonBackendOptions {
   device?: (typeof DEVICES)[number] | undefined
   /** Default: it follows from the architecture in config.json. */
   task?: (typeof TASKS)[number] | undefined
-  /** `int8` quantises the Linear layers dynamically, on the CPU. `nf4` loads four bits through bitsandbytes, on CUDA. */
+  /** `int8` quantizes the Linear layers dynamically, on the CPU. `nf4` loads four bits through bitsandbytes, on CUDA. */
   quantization?: 'int8' | 'nf4' | undefined
   /** On CUDA, a cap on what PyTorch may allocate, in GiB. 0 is none. */
   gpuMemoryGb?: number | undefined

@@ -19,7 +19,7 @@ export default defineCommand({
     const result = await diffModels({ reference, candidate, full, signal })
     const { differences, weights } = result
     const notes = result.notes.map((note) => printable(note, 300))
-    const headline = `${plural(differences.length, 'difference')} that quantisation does not account for`
+    const headline = `${plural(differences.length, 'difference')} that quantization does not account for`
     const listed = firstOf(differences, (first) => first.map(differenceLine), MOST_SHOWN)
     const checked = `${plural(weights.compared, 'tensor')} compared`
     return {
@@ -27,7 +27,7 @@ export default defineCommand({
       json: result,
       summary: paragraphs(
         differences.length === 0
-          ? `✓ No difference beyond quantisation (${checked})`
+          ? `✓ No difference beyond quantization (${checked})`
           : [`✗ ${headline} (${checked}), reference → candidate:`, ...listed],
         notes.map((note) => `! ${note}`),
       ),

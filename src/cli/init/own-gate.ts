@@ -98,7 +98,7 @@ function fileNotes(found: Awaited<ReturnType<typeof compareFiles>>): string[] {
   if (differences.length === 0) return []
   const count = plural(differences.length, 'difference')
   return [
-    `the model files have ${count} beyond quantisation, and the gate is red only if a case shows one. model-gates diff lists them`,
+    `the model files have ${count} beyond quantization, and the gate is red only if a case shows one. model-gates diff lists them`,
     ...differences.slice(0, 3).map(differenceLine),
   ]
 }

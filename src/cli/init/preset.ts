@@ -28,7 +28,7 @@ export async function presetFor(
   signal: AbortSignal,
 ): Promise<{ preset: Preset; why: string }> {
   const own = coarsestType(await matricesOf(candidate, signal))
-  if (!own) return { preset: 'port', why: 'the candidate has no file that shows it to be quantised' }
+  if (!own) return { preset: 'port', why: 'the candidate has no file that shows it to be quantized' }
   const theirs = coarsestType(await matricesOf(reference, signal))
   if (own.type === theirs?.type) return { preset: 'port', why: `both models store their weights as ${own.type}` }
   const coarser = theirs && theirs.bits < own.bits ? { ...theirs, side: 'reference' } : { ...own, side: 'candidate' }

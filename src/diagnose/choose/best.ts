@@ -2,7 +2,7 @@ import type { AgreementResult } from '../../gates/agreement/gate.ts'
 import { distanceOf, leadingLimit } from '../figure.ts'
 import type { ChoiceRow } from './result.ts'
 
-/** A file this much larger is as good as equal, where the smaller one differs beyond quantisation. */
+/** A file this much larger is as good as equal, where the smaller one differs beyond quantization. */
 const ABOUT_EQUAL = 1.01
 
 /** A release blocker that comes from what the candidate did, and not from the cases or from how it was given. */

@@ -61,7 +61,7 @@ export async function chooseCandidate(options: ChooseOptions): Promise<ChoiceRes
       if (files && 'failure' in files) result.notes.push(files.failure)
       if (differences.length > 0)
         result.notes.push(
-          `its files differ beyond quantisation, in ${listNames(
+          `its files differ beyond quantization, in ${listNames(
             differences.map(({ where }) => where),
             3,
           )}`,

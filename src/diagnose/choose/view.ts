@@ -27,7 +27,7 @@ export function choiceHeadline({ best, rows }: ChoiceResult): string {
   const row = rows.find(({ name }) => name === best)
   if (!row) return rows.some(({ pass }) => pass) ? 'Every candidate that passes is blocked' : 'No candidate passes'
   const places = row.differences.map(({ where }) => where)
-  const but = places.length > 0 ? `, but its files differ beyond quantisation, in ${listNames(places, 3)}` : ''
+  const but = places.length > 0 ? `, but its files differ beyond quantization, in ${listNames(places, 3)}` : ''
   return `The smallest that passes is ${printable(row.name, 200)}${but}`
 }
 

@@ -42,7 +42,7 @@ export async function batchCause(
     return { where: 'padding', evidence, stage: 'batching' }
   }
   const mates =
-    'also where a case has no padding. Its batch mates change it, as when dynamic quantisation takes one scale for a batch'
+    'also where a case has no padding. Its batch mates change it, as when dynamic quantization takes one scale for a batch'
   const why = padded.length > 0 ? `, ${mates}` : '. No case was seen to be padded'
   return {
     where: 'batching',

@@ -26,7 +26,7 @@ export function explanationMessage(explanation: Omit<Explanation, 'message'>): s
     .flatMap(({ where, evidence }, at) => [`  ${at + 1}. ${printable(where, 200)}`, `     ${printable(evidence, 500)}`])
   if (causes.length > room) lines.push(`  and ${causes.length - room} more`)
   const greenLead =
-    causes[0]?.stage === 'diff' ? 'But the files differ beyond quantisation:' : 'What differs all the same:'
+    causes[0]?.stage === 'diff' ? 'But the files differ beyond quantization:' : 'What differs all the same:'
   const lead = causes.length === 0 ? none : pass ? greenLead : 'Likeliest causes first:'
   return paragraphs(`${verdict} ${lead}`, lines, footer)
 }

@@ -103,7 +103,7 @@ async function tryInMixes(
     }
     const rest: DisagreementCause = {
       where: 'the rest of the model',
-      evidence: `the gate is still red with every difference restored, at ${show(floor)}. That leaves the quantisation, a change that diff did not see, or the backends' options. model-gates repair finds the tensors`,
+      evidence: `the gate is still red with every difference restored, at ${show(floor)}. That leaves the quantization, a change that diff did not see, or the backends' options. model-gates repair finds the tensors`,
       stage: 'run',
       share: sizeOf(floor) === Infinity ? 1 : sizeOf(floor) / sizeOf(whole) || 0,
     }

@@ -155,7 +155,7 @@ function factsOf({ nodes: { reference, candidate }, op, outputs }: GraphPart, sh
   const types = shared.get(outputs[0]!)!
   const other =
     others.find((one) => one.includes(op) || DOES_THE_WORK.test(one)) ??
-    (others.some((one) => one.endsWith('uantizeLinear')) ? 'quantised' : others[0]) ??
+    (others.some((one) => one.endsWith('uantizeLinear')) ? 'quantized' : others[0]) ??
     (types.candidate !== types.reference && `in ${types.candidate}`)
   return [
     other && `In the candidate it is ${printable(other)}`,

@@ -53,7 +53,7 @@ export function orderCauses(steps: StepCauses): { causes: DisagreementCause[]; n
   if (!isRed) {
     // No case shows them, which makes them the one thing that a green gate cannot tell.
     const inFiles = causes.filter(({ stage }) => stage === 'diff')
-    const note = `the files differ beyond quantisation, which other inputs may show: ${namesOf(inFiles)}`
+    const note = `the files differ beyond quantization, which other inputs may show: ${namesOf(inFiles)}`
     return { causes: [...new Set([...inFiles, ...causes])], notes: inFiles.length > 0 ? [note] : [] }
   }
   const untested = [...likely, ...idle].filter(

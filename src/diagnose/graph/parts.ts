@@ -24,7 +24,7 @@ export interface GraphPart {
 }
 
 export const DOES_THE_WORK = /MatMul|Gemm|Conv|Attention|LSTM|GRU|Einsum/
-/** A quantiser folds these into the node before them. */
+/** A quantizer folds these into the node before them. */
 const CLIPS = /^(Relu|Clip)$/
 
 /** In the reference's order, which is also that of `shared`. */

@@ -1,4 +1,4 @@
-// In a QDQ graph a name can stand for less than it does in the reference. The quantiser drops a Relu, gives its name to
+// In a QDQ graph a name can stand for less than it does in the reference. The quantizer drops a Relu, gives its name to
 // the Conv before it, and leaves the clipping to the QuantizeLinear that follows.
 import { DATA_TYPES, type NodeProto } from '../../formats/onnx/schema.ts'
 import { namedApart, reading, Wiring } from './wiring.ts'
@@ -10,7 +10,7 @@ export interface Regrouped {
 }
 
 /**
- * An equal graph, in which a quantised node's name is on its output after rounding, and each quantised node that reads
+ * An equal graph, in which a quantized node's name is on its output after rounding, and each quantized node that reads
  * it rounds it again. Any node can then be fed the reference's values, or take its place, by names alone.
  */
 export function regroupQdq(wiring: Wiring, inReference: (name: string) => boolean): Regrouped {
@@ -20,7 +20,7 @@ export function regroupQdq(wiring: Wiring, inReference: (name: string) => boolea
     const all = consumers.get(name)?.filter(({ opType }) => opType !== 'Shape')
     return !outputs.has(name) && all?.length && all.every(({ opType }) => opType === op) ? all : undefined
   }
-  const isQuantised = ({ input, output }: NodeProto): boolean =>
+  const isQuantized = ({ input, output }: NodeProto): boolean =>
     producers.get(input[0]!)?.opType === 'DequantizeLinear' &&
     input.every((name) => weights.get(name)?.dataType !== DATA_TYPES.FLOAT) &&
     output.every((name) => readers(name, 'QuantizeLinear'))
@@ -31,11 +31,11 @@ export function regroupQdq(wiring: Wiring, inReference: (name: string) => boolea
     void changed.set(node, edit(changed.get(node) ?? node))
   const added: NodeProto[] = []
   const repeats = new Map<string, string>()
-  for (const node of wiring.nodes.filter(isQuantised)) {
+  for (const node of wiring.nodes.filter(isQuantized)) {
     for (const name of node.output.filter(inReference)) {
-      const [quantise, ...others] = readers(name, 'QuantizeLinear')!
-      const back = readers(quantise!.output[0]!, 'DequantizeLinear')
-      if (others.length > 0 || !back || [quantise!, ...back].some(({ output }) => inReference(output[0]!))) continue
+      const [quantize, ...others] = readers(name, 'QuantizeLinear')!
+      const back = readers(quantize!.output[0]!, 'DequantizeLinear')
+      if (others.length > 0 || !back || [quantize!, ...back].some(({ output }) => inReference(output[0]!))) continue
 
       const [exact, rounded] = [free(`${name}_unrounded`), free(`${name}_rounded`)]
       const copy = (one: NodeProto, from: string, to: string): NodeProto => ({
@@ -45,11 +45,11 @@ export function regroupQdq(wiring: Wiring, inReference: (name: string) => boolea
         output: [to],
       })
       change(node, (now) => ({ ...now, output: now.output.map((one) => (one === name ? exact : one)) }))
-      added.push(copy(quantise!, exact, rounded), copy(back[0]!, rounded, name))
+      added.push(copy(quantize!, exact, rounded), copy(back[0]!, rounded, name))
       for (const [again] of back.map(({ output }) => output)) {
         repeats.set(again!, name)
         for (const reader of consumers.get(again!) ?? [])
-          if (!isQuantised(reader)) change(reader, (now) => reading(now, (one) => (one === again ? name : one)))
+          if (!isQuantized(reader)) change(reader, (now) => reading(now, (one) => (one === again ? name : one)))
       }
     }
   }

@@ -1,4 +1,4 @@
-// What differs beyond quantisation. The search is blind to it where no case reaches it.
+// What differs beyond quantization. The search is blind to it where no case reaches it.
 import { sum } from '../../base/statistics.ts'
 import type { ModelDifference } from '../../formats/diff/difference.ts'
 import { compareFiles } from '../../gates/agreement/file-causes.ts'

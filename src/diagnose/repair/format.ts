@@ -10,9 +10,9 @@ export interface Restorable {
   bytes: number
 }
 
-/** How to get the same mix from the user's own quantiser. */
+/** How to get the same mix from the user's own quantizer. */
 export interface Recipe {
-  /** The quantiser's option, such as `nodes_to_exclude` or `--tensor-type`. */
+  /** The quantizer's option, such as `nodes_to_exclude` or `--tensor-type`. */
   option: string
   values: string[]
   /** Ready to paste. */
@@ -38,7 +38,7 @@ export interface Mixer {
   /** The parts that must all be restored to undo it. None, where no part can. */
   partsOf(difference: ModelDifference): Restorable[]
   recipe(restored: Restorable[]): Recipe
-  /** What the result should say of a mix. `damaged` are the parts that differ beyond quantisation. */
+  /** What the result should say of a mix. `damaged` are the parts that differ beyond quantization. */
   notes?(restored: Restorable[], damaged?: Restorable[]): string[]
   close?(): Promise<void>
 }

@@ -54,7 +54,7 @@ export function ggufRecipe(reference: Model, candidate: Model, restored: Readonl
   return { option: '--tensor-type', values, text: words.join(' ') }
 }
 
-/** What was restored that no type would fix. `damaged` names all that differs beyond quantisation. */
+/** What was restored that no type would fix. `damaged` names all that differs beyond quantization. */
 export function recipeNotes(models: Model[], restored: ReadonlySet<string>, damaged: string[]): string[] {
   const tensors = new Set(models.flatMap((model) => model.tensors.map(({ name }) => name)))
   const [reference, candidate] = models.map(tensorsOf)

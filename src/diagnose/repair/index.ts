@@ -34,7 +34,7 @@ export interface RepairOptions extends AgreementOptions {
   budget?: number
   /** The share of each limit that a mix must leave unused on the cases that are searched. Default 0.25. */
   margin?: number
-  /** Restore only what the gate needs, and leave the other weights and nodes that differ beyond quantisation. */
+  /** Restore only what the gate needs, and leave the other weights and nodes that differ beyond quantization. */
   keepDifferences?: boolean
 }
 
@@ -141,7 +141,7 @@ class Repair {
       mix = await this.#judge(found.safer, split)
     } else if (added.length > 0) {
       this.#notes.push(
-        `restored because they differ beyond quantisation, though the search did not need them: ${listNames(
+        `restored because they differ beyond quantization, though the search did not need them: ${listNames(
           added.map(({ name }) => name),
           3,
         )}. If that was meant, give keepDifferences (--keep-differences)`,
@@ -218,7 +218,7 @@ class Repair {
     const places = listNames(differences.map(({ where }) => where))
     const notes = [
       ...(pass && differences.length > 0
-        ? [`it passes, though these still differ beyond quantisation: ${places}`]
+        ? [`it passes, though these still differ beyond quantization: ${places}`]
         : []),
       ...damage.notes,
       ...(!pass && existsSync(out) ? [`${showPath(out)} is from before this run, and was left as it was`] : []),

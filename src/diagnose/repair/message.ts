@@ -37,7 +37,7 @@ export function repairMessage(result: Omit<RepairResult, 'message'>, facts: Repa
         `Searched on ${plural(cases.search.length, heldOut.unit === 'position' && !heldOut.task ? 'text' : 'case')}, in ${plural(evaluations, 'evaluation')}. On the other ${cases.heldOut.length} it is ${heldOut.pass ? 'green' : 'red'}${unseen}.`,
         ...(restored.length > 0 ? [`Restored ${restored.length} of ${facts.parts}: ${listNames(restored, 3)}`] : []),
       ],
-      pass && recipe.values.length > 0 && ['For your own quantiser:', `  ${printable(recipe.text, Infinity)}`],
+      pass && recipe.values.length > 0 && ['For your own quantizer:', `  ${printable(recipe.text, Infinity)}`],
       notes.map((note) => `! ${printable(note, 400)}`),
     ),
   )
@@ -46,14 +46,14 @@ export function repairMessage(result: Omit<RepairResult, 'message'>, facts: Repa
 function success({ out, restored, nearReference, bytes, sizes }: Omit<RepairResult, 'message'>): string[] {
   if (restored.length === 0) return [`The candidate passes as it is. Wrote a copy to ${showPath(out!)}`]
   const share = Math.round((100 * bytes) / sizes.reference.bytes)
-  const plainly = `Nothing much smaller than the reference was found to pass: this mix has ${share}% of its size. Try a finer quantisation, or wider limits.`
+  const plainly = `Nothing much smaller than the reference was found to pass: this mix has ${share}% of its size. Try a finer quantization, or wider limits.`
   return [...(nearReference ? [plainly] : []), `Wrote a mix that passes to ${showPath(out!)}`]
 }
 
 function stillDiffering({ differences }: Omit<RepairResult, 'message'>): string[] {
   if (differences.length === 0) return []
   return [
-    `But it still has ${plural(differences.length, 'difference')} beyond quantisation (reference → mix), which other inputs may show:`,
+    `But it still has ${plural(differences.length, 'difference')} beyond quantization (reference → mix), which other inputs may show:`,
     ...differences.slice(0, DIFFERENCES_SHOWN).map(differenceLine),
   ]
 }

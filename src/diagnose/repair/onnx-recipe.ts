@@ -4,21 +4,21 @@ import type { GraphPair } from '../graph/pair.ts'
 import type { GraphPart } from '../graph/parts.ts'
 import type { Recipe } from './format.ts'
 
-const QUANTISED = /[Qq]uantize|Integer|NBits|QLinear|QGemm|QAttention|Bnb4/
+const QUANTIZED = /[Qq]uantize|Integer|NBits|QLinear|QGemm|QAttention|Bnb4/
 
-const isQuantised = (nodes: NodeProto[]): boolean => nodes.some(({ opType = '' }) => QUANTISED.test(opType))
+const isQuantized = (nodes: NodeProto[]): boolean => nodes.some(({ opType = '' }) => QUANTIZED.test(opType))
 
-/** The candidate has it quantised, or in float16. */
+/** The candidate has it quantized, or in float16. */
 export function isConverted({ candidate, shared }: GraphPair, { nodes, inputs, outputs }: GraphPart): boolean {
   const isHalf = (name: string): boolean => candidate.wiring.weights.get(name)?.dataType === DATA_TYPES.FLOAT16
   return (
-    isQuantised(nodes.candidate) ||
+    isQuantized(nodes.candidate) ||
     [...inputs, ...outputs].some((name) => shared.get(name)!.reference !== shared.get(name)!.candidate) ||
     nodes.candidate.some(({ input }) => input.some(isHalf))
   )
 }
 
-/** The argument for ONNX Runtime's quantisers, or for its converter to float16, and what that cannot say. */
+/** The argument for ONNX Runtime's quantizers, or for its converter to float16, and what that cannot say. */
 export function onnxRecipe(pair: GraphPair, restored: GraphPart[]): { recipe: Recipe; notes: string[] } {
   const { reference, candidate } = pair
   const converted = restored.filter((part) => isConverted(pair, part))
@@ -31,7 +31,7 @@ export function onnxRecipe(pair: GraphPair, restored: GraphPart[]): { recipe: Re
   const values = nodes.flatMap(({ name, opType }) =>
     name ? [name, ...(splitsGemm && opType === 'Gemm' ? [`${name}_MatMul`] : [])] : [],
   )
-  const halves = converted.length > 0 && !isQuantised(candidate.wiring.nodes)
+  const halves = converted.length > 0 && !isQuantized(candidate.wiring.nodes)
   const option = halves ? 'node_block_list' : 'nodes_to_exclude'
 
   const nameless = nodes.filter(({ name }) => !name).map(({ output }) => output[0]!)
@@ -39,7 +39,7 @@ export function onnxRecipe(pair: GraphPair, restored: GraphPart[]): { recipe: Re
   const notes = [
     nameless.length > 0 && `the recipe lacks the nodes that have no name, which give ${listNames(nameless)}`,
     others.length > 0 &&
-      `nodes were restored that differ otherwise than by quantisation, which the recipe cannot say: ${listNames(others)}`,
+      `nodes were restored that differ otherwise than by quantization, which the recipe cannot say: ${listNames(others)}`,
   ]
   return {
     recipe: { option, values, text: `${option}=[${values.map((name) => JSON.stringify(name)).join(', ')}]` },

@@ -33,7 +33,7 @@ export interface RepairResult {
   sizes: Record<'reference' | 'candidate' | 'repaired', RepairRow>
   /** The mix had to grow to over four fifths of the reference's size. */
   nearReference: boolean
-  /** How to get the same mix from the quantiser that made the candidate. */
+  /** How to get the same mix from the quantizer that made the candidate. */
   recipe: Recipe
   /** At most 25 lines. */
   message: string

@@ -1,6 +1,6 @@
 import type { Stepped } from '../gguf/dequantize.ts'
 
-// Rounding to a step leaves an error of step / √12 on average, and of √3 times that at most. Quantisers that search for
+// Rounding to a step leaves an error of step / √12 on average, and of √3 times that at most. Quantizers that search for
 // their scales also clip, and more so under an importance matrix.
 const MOST_NOISE = 3
 /** One clipped outlier can put a piece this far off. Where most of the piece is lost, the lower figure holds. */
@@ -125,7 +125,7 @@ export class WeightDistance {
     return this.valuesOff < this.count / 2 && this.#near.error <= this.#near.reference / 4
   }
 
-  /** A quantiser gives a tensor of zeros any scale, so its steps say nothing. */
+  /** A quantizer gives a tensor of zeros any scale, so its steps say nothing. */
   get isOneZero(): boolean {
     const [less, more] = this.sizes.sort((a, b) => a - b)
     return less === 0 && more > LEAST_KEPT

@@ -7,7 +7,7 @@ import { diffValues } from './values.ts'
 import { type OpenFiles, plainReader, type Weight } from './weight.ts'
 import type { WeightPair } from './weights.ts'
 
-/** What quantising or splitting a file sets. */
+/** What quantizing or splitting a file sets. */
 const OF_THE_FILE = /^(split\.|quantize\.|general\.(file_type|quantization_version|quantized_by|alignment)$)/
 /** Names, licences and the like, which no runtime reads. */
 const DESCRIPTIVE = /^general\.(?!architecture$|type$|sampling\.)/

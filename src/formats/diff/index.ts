@@ -13,7 +13,7 @@ import { diffWeights, type WeightReading, type WeightCounts, type WeightPair } f
 
 export interface ModelDiff {
   format: 'gguf' | 'safetensors' | 'onnx'
-  /** What quantisation does not account for. Damaged weights come first, the furthest off at the top. */
+  /** What quantization does not account for. Damaged weights come first, the furthest off at the top. */
   differences: ModelDifference[]
   weights: WeightCounts
   /** What was not compared. */
@@ -37,7 +37,7 @@ export async function diffSources(sources: [ModelSource, ModelSource], reading: 
     const off = found.differences.filter(({ area }) => area === 'weights').length
     // Then the weights were trained or replaced, and would bury all else.
     const isAnother = off > Math.max(4, pairs.filter(({ area }) => area !== 'graph').length / 2)
-    if (isAnother) found.notes.unshift('most weights differ, so this is no quantisation of the same weights')
+    if (isAnother) found.notes.unshift('most weights differ, so this is no quantization of the same weights')
     const rank = ({ area }: ModelDifference): number =>
       isAnother && area === 'weights' ? AREAS.length : AREAS.indexOf(area)
     return { format, differences: found.differences.sort((a, b) => rank(a) - rank(b)), weights, notes: found.notes }

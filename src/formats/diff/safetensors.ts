@@ -5,13 +5,13 @@ import type { WeightPair } from './weights.ts'
 
 /** Transformers computes these on loading, and some of its versions save them. */
 const COMPUTED = /(^|\.)(position_ids|rotary_emb\.inv_freq|attn\.masked_bias)$/
-/** What quantisers store beside a layer's weight. */
+/** What quantizers store beside a layer's weight. */
 const COMPANION =
   /\.(weight_(scale(_inv|_2)?|zero_point|shape|g_idx|format|global_scale)|(input|output|k|v)_(scale|zero_point)|qzeros|scales|biases|g_idx|SCB|weight\.\w+(\.\w+)?)$/
 const PACKED = /\.(qweight|weight_packed)$/
 const EMBEDDINGS = /(^|\.)(embed_tokens|wte|word_embeddings|shared)\.weight$/
 
-/** The tensors in pairs. A quantised one stands with its scales for the weight that it replaces. */
+/** The tensors in pairs. A quantized one stands with its scales for the weight that it replaces. */
 export function pairSafetensors(reference: Model, candidate: Model, files: OpenFiles, tied: boolean): WeightPair[] {
   const [ours, theirs] = [weightsOf(reference, files), weightsOf(candidate, files)]
   const find = (weights: Map<string, Weight>, name: string): Weight | undefined =>
@@ -32,14 +32,14 @@ function weightsOf({ tensors }: Model, files: OpenFiles): Map<string, Weight> {
       { name, type, dims, isCodes: /^[IU]8$/.test(type), read: plainReader(type, files.from(path, offset)) },
     ]),
   )
-  const isQuantised = (weight: Weight | undefined): boolean => weight !== undefined && !/^B?F\d\d$/.test(weight.type)
+  const isQuantized = (weight: Weight | undefined): boolean => weight !== undefined && !/^B?F\d\d$/.test(weight.type)
   const weights = new Map<string, Weight>()
   for (const [name, weight] of stored) {
     const layer = name.replace(COMPANION, '')
     const owners = ['weight', 'qweight', 'weight_packed'].map((end) => stored.get(`${layer}.${end}`))
-    if (COMPUTED.test(name) || (layer !== name && owners.some(isQuantised))) continue
+    if (COMPUTED.test(name) || (layer !== name && owners.some(isQuantized))) continue
     if (PACKED.test(name)) weights.set(name.replace(PACKED, '.weight'), packedWeight(weight))
-    else weights.set(name, name.endsWith('.weight') && isQuantised(weight) ? withScales(weight, stored) : weight)
+    else weights.set(name, name.endsWith('.weight') && isQuantized(weight) ? withScales(weight, stored) : weight)
   }
   return weights
 }

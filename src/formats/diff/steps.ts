@@ -1,10 +1,10 @@
 import type { Stepped } from '../gguf/dequantize.ts'
 
-/** Quantisers that search for a scale, or round it to a power of two, stay under this many times the plain one. */
+/** Quantizers that search for a scale, or round it to a power of two, stay under this many times the plain one. */
 const MOST_STEP = 2.5
 const FEWEST_STEPS_IN_A_SAMPLE = 8
 
-/** How an honest quantiser chooses a weight's steps: from the largest of the values that share a scale. */
+/** How an honest quantizer chooses a weight's steps: from the largest of the values that share a scale. */
 export type StepRule = {
   /** The fewest steps between zero and that value. */
   span: number

@@ -16,7 +16,7 @@ export interface Weight {
   flipped?: boolean
   /** Its values are integers of 8 bits or fewer, as they are stored. */
   isCodes?: boolean
-  /** It has scales, which a quantiser chose from its values. */
+  /** It has scales, which a quantizer chose from its values. */
   stepRule?: StepRule | undefined
   /** By their places in storage. A type that cannot be read has none. */
   read?: ((start: number, count: number) => Stepped) | undefined

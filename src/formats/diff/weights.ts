@@ -78,7 +78,7 @@ export async function diffWeights(
       `only the signs and scales of ${listNames([...bySigns])} were read, which shows gross changes alone`,
     )
   if (crushed.length > 0)
-    found.notes.push(`quantisation alone puts ${tensors(crushed)} more than 50% off, which can hide a change`)
+    found.notes.push(`quantization alone puts ${tensors(crushed)} more than 50% off, which can hide a change`)
   if (counts.read < counts.values) {
     const share = formatNumber((100 * counts.read) / counts.values)
     found.notes.push(

@@ -215,7 +215,7 @@ export function isReadBySigns(type: string): boolean {
   return Object.hasOwn(BY_SIGNS, type)
 }
 
-/** The values of whole little-endian blocks of a quantised ggml type. */
+/** The values of whole little-endian blocks of a quantized ggml type. */
 export function dequantize(type: string, bytes: Buffer): Stepped {
   const { blockBytes, blockElements } = ggmlType(type)!
   const read = EXACT[type] ?? BY_SIGNS[type]!

@@ -107,8 +107,8 @@ function presetAdvice(task: Task, { judged = [] }: Verdict): string {
       !keeps(name, port[name] ?? Number(limit), Number(limit)) ||
       (name === 'maxFlipRate' && 'tieMargin' in port))
   return judged.some(loosens)
-    ? "These are the default limits. For another runtime or a quantised model, start from limits: { preset: 'port' }, '8-bit' or '4-bit'."
-    : "These are the default limits, and the preset port is no wider. For a quantised model, start from limits: { preset: '8-bit' } or '4-bit'."
+    ? "These are the default limits. For another runtime or a quantized model, start from limits: { preset: 'port' }, '8-bit' or '4-bit'."
+    : "These are the default limits, and the preset port is no wider. For a quantized model, start from limits: { preset: '8-bit' } or '4-bit'."
 }
 
 /** Other tokens explain whatever follows from them, so they come first. By themselves they fail the first criterion. */

@@ -114,11 +114,11 @@ function causesIn(found: Awaited<ReturnType<typeof compareFiles>>, options: Agre
   if ('failure' in found) return { note: found.failure }
   const { differences, notes } = found
   if (differences.length === 0)
-    return { note: ['no difference beyond quantisation was found in the two model files', ...notes].join('; ') }
+    return { note: ['no difference beyond quantization was found in the two model files', ...notes].join('; ') }
   const idle = differences.filter((one) => whyIdle(one, options))
   const shown = [...leading(differences.filter((one) => !idle.includes(one))), ...idle].slice(0, MOST_CAUSES)
   const count = shown.length < differences.length ? `. model-gates diff --json lists them all` : ''
-  const headline = `The model files have ${plural(differences.length, 'difference')} beyond quantisation (reference → candidate)${count}:`
+  const headline = `The model files have ${plural(differences.length, 'difference')} beyond quantization (reference → candidate)${count}:`
   return { lines: [`  ${headline}`, ...shown.map((one) => `  ${differenceLine(one)}`)] }
 }
 

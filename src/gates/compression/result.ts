@@ -31,7 +31,7 @@ export interface CompressionFigures {
   seed: number
   input_bytes: number
   n_tensors: number
-  /** Each element of a type that is not quantised is a block. */
+  /** Each element of a type that is not quantized is a block. */
   n_blocks: number
   /** What an ideal coder of each field's frequencies would reach. `null` when it was not measured, or has no limit. */
   entropy_bound_ratio: number | null

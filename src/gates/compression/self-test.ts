@@ -1,6 +1,6 @@
 import { seededRandom } from '../../base/random.ts'
 
-/** Q4_K blocks of bell-shaped weights, rounded as a plain quantiser would. */
+/** Q4_K blocks of bell-shaped weights, rounded as a plain quantizer would. */
 export function seededQ4K(blocks: number, seed: number): Uint8Array {
   const random = seededRandom(seed, 'Q4_K')
   const weight = (): number => (random.next() + random.next() + random.next() + random.next() - 2) / 4

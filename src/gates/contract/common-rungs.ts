@@ -154,4 +154,4 @@ export async function withLongestFiller<T>(
 }
 
 export const BATCH_ADVICE =
-  'mask the padding, in pooling too, and keep the order. Dynamic int8 quantisation scales by the whole batch: run such a model a row at a time.'
+  'mask the padding, in pooling too, and keep the order. Dynamic int8 quantization scales by the whole batch: run such a model a row at a time.'

@@ -70,7 +70,7 @@ export function readGateLimits(where: string, limits: SharedDocumentLimits): Cac
   const written = given({ maxRegret, maxSplitRate }) as WarmLimits
   const answers = readLimits(where, { ...(preset && CACHE_PRESETS[preset].answers), ...own })
   const forReplies = preset ?? presetLike(answers)
-  // Answers can hold the default limits on quantised weights, whose replies would not hold those of `port`.
+  // Answers can hold the default limits on quantized weights, whose replies would not hold those of `port`.
   const { maxRegret: usualRegret } = CACHE_PRESETS[preset ?? '8-bit'].replies
   return {
     answers,

@@ -6,7 +6,7 @@ export interface CacheLimits {
 }
 
 /** Warm and cold share their weights, and 4-bit ones drifted no further than 8-bit ones. */
-const QUANTISED: CacheLimits = {
+const QUANTIZED: CacheLimits = {
   answers: { maxError: 0.1, tieMargin: 0.1 },
   replies: { maxRegret: 0.8, maxSplitRate: 0.3 },
 }
@@ -14,9 +14,9 @@ const QUANTISED: CacheLimits = {
 /** How far two ways of batching may round apart. docs/benchmarks.md has the figures. */
 export const CACHE_PRESETS: Record<Preset, CacheLimits> = {
   port: { answers: { maxError: 0.03, tieMargin: 0.03 }, replies: { maxRegret: 0.1, maxSplitRate: 0.05 } },
-  '8-bit': QUANTISED,
-  '4-bit': QUANTISED,
+  '8-bit': QUANTIZED,
+  '4-bit': QUANTIZED,
 }
 
 export const PRESET_HINT =
-  "These are the default limits. A quantised model drifts past them with a sound cache: start from limits: { preset: '8-bit' } or '4-bit'."
+  "These are the default limits. A quantized model drifts past them with a sound cache: start from limits: { preset: '8-bit' } or '4-bit'."

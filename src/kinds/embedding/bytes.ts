@@ -1,4 +1,4 @@
-// A vector of bytes holds quantised numbers, or eight packed signs in each. Its type does not say which.
+// A vector of bytes holds quantized numbers, or eight packed signs in each. Its type does not say which.
 import type { NumberArray } from '../../base/tensor.ts'
 import { is, type Rule } from '../../base/options.ts'
 

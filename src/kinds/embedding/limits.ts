@@ -20,7 +20,7 @@ export interface EmbeddingLimits {
 export interface EmbeddingOptions extends EmbeddingLimits {
   /** With queries: how many of the best documents an overlap counts. Default 10, or all of them if fewer. */
   k?: number
-  /** What vectors of bytes hold: eight packed `bits` in each, as from `quantize: true`, or quantised `numbers`. */
+  /** What vectors of bytes hold: eight packed `bits` in each, as from `quantize: true`, or quantized `numbers`. */
   bytes?: 'bits' | 'numbers'
 }
 

@@ -65,7 +65,7 @@ export async function audit(
     : await respelled(scorer, await score(scorer, await scorer.tokenize(bare(asked.reply.text)), known))
   const isCut = isFull(asked, request, scored.tokens.length, own !== undefined)
   const steps = isCut ? stepsOf(scorer, scored) : await withEnd(scorer, scored, asked, request)
-  // Writing and scoring round differently, so a quantised reference would regret some of its very own tokens.
+  // Writing and scoring round differently, so a quantized reference would regret some of its very own tokens.
   const shared = reference
     ? (firstDifference(scored.tokens, reference.tokens) ?? scored.tokens.length + Number(reference.ended))
     : 0

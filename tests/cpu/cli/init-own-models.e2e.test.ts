@@ -12,7 +12,7 @@ import { solidPng } from '../../../src/formats/solid-png.ts'
 import { quantized, WITHOUT_LLAMA_QUANTIZE } from '../../support/llama-quantize.ts'
 import { bagOfBytes, byteEmbedder, colourClassifier, rowGraph } from '../../support/onnx-models.ts'
 import { ONE_CORE, project, ROOT, run, runCli, runVitest, scratch } from '../../support/project.ts'
-import { quantise, withoutQuantisers } from '../../support/quantise.ts'
+import { quantize, withoutQuantizers } from '../../support/quantize.ts'
 import { gatedDecoder, networkFile } from '../../support/small-networks.ts'
 import { writeTinyLlama } from '../../support/tiny-llama.ts'
 
@@ -215,10 +215,10 @@ test("a GGUF's preset follows its weights, whatever its name", async ({ skip }) 
   expect(await presetOf(f16, 'http://127.0.0.1:1/v1#model')).toBe('port')
 })
 
-test("an ONNX graph's preset follows the weights that ONNX Runtime's quantisers write", async ({ skip }) => {
-  skip(...withoutQuantisers())
+test("an ONNX graph's preset follows the weights that ONNX Runtime's quantizers write", async ({ skip }) => {
+  skip(...withoutQuantizers())
   const full = await networkFile(gatedDecoder())
-  const forms = quantise(['float16', full], ['dynamic', full], ['qdq', full], ['nbits', full])
+  const forms = quantize(['float16', full], ['dynamic', full], ['qdq', full], ['nbits', full])
   expect(await Promise.all(forms.map((one) => presetOf(full, one)))).toEqual(['port', '8-bit', '8-bit', '4-bit'])
 
   const graphs = { 'onnx/model.onnx': readFileSync(full), 'onnx/model_quantized.onnx': readFileSync(forms[1]) }

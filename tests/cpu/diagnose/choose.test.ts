@@ -133,7 +133,7 @@ test('a difference in the files is told, also of a candidate that passes', async
     reference: onFile('f16', await writeTinyLlama(ours), off(0)),
   })
   expect(result).toMatchObject({ best: 'q8', rows: [{ differences: [{ where: 'tokenizer.chat_template' }] }] })
-  expect(result.notes).toContain('its files differ beyond quantisation, in tokenizer.chat_template')
+  expect(result.notes).toContain('its files differ beyond quantization, in tokenizer.chat_template')
 })
 
 test('at one size, sound files come first and then the better figure, and a difference stands beside the best', async () => {

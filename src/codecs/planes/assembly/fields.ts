@@ -1,4 +1,4 @@
-// What the quantised layouts share: fp16 fields, nibbles, and the contexts that come from a block's header.
+// What the quantized layouts share: fp16 fields, nibbles, and the contexts that come from a block's header.
 import { splat } from './memory'
 
 /** The high plane gets the exponent and three mantissa bits; the low plane gets the other seven, and the sign. */

@@ -67,7 +67,7 @@ export interface ScaleLayout {
 }
 
 /** As DequantizeLinear does: one scale in all, one for each place along an axis, or one for each block along it. */
-export function dequantised(
+export function dequantized(
   codes: GraphConstant,
   scales: Weight | undefined,
   zeros: Weight | undefined,

@@ -6,7 +6,7 @@ export class NodePairs {
   readonly partners = new Map<PlainNode, PlainNode>()
   /** Those of the reference's that were paired by a name, and not by their place. */
   readonly named = new Set<PlainNode>()
-  /** Activations that a quantiser has folded into a fixed range, each with that range's coding. */
+  /** Activations that a quantizer has folded into a fixed range, each with that range's coding. */
   readonly folded = new Map<PlainNode, Coding>()
   readonly taken = new Set<PlainNode>()
 

@@ -5,10 +5,10 @@ import { typeName } from '../../onnx/tensors.ts'
 import type { OpenFiles } from '../weight.ts'
 import { constantOf } from './constants.ts'
 import type { GraphOperand, PlainNode } from './plain-node.ts'
-import { unquantise } from './unquantise.ts'
+import { unquantize } from './unquantize.ts'
 import { CodeWiring } from './wiring.ts'
 
-/** A graph as it was before quantisation, as far as its nodes show that. */
+/** A graph as it was before quantization, as far as its nodes show that. */
 export interface PlainGraph {
   /** By name: the graph's outputs, and those of its functions. */
   outputs: Map<string, GraphOperand>
@@ -44,7 +44,7 @@ export function plainGraph({ path, model }: OnnxFile, files: OpenFiles): PlainGr
       if (started.has(maker)) throw malformed(path, 'its graph has a cycle')
       started.add(maker)
       isCalibrated ||= maker.opType === 'QuantizeLinear'
-      const made = unquantise(plainNode(maker, find), wiring)
+      const made = unquantize(plainNode(maker, find), wiring)
       for (const [port, output] of maker.output.entries()) if (output) known.set(output, made(port))
       return known.get(name)
     }

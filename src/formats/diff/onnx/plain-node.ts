@@ -43,5 +43,5 @@ export function showOperand(operand: GraphOperand | undefined): string {
 /** What messages call a node. Exporters may name only its output. */
 export const labelOf = ({ name, output }: PlainNode): string => name || output
 
-/** Without what ONNX Runtime's quantisers append. */
+/** Without what ONNX Runtime's quantizers append. */
 export const baseName = (name: string): string => name.replace(/(_MatMul|_Add)?(_quant(ized)?|_(matmul_)?Q\d)?$/, '')

@@ -32,7 +32,7 @@ export class CodeWiring {
         return (
           at >= 0 && {
             ...place,
-            wanted: `quantised with ${wanted ? show(wanted, a, at) : 0}`,
+            wanted: `quantized with ${wanted ? show(wanted, a, at) : 0}`,
             given: show(given, b, at),
           }
         )
@@ -47,7 +47,7 @@ export class CodeWiring {
     else
       this.#checks.push(() => ({
         ...placeOf(node, 'axis', owner),
-        wanted: `quantised along ${made.axis}`,
+        wanted: `quantized along ${made.axis}`,
         given: String(taken.axis),
       }))
   }
@@ -68,7 +68,7 @@ export class CodeWiring {
     if (activation.op !== 'Relu' || !bits) return
     this.#checks.push(async () => {
       const values = await valuesOf(zero)
-      // Some quantisers leave the lowest signed code out.
+      // Some quantizers leave the lowest signed code out.
       const at = values?.findIndex((value) => value > (unsigned ? 0 : 1 - 2 ** (Number(bits) - 1))) ?? -1
       const given = `absent, and the zero point ${show(zero, values, at)} lets negative values through`
       return at >= 0 && { where: labelOf(activation), node: labelOf(activation), wanted: 'Relu', given }
@@ -103,7 +103,7 @@ export class CodeWiring {
   }
 }
 
-/** Adds what either side has wired as no quantiser would. What both have alike is no difference. */
+/** Adds what either side has wired as no quantizer would. What both have alike is no difference. */
 export async function diffWiring(reference: CodeWiring, candidate: CodeWiring, found: DiffFindings): Promise<void> {
   const [ours, theirs] = [await reference.faults(), await candidate.faults()]
   const shared: string[] = []
@@ -112,14 +112,14 @@ export async function diffWiring(reference: CodeWiring, candidate: CodeWiring, f
     if (a === b) shared.push(where)
     else found.differences.push({ ...place, reference: a ?? wanted, candidate: b ?? wanted, area: 'graph' })
   }
-  if (shared.length > 0) found.notes.push(`both sides are wired as no quantiser wires them, at ${listNames(shared, 2)}`)
+  if (shared.length > 0) found.notes.push(`both sides are wired as no quantizer wires them, at ${listNames(shared, 2)}`)
 
   const [unchecked, late] = (['unchecked', 'roundedLate'] as const).map((key) => [
     ...new Set([...reference[key], ...candidate[key]]),
   ]) as [string[], string[]]
   if (unchecked.length > 0)
     found.notes.push(
-      `the scales and zero points of ${plural(unchecked.length, 'node')} (${listNames(unchecked, 2)}) were not checked, since their inputs could not be traced to a quantiser`,
+      `the scales and zero points of ${plural(unchecked.length, 'node')} (${listNames(unchecked, 2)}) were not checked, since their inputs could not be traced to a quantizer`,
     )
   if (late.length > 0)
     found.notes.push(

@@ -5,7 +5,7 @@ import { wasmBase64 } from './wasm.generated.ts'
 
 interface SearchKernel {
   memory: WebAssembly.Memory
-  quantise(source: number, count: number, scale: number, target: number): void
+  quantize(source: number, count: number, scale: number, target: number): void
   scan(queries: number, floors: number, documents: number, count: number, rowBytes: number, out: number): number
 }
 
@@ -64,13 +64,13 @@ function coarseScreen(kernel: SearchKernel, queries: Normed[], searches: Pairing
   const words = new Int32Array(kernel.memory.buffer)
   const floats = new Float32Array(kernel.memory.buffer, source, padded)
 
-  const quantise = ({ values, norm }: Normed[Side], target: number): void => {
+  const quantize = ({ values, norm }: Normed[Side], target: number): void => {
     floats.set(values)
-    kernel.quantise(source, padded, SCALE / norm, target)
+    kernel.quantize(source, padded, SCALE / norm, target)
   }
   for (const side of SIDES) {
     for (const [at, query] of queries.entries()) {
-      quantise(query[side], documentsAt[side])
+      quantize(query[side], documentsAt[side])
       const lane = at % GROUP
       const first = (queriesAt[side] + (at - lane) * rowBytes) / 4 + lane
       for (let pair = 0; pair < padded / 2; pair++) words[first + GROUP * pair] = words[documentsAt[side] / 4 + pair]!
@@ -82,7 +82,7 @@ function coarseScreen(kernel: SearchKernel, queries: Normed[], searches: Pairing
 
   return (documents) => {
     for (const side of SIDES)
-      for (const [at, document] of documents.entries()) quantise(document[side], documentsAt[side] + at * rowBytes)
+      for (const [at, document] of documents.entries()) quantize(document[side], documentsAt[side] + at * rowBytes)
     const count = 4 * Math.ceil(documents.length / 4)
     for (const [search, sides] of searches.entries()) {
       for (let first = 0; first < slots; first += GROUP) {

@@ -5,7 +5,7 @@ import { onnx, runBackendAgreement, transformersJs } from '../../../../src/core.
 import type { OnnxGraph } from '../../../../src/formats/onnx/write.ts'
 import { solidPng } from '../../../../src/formats/solid-png.ts'
 import { checksWith, opened } from '../../../support/backends.ts'
-import { needsBrowser, onSwiftShader, quantisedTable } from '../../../support/browser.ts'
+import { needsBrowser, onSwiftShader, quantizedTable } from '../../../support/browser.ts'
 import {
   bagOfBytes,
   byteEmbedder,
@@ -126,7 +126,7 @@ test('text-generation keeps its cache on WebGPU, and scores as in Node', async (
 test("a q8 pipeline is red once the project's default import takes the place of the library's own", async () => {
   onSwiftShader()
   const model = await pipelineFolder(byteEmbedder)
-  copyFileSync(await quantisedTable(), join(model, 'onnx', 'model_quantized.onnx'))
+  copyFileSync(await quantizedTable(), join(model, 'onnx', 'model_quantized.onnx'))
   const pipeline = { task: 'feature-extraction', model, dtype: 'q8' } as const
   const result = await gate(pipeline, { task: 'embed', gpu: true, cases }, { entry: 'onnxruntime-web' })
   expect(result.measured.minCosine).toBeLessThan(0.9)

@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { beforeEach, expect, onTestFinished, test } from 'vitest'
 import { onnx, type OnnxOptions, runBackendAgreement } from '../../../../src/core.ts'
 import type { OnnxGraph } from '../../../../src/formats/onnx/write.ts'
-import { needsBrowser, onSwiftShader, quantisedTable, SWIFTSHADER } from '../../../support/browser.ts'
+import { needsBrowser, onSwiftShader, quantizedTable, SWIFTSHADER } from '../../../support/browser.ts'
 import { onnxFile, rowGraph } from '../../../support/onnx-models.ts'
 import { runCli, scratch } from '../../../support/project.ts'
 
@@ -35,7 +35,7 @@ const onWebGpu = async (...args: Parameters<typeof openOnWebGpu>) =>
   (await openOnWebGpu(...args))({ x: { data: [1, 2], dims: [1, 2] } })
 
 test("explain finds the default import's DequantizeLinear, and no other node", async () => {
-  const model = await quantisedTable()
+  const model = await quantizedTable()
   const file = join(scratch({ 'cases.json': JSON.stringify(cases) }), 'cases.json')
   const flags = ['--task', 'embed', '--reference', model, '--candidate', model, '--cases', file, '--device', 'gpu']
   const { code, stdout } = await runCli(['explain', ...flags, '--browser'], { env: SWIFTSHADER })
@@ -46,7 +46,7 @@ test("explain finds the default import's DequantizeLinear, and no other node", a
 })
 
 test('the same graph is green on /webgpu, on a software device', async () => {
-  const result = await gate(await quantisedTable(), { entry: 'onnxruntime-web/webgpu' })
+  const result = await gate(await quantizedTable(), { entry: 'onnxruntime-web/webgpu' })
   expect(result.pass).toBe(true)
   expect(result.backends.find(({ role }) => role === 'candidate')!.device).toEqual({
     kind: 'software',
@@ -66,12 +66,12 @@ test("the default import's fault is in one node: it wraps below the zero point, 
     nodes: [{ op: 'DequantizeLinear', inputs: ['x', 'scale', 'zero'], outputs: ['y'] }],
   }
   const run = await openOnWebGpu(graph as OnnxGraph)
-  const dequantised = async (data: number[], zero: number, dims = [data.length]) =>
+  const dequantized = async (data: number[], zero: number, dims = [data.length]) =>
     Array.from((await run({ x: { data, dims }, zero: { data: [zero], dims: [] } })).y.data as Float32Array)
-  expect(await dequantised([1, 2, 3, 4, 5, 6, 7], 1)).toEqual([0, 1, 2, 3, 4, 5, 6])
-  expect(await dequantised([1, 2, 3], 2)).toEqual([2 ** 32, 0, 1])
+  expect(await dequantized([1, 2, 3, 4, 5, 6, 7], 1)).toEqual([0, 1, 2, 3, 4, 5, 6])
+  expect(await dequantized([1, 2, 3], 2)).toEqual([2 ** 32, 0, 1])
   // Of another rank, or the runtime would reuse the shader above, and be wrong in a third way.
-  expect(await dequantised([1, 2, 3, 4, 5, 6, 7, 8], 0, [2, 4])).toEqual([1, 2, 3, 4, 1, 2, 3, 4])
+  expect(await dequantized([1, 2, 3, 4, 5, 6, 7, 8], 0, [2, 4])).toEqual([1, 2, 3, 4, 1, 2, 3, 4])
 })
 
 test('a fallback adapter does not pass for hardware', async () => {

@@ -18,7 +18,7 @@ async function isExact(model: string, reference: object, candidate: object): Pro
 }
 
 test.for(['llama', 'gemma2'] as const)(
-  'flash attention and a quantised cache take effect in %s',
+  'flash attention and a quantized cache take effect in %s',
   async (architecture) => {
     const model = await randomModel(architecture)
     expect(await isExact(model, { flashAttention: false }, { flashAttention: false })).toBe(true)

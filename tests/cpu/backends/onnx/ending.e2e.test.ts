@@ -27,7 +27,7 @@ describe('an activation in the graph is not applied again', () => {
     ['the exponential of LogSoftmax', [['LogSoftmax'], ['Exp']]],
     ['behind casts', [['Softmax'], ['Cast', undefined, { to: 10 }], ['Cast', undefined, { to: 1 }], ['Identity']]],
     ['behind a reshape', [['Softmax'], ['Flatten'], ['Reshape', ['$2', 'shape']]]],
-    ['quantised', [['Softmax'], ['QuantizeLinear', ['$1', 'step']], ['DequantizeLinear', ['$2', 'step']]]],
+    ['quantized', [['Softmax'], ['QuantizeLinear', ['$1', 'step']], ['DequantizeLinear', ['$2', 'step']]]],
     ['written out', [['Exp'], ['ReduceSum', ['$1', 'one']], ['Div', ['$1', '$2']]]],
     ['the mean of two', [['Softmax'], ['Softmax', ['$0']], ['Add', ['$1', '$2']], ['Mul', ['$3', 'half']]]],
     ['known only by its values', [['Softmax'], ['MatMul', ['$1', 'same']]]],
@@ -39,7 +39,7 @@ describe('an activation in the graph is not applied again', () => {
 
   test.for<[string, Step[], object?]>([
     ['Sigmoid', [['Sigmoid']]],
-    ['quantised', [['Sigmoid'], ['QuantizeLinear', ['$1', 'step']], ['DequantizeLinear', ['$2', 'step']]]],
+    ['quantized', [['Sigmoid'], ['QuantizeLinear', ['$1', 'step']], ['DequantizeLinear', ['$2', 'step']]]],
     ['written out', [['Neg'], ['Exp'], ['Add', ['unit', '$2']], ['Reciprocal']]],
     ['as a quotient', [['Exp'], ['Add', ['unit', '$1']], ['Div', ['$1', '$2']]]],
     ['as the user says', BY_TANH, { endsIn: 'sigmoid' }],

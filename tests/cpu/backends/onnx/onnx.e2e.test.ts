@@ -115,8 +115,8 @@ describe('faults of a backend', () => {
     expect(failedChecks(batched)).toEqual(masked ? [] : ['answers a case alone as it does in a batch'])
   })
 
-  test('dynamic quantisation makes a row depend on a batch mate 100 times larger', async ({ model }) => {
-    const quantised = rowGraph([
+  test('dynamic quantization makes a row depend on a batch mate 100 times larger', async ({ model }) => {
+    const quantized = rowGraph([
       { op: 'DynamicQuantizeLinear', inputs: ['x'], outputs: ['q', 'scale', 'zero'] },
       { op: 'DequantizeLinear', inputs: ['q', 'scale', 'zero'], outputs: ['y'] },
     ])
@@ -129,7 +129,7 @@ describe('faults of a backend', () => {
         { activation: 'softmax', maxError: 0.002 },
       )
     }
-    expect((await aloneAgainstBatch(quantised)).message).toContain('exceeds 0.002')
+    expect((await aloneAgainstBatch(quantized)).message).toContain('exceeds 0.002')
     expect((await aloneAgainstBatch(rowGraph([{ op: 'Identity', inputs: ['x'], outputs: ['y'] }]))).pass).toBe(true)
   })
 

@@ -24,7 +24,7 @@ test('the differences of a GGUF file are ranked by what each does alone', async 
   expect(notes.join()).not.toContain('not tried')
 })
 
-test('a harmless difference does not take the blame for the quantisation', async ({ skip }) => {
+test('a harmless difference does not take the blame for the quantization', async ({ skip }) => {
   skip(...WITHOUT_LLAMA_QUANTIZE)
   const source = await write({ keys: { 'llama.context_length': ['u32', 100] } })
   const [reference, candidate] = [await side(), load(quantized(source, 'Q4_0'))]

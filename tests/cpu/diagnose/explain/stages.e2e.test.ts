@@ -201,7 +201,7 @@ test('a green gate has the differences that no case reaches first, and a figure 
     })
   const cases = [{ x: { data: [1, 0], dims: [1, 2] } }, { x: { data: [2, 0], dims: [1, 2] } }]
   const found = await explainDisagreement({ ...RUN, cases, ...(await sidesOf(graph([1, 1], 1), graph([1, 9], 1))) })
-  expect(found.message).toMatch(/^The gate is green.*But the files differ beyond quantisation:\n\n +1\. w of/)
+  expect(found.message).toMatch(/^The gate is green.*But the files differ beyond quantization:\n\n +1\. w of/)
   expect(found.notes[0]).toContain('other inputs may show: w of')
   expect(showFigure({ name: 'minCosine', bound: 'min' }, -0.0463)).toBe('minCosine -0.0463')
 })

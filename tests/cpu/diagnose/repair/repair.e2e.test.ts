@@ -32,7 +32,7 @@ const node = (op: string, inputs: string[], output: string, attributes = {}): On
 })
 const scaled = (graph: OnnxGraph, name: string, factor: number) => withWeight(graph, name, (value) => value * factor)
 
-/** Small changes stand for quantisation here, and `diff` would have them restored. */
+/** Small changes stand for quantization here, and `diff` would have them restored. */
 const searchOnly: typeof repairModel = (options) => repairModel({ ...options, keepDifferences: true })
 
 async function pairOf(
@@ -61,7 +61,7 @@ test('it restores what is needed and no more, and is judged on cases that it did
   expect(new Set([...result.cases.search, ...result.cases.heldOut]).size).toBe(8)
   expect(Object.values(result.sizes).every(({ bytes, ms }) => bytes > 10_000 && ms! > 0)).toBe(true)
   expect(result.recipe.values).toEqual([])
-  expect(result.notes.join()).toMatch(/only 4 cases could be held out.*otherwise than by quantisation/)
+  expect(result.notes.join()).toMatch(/only 4 cases could be held out.*otherwise than by quantization/)
   expect(readdirSync(dirname(out))).toEqual(['repaired.onnx'])
   expect((await runBackendAgreement({ ...RUN, ...sides, candidate: onFile(out) })).pass).toBe(true)
 })
@@ -103,7 +103,7 @@ test.for([9, 1])('a fault that no case reaches is restored, or named, beside a w
   const kept = await searchOnly(gate)
   expect(kept.differences).toEqual((await diffModels({ reference: files.reference, candidate: out })).differences)
   expect(kept.message).toMatch(/^.*\nBut it still has 1 difference.*\n +w1 of Mul:c1/)
-  expect(kept.notes[0]).toMatch(/still differ beyond quantisation: w1/)
+  expect(kept.notes[0]).toMatch(/still differ beyond quantization: w1/)
 })
 
 test('a fault that is dear to restore, and a setting, are left and named', async () => {

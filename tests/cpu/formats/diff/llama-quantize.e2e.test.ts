@@ -41,7 +41,7 @@ test.for(['BF16', 'Q8_0', 'Q4_K_M'])('faults that were planted before %s are nam
   const reference = await writeTinyLlama(join(scratch(), 'model.gguf'))
   const edits = Object.fromEntries(faults.map(([change], at) => [matrix(at), change]))
   const candidate = quantized(await writeTinyLlama(join(scratch(), 'model.gguf'), { edits }), type)
-  // The reference may be quantised too.
+  // The reference may be quantized too.
   for (const ours of [reference, quantized(reference, 'Q6_K')]) {
     const { differences } = await diffModels({ reference: ours, candidate })
     expect(Object.fromEntries(differences.map(({ where, candidate }) => [where, candidate]))).toEqual(

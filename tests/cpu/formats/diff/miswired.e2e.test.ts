@@ -4,17 +4,17 @@ import { diffModels } from '../../../../src/core.ts'
 import { differenceLine } from '../../../../src/formats/diff/difference.ts'
 import { ROOT, run, scratch } from '../../../support/project.ts'
 import { PYTHON } from '../../../support/python.ts'
-import { withoutQuantisers } from '../../../support/quantise.ts'
+import { withoutQuantizers } from '../../../support/quantize.ts'
 
 const SAID: Record<string, string | RegExp> = {
-  other_zero: '/8/MatMul_quant: zero point of input 0: quantised with t7_zero_point → t4_zero_point',
-  no_zero: '/8/MatMul_quant: zero point of input 0: quantised with t7_zero_point → absent',
+  other_zero: '/8/MatMul_quant: zero point of input 0: quantized with t7_zero_point → t4_zero_point',
+  no_zero: '/8/MatMul_quant: zero point of input 0: quantized with t7_zero_point → absent',
   other_scale: "/8/MatMul_quant: scales: t7_scale × the weight's → t4_scale × second_scale",
   zero_for_scale: '→ t7_zero_point × second_scale',
   extra_factor: '→ t7_scale × first_scale × second_scale',
   conv_zero: 'table of /0/Gather',
-  dq_scale: /t7_DequantizeLinear: scale of input 0: quantised with 0\.\d+ \(t7_scale\) → 0\.\d+ \(t3_scale\)/,
-  dq_zero: 't4_DequantizeLinear: zero point of input 0: quantised with -128 (t3_zero_point) → absent',
+  dq_scale: /t7_DequantizeLinear: scale of input 0: quantized with 0\.\d+ \(t7_scale\) → 0\.\d+ \(t3_scale\)/,
+  dq_zero: 't4_DequantizeLinear: zero point of input 0: quantized with -128 (t3_zero_point) → absent',
   dq_cast: 'cast: absent → Cast',
   nan_range: 't7_QuantizeLinear: scale of the output: a finite scale that is not 0 → NaN (t7_scale)',
   relu_range: '/3/Relu: Relu → absent, and the zero point 0 (t3_zero_point) lets negative values through',
@@ -29,8 +29,8 @@ const SAID: Record<string, string | RegExp> = {
   one_bias: 'first_bias of /6/Add: float32, rms 0.11 → float32, off in 1 of the 64 values read, with 30 for 0.023',
 }
 
-test("a fault in a quantiser's own nodes or scales is named, on either side", async ({ skip }) => {
-  skip(...withoutQuantisers())
+test("a fault in a quantizer's own nodes or scales is named, on either side", async ({ skip }) => {
+  skip(...withoutQuantizers())
   const folder = scratch()
   expect(await run(PYTHON, [join(ROOT, 'tests', 'support', 'miswire_onnx.py'), folder])).toMatchObject({ code: 0 })
   const diff = (reference: string, candidate: string) =>
@@ -44,7 +44,7 @@ test("a fault in a quantiser's own nodes or scales is named, on either side", as
   expect((await diff('int8', 'other_zero')).differences).toMatchObject([{ node: '/8/MatMul', area: 'graph' }])
 
   for (const [reference, candidate, note] of [
-    ['other_zero', 'other_zero', 'both sides are wired as no quantiser wires them, at /8/MatMul_quant'],
+    ['other_zero', 'other_zero', 'both sides are wired as no quantizer wires them, at /8/MatMul_quant'],
     ['untraced', 'untraced', '1 node (t7_DequantizeLinear) were not checked'],
     ['sound', 'late', 'when it runs, and that rounding was not checked'],
   ]) {

@@ -45,7 +45,7 @@ test('many weights hide no setting, and the message keeps its verdict within 25 
     const [lines, own] = [message.split('\n'), failures(bare)[at].split('\n')]
     expect(lines.length).toBeLessThanOrEqual(25)
     expect(lines).toEqual(expect.arrayContaining([own[0], own.at(-1)]))
-    expect(message).toMatch(/6 differences beyond quantisation.*\n.*attn_q\.weight: .* zeroed\n.*\n.*\n.*freq_base/)
+    expect(message).toMatch(/6 differences beyond quantization.*\n.*attn_q\.weight: .* zeroed\n.*\n.*\n.*freq_base/)
   }
 })
 
@@ -64,7 +64,7 @@ test('files with no difference, a diff that fails and one with no time are notes
   const [reference, cut] = [await llama(), join(scratch({ 'cut.gguf': 'GGUF\x03\0\0\0' }), 'cut.gguf')]
   const verdict = failures(await gate([], []))
   for (const [candidate, more, note] of [
-    [await llama(), {}, /^no difference beyond quantisation .* can go unseen$/],
+    [await llama(), {}, /^no difference beyond quantization .* can go unseen$/],
     [cut, {}, /could not be compared: .*cut\.gguf: it is cut short/],
     [await llama(ROPE), { timeout: 1990 }, /could not be compared: there was too little time/],
   ] as const) {

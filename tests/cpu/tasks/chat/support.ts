@@ -18,7 +18,7 @@ export const checkOf = (result: AgreementResult, name: keyof typeof CHECKS) =>
 export const redIn = (result: AgreementResult) =>
   (Object.keys(CHECKS) as (keyof typeof CHECKS)[]).filter((name) => checkOf(result, name)?.status === 'failed')
 
-/** As an honest quantisation: it takes the other side of two near-ties. */
+/** As an honest quantization: it takes the other side of two near-ties. */
 export const TIPPED: Knowledge = {
   ...KNOWN,
   'Time?': { ...KNOWN['Time?'], 'It is midday now. Bye.': 12.01 },

@@ -1,7 +1,7 @@
 // The coarse pass of a search, in 16-bit integers: one instruction multiplies eight of them, and only four floats.
 
 /** Scales `count` float32 values, a multiple of 8, and rounds them to 16-bit integers. */
-export function quantise(source: usize, count: i32, scale: f32, target: usize): void {
+export function quantize(source: usize, count: i32, scale: f32, target: usize): void {
   const factor = f32x4.splat(scale)
   for (let at = 0; at < count; at += 8, source += 32, target += 16) {
     const low = i32x4.trunc_sat_f32x4_s(f32x4.nearest(f32x4.mul(v128.load(source), factor)))

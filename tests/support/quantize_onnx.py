@@ -1,4 +1,4 @@
-"""quantise_onnx.py FOLDER: a small network with seeded faults, in each form that ONNX Runtime's tools write."""
+"""quantize_onnx.py FOLDER: a small network with seeded faults, in each form that ONNX Runtime's tools write."""
 
 import logging
 import sys
@@ -75,9 +75,9 @@ def half(source: Path, target: Path, **options: Any) -> None:
 
 
 def n_bits(source: Path, target: Path, **options: Any) -> None:
-    quantiser = MatMulNBitsQuantizer(onnx.load(source), **{"block_size": 32, **options})
-    quantiser.process()
-    quantiser.model.save_model_to_file(str(target))
+    quantizer = MatMulNBitsQuantizer(onnx.load(source), **{"block_size": 32, **options})
+    quantizer.process()
+    quantizer.model.save_model_to_file(str(target))
 
 
 def external(source: Path, target: Path) -> None:

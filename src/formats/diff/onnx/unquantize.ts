@@ -1,5 +1,5 @@
 import { transposed } from '../weight.ts'
-import { dequantised, fromNBits, isCodes, listConstant, type ScaleLayout } from './constants.ts'
+import { dequantized, fromNBits, isCodes, listConstant, type ScaleLayout } from './constants.ts'
 import type { Coding, GraphOperand, PlainNode } from './plain-node.ts'
 import type { CodeWiring } from './wiring.ts'
 
@@ -7,8 +7,8 @@ type Given = GraphOperand | undefined
 /** Nothing, where the node stays as it is. */
 type Rewrite = (node: PlainNode, wiring: CodeWiring) => Given
 
-/** What each output of a node would be without quantisation: that of a plain operator, or what the node was given. */
-export function unquantise(node: PlainNode, wiring: CodeWiring): (port: number) => GraphOperand {
+/** What each output of a node would be without quantization: that of a plain operator, or what the node was given. */
+export function unquantize(node: PlainNode, wiring: CodeWiring): (port: number) => GraphOperand {
   if (node.op === 'DynamicQuantizeLinear') {
     const [scale, zero] = [0, 1].map((at) => ({ dynamic: { name: node.moreOutputs[at] ?? '' } }))
     return (port) => [{ ...node.inputs[0], coding: { scale, zero } }, scale, zero][port]!
@@ -39,7 +39,7 @@ function tidy(node: PlainNode): PlainNode {
   return { ...node, attributes, inputs: [...inputs, { constant: listConstant(moved, 'int64', list as number[]) }] }
 }
 
-/** Quantisers pass codes through these, which only move values. */
+/** Quantizers pass codes through these, which only move values. */
 const MOVES = /^(Gather|GatherElements|Transpose|Reshape|Squeeze|Unsqueeze|Flatten|Slice|Split|Expand)$/
 /** And an activation's codes through these, which keep its scale. */
 const PICKS = /^((Nhwc)?MaxPool|Resize|Pad|Relu|Clip|Tile|DepthToSpace|SpaceToDepth|ReduceM(ax|in))$/
@@ -48,7 +48,7 @@ const PICKS = /^((Nhwc)?MaxPool|Resize|Pad|Relu|Clip|Tile|DepthToSpace|SpaceToDe
 function real(codes: Given, scales: Given, zeros: Given, layout: ScaleLayout = { axis: -1 }): Given {
   if (codes?.node && MOVES.test(codes.node.op)) codes.node.inputs[0] = real(codes.node.inputs[0], scales, zeros, layout)
   if (!codes?.constant || !isCodes(codes.constant)) return codes
-  return { constant: dequantised(codes.constant, scales?.constant, zeros?.constant, layout) }
+  return { constant: dequantized(codes.constant, scales?.constant, zeros?.constant, layout) }
 }
 
 const isFromTable = (operand: Given): boolean =>
@@ -77,7 +77,7 @@ const factorsOf = (operand: GraphOperand): GraphOperand[] => operand.dynamic?.fa
 /** A bias in int32, whose scale is the product of two others. */
 function integerBias(bias: Given, inputScale: Given, weightScale: Given): Given {
   const once = real(bias, inputScale, undefined)?.constant
-  return once ? { constant: dequantised(once, weightScale?.constant, undefined, { axis: -1 }) } : bias
+  return once ? { constant: dequantized(once, weightScale?.constant, undefined, { axis: -1 }) } : bias
 }
 
 function plusBias(node: PlainNode, product: GraphOperand, bias: Given, attributes = {}): GraphOperand {
@@ -86,7 +86,7 @@ function plusBias(node: PlainNode, product: GraphOperand, bias: Given, attribute
   return as({ ...node, order: node.order + 0.5 }, 'Add', [product, bias], attributes)
 }
 
-/** The dynamic quantiser splits a Gemm so. */
+/** The dynamic quantizer splits a Gemm so. */
 function gemm(node: PlainNode, a: Given, b: Given, bias: Given): GraphOperand {
   const { alpha, beta, transA, transB } = node.attributes
   const turned = transB && b?.constant?.dims.length === 2 ? { constant: transposed(b.constant) } : undefined
@@ -153,7 +153,7 @@ const REWRITES: Record<string, Rewrite> = {
     const [product, factor] = inputs[0]?.node?.integer ? inputs : inputs.toReversed()
     const { node } = product ?? {}
     if (!node?.integer || node.integer.factors) return undefined
-    // An input that comes straight from a quantised table has a fixed scale too.
+    // An input that comes straight from a quantized table has a fixed scale too.
     const fixed = factor?.node?.op === 'Mul' && factor.node.inputs.every((one) => one?.constant) && factor.node.inputs
     if (!fixed && !factor?.dynamic) return undefined
     const factors = (node.integer.factors = fixed ? (fixed as GraphOperand[]) : factorsOf(factor!))
@@ -165,7 +165,7 @@ const REWRITES: Record<string, Rewrite> = {
     })
     return product
   },
-  // ConvInteger has no bias, so the quantiser reshapes it and adds it.
+  // ConvInteger has no bias, so the quantizer reshapes it and adds it.
   Add({ inputs: [product, bias] }) {
     const conv = product?.node
     const isBias = bias?.node?.op === 'Reshape' && bias.node.output.endsWith('_bias_reshape_output')

@@ -8,10 +8,10 @@ import { PYTHON, without } from '../../../support/python.ts'
 
 const SAID = { scaled: /scaled by 1\.05$/, zeroed: /zeroed$/, transposed: /transposed$/, shuffled: /shuffled/ }
 
-test("ONNX Runtime's quantisers make no difference, and hide no fault in a weight", async ({ skip }) => {
+test("ONNX Runtime's quantizers make no difference, and hide no fault in a weight", async ({ skip }) => {
   skip(...without('onnx', 'onnxruntime', 'onnx_ir'))
   const folder = scratch()
-  expect(await run(PYTHON, [join(ROOT, 'tests', 'support', 'quantise_onnx.py'), folder])).toMatchObject({ code: 0 })
+  expect(await run(PYTHON, [join(ROOT, 'tests', 'support', 'quantize_onnx.py'), folder])).toMatchObject({ code: 0 })
   const files = readdirSync(folder).filter((name) => name.endsWith('.onnx'))
   expect(files).toHaveLength(5 * 14)
 

@@ -1,4 +1,4 @@
-"""Runs ONNX Runtime's own quantisers: quantise.py JOBS, where JOBS is a JSON list of [form, source, target, recipe]."""
+"""Runs ONNX Runtime's own quantizers: quantize.py JOBS, where JOBS is a JSON list of [form, source, target, recipe]."""
 
 import json
 import logging
@@ -44,9 +44,9 @@ def float16(source, target, **recipe):
 
 
 def nbits(source, target, **recipe):
-    quantiser = MatMulNBitsQuantizer(onnx.load(source), block_size=32, is_symmetric=True, **recipe)
-    quantiser.process()
-    quantiser.model.save_model_to_file(target)
+    quantizer = MatMulNBitsQuantizer(onnx.load(source), block_size=32, is_symmetric=True, **recipe)
+    quantizer.process()
+    quantizer.model.save_model_to_file(target)
 
 
 logging.disable()
