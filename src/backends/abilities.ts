@@ -28,13 +28,15 @@ const isDevice = rule(
 const OUTPUT_SETTINGS: Record<string, Rule> = {
   labels: is.listOf(is.text),
   format: is.text,
+  cutsLongTexts: is.boolean,
+  decoding: (all) => (Array.isArray(all) && all.length === 0 ? undefined : is.listOf(is.text)(all)),
   sampling: is.object,
   maxNewTokens: (count) => (count === null ? undefined : is.positiveCount(count)),
   source: is.text,
 }
 
 const isOutputSettings = rule(
-  '{ labels, format, sampling, maxNewTokens, source }',
+  `{ ${Object.keys(OUTPUT_SETTINGS).join(', ')} }`,
   (stated) =>
     isRecord(stated) &&
     Object.entries(given(stated)).every(

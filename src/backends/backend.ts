@@ -107,6 +107,10 @@ export interface OutputSettings {
   labels?: string[]
   /** The form of its outputs, as the option that chooses it is written. */
   format?: string
+  /** Whether a text that is too long for the model is cut. If not, the model gets it whole, and may throw. */
+  cutsLongTexts?: boolean
+  /** How its text differs from the tokens that it wrote. Each follows "a reply", as in `'lacks the special token "<s>"'`. */
+  decoding?: string[]
   /** What makes it write other tokens than the likeliest, by the names of generation_config.json. */
   sampling?: Record<string, unknown>
   /** The most tokens that the app lets it write. `null` leaves that to the runtime. */

@@ -56,7 +56,7 @@ export const INPUT_FLAGS = {
     value: 'NAMES',
     as: 'list',
     rule: INPUT_RULES.acceptChanges,
-    help: 'With --texts or --task chat: the settings that may differ, of bos, eos, chatTemplate, sampling and maxNewTokens',
+    help: 'With --texts or --task chat: the settings that may differ, of bos, eos, chatTemplate, sampling, maxNewTokens and decoding',
   },
   tokenizer: { value: 'PATH', help: 'A tokenizer.json or its folder (default: beside the model)' },
   length: numberFlag(

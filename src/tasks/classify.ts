@@ -11,7 +11,7 @@ import { argmax, probabilitiesOf, sigmoid } from '../kinds/distribution/measure-
 import { isIndependent, type Reading, READING_RULES } from '../kinds/distribution/options.ts'
 import { inOrderOf, type Row } from '../kinds/distribution/shapes.ts'
 import { isFlaw } from '../kinds/flaw.ts'
-import { lostLabels } from './settings/outputs.ts'
+import { otherOutputs } from './settings/outputs.ts'
 import { type CallTask, Skip } from './task.ts'
 
 export interface ClassifyOptions extends Omit<Reading, 'dims'> {
@@ -28,7 +28,7 @@ type WithCommandDefault = ClassifyOptions & { [MAX_OWN_OPTIONS]?: number }
 export const classify: CallTask<CaseWithOptions, ClassifyInput, Row, ClassifyOptions> = {
   kind,
   needs: ['classify'],
-  otherOutputs: lostLabels,
+  otherOutputs,
   options: {
     maxOptions: is.positiveCount,
     activation: READING_RULES.activation,

@@ -7,7 +7,7 @@ import { kind } from '../kinds/embedding/index.ts'
 import { type Embedding, readEmbedding, readEmbeddings } from '../kinds/embedding/read.ts'
 import { searchKind } from '../kinds/embedding/search/index.ts'
 import { isFlaw } from '../kinds/flaw.ts'
-import { otherFormat } from './settings/outputs.ts'
+import { otherOutputs } from './settings/outputs.ts'
 import type { CallTask } from './task.ts'
 
 export interface EmbedOptions {
@@ -29,7 +29,7 @@ function callEmbed(model: Abilities, inputs: EmbedInput[]): unknown {
 const vectors: CallTask<Case, EmbedInput, Embedding, { k?: number }> = {
   kind,
   needs: ['embed'],
-  otherOutputs: otherFormat,
+  otherOutputs,
   holds: 'text',
   input: ({ state, role }) => ({ text: state as string, role }),
   call: (model, input) => callEmbed(model, [input]),

@@ -4,6 +4,7 @@ import { plural } from '../base/text.ts'
 import type { Case } from '../formats/manifest.ts'
 import { isFlaw } from '../kinds/flaw.ts'
 import { kind } from '../kinds/ranking/index.ts'
+import { otherOutputs } from './settings/outputs.ts'
 import type { CallTask } from './task.ts'
 
 /** A reranker's scores of a query's documents. */
@@ -13,6 +14,7 @@ export const rank: CallTask<Case, RankInput, number[], { k?: number }> = {
   holds: 'ranking',
   options: { k: is.positiveCount },
   reading: ({ k }) => ({ k }),
+  otherOutputs,
   input({ state }) {
     const { query, documents } = state as RankInput
     return { query, documents: [...documents] }

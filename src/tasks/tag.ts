@@ -3,14 +3,14 @@ import type { Case } from '../formats/manifest.ts'
 import { isFlaw } from '../kinds/flaw.ts'
 import { kind } from '../kinds/spans/index.ts'
 import type { ReadSpan } from '../kinds/spans/read.ts'
-import { lostLabels } from './settings/outputs.ts'
+import { otherOutputs } from './settings/outputs.ts'
 import type { CallTask } from './task.ts'
 
 /** A tagger's spans in a text. */
 export const tag: CallTask<Case, string, ReadSpan[]> = {
   kind,
   needs: ['tag'],
-  otherOutputs: lostLabels,
+  otherOutputs,
   holds: 'text',
   input: ({ state }) => state as string,
   call: (model, text) => model.tag!(text),

@@ -145,6 +145,8 @@ export class Skip extends Error {
   by: Side | undefined
   /** Of a stream's case: how many outputs that leaves uncompared. */
   outputs: number | undefined
+  /** Of a case that only the candidate refused: how its tokens differ from the reference's. */
+  fed: { mismatch?: string; otherVocabulary?: true } | undefined
 
   constructor(reason: string, { by, outputs }: Partial<Pick<Skip, 'by' | 'outputs'>> = {}) {
     super(reason)

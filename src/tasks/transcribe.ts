@@ -2,7 +2,7 @@ import { is } from '../base/options.ts'
 import type { Case } from '../formats/manifest.ts'
 import { kind } from '../kinds/transcript/index.ts'
 import type { Heard } from '../kinds/transcript/read.ts'
-import { otherFormat } from './settings/outputs.ts'
+import { otherOutputs } from './settings/outputs.ts'
 import { otherSampling } from './settings/writing.ts'
 import type { CallTask } from './task.ts'
 
@@ -10,7 +10,7 @@ import type { CallTask } from './task.ts'
 export const transcribe: CallTask<Case, string, Heard, { normalize?: boolean }> = {
   kind,
   needs: ['transcribe'],
-  otherOutputs: (sides) => otherFormat(sides) ?? otherSampling(sides),
+  otherOutputs: (sides) => otherOutputs(sides) ?? otherSampling(sides),
   holds: 'audio',
   options: { normalize: is.boolean },
   reading: ({ normalize }) => ({ normalize }),

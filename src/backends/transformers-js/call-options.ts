@@ -24,8 +24,9 @@ const GENERATION: Record<string, Rule> = {
   ...ADJUSTMENTS,
   max_new_tokens: is.positiveCount,
   eos_token_id: is.either(is.count, ids),
-  do_sample: is.oneOf(false),
-  temperature: is.oneOf(0),
+  do_sample: is.boolean,
+  temperature: is.nonNegative,
+  top_k: is.count,
   num_beams: is.oneOf(1),
 }
 
@@ -59,7 +60,7 @@ const READ: Record<PipelineTask, Record<string, Rule>> = {
   'text-generation': {
     ...GENERATION,
     add_special_tokens: is.boolean,
-    return_full_text: is.oneOf(false),
+    return_full_text: is.boolean,
     chat_template: is.text,
     documents: is.listOf(is.object),
     tools: is.listOf(is.object),
@@ -74,14 +75,17 @@ export function checkCallOptions(where: string, task: PipelineTask, callOptions:
     throw new GateInputError(`${where}${reason}`)
   }
   if ('do_sample' in READ[task]) {
-    const sampling = ['do_sample', 'temperature', 'top_k', 'top_p'].find((name) => options[name])
-    if (sampling) refuse(`.${sampling} is for sampling, and two samples cannot be compared. Leave it out.`)
+    if ('top_p' in options) refuse('.top_p has no effect, since Transformers.js does not follow it')
+    if ('generation_config' in options) refuse('.generation_config cannot be compared. Give each of its settings here.')
+  } else if ('top_k' in READ[task] && (options.top_k ?? null) !== null) {
+    refuse('.top_k would hide the other classes from the gate. Leave it out.')
   }
   if (task === 'feature-extraction' && (options.pooling ?? 'none') === 'none')
     refuse(" needs pooling, such as 'mean', since the pipeline gives a vector for each token without it")
   checkOptions(where, options, READ[task])
 
-  if ((options.top_k ?? null) !== null) refuse('.top_k would hide the other classes from the gate. Leave it out.')
+  if ('max_length' in ((options.tokenizer_encode_kwargs ?? {}) as object))
+    refuse('.tokenizer_encode_kwargs.max_length would cut a prompt, and say nothing')
   if (options.precision && !options.quantize) refuse('.precision has no effect without quantize: true')
   const { chunk_length_s: chunk = 0, stride_length_s: stride } = options as Record<string, number | undefined>
   if (stride !== undefined && 2 * stride >= chunk)

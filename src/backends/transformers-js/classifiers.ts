@@ -2,7 +2,7 @@ import { is } from '../../base/options.ts'
 import { listNames, plural } from '../../base/text.ts'
 import { solidPng } from '../../formats/solid-png.ts'
 import { behindOf, withBehind } from '../../kinds/distribution/behind.ts'
-import type { Abilities, ClassifyInput } from '../backend.ts'
+import type { Abilities, ClassifyInput, OutputSettings } from '../backend.ts'
 import {
   chooseByLabel,
   type Classes,
@@ -24,7 +24,7 @@ import { type TokenCounter, counterOf } from './counter.ts'
 type ClassScores = { label: string; score: number }[]
 
 const EVERY_CLASS = { top_k: null }
-const ONE_LABEL = "its tokenizer and model were called on pairs, since the pipeline's score of a lone label is always 1"
+const ONE_LABEL = 'it has one label, so its tokenizer and model were called on pairs, as a reranker is'
 
 const tryText = (pipeline: Pipeline): Promise<PipelineResult> => pipeline.call({ args: [[TRIAL_TEXT], EVERY_CLASS] })
 export const tryImage = (pipeline: Pipeline): Promise<PipelineResult> =>
@@ -58,7 +58,7 @@ export const textClassifier: Head = {
     if (inPairs) {
       const doubts = [ONE_LABEL, namedActivation(config)]
       const abilities = { ...counter.abilities, inputTokens, ...classifierHead(pairScorer(pipeline, counter), classes) }
-      return noting(abilities, { rank: doubts, classify: [ONE_LABEL] })
+      return noting({ ...abilities, outputSettings: loneScore(classes) }, { rank: doubts, classify: [ONE_LABEL] })
     }
     const head = classifying(async (inputs) => {
       const texts = inputs.flatMap((input) => textsOf(input, false))
@@ -67,6 +67,13 @@ export const textClassifier: Head = {
     })
     return { ...counter.abilities, inputTokens, ...head, ...namesOf(classes) }
   },
+}
+
+/** What the pipeline makes of a lone logit. Only with a sigmoid is it of use, and so is its label. */
+function loneScore(classes: Classes): OutputSettings {
+  return classes.problemType === 'multi_label_classification'
+    ? { ...labelsOf(classes), format: 'a sigmoid (problem_type in config.json)' }
+    : { format: 'a softmax of one label, which is always 1' }
 }
 
 function pairScorer(pipeline: Pipeline, counter: TokenCounter): (pairs: Texts[]) => Promise<number[][]> {

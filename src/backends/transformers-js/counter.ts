@@ -16,10 +16,20 @@ export interface TokenCounter {
 }
 
 /** The most tokens that the tokenizer leaves whole, the model has positions for, and the user allows. */
-export function contextSizeOf({ facts, config, options }: OpenPipeline): number {
-  const sizes = [facts.tokenizer!.maxLength, config.max_position_embeddings, config.n_positions, options.contextSize]
-  return Math.min(...sizes.filter((size): size is number => typeof size === 'number' && size > 0))
+export function contextSizeOf(open: OpenPipeline): number {
+  return least(open.facts.tokenizer!.maxLength, positionsOf(open), open.options.contextSize)
 }
+
+/** Without a `model_max_length` that the model has positions for, a long text reaches the model whole. */
+export function cutsLongTexts(open: OpenPipeline): boolean {
+  const { maxLength } = open.facts.tokenizer!
+  return maxLength !== null && maxLength <= positionsOf(open)
+}
+
+const positionsOf = ({ config }: OpenPipeline): number => least(config.max_position_embeddings, config.n_positions)
+
+const least = (...sizes: unknown[]): number =>
+  Math.min(...sizes.filter((size): size is number => typeof size === 'number' && size > 0))
 
 export function counterOf(open: OpenPipeline): TokenCounter {
   const { pipeline, facts, options, context } = open

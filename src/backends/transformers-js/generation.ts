@@ -1,3 +1,4 @@
+import { messageOf } from '../../base/errors.ts'
 import { checkValue, given, is } from '../../base/options.ts'
 import { plural } from '../../base/text.ts'
 import type { ChatReply, ChatRequest } from '../../kinds/reply/chat.ts'
@@ -9,7 +10,7 @@ import { refuseIfLong } from '../onnx/token-feeds.ts'
 import { idsIn } from '../special-tokens.ts'
 import { templateVariables } from '../template-variables.ts'
 import { ADJUSTMENTS, type CallOptions } from './call-options.ts'
-import { generationOf, GREEDY, type Head, type OpenPipeline, sampledByFiles, TRIAL_TEXT } from './head.ts'
+import { generationOf, GREEDY, type Head, type OpenPipeline, samplingDoubt, TRIAL_TEXT } from './head.ts'
 import { NAME, refusal } from './options.ts'
 import type { PipelineWriting } from './pipeline.ts'
 import { contextSizeOf, counterOf } from './counter.ts'
@@ -25,8 +26,9 @@ export const generator: Head = {
   async abilities(open) {
     const { pipeline, facts, callOptions, context } = open
     const hasTemplate = facts.tokenizer!.hasTemplate || callOptions.chat_template !== undefined
-    const unread = (hasTemplate ? ['add_special_tokens'] : CHAT_OPTIONS).find((name) => name in callOptions)
-    if (unread) throw refusal(`callOptions.${unread} has no effect ${hasTemplate ? 'with' : 'without'} a chat template`)
+    const unread = !hasTemplate && CHAT_OPTIONS.find((name) => name in callOptions)
+    if (unread) throw refusal(`callOptions.${unread} has no effect without a chat template`)
+    await tryAsTheApp(open)
     const writer = writerOf(open, hasTemplate)
 
     async function* scoreTokens(tokens: number[]): AsyncGenerator<Float32Array> {
@@ -43,7 +45,7 @@ export const generator: Head = {
     const unfollowed =
       ignored.length > 0 && `its files set ${ignored.join(', ')}, which Transformers.js does not follow`
     const doubts = [
-      sampledByFiles(open),
+      samplingDoubt(open),
       adjusting.length > 0 && `its replies follow ${adjusting.join(', ')}, and its scores do not`,
       unfollowed,
     ]
@@ -53,6 +55,7 @@ export const generator: Head = {
       specialTokens: await specialTokensOf(open, writer),
       outputSettings: {
         sampling,
+        decoding: await decodingOf(open),
         maxNewTokens:
           (callOptions.max_new_tokens as number | undefined) ?? facts.maxNewTokens ?? maxNewTokensIn(facts.generation),
       },
@@ -65,9 +68,31 @@ export const generator: Head = {
     return noting(abilities, {
       generate: doubts,
       ...(hasTemplate && { chat: doubts }),
-      scoreTokens: ['ran token by token through its cache, as it does for users', unfollowed],
+      scoreTokens: ['ran token by token through its cache, as it does for users', samplingDoubt(open), unfollowed],
     })
   },
+}
+
+/** Forced text reaches the model and not the pipeline around it, so it cannot show that every call throws. */
+async function tryAsTheApp({ pipeline, callOptions }: OpenPipeline): Promise<void> {
+  try {
+    await pipeline.write(TRIAL_TEXT, { ...callOptions, ...GREEDY, max_new_tokens: 1 }, [])
+  } catch (error) {
+    throw new Error(`the pipeline throws on a plain text: ${messageOf(error)}`, { cause: error })
+  }
+}
+
+const SPACED = "so , it 's done ."
+
+async function decodingOf({ pipeline, facts, callOptions }: OpenPipeline): Promise<string[]> {
+  const [tokens] = await pipeline.encode([[SPACED]], false)
+  const asTheApp = await pipeline.decode(tokens!, {})
+  const cleansUp = asTheApp !== (await pipeline.decode(tokens!, { clean_up_tokenization_spaces: false }))
+  return [
+    ...(callOptions.return_full_text === false ? [] : ['starts with the prompt (return_full_text)']),
+    ...(cleansUp ? ['has no space before punctuation (clean_up_tokenization_spaces)'] : []),
+    ...facts.tokenizer!.specials.map((token) => `lacks the special token ${JSON.stringify(token)}`),
+  ]
 }
 
 interface TextWriter {
@@ -84,10 +109,14 @@ interface TextWriter {
   ): Promise<PipelineWriting & { text: string }>
 }
 
+/** Whether special tokens go around a plain text. A chat gets only those of its template. */
+const addsToText = ({ facts, callOptions }: OpenPipeline): boolean =>
+  Boolean(callOptions.add_special_tokens ?? facts.tokenizer!.addsSpecials)
+
 function writerOf(open: OpenPipeline, hasTemplate: boolean): TextWriter {
   const { pipeline, facts, callOptions } = open
   const { chat_template, documents, tools, tokenizer_encode_kwargs: variables, ...generation } = callOptions
-  const add_special_tokens = !hasTemplate && Boolean(callOptions.add_special_tokens ?? facts.tokenizer!.addsSpecials)
+  const add_special_tokens = !hasTemplate && addsToText(open)
   const templated = (request: ChatRequest): [unknown[], CallOptions] => {
     const { messages, ...own } = templateVariables(NAME, request)
     return [messages as unknown[], given({ chat_template, documents, tools, ...(variables as object), ...own })]
@@ -143,8 +172,9 @@ async function chat(request: ChatRequest, writer: TextWriter): Promise<ChatReply
   return replyFrom({ text: kept ?? text, tokens, stopped, cached: 0 }, prompt, request)
 }
 
-async function specialTokensOf({ pipeline, facts }: OpenPipeline, { ends }: TextWriter): Promise<SpecialTokens> {
-  const { addsSpecials, bos, eos } = facts.tokenizer!
+async function specialTokensOf(open: OpenPipeline, { ends }: TextWriter): Promise<SpecialTokens> {
+  const { pipeline, facts } = open
+  const [{ bos, eos }, addsSpecials] = [facts.tokenizer!, addsToText(open)]
   const [[fed], [own]] = [await pipeline.encode([['a']], addsSpecials), await pipeline.encode([['a']], false)]
   const addsBos = fed![0] !== own![0]
   const stated = (id: number | null, name: string): number | undefined => id ?? idsIn(facts.generation[name])[0]

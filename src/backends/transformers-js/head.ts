@@ -44,9 +44,13 @@ export const generationOf = ({ facts, callOptions }: OpenPipeline): CallOptions 
   ...given(callOptions),
 })
 
-export function sampledByFiles(open: OpenPipeline): string | false {
+/** A temperature in the files does nothing until the files or a call set `do_sample`. */
+export function samplingDoubt(open: OpenPipeline): string | false {
+  const settings = generationOf(open)
+  if ('do_sample' in drawingIn(settings)) return 'it ran greedily, although do_sample is set, so that the app samples'
   return (
-    'do_sample' in drawingIn(generationOf(open)) &&
-    "it ran greedily, although the model's files set do_sample, so that the app samples"
+    !('do_sample' in open.callOptions) &&
+    ![0, 1].includes(Number(settings.temperature ?? 1)) &&
+    'its temperature has no effect without do_sample, and was not compared. If the app samples, give callOptions: { do_sample: true }'
   )
 }

@@ -6,6 +6,7 @@ import { abilitiesWhere } from '../abilities.ts'
 import type { Abilities, OpenContext } from '../backend.ts'
 import { noting } from '../onnx/doubts.ts'
 import { imageClassifier, textClassifier, zeroShotClassifier } from './classifiers.ts'
+import { cutsLongTexts } from './counter.ts'
 import { detector } from './detector.ts'
 import { embedding } from './embedding.ts'
 import { dtypesOf, fetchFiles, type ModelFiles } from './files.ts'
@@ -34,6 +35,9 @@ const HEADS: Record<PipelineTask, Head> = {
 const IGNORED_MASK =
   'its output does not depend on its attention_mask, so padding may change it. Gate it with batchSize'
 
+const UNCUT =
+  'tokenizer_config.json has no model_max_length that the model has positions for, so the pipeline may throw on a long text'
+
 export async function openModel(host: Host, options: TransformersJsOptions, context: OpenContext): Promise<Abilities> {
   refuseOldLibrary()
   const task = taskOf(options)
@@ -58,9 +62,17 @@ export async function openModel(host: Host, options: TransformersJsOptions, cont
     const { pipeline, device } = hosted
     refuseOtherSetup(options, config, device)
     const facts = await pipeline.describe()
-    const abilities = await head.abilities({ pipeline, facts, config, options, callOptions, context })
+    const open = { pipeline, facts, config, options, callOptions, context }
+    const abilities = await head.abilities(open)
+    const cuts = ENCODERS.includes(task) ? cutsLongTexts(open) : undefined
+    if (cuts !== undefined) abilities.outputSettings = { ...abilities.outputSettings, cutsLongTexts: cuts }
     const maskless = ENCODERS.includes(task) && (await pipeline.ignoresMask(TRIAL_TEXT))
-    const notes = [unhashed(facts, files), defaultDtype(options, dtypes), maskless && IGNORED_MASK]
+    const notes = [
+      unhashed(facts, files),
+      defaultDtype(options, dtypes),
+      maskless && IGNORED_MASK,
+      cuts === false && UNCUT,
+    ]
     const noted = abilitiesWhere(({ givesOutputs }) => givesOutputs).filter((name) => name in abilities)
     return { ...noting(abilities, Object.fromEntries(noted.map((name) => [name, notes]))), device, close }
   } catch (error) {

@@ -22,6 +22,8 @@ export interface PipelineFacts {
     padsLeft: boolean
     hasTemplate: boolean
     addsSpecials: boolean
+    /** The tokens that it leaves out of a reply. */
+    specials: string[]
     bos: number | null
     eos: number | null
   }
@@ -242,6 +244,7 @@ function factsOf(pipe: LoadedPipeline, files: string[]): PipelineFacts {
         hasTemplate: Boolean(tokenizer.chat_template),
         bos: tokenizer.bos_token_id ?? null,
         eos: tokenizer.eos_token_id ?? null,
+        specials: (tokenizer._tokenizer as unknown as { special_tokens: string[] }).special_tokens,
         addsSpecials: Boolean(tokenizer.add_bos_token || tokenizer.add_eos_token),
       },
     }),

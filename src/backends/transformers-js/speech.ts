@@ -5,7 +5,7 @@ import { readWav } from '../../formats/wav.ts'
 import type { Transcript } from '../../kinds/transcript/read.ts'
 import { drawingIn } from '../generation-config.ts'
 import { noting } from '../onnx/doubts.ts'
-import { generationOf, GREEDY, type Head, holdsNaN, type OpenPipeline, sampledByFiles } from './head.ts'
+import { generationOf, GREEDY, type Head, holdsNaN, type OpenPipeline, samplingDoubt } from './head.ts'
 import { refusal } from './options.ts'
 
 /** Only for these does the pipeline read the options of a chunk. */
@@ -51,7 +51,7 @@ export const transcriber: Head = {
     const format = times ? { format: `return_timestamps: ${JSON.stringify(times)}` } : {}
     return noting(
       { transcribe, outputSettings: { ...format, sampling: drawingIn(generationOf(open)) } },
-      { transcribe: [english && ASSUMES_ENGLISH, sampledByFiles(open)] },
+      { transcribe: [english && ASSUMES_ENGLISH, samplingDoubt(open)] },
     )
   },
 }

@@ -57,8 +57,8 @@ export class Caller {
     // the candidate's first call.
     const order: Side[] = position % 2 === 0 || !this.#warm ? ['reference', 'candidate'] : ['candidate', 'reference']
     const first = await this.#callEach(one, order, called).catch(async (error: unknown) => {
-      const isCandidates = error instanceof Skip && error.by === 'candidate'
-      throw (isCandidates && (await this.#referenceRefusal(one, called))) || error
+      if (!(error instanceof Skip) || error.by !== 'candidate') throw error
+      throw (await this.#referenceRefusal(one, called)) ?? (await this.#withTokens(error, one, called.reference))
     })
 
     const { reference, candidate } = called as BySide<Called>
@@ -119,6 +119,16 @@ export class Caller {
       if (!this.#sides.reference.replayed) throw error
     }
     return undefined
+  }
+
+  /** A broken tokenizer can be why the candidate refuses a case, and a skip must not hide that. */
+  async #withTokens(skip: Skip, one: Case, reference: Called | undefined): Promise<Skip> {
+    const [task, sides] = [this.#task, this.#sides]
+    if (reference?.tokens == null || sides.candidate.replayed) return skip
+    const input = task.input(one, this.#options)
+    const candidate = await sides.call('candidate', one.id, () => task.tokens?.(sides.candidate, input))
+    const { cut, ...fed } = compareFed({ reference: reference.tokens, candidate }, false)
+    return cut ? skip : Object.assign(skip, { fed })
   }
 
   #errorOf({ id, candidate, reference }: Pair): number {

@@ -140,9 +140,9 @@ export async function* measurePairs(
         rows.push(row)
       } catch (error) {
         if (!(error instanceof Skip)) throw error
-        const { message: skipped, by, outputs } = error
+        const { message: skipped, by, outputs, fed } = error
         const known = given({ mismatch: row.mismatch, refused: by === 'candidate' || undefined, outputs } as const)
-        rows.push({ ...place, ...known, skipped, measures: [] })
+        rows.push({ ...place, ...known, ...fed, skipped, measures: [] })
       }
       if (!last) continue
       // A batch of one would be the same call again, but a search needs every vector.

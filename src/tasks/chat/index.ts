@@ -6,7 +6,7 @@ import { kind } from '../../kinds/chat/index.ts'
 import { type ChatRequest, wantsJson } from '../../kinds/reply/chat.ts'
 import { isSettings, judgeFindings } from '../settings/index.ts'
 import { outputSettingsOf } from '../settings/outputs.ts'
-import { compareWriting } from '../settings/writing.ts'
+import { compareWriting, OF_WRITING } from '../settings/writing.ts'
 import type { StreamTask } from '../task.ts'
 import { compareConversation, type ConversationOptions } from './conversation.ts'
 import { liftUnmeasured, methodFor } from './method.ts'
@@ -46,7 +46,7 @@ export const chat: StreamTask<Case, Answered, ChatTaskOptions> = {
 
   async *pairs({ id, state }, sides, options) {
     const given = state as ChatRequest
-    const accepted = options.acceptChanges?.filter((name) => name === 'sampling' || name === 'maxNewTokens') ?? []
+    const accepted = options.acceptChanges?.filter((name) => OF_WRITING.includes(name)) ?? []
     yield* judgeFindings(compareWriting(sides), sides, accepted)
 
     const asked = given.max_tokens ?? options.maxTokens ?? (given.tools || wantsJson(given) ? FOR_VALUES : FOR_TEXT)

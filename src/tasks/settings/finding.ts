@@ -1,7 +1,7 @@
 import { is, type Rule } from '../../base/options.ts'
 import type { Side } from '../../kinds/kind.ts'
 
-const SETTINGS = ['bos', 'eos', 'chatTemplate', 'sampling', 'maxNewTokens'] as const
+const SETTINGS = ['bos', 'eos', 'chatTemplate', 'sampling', 'maxNewTokens', 'decoding'] as const
 
 /** What forced tokens cannot show, and users get all the same. */
 export type ModelSetting = (typeof SETTINGS)[number]

@@ -7,8 +7,11 @@ import type { BySide } from '../task.ts'
 export const outputSettingsOf = (model: Abilities): OutputSettings =>
   has(model, 'outputSettings') ? model.outputSettings! : {}
 
+export const otherOutputs = (sides: BySide<Abilities>): string | undefined =>
+  otherFormat(sides) ?? lostLabels(sides) ?? lostCut(sides)
+
 /** The order of the classes is free, since the outputs show a wrong one. */
-export function lostLabels({ reference, candidate }: BySide<Abilities>): string | undefined {
+function lostLabels({ reference, candidate }: BySide<Abilities>): string | undefined {
   const isNamed = has(reference, 'labels') && reference.labels!.some((label, id) => label !== `LABEL_${id}`)
   const theirs = outputSettingsOf(reference).labels ?? (isNamed ? reference.labels : undefined)
   const ours = outputSettingsOf(candidate).labels
@@ -23,7 +26,13 @@ export function lostLabels({ reference, candidate }: BySide<Abilities>): string 
   return `lacks the reference's ${lost.length > 1 ? 'labels' : 'label'} ${listNames(lost)}${instead}. Compare id2label in config.json`
 }
 
-export function otherFormat({ reference, candidate }: BySide<Abilities>): string | undefined {
+function lostCut({ reference, candidate }: BySide<Abilities>): string | undefined {
+  if (!outputSettingsOf(reference).cutsLongTexts || outputSettingsOf(candidate).cutsLongTexts !== false)
+    return undefined
+  return 'does not cut a text that is too long for its model, and the reference does. Compare model_max_length in tokenizer_config.json'
+}
+
+function otherFormat({ reference, candidate }: BySide<Abilities>): string | undefined {
   const [ours, theirs] = [candidate, reference].map((model) => outputSettingsOf(model).format)
   if (!ours || !theirs || ours === theirs) return undefined
   return `gives its outputs with ${printable(ours)}, and the reference with ${printable(theirs)}`

@@ -9,7 +9,7 @@ import { type SettingFinding, SIDES } from './finding.ts'
 const MEMBERS = {
   addsBos: {
     name: 'whether a BOS is added',
-    keys: 'tokenizer.ggml.add_bos_token in a GGUF; the post_processor of tokenizer.json',
+    keys: 'tokenizer.ggml.add_bos_token in a GGUF; the post_processor of tokenizer.json; for a pipeline, add_bos_token in tokenizer_config.json',
   },
   bos: { name: 'the BOS', keys: 'tokenizer.ggml.bos_token_id in a GGUF; bos_token in tokenizer_config.json' },
   eos: { name: 'the EOS', keys: 'tokenizer.ggml.eos_token_id in a GGUF; eos_token in tokenizer_config.json' },

@@ -2,16 +2,18 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Abilities, OutputSettings } from '../../backends/backend.ts'
 import { GENERATION_CONFIG } from '../../backends/generation-config.ts'
-import { listNames, plural, printable } from '../../base/text.ts'
+import { firstOf, listNames, plural, printable } from '../../base/text.ts'
 import type { BySide } from '../task.ts'
-import { type Difference, type SettingFinding, SIDES } from './finding.ts'
+import { type Difference, type ModelSetting, type SettingFinding, SIDES } from './finding.ts'
 import { outputSettingsOf } from './outputs.ts'
 
 type Sampling = NonNullable<OutputSettings['sampling']>
 
+export const OF_WRITING: ModelSetting[] = ['sampling', 'maxNewTokens', 'decoding']
+
 export function compareWriting(sides: BySide<Abilities>): SettingFinding[] {
   const stated = { reference: outputSettingsOf(sides.reference), candidate: outputSettingsOf(sides.candidate) }
-  return [compareSampling(stated), compareLengths(stated)].filter((one) => one !== undefined)
+  return [compareSampling(stated), compareLengths(stated), compareDecoding(stated)].filter((one) => one !== undefined)
 }
 
 /** It follows "the candidate". */
@@ -57,6 +59,23 @@ function show(settings: Sampling, names: string[] = Object.keys(settings)): stri
     Object.hasOwn(settings, name) ? printable(`${name} ${JSON.stringify(settings[name])}`, 60) : [],
   )
   return shown.length > 0 || names.length === 0 ? shown.join(', ') : `no ${listNames(names)}`
+}
+
+function compareDecoding(stated: BySide<OutputSettings>): Difference | undefined {
+  const { reference, candidate } = stated
+  if (!reference.decoding || !candidate.decoding) return undefined
+  const inBoth = new Set(reference.decoding.filter((step) => candidate.decoding!.includes(step)))
+  const details = SIDES.flatMap((side) =>
+    stated[side].decoding!.flatMap((step) =>
+      inBoth.has(step) ? [] : `only the ${side}'s reply ${printable(step, 100)}`,
+    ),
+  )
+  if (details.length === 0) return undefined
+  return {
+    setting: 'decoding',
+    what: 'makes another text of the same tokens',
+    details: firstOf(details, (first) => first),
+  }
 }
 
 function compareLengths({ reference, candidate }: BySide<OutputSettings>): SettingFinding | undefined {

@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { onnx, runBackendAgreement, runBackendContract, transformersJs } from '../../../../src/core.ts'
 import { checksWith, collect, opened } from '../../../support/backends.ts'
-import { cachingDecoder, endingIn, floats } from '../../../support/onnx-models.ts'
+import { cachingDecoder, endingIn, floats, wordPieces } from '../../../support/onnx-models.ts'
 import { pipelineFolder, TOKENIZER_CONFIG } from '../../../support/pipelines.ts'
 
 const chat_template = '{% for one in messages %}{{ one.role }}: {{ one.content }}\n{% endfor %}{{ lead }}>'
@@ -127,6 +127,55 @@ test('sampling is held to the files beside an onnx() graph, and to greedy writin
   expect((await gate(graphOf(warm), writer(warm))).notes.join()).toContain(
     'top_p, which Transformers.js does not follow',
   )
+})
+
+const forcedFailures = async (reference, candidate, options = {}) =>
+  checksWith(
+    'failed',
+    await runBackendAgreement({ reference, candidate, texts: ['a cat'], limits: { preset: 'port' }, ...options }),
+  ).join()
+
+test("an app that samples by its call is held to the files' temperature and to its own", async () => {
+  const [cool, hot] = await Promise.all(
+    [0.2, 3].map((temperature) => folderOf(undefined, { 'generation_config.json': { temperature } })),
+  )
+  const app = (folder, more = {}) => writer(folder, { callOptions: { do_sample: true, ...more } })
+  expect(await forcedFailures(app(cool), app(hot))).toContain('temperature 3, and the reference with temperature 0.2')
+  expect(await forcedFailures(app(cool), app(cool, { top_k: 5 }))).toContain('top_k 5, and the reference with top_k 50')
+  expect(await forcedFailures(app(cool), app(hot, { temperature: 0.2 }))).toBe('')
+
+  const unsaid = await opened(writer(hot))
+  expect(await (await opened(app(hot))).chat(request)).toEqual(await unsaid.chat(request))
+  expect(unsaid.abilityNotes.chat).toContain('If the app samples, give callOptions')
+  expect(unsaid.abilityNotes.scoreTokens).toContain('If the app samples, give callOptions')
+})
+
+test('forced text is red where the pipeline around a sound model throws, or makes another text', async () => {
+  const sound = await folderOf()
+  const withConfig = (more) =>
+    folderOf(undefined, { 'tokenizer_config.json': { ...TOKENIZER_CONFIG, chat_template, ...more } })
+  const against = (candidate, options = {}) => forcedFailures(writer(sound), candidate, options)
+
+  const throwing = await folderOf(undefined, { 'generation_config.json': { return_dict_in_generate: true } })
+  expect(await against(writer(throwing)).catch(String)).toContain('the pipeline throws on a plain text')
+  const dotless = writer(await withConfig({ additional_special_tokens: ['.'] }))
+  expect(await against(dotless)).toContain(`only the candidate's reply lacks the special token "."`)
+  expect(await against(dotless, { acceptChanges: ['decoding'] })).toBe('')
+  expect(await against(writer(await withConfig({ clean_up_tokenization_spaces: false })))).toContain(
+    "only the reference's reply has no space before punctuation",
+  )
+  expect(await against(writer(sound, { callOptions: { return_full_text: false } }))).toContain('return_full_text')
+  expect(await against(writer(sound, { callOptions: { return_full_text: true } }))).toBe('')
+})
+
+test("a call's add_special_tokens decides whether a text gets its BOS, with a chat template too", async () => {
+  const folder = await folderOf(undefined, {
+    'tokenizer.json': wordPieces('a', 'cat'),
+    'tokenizer_config.json': { pad_token: '[UNK]', add_bos_token: true, chat_template },
+  })
+  const adding = (add_special_tokens) => writer(folder, { callOptions: { add_special_tokens } })
+  expect(await forcedFailures(writer(folder), adding(false))).toContain('puts no BOS before a text')
+  expect(await forcedFailures(writer(folder), adding(true))).toBe('')
 })
 
 test("the app's max_new_tokens is no wrong end, and a change in it is red until it is accepted", async () => {

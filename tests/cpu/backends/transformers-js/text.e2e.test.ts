@@ -94,6 +94,23 @@ describe('feature-extraction', () => {
     ).toMatchObject({ pass: true, checked: 1 })
   })
 
+  test.for([undefined, 1e30, 600])('a model_max_length of %s lets long texts through, and is red', async (length) => {
+    const cutting = async (model_max_length) =>
+      embedder(
+        await pipelineFolder(
+          byteEmbedder,
+          { max_position_embeddings: 512 },
+          { 'tokenizer_config.json': { ...TOKENIZER_CONFIG, model_max_length } },
+        ),
+      )
+    const [sound, uncut] = [await cutting(512), await cutting(length)]
+    expect(checksWith('failed', await gate(sound, uncut, { task: 'embed' })).join()).toContain('does not cut a text')
+    expect(await gate(uncut, sound, { task: 'embed' })).toMatchObject({
+      pass: true,
+      notes: expect.arrayContaining([expect.stringContaining('may throw on a long text')]),
+    })
+  })
+
   test('truncate cannot help where the model has fewer positions than its tokenizer says', async () => {
     const folder = await pipelineFolder(byteEmbedder, { max_position_embeddings: 8 })
     const model = await opened(embedder(folder, { truncate: true }))
@@ -191,6 +208,26 @@ describe('text-classification', () => {
     await expect(
       (await opened(classifier(folder))).rank({ query: 'a a a a a', documents: ['a a a a a'] }),
     ).rejects.toThrow('13 tokens do not fit in 12')
+
+    const padless = await pipelineFolder(one, labelled('LABEL_0'), {
+      ...files,
+      'tokenizer_config.json': { model_max_length: 12 },
+    })
+    expect((await gate(classifier(folder), classifier(padless), options)).pass).toBe(false)
+  })
+
+  test('a lone label that loses its sigmoid or its name is red', async () => {
+    const named = async (label, problem_type?) =>
+      classifier(await pipelineFolder(bagOfBytes({ classes: 1 }), { ...labelled(label), problem_type }))
+    const toxic = await named('toxic', 'multi_label_classification')
+    for (const options of [{ task: 'rank', cases: [{ query: 'a', documents: TEXTS }] }, { options: ['x', 'yes'] }]) {
+      const failures = async (candidate) => checksWith('failed', await gate(toxic, candidate, options)).join()
+      expect(await failures(await named('toxic'))).toContain('always 1, and the reference with a sigmoid')
+      expect(await failures(await named('LABEL_0', 'multi_label_classification'))).toContain(
+        "lacks the reference's label",
+      )
+      expect(await failures(await named('toxic', 'multi_label_classification'))).toBe('')
+    }
   })
 })
 
@@ -312,6 +349,24 @@ describe('token-classification', () => {
       tagger(await folderOf(undefined, { do_lowercase_and_remove_accent: true, remove_space: true })),
     )
     await expect(model.tag('Ada 𠮷paris')).rejects.toMatchObject({ name: 'DoesNotFitError' })
+  })
+
+  test('a case that the candidate refuses since its tokenizer changed is red, and one that is too long is skipped', async () => {
+    const cased = (config) =>
+      pipelineFolder(lookUp('logits', rows), labelled(...tags), {
+        'tokenizer.json': { ...tokenizer, normalizer: null },
+        'tokenizer_config.json': { pad_token: '[UNK]', ...config },
+      })
+    const against = async (config, options = {}) =>
+      gate(tagger(await cased({})), tagger(await cased(config)), {
+        task: 'tag',
+        cases: ['ada', 'in rome', 'ada in Paris'],
+        ...options,
+      })
+    const lowered = { do_lowercase_and_remove_accent: true }
+    expect(checksWith('failed', await against(lowered)).join()).toContain('read other tokens in 1 of 3 cases')
+    expect((await against(lowered, { sameTokens: false })).pass).toBe(true)
+    expect(await against({ model_max_length: 4 })).toMatchObject({ pass: true, skipped: [{ index: 2 }] })
   })
 })
 
