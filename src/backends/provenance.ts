@@ -94,19 +94,23 @@ function compareFiles(then: Provenance, now: Provenance, { changed, unverified }
   }
 }
 
-/** A file goes by its place, unless it was found or has no model to stand beside. Then it goes by its name. */
+/** The model goes by its place, and another file by its name. Failing that, one that was not found goes by its place too. */
 function pairFiles(
   then: StoredFile[],
   now: StoredFile[],
   modelIsAbsent: boolean,
 ): [StoredFile | undefined, StoredFile | undefined][] {
   const left = new Set(now)
-  const pairs = then.map((old, at): [StoredFile, StoredFile | undefined] => {
-    const byName = old.found || (modelIsAbsent && at > 0)
-    const current = [...left].find((one) => (byName ? one.name === old.name : !one.found))
+  const take = (fits: (one: StoredFile) => boolean): StoredFile | undefined => {
+    const current = [...left].find(fits)
     left.delete(current!)
-    return [old, current]
-  })
+    return current
+  }
+  const named = then.map((old, at) => take((one) => (at === 0 && !old.found ? !one.found : one.name === old.name)))
+  const pairs = then.map((old, at): [StoredFile, StoredFile | undefined] => [
+    old,
+    named[at] ?? (old.found || modelIsAbsent ? undefined : take((one) => !one.found)),
+  ])
   return [...pairs, ...Array.from(left, (current): [undefined, StoredFile] => [undefined, current])]
 }
 

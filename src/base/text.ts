@@ -117,9 +117,9 @@ export function roundDown(value: number, digits = 2): number {
   return roundToward(-1, value, digits)
 }
 
-/** What matters in a score is its distance from 1, so that keeps two digits. */
+/** What matters in a score is its distance from 1, so that keeps two digits, within nine in all. */
 export function roundScore(score: number, digits = 2): number {
-  return roundDown(score, Math.min(15, Math.max(digits, digits - 1 - Math.floor(Math.log10(Math.abs(1 - score))))))
+  return roundDown(score, Math.min(9, Math.max(digits, digits - 1 - Math.floor(Math.log10(Math.abs(1 - score))))))
 }
 
 function roundToward(direction: 1 | -1, value: number, digits: number): number {

@@ -174,13 +174,16 @@ function outputOf({ outputs }: Graph, { output, pooling }: OnnxOptions): Port | 
 
 const BESIDE_TOKENIZER = ['tokenizer_config.json', 'chat_template.jinja']
 
-/** The other files that shape a model's outputs. Of an `hf:` model, only its weights. */
+/** The other files that shape a model's outputs. Of what is on the hub, only a model's weights. */
 async function filesBeside(options: OnnxOptions): Promise<Record<'main' | 'steps', string[]>> {
   const { model, tokenizer } = options
   const external = await externalFiles(options)
-  if (model.startsWith('hf:')) return { main: [], steps: external }
-  const find = async (names: string[]): Promise<string[]> =>
-    (await Promise.all(names.map((name) => findBeside(model, name)))).filter((path) => path !== undefined)
+  const find = async (names: string[], file = model): Promise<string[]> => {
+    const paths = file.startsWith('hf:') ? [] : await Promise.all(names.map((name) => findBeside(file, name)))
+    return paths.filter((path) => path !== undefined)
+  }
+  const ofTokenizer = tokenizer ? await find(BESIDE_TOKENIZER, tokenizerFile(tokenizer)) : []
+  if (model.startsWith('hf:')) return { main: [], steps: [...external, ...ofTokenizer] }
   const weights = [`${model}_data`, `${model}.data`].filter((path) => existsSync(path))
   return {
     main: [...weights, ...(await find(['config.json', ...(tokenizer ? [] : ['tokenizer.json'])]))],
@@ -193,6 +196,7 @@ async function filesBeside(options: OnnxOptions): Promise<Record<'main' | 'steps
         ...(tokenizer ? [] : BESIDE_TOKENIZER),
         ...(await sentenceFileNames(model)),
       ])),
+      ...ofTokenizer,
     ],
   }
 }

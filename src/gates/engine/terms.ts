@@ -1,6 +1,6 @@
 // What a gate was held to. A suite leaves this in its report, beside its result, for a comparison with a later run.
 import { hash } from 'node:crypto'
-import { isAbsolute } from 'node:path'
+import { isAbsolute, posix, relative, sep } from 'node:path'
 import { approvedAnswers } from '../../backends/approved/digests.ts'
 import { type Backend, type BackendIdentity, isBackend } from '../../backends/backend.ts'
 import { type Provenance, provenanceOf } from '../../backends/provenance.ts'
@@ -23,6 +23,10 @@ export interface ModelTerms {
   made_by?: Provenance | undefined
   /** What its outputs depend on, and `made_by` cannot show. */
   unseen?: string[] | undefined
+  /** Where its model lies: an `hf:` name, a path from the working directory, or `''` outside that. */
+  path?: string | undefined
+  /** The names of the files that it takes from another folder than the model's. */
+  borrowed?: string[] | undefined
   /** Of `approved()`, from `packCases`: each input, with its answer as the label. */
   approved?: string | undefined
   /** Of `recorded()`: the SHA-256 of its file. */
@@ -82,9 +86,22 @@ export async function modelTerms(backend: Backend): Promise<ModelTerms> {
     if (stored?.kind === 'approved') return { ...terms, approved: packCases(await approvedAnswers(stored.path)) }
     if (stored) terms.recording = await hashPath(stored.path)
     const identity = await backend.identity?.()
-    return identity ? { ...terms, made_by: await madeBy(identity), unseen: identity.unseen } : terms
+    return identity
+      ? { ...terms, made_by: await madeBy(identity), unseen: identity.unseen, ...placesOf(identity) }
+      : terms
   } catch {
     return terms
+  }
+}
+
+function placesOf({ files = [], found }: BackendIdentity): Pick<ModelTerms, 'path' | 'borrowed'> {
+  const placed = (file: string): string => (file.startsWith('hf:') ? file : relative('.', file).replaceAll(sep, '/'))
+  const [model, ...others] = files.filter((file, at) => at === 0 || !found?.beside?.includes(file)).map(placed)
+  if (model === undefined) return {}
+  const folderOf = (file: string): string => posix.dirname(file).replace(/(^|\/)onnx$/, '') || '.'
+  return {
+    path: model.startsWith('../') || isAbsolute(model) ? '' : model,
+    borrowed: others.filter((file) => folderOf(file) !== folderOf(model)).map((file) => posix.basename(file)),
   }
 }
 

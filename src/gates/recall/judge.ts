@@ -26,9 +26,10 @@ const red = (...groups: (string | string[])[]): Outcome => failed(paragraphs(...
 /** The failure when any of the rows has no answer. `what` follows "3 of 5 prompts". */
 function unanswered(rows: RecallRow[], noun: string, what: string): Outcome | undefined {
   const broken = rows.filter(notOk)
-  return broken.length > 0
-    ? red(`${broken.length} of ${plural(rows.length, noun)} ${what}`, statusTable(broken))
-    : undefined
+  if (broken.length === 0) return undefined
+  const areLong = broken.every(({ status }) => status === 'unsupported_by_base_max_position')
+  const cause = areLong ? ": too long for the model's context" : ''
+  return red(`${broken.length} of ${plural(rows.length, noun)} ${what}${cause}`, statusTable(broken))
 }
 
 export function judgementsOf(settings: RecallSettings): Judgement[] {

@@ -99,7 +99,7 @@ function describe(judged: Judged<ChatMeasure, ChatLimits>): Description {
         own > 0 && `the reference does not repeat itself, so a split rate of up to ${formatNumber(own)} was excused`,
         Math.max(positions, tokens) > 0 &&
           Math.max(positions, tokens) < FEW_TOKENS &&
-          `only ${plural(Math.max(positions, tokens), 'token')} were scored, so the figures are rough. The presets were set on 1,000`,
+          `with only ${positions > tokens ? plural(positions, 'forced position') : plural(tokens, 'scored token')}, the figures are rough. The presets were set on 1,000`,
         unlimited.length > 0 && `no limit was set on the ${unlimited.map(labelOf).join(' or the ')}`,
       ],
       figures: {

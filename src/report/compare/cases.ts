@@ -10,6 +10,13 @@ export interface RunCases {
   packed: string | undefined
 }
 
+interface RunOutcome {
+  /** An option was weakened. */
+  loosened: boolean
+  /** The gate passes in the later run. */
+  passes: boolean
+}
+
 type KeyedCase = CaseEnding & { key: string }
 
 function withDigests({ endings, packed }: RunCases): KeyedCase[] {
@@ -21,7 +28,7 @@ const asStated = ({ endings }: RunCases): KeyedCase[] => endings.map((one) => ({
 const differ = (a: string | undefined, b: string | undefined): boolean => a !== undefined && b !== undefined && a !== b
 
 /** A case goes by what it holds before its name, since removing a row renumbers all those below it. */
-export function compareCases(base: RunCases, run: RunCases, loosened: boolean): Remark[] {
+export function compareCases(base: RunCases, run: RunCases, { loosened, passes }: RunOutcome): Remark[] {
   const read = base.packed !== undefined && run.packed !== undefined ? withDigests : asStated
   const [then, now] = [read(base), read(run)]
   const { pairs, gone, added } = pairUp(then, now, [
@@ -42,6 +49,8 @@ export function compareCases(base: RunCases, run: RunCases, loosened: boolean): 
     const count = total ? countOf(cases.length, total, 'case') : plural(cases.length, 'case')
     return [[weight, `${count} ${what}: ${listNames(cases.map(({ id }) => id))}`]]
   }
+  const broke = went(['held', 'skipped'], 'broke')
+  const fresh = added.filter(({ input }) => input === undefined || !inputs.has(input))
   const relabelled = kept.flatMap(([a, b]) => (differ(a.label, b.label) ? b : []))
   return [
     ...say('weakening', gone, 'removed', then.length),
@@ -54,14 +63,12 @@ export function compareCases(base: RunCases, run: RunCases, loosened: boolean): 
     ...say('weakening', relabelled, 'relabelled', then.length),
     ...say('weakening', went(['held', 'broke', undefined], 'skipped'), 'newly skipped'),
     ...say('weakening', repeats, 'added as a copy of another, which thins out any rate'),
-    ...say('broken', went(['held', 'skipped'], 'broke'), 'newly broke'),
+    ...say('broken', broke, 'newly broke'),
     ...say('other', went(['broke'], 'held'), loosened ? 'now within the limits, which were changed' : 'fixed'),
     ...say('unknown', went([undefined], 'broke'), 'broken, of which the base does not tell'),
     ...say('other', went(['skipped'], 'held'), 'no longer skipped'),
-    ...say(
-      'other',
-      added.filter(({ input }) => input === undefined || !inputs.has(input)),
-      'added',
-    ),
+    ...(passes && broke.length > 0
+      ? say('weakening', fresh, 'added while others broke, which may be why the gate passes')
+      : say('other', fresh, 'added')),
   ]
 }

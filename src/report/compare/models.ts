@@ -4,6 +4,7 @@ import { countOf, listNames, plural } from '../../base/text.ts'
 import type { ModelTerms } from '../../gates/engine/terms.ts'
 import type { Remark } from './comparison.ts'
 import { pairUp } from './pair.ts'
+import { compareStandIns } from './stand-ins.ts'
 
 /** A gate's `reference` and compression's `model` are what it checks by. The others are under test, and may change. */
 const isYardstick = (option: string): boolean => option === 'reference' || option === 'model'
@@ -89,6 +90,7 @@ function compareMakers(option: string, then: ModelTerms, now: ModelTerms): Remar
   const say = (each: Remark[0], clauses: string[]): Remark[] => clauses.map((one) => [each, `in the ${option}, ${one}`])
   return [
     ...remarks,
+    ...(isYardstick(option) ? [] : compareStandIns(option, then, now)),
     ...say(weight, rest.changed),
     ...say(before === after ? 'other' : weight, runtimes.changed),
     ...(now.recording ? [] : say('unknown', [...rest.unverified, ...runtimes.unverified])),

@@ -45,7 +45,9 @@ export async function compareSuites(base: GateEntry, run: GateEntry): Promise<Re
   const remarks = [
     ...settings,
     ...models,
-    ...(isWhole || hasDigests ? compareCases(casesOf(base, then), casesOf(run, now), loosened) : []),
+    ...(isWhole || hasDigests
+      ? compareCases(casesOf(base, then), casesOf(run, now), { loosened, passes: run.result.pass })
+      : []),
     ...(isWhole ? compareAmounts(termValues(then.amounts ?? {}), termValues(now.amounts ?? {})) : []),
     ...compareChecks(base.result, run.result, loosened),
   ]

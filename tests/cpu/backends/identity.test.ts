@@ -107,3 +107,18 @@ test("the files beside an ONNX model count, and those that the first release's r
   writeFileSync(join(folder, 'tokenizer.json'), '[1]')
   expect(compareProvenance(first, await now()).changed).toEqual([expect.stringContaining('was tokenizer.json')])
 })
+
+test.for([
+  ['model.onnx', 'words'],
+  ['model.onnx', 'words/tokenizer.json'],
+  ['hf:owner/repo/model.onnx', 'words'],
+])('with %s, the files beside the tokenizer %s count', async ([model, tokenizer]) => {
+  const folder = scratch({ 'model.onnx': 'graph', 'words/tokenizer.json': '[]', 'words/tokenizer_config.json': '{}' })
+  const options = { model: model.startsWith('hf:') ? model : join(folder, model), tokenizer: join(folder, tokenizer) }
+  const now = async () => provenanceOf(await onnx(options).identity!())
+  for (const name of ['tokenizer_config.json', 'chat_template.jinja']) {
+    const before = await now()
+    writeFileSync(join(folder, 'words', name), '{ "model_max_length": 8 }')
+    expect(compareProvenance(before, await now()).changed).toEqual([expect.stringContaining(`is now ${name}`)])
+  }
+})

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { approved, DoesNotFitError, recorded } from '../../../../src/core.ts'
 import { agreementGate } from '../../../../src/gates/agreement/gate.ts'
 import { compressionGate } from '../../../../src/gates/compression/gate.ts'
@@ -110,6 +110,59 @@ describe('agreement', () => {
     expect(await after(from('full'), from('full'))).toEqual([])
     expect(await after(from('int8'), from('full'))).toEqual([
       expect.stringMatching(/^weakening: in the reference, the file was m.onnx \(sha256 \w+\), and is now m.onnx/),
+    ])
+  })
+
+  test('a candidate that is tested with something in place of its own files', async () => {
+    const root = scratch({
+      'ship/m.onnx': 'a',
+      'ship/tokenizer.json': '1',
+      'ship/config.json': '2',
+      'old/m.onnx': 'a',
+      'old/tokenizer.json': '1',
+      'new/m.onnx': 'b',
+    })
+    const cwd = vi.spyOn(process, 'cwd').mockReturnValue(root)
+    onTestFinished(() => cwd.mockRestore())
+    const reading = (names: string[], settings = {}) => ({
+      candidate: classifier('int8', {}, { files: names.map((name) => join(root, name)), settings }),
+    })
+    const shipped = reading(['ship/m.onnx'])
+    expect(await after(reading(['old/m.onnx']), shipped)).toEqual([
+      "weakening: the candidate now reads the base's model from old/m.onnx, so ship/m.onnx is no longer checked",
+    ])
+    expect(await after(reading(['new/m.onnx']), shipped)).toEqual([
+      'other: the candidate now reads new/m.onnx, in place of ship/m.onnx',
+      expect.stringMatching(/^other: in the candidate, the file was m.onnx/),
+    ])
+    expect(
+      await after(
+        reading(['ship/m.onnx', 'old/tokenizer.json', 'ship/config.json']),
+        reading(['ship/m.onnx', 'ship/config.json', 'ship/tokenizer.json']),
+      ),
+    ).toEqual([expect.stringMatching(/^weakening: the candidate now takes tokenizer.json from another folder/)])
+
+    const labelled = reading(['ship/m.onnx'], { labels: ['x', 'y'] })
+    expect((await after(labelled, shipped))[0]).toMatch(/^weakening: the candidate now sets labels/)
+    expect(await after(labelled, labelled)).toEqual([])
+    for (const [now, base] of [
+      [shipped, labelled],
+      [reading(['ship/m.onnx'], { threads: 2 }), shipped],
+    ])
+      expect(await after(now, base)).toEqual([expect.stringMatching(/^other: /)])
+    expect(schemaErrors(reportOf([await agreement(shipped)]))).toEqual([])
+  })
+
+  test('new cases that thin out the ones that broke', async () => {
+    const limits = { maxFlipRate: 0.2, maxError: false }
+    const easy = rows('dddd ', 'dddd  ')
+    const broken = { limits, candidate: classifier('int8', { a: 0.1 }) }
+    expect((await agreement(broken)).result!.pass).toBe(false)
+    expect(await after({ ...broken, cases: [...CASES, ...easy] }, { limits })).toContain(
+      'weakening: 2 cases added while others broke, which may be why the gate passes: cases/4, cases/5',
+    )
+    expect(await after({ limits, cases: [...CASES, ...easy] }, { limits })).toEqual([
+      'other: 2 cases added: cases/4, cases/5',
     ])
   })
 
