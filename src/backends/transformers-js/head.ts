@@ -1,6 +1,6 @@
 import { given } from '../../base/options.ts'
 import type { Abilities, Awaitable, OpenContext } from '../backend.ts'
-import { drawingIn } from '../generation-config.ts'
+import { activeAmong, drawingIn } from '../generation-config.ts'
 import type { CallOptions } from './call-options.ts'
 import type { TransformersJsOptions } from './options.ts'
 import type { PipelineResult, Pipeline, PipelineFacts, PlainTensor } from './pipeline.ts'
@@ -44,13 +44,15 @@ export const generationOf = ({ facts, callOptions }: OpenPipeline): CallOptions 
   ...given(callOptions),
 })
 
-/** A temperature in the files does nothing until the files or a call set `do_sample`. */
+/** A temperature or `top_k` in the files does nothing until the files or a call set `do_sample`. */
 export function samplingDoubt(open: OpenPipeline): string | false {
   const settings = generationOf(open)
   if ('do_sample' in drawingIn(settings)) return 'it ran greedily, although do_sample is set, so that the app samples'
+  const dormant = activeAmong(settings, { temperature: 1, top_k: 50 })
   return (
     !('do_sample' in open.callOptions) &&
-    ![0, 1].includes(Number(settings.temperature ?? 1)) &&
-    'its temperature has no effect without do_sample, and was not compared. If the app samples, give callOptions: { do_sample: true }'
+    settings.temperature !== 0 &&
+    Object.keys(dormant).length > 0 &&
+    'its temperature and top_k have no effect without do_sample, and were not compared. If the app samples, give callOptions: { do_sample: true }'
   )
 }

@@ -89,7 +89,7 @@ function optionsOf(row: SourceRow, shared: Option[] | undefined): Option[] {
   if (lacksOptions(row)) {
     if (shared) return shared
     throw new GateInputError(
-      `${row.place}: options must be two or more keys or [key, description] pairs, not ${describeValue(row.raw('options'))}, and the reference has no labels. Give the gate's options (--options), or name their field in columns.`,
+      `${row.place}: options must be two or more keys or [key, description] pairs, not ${describeValue(row.raw('options'))}, and the reference has no labels. Give the gate's options (--options), or name their field in columns. For a model that does not classify, give its task, such as embed (--task).`,
     )
   }
   const { options: fields } = row.layout

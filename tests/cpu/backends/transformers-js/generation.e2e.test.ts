@@ -148,6 +148,10 @@ test("an app that samples by its call is held to the files' temperature and to i
   expect(await (await opened(app(hot))).chat(request)).toEqual(await unsaid.chat(request))
   expect(unsaid.abilityNotes.chat).toContain('If the app samples, give callOptions')
   expect(unsaid.abilityNotes.scoreTokens).toContain('If the app samples, give callOptions')
+  const notesWith = async (settings) =>
+    (await opened(writer(await folderOf(undefined, { 'generation_config.json': settings })))).abilityNotes.scoreTokens
+  expect(await notesWith({ top_k: 5 })).toContain('If the app samples')
+  expect(await notesWith({ top_k: 50, temperature: 1 })).not.toContain('If the app samples')
 })
 
 test('forced text is red where the pipeline around a sound model throws, or makes another text', async () => {
