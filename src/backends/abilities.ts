@@ -1,5 +1,5 @@
 import { isRecord } from '../base/errors.ts'
-import { given, is, type Rule, rule } from '../base/options.ts'
+import { emptyOrListOf, given, is, type Rule, rule } from '../base/options.ts'
 import type { Abilities } from './backend.ts'
 import { isSpecialTokens } from './special-tokens.ts'
 
@@ -29,14 +29,16 @@ const OUTPUT_SETTINGS: Record<string, Rule> = {
   labels: is.listOf(is.text),
   format: is.text,
   cutsLongTexts: is.boolean,
-  decoding: (all) => (Array.isArray(all) && all.length === 0 ? undefined : is.listOf(is.text)(all)),
+  decoding: emptyOrListOf(is.text),
   sampling: is.object,
   maxNewTokens: (count) => (count === null ? undefined : is.positiveCount(count)),
   source: is.text,
 }
 
+const OUTPUT_SETTINGS_SHAPE = `{ ${Object.keys(OUTPUT_SETTINGS).join(', ')} }`
+
 const isOutputSettings = rule(
-  `{ ${Object.keys(OUTPUT_SETTINGS).join(', ')} }`,
+  OUTPUT_SETTINGS_SHAPE,
   (stated) =>
     isRecord(stated) &&
     Object.entries(given(stated)).every(
@@ -94,10 +96,7 @@ export const ABILITIES: Record<AbilityName, Ability> = {
   },
   splitPrompt: { signature: 'splitPrompt(state, question), which returns the token ids { prefix, suffix, whole }' },
   labels: { signature: "labels, the names of a classifier's classes", fact: is.listOf(is.text) },
-  outputSettings: {
-    signature: 'outputSettings: { labels, format, sampling, maxNewTokens, source }',
-    fact: isOutputSettings,
-  },
+  outputSettings: { signature: `outputSettings: ${OUTPUT_SETTINGS_SHAPE}`, fact: isOutputSettings },
   inputPorts: { signature: 'inputPorts, the { name, type, shape } of each input of run', fact: is.listOf(is.object) },
   abilityNotes: { signature: 'abilityNotes, a note by ability', fact: is.object },
   contextSize: { signature: 'contextSize, the most tokens that fit', fact: is.positiveCount },

@@ -43,6 +43,12 @@ export const is = {
     },
 }
 
+/** As `is.listOf`, and the list may be empty. */
+export const emptyOrListOf =
+  (item: Rule): Rule =>
+  (value) =>
+    Array.isArray(value) && value.length === 0 ? undefined : is.listOf(item)(value)
+
 /** Throws unless `value` keeps `check`. `place` names the argument, as in "onnx: maxTokens". */
 export function checkValue(place: string, value: unknown, check: Rule): void {
   const expected = check(value)

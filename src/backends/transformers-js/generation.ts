@@ -44,8 +44,9 @@ export const generator: Head = {
     const ignored = Object.keys(sampling).filter((name) => !adjusting.includes(name) && !ALSO_FOLLOWED.includes(name))
     const unfollowed =
       ignored.length > 0 && `its files set ${ignored.join(', ')}, which Transformers.js does not follow`
+    const sampled = samplingDoubt(open)
     const doubts = [
-      samplingDoubt(open),
+      sampled,
       adjusting.length > 0 && `its replies follow ${adjusting.join(', ')}, and its scores do not`,
       unfollowed,
     ]
@@ -68,7 +69,7 @@ export const generator: Head = {
     return noting(abilities, {
       generate: doubts,
       ...(hasTemplate && { chat: doubts }),
-      scoreTokens: ['ran token by token through its cache, as it does for users', samplingDoubt(open), unfollowed],
+      scoreTokens: ['ran token by token through its cache, as it does for users', sampled, unfollowed],
     })
   },
 }

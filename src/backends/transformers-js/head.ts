@@ -1,4 +1,3 @@
-import { given } from '../../base/options.ts'
 import type { Abilities, Awaitable, OpenContext } from '../backend.ts'
 import { activeAmong, drawingIn } from '../generation-config.ts'
 import type { CallOptions } from './call-options.ts'
@@ -41,7 +40,7 @@ export const GREEDY = { do_sample: false }
 /** The model's generation_config.json, under the app's own options. */
 export const generationOf = ({ facts, callOptions }: OpenPipeline): CallOptions => ({
   ...facts.generation,
-  ...given(callOptions),
+  ...callOptions,
 })
 
 /** A temperature or `top_k` in the files does nothing until the files or a call set `do_sample`. */

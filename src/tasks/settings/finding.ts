@@ -1,4 +1,4 @@
-import { is, type Rule } from '../../base/options.ts'
+import { emptyOrListOf, is, type Rule } from '../../base/options.ts'
 import type { Side } from '../../kinds/kind.ts'
 
 const SETTINGS = ['bos', 'eos', 'chatTemplate', 'sampling', 'maxNewTokens', 'decoding'] as const
@@ -6,8 +6,7 @@ const SETTINGS = ['bos', 'eos', 'chatTemplate', 'sampling', 'maxNewTokens', 'dec
 /** What forced tokens cannot show, and users get all the same. */
 export type ModelSetting = (typeof SETTINGS)[number]
 
-export const isSettings: Rule = (value) =>
-  Array.isArray(value) && value.length === 0 ? undefined : is.listOf(is.oneOf(...SETTINGS))(value)
+export const isSettings: Rule = emptyOrListOf(is.oneOf(...SETTINGS))
 
 /** A setting in which the two sides differ. */
 export interface Difference {

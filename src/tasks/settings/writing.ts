@@ -12,14 +12,20 @@ type Sampling = NonNullable<OutputSettings['sampling']>
 export const OF_WRITING: ModelSetting[] = ['sampling', 'maxNewTokens', 'decoding']
 
 export function compareWriting(sides: BySide<Abilities>): SettingFinding[] {
-  const stated = { reference: outputSettingsOf(sides.reference), candidate: outputSettingsOf(sides.candidate) }
+  const stated = statedOn(sides)
   return [compareSampling(stated), compareLengths(stated), compareDecoding(stated)].filter((one) => one !== undefined)
 }
 
 /** It follows "the candidate". */
 export function otherSampling(sides: BySide<Abilities>): string | undefined {
-  return compareWriting(sides).find((one): one is Difference => 'setting' in one && one.setting === 'sampling')?.what
+  const found = compareSampling(statedOn(sides))
+  return found && 'what' in found ? found.what : undefined
 }
+
+const statedOn = ({ reference, candidate }: BySide<Abilities>): BySide<OutputSettings> => ({
+  reference: outputSettingsOf(reference),
+  candidate: outputSettingsOf(candidate),
+})
 
 function compareSampling(stated: BySide<OutputSettings>): SettingFinding | undefined {
   const { reference, candidate } = stated

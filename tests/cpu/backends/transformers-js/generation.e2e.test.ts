@@ -107,33 +107,32 @@ test('sampling that only one side has, or has otherwise, is red until it is acce
   expect(await failures(greedy, otherPrompt, { acceptChanges: ['sampling'] })).toContain('read differently')
 })
 
+const forcedGate = (reference, candidate, options = {}) =>
+  runBackendAgreement({ reference, candidate, texts: ['a cat'], limits: { preset: 'port' }, ...options })
+const forcedFailures = async (...sides: [any, any, object?]) => checksWith('failed', await forcedGate(...sides)).join()
+
 test('sampling is held to the files beside an onnx() graph, and to greedy writing where it has none', async () => {
   const withFile = (settings: object) => folderOf(undefined, { 'generation_config.json': settings })
   const warmly = { do_sample: true, temperature: 0.7, top_p: 0.8, repetition_penalty: 1.1, max_new_tokens: 99 }
   const [bare, greedy, warm] = [await folderOf(), await withFile({ eos_token_id: 2 }), await withFile(warmly)]
   const hot = await withFile({ ...warmly, temperature: 5 })
-  const gate = (reference, candidate) =>
-    runBackendAgreement({ reference, candidate, texts: ['a cat'], limits: { preset: 'port' } })
-  const failures = async (...sides: [any, any]) => checksWith('failed', await gate(...sides)).join()
 
-  expect(await failures(graphOf(bare), writer(hot))).toMatch(/temperature 5.*and the reference states no sampling/)
-  expect(await failures(graphOf(greedy), writer(hot))).toContain('writes with do_sample true')
-  expect(await failures(graphOf(warm), writer(hot))).toContain('temperature 5, and the reference with temperature 0.7')
-  expect(await failures(graphOf(warm), writer(bare))).toContain('writes with no do_sample')
-  expect(await failures(writer(warm), graphOf(hot))).toContain('writes with temperature 5')
-  expect(await failures(graphOf(warm), graphOf(hot))).toContain('writes with temperature 5')
-  expect(await failures(graphOf(bare), writer(bare))).toBe('')
-  expect(await failures(graphOf(warm), writer(warm))).toBe('')
-  expect((await gate(graphOf(warm), writer(warm))).notes.join()).toContain(
+  expect(await forcedFailures(graphOf(bare), writer(hot))).toMatch(
+    /temperature 5.*and the reference states no sampling/,
+  )
+  expect(await forcedFailures(graphOf(greedy), writer(hot))).toContain('writes with do_sample true')
+  expect(await forcedFailures(graphOf(warm), writer(hot))).toContain(
+    'temperature 5, and the reference with temperature 0.7',
+  )
+  expect(await forcedFailures(graphOf(warm), writer(bare))).toContain('writes with no do_sample')
+  expect(await forcedFailures(writer(warm), graphOf(hot))).toContain('writes with temperature 5')
+  expect(await forcedFailures(graphOf(warm), graphOf(hot))).toContain('writes with temperature 5')
+  expect(await forcedFailures(graphOf(bare), writer(bare))).toBe('')
+  expect(await forcedFailures(graphOf(warm), writer(warm))).toBe('')
+  expect((await forcedGate(graphOf(warm), writer(warm))).notes.join()).toContain(
     'top_p, which Transformers.js does not follow',
   )
 })
-
-const forcedFailures = async (reference, candidate, options = {}) =>
-  checksWith(
-    'failed',
-    await runBackendAgreement({ reference, candidate, texts: ['a cat'], limits: { preset: 'port' }, ...options }),
-  ).join()
 
 test("an app that samples by its call is held to the files' temperature and to its own", async () => {
   const [cool, hot] = await Promise.all(
@@ -161,7 +160,7 @@ test('forced text is red where the pipeline around a sound model throws, or make
   const against = (candidate, options = {}) => forcedFailures(writer(sound), candidate, options)
 
   const throwing = await folderOf(undefined, { 'generation_config.json': { return_dict_in_generate: true } })
-  expect(await against(writer(throwing)).catch(String)).toContain('the pipeline throws on a plain text')
+  expect(await against(writer(throwing))).toContain('the pipeline throws on a plain text')
   const dotless = writer(await withConfig({ additional_special_tokens: ['.'] }))
   expect(await against(dotless)).toContain(`only the candidate's reply lacks the special token "."`)
   expect(await against(dotless, { acceptChanges: ['decoding'] })).toBe('')
